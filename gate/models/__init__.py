@@ -1,0 +1,8 @@
+"""What agents asked."""
+
+from gate.models.approvals import Approval
+from gate.models.conversations import Conversation
+from gate.models.decisions import Decision
+from gate.models.events import Event
+
+__all__ = ["Approval", "Conversation", "Decision", "Event"]

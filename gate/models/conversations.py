@@ -1,0 +1,32 @@
+from django.db import models
+
+from registry.fields import JsonTextField
+from registry.models import Agent
+
+
+class Conversation(models.Model):
+    """What one context of an agent has seen. Its labels only grow; a reset ends it and a new one begins."""
+
+    agent = models.ForeignKey(Agent, models.PROTECT, related_name="conversations", db_index=False)
+    name = models.CharField(max_length=200, blank=True, help_text="Empty for the agent's default conversation.")
+    sources = JsonTextField(default=dict, help_text="Label: {tool: the first decision by which it brought that label}.")
+    was_held = models.BooleanField(default=False, help_text="Until a call is held, no approval need be looked up.")
+    started_at = models.DateTimeField()
+    active_at = models.DateTimeField(help_text="The last call, to the minute.")
+    ended_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        default_permissions = ("view",)
+        indexes = [models.Index(fields=["agent", "active_at"])]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["agent", "name"], condition=models.Q(ended_at=None), name="one_live_conversation_per_name"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.agent}: {self.name or 'default conversation'}"
+
+    @property
+    def labels(self) -> list[str]:
+        return sorted(self.sources)

@@ -1,0 +1,124 @@
+"""Which people may view, curate, grant or approve which registry objects.
+
+Every page, action, choice, route and socket narrows its rows here. A permission counts whether it is held on
+the object, through django-guardian, or on the whole model.
+"""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+from django.contrib.auth.models import Group, User
+from django.db.models import Model, Q, QuerySet
+from guardian.shortcuts import assign_perm, get_objects_for_user, remove_perm
+
+from registry.models import Agent, FlowException, Profile, Server, Tool
+
+M = TypeVar("M", bound=Model)
+Holder = User | Group
+
+CURATOR_PERMISSIONS: dict[type[Model], tuple[str, ...]] = {
+    Server: ("view_server", "change_server", "grant_server"),
+    Profile: ("view_profile", "change_profile"),
+}
+APPROVER_PERMISSION = "approve_profile"
+
+
+def permitted(user: User, model: type[M], *codenames: str) -> QuerySet[M]:
+    """The objects on which the user holds any of these permissions."""
+    everything = model._default_manager.all()
+    if not user.is_active:
+        return everything.none()
+    names = [f"{model._meta.app_label}.{codename}" for codename in codenames]
+    if any(user.has_perm(name) for name in names):
+        return everything
+    return get_objects_for_user(user, names, everything, any_perm=True, accept_global_perms=False)
+
+
+def viewable(user: User, model: type[M]) -> QuerySet[M]:
+    name = model._meta.model_name
+    return permitted(user, model, f"view_{name}", f"change_{name}")
+
+
+def changeable(user: User, model: type[M]) -> QuerySet[M]:
+    return permitted(user, model, f"change_{model._meta.model_name}")
+
+
+def tools_viewable(user: User) -> QuerySet[Tool]:
+    if user.has_perm("registry.view_tool") or user.has_perm("registry.change_tool"):
+        return Tool.objects.all()
+    return Tool.objects.filter(server__in=viewable(user, Server))
+
+
+def tools_changeable(user: User) -> QuerySet[Tool]:
+    if user.has_perm("registry.change_tool"):
+        return Tool.objects.all()
+    return Tool.objects.filter(server__in=changeable(user, Server))
+
+
+def agents_viewable(user: User) -> QuerySet[Agent]:
+    return Agent.objects.filter(Q(owner=user) | Q(pk__in=viewable(user, Agent)))
+
+
+def may_set_command(user: User, server: Server | None = None) -> bool:
+    """Whether the user may say what runs on this host and where it connects."""
+    name = "registry.set_server_command"
+    return user.has_perm(name) or (server is not None and server.pk is not None and user.has_perm(name, server))
+
+
+def may_grant(user: User, tools: str) -> bool:
+    """A glob that could match servers added later takes the permission on every server."""
+    server_name = tools.partition("/")[0]
+    return user.has_perm("registry.grant_server") or (
+        permitted(user, Server, "grant_server").filter(name=server_name).exists()
+    )
+
+
+def agents_answerable(user: User) -> QuerySet[Agent]:
+    """The agents whose held calls the user may answer: as a named approver, or as owner where none is named."""
+    if not user.is_active:
+        return Agent.objects.none()
+    has_approvers = Profile.objects.filter(
+        Q(user_permissions__permission__codename=APPROVER_PERMISSION)
+        | Q(group_permissions__permission__codename=APPROVER_PERMISSION)
+    )
+    as_approver = Q(profile__in=permitted(user, Profile, APPROVER_PERMISSION))
+    return Agent.objects.filter(as_approver | (Q(owner=user) & ~Q(profile__in=has_approvers)))
+
+
+def exceptions_revocable(user: User) -> QuerySet[FlowException]:
+    if user.has_perm("registry.change_flowexception") or user.has_perm("registry.delete_flowexception"):
+        return FlowException.objects.all()
+    profiles = changeable(user, Profile)
+    return FlowException.objects.filter(
+        Q(agent__owner=user)
+        | Q(agent__in=agents_answerable(user))
+        | Q(agent__profile__in=profiles)
+        | Q(profile__in=profiles)
+    )
+
+
+def exceptions_viewable(user: User) -> QuerySet[FlowException]:
+    if user.has_perm("registry.view_flowexception"):
+        return FlowException.objects.all()
+    return FlowException.objects.filter(Q(pk__in=exceptions_revocable(user)) | Q(profile__in=viewable(user, Profile)))
+
+
+def holders(target: Server | Profile | Agent, codename: str) -> list[Holder]:
+    """The users, then the groups, that hold this permission on the object itself."""
+    users = target.user_permissions.filter(permission__codename=codename).select_related("user")
+    groups = target.group_permissions.filter(permission__codename=codename).select_related("group")
+    return [
+        *(row.user for row in users.order_by("user__username")),
+        *(row.group for row in groups.order_by("group__name")),
+    ]
+
+
+def holders_set(*, target: Server | Profile | Agent, codenames: Iterable[str], wanted: Iterable[Holder]) -> None:
+    """Makes these the only holders of these permissions on the object."""
+    chosen = set(wanted)
+    for codename in codenames:
+        current = set(holders(target, codename))
+        for holder in chosen - current:
+            assign_perm(codename, holder, target)
+        for holder in current - chosen:
+            remove_perm(codename, holder, target)

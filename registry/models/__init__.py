@@ -1,0 +1,40 @@
+"""What people decided."""
+
+from registry.models.agents import Agent, AgentKey, PersonToken, SignInLink
+from registry.models.exceptions import FlowException
+from registry.models.history import Change, PolicyVersion
+from registry.models.permissions import (
+    AgentGroupPermission,
+    AgentUserPermission,
+    ProfileGroupPermission,
+    ProfileUserPermission,
+    ServerGroupPermission,
+    ServerUserPermission,
+)
+from registry.models.profiles import Grant, Profile
+from registry.models.servers import Server, ServerSecret, ServerStatus
+from registry.models.tools import DestructiveRule, Tool, TrifectaLabel
+
+__all__ = [
+    "Agent",
+    "AgentGroupPermission",
+    "AgentKey",
+    "AgentUserPermission",
+    "Change",
+    "DestructiveRule",
+    "FlowException",
+    "Grant",
+    "PersonToken",
+    "PolicyVersion",
+    "Profile",
+    "ProfileGroupPermission",
+    "ProfileUserPermission",
+    "Server",
+    "ServerGroupPermission",
+    "ServerSecret",
+    "ServerStatus",
+    "ServerUserPermission",
+    "SignInLink",
+    "Tool",
+    "TrifectaLabel",
+]

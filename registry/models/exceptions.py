@@ -1,0 +1,75 @@
+from datetime import datetime
+from typing import Self
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import models
+
+from registry import validators
+from registry.fields import JsonTextField
+from registry.models.agents import Agent
+from registry.models.profiles import Profile
+from registry.models.tools import Tool
+
+
+class FlowExceptionQuerySet(models.QuerySet["FlowException"]):
+    def in_force(self, now: datetime) -> Self:
+        return self.filter(models.Q(expires=None) | models.Q(expires__gt=now), revoked_at=None)
+
+
+class FlowException(models.Model):
+    """A flow that a person approved or refused for an agent or a whole profile. It is never tool-wide."""
+
+    class Effect(models.TextChoices):
+        ALLOW = "allow"
+        REFUSE = "refuse"
+
+    effect = models.CharField(max_length=6, choices=Effect, default=Effect.ALLOW)
+    profile = models.ForeignKey(Profile, models.CASCADE, null=True, blank=True, related_name="exceptions")
+    agent = models.ForeignKey(Agent, models.CASCADE, null=True, blank=True, related_name="exceptions")
+    tool = models.ForeignKey(Tool, models.CASCADE, related_name="exceptions")
+    parties = JsonTextField(
+        default=list,
+        blank=True,
+        validators=[validators.validate_texts],
+        help_text="Addresses, URLs or names. For a tool that fetches, a URL stands for its host.",
+    )
+    sources = JsonTextField(
+        null=True,
+        blank=True,
+        validators=[validators.validate_texts],
+        help_text="If given, it holds only while these are the only private and untrusted tools seen.",
+    )
+    tool_stamp = models.CharField(max_length=71, editable=False)
+    expires = models.DateTimeField(null=True, blank=True)
+    revoked_at = models.DateTimeField(null=True, blank=True, editable=False)
+    author = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, editable=False, related_name="+"
+    )
+    created_at = models.DateTimeField(auto_now_add=True)
+    use_count = models.PositiveBigIntegerField(default=0, editable=False)
+    last_used_at = models.DateTimeField(null=True, blank=True, editable=False)
+
+    objects = FlowExceptionQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-pk"]
+        constraints = [
+            models.CheckConstraint(
+                condition=models.Q(profile=None) ^ models.Q(agent=None),
+                name="exception_has_one_holder",
+                violation_error_message="Choose either a profile or an agent.",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.agent or self.profile}: {self.effect} {self.tool}"
+
+    @property
+    def has_lapsed(self) -> bool:
+        """An approval was for the tool as it then was; a refusal stands whatever changes."""
+        return self.effect == self.Effect.ALLOW and self.tool_stamp != self.tool.stamp
+
+    def clean(self) -> None:
+        if not self.parties and self.sources is None:
+            raise ValidationError("Name at least one party: an exception is never tool-wide.")

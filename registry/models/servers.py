@@ -1,0 +1,118 @@
+from urllib.parse import urlsplit
+
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
+from django.db import models
+
+from registry import encryption, validators
+from registry.fields import JsonTextField
+
+
+class Server(models.Model):
+    """An MCP server, or a set of tools that run elsewhere and are only decided here."""
+
+    class Transport(models.TextChoices):
+        NONE = "none", "Runs elsewhere"
+        STDIO = "stdio", "Command (stdio)"
+        HTTP = "http", "Streamable HTTP"
+        SSE = "sse", "Legacy SSE"
+
+    name = models.CharField(max_length=32, unique=True, validators=[validators.validate_server_name])
+    description = models.TextField(blank=True)
+    transport = models.CharField(max_length=8, choices=Transport, default=Transport.NONE)
+    command = JsonTextField(default=list, blank=True, validators=[validators.validate_command])
+    cwd = models.CharField("working folder", max_length=1000, blank=True)
+    url = models.CharField("URL", max_length=2000, blank=True)
+    timeout_seconds = models.PositiveIntegerField(
+        default=60,
+        validators=[MinValueValidator(1), MaxValueValidator(3600)],
+        help_text="How long the server may take to start, to list its tools or to answer a call.",
+    )
+    vetted = models.BooleanField(default=False, help_text="No tool of a server can be called until it is vetted.")
+    retired = models.BooleanField(default=False, help_text="Kept for the log; never contacted, and no tool is granted.")
+
+    class Meta:
+        ordering = ["name"]
+        permissions = [
+            ("grant_server", "Can grant the server's tools to profiles"),
+            ("set_server_command", "Can set a server's command, address and secrets"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_reachable(self) -> bool:
+        """Whether Trigate itself connects to this server."""
+        return self.transport != self.Transport.NONE
+
+    def clean(self) -> None:
+        is_remote = self.transport in (self.Transport.HTTP, self.Transport.SSE)
+        if bool(self.command) != (self.transport == self.Transport.STDIO):
+            raise ValidationError("A stdio server needs a command, and no other kind takes one.")
+        if bool(self.url) != is_remote:
+            raise ValidationError("An HTTP or SSE server needs a URL, and no other kind takes one.")
+        if is_remote and not _is_web_address(self.url):
+            raise ValidationError("The URL must start with http:// or https:// and name a host.")
+
+
+def _is_web_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return False
+    return parts.scheme in ("http", "https") and bool(parts.netloc)
+
+
+class ServerSecret(models.Model):
+    """An environment variable or a header. `${NAME}` in the server's command or URL stands for the variable NAME."""
+
+    class Kind(models.TextChoices):
+        ENV = "env", "Environment variable"
+        HEADER = "header", "HTTP header"
+
+    server = models.ForeignKey(Server, models.CASCADE, related_name="secrets")
+    kind = models.CharField(max_length=8, choices=Kind, default=Kind.ENV)
+    name = models.CharField(
+        max_length=200, validators=[RegexValidator(r"\A[A-Za-z0-9_.-]+\Z", "Use letters, digits, _, . and -.")]
+    )
+    ciphertext = models.TextField(editable=False)
+    # The placeholder that a policy file wrote, such as ${FILES_TOKEN}; never any part of the value.
+    source = models.CharField(max_length=500, blank=True, editable=False)
+
+    class Meta:
+        ordering = ["kind", "name"]
+        constraints = [models.UniqueConstraint(fields=["server", "kind", "name"], name="one_secret_per_name")]
+
+    def __str__(self) -> str:
+        return f"{self.server}: {self.name}"
+
+    def reveal(self) -> str:
+        return encryption.decrypt(self.ciphertext)
+
+    def conceal(self, value: str, *, source: str = "") -> None:
+        self.ciphertext, self.source = encryption.encrypt(value), source
+
+
+class ServerStatus(models.Model):
+    """What was last observed of a server. No person decides it, so it is not policy."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        SYNCING = "syncing"
+        HEALTHY = "healthy"
+        FAILING = "failing"
+
+    server = models.OneToOneField(Server, models.CASCADE, primary_key=True, related_name="status")
+    state = models.CharField(max_length=8, choices=State, default=State.QUEUED)
+    error = models.TextField(blank=True)
+    refused = JsonTextField(default=list, blank=True, help_text="A sentence for each tool that the last sync refused.")
+    info = JsonTextField(default=dict, blank=True, help_text="The name, version and protocol that the server reported.")
+    synced_at = models.DateTimeField(null=True, blank=True)
+    updated_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"{self.server}: {self.state}"

@@ -1,0 +1,171 @@
+import hashlib
+import json
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+
+from registry import validators
+from registry.fields import JsonTextField
+from registry.models.servers import Server
+
+
+def fingerprint_of(definition: Any) -> str:
+    """A digest of every field of a raw definition, whatever the order of its keys."""
+    canonical = json.dumps(definition, sort_keys=True, separators=(",", ":"))
+    return "sha256:" + hashlib.sha256(canonical.encode()).hexdigest()
+
+
+class Tool(models.Model):
+    """One tool of a server: what the server says of it, and what people decided about it."""
+
+    class Reach(models.TextChoices):
+        SELF = "self", "Only the user"
+        ORGANIZATION = "organization", "The organization"
+        PARTIES = "parties", "The parties that it names"
+        PUBLIC = "public", "Anyone"
+
+    class Vouches(models.TextChoices):
+        NO = "no", "No"
+        YES = "yes", "Yes: neither agents nor outsiders can write what it returns"
+        LINKS = "links", "Links: the exact URLs in its results may be fetched"
+
+    server = models.ForeignKey(Server, models.CASCADE, related_name="tools")
+    name = models.CharField(max_length=128, validators=[validators.validate_tool_name])
+
+    definition = JsonTextField(default=dict, blank=True, help_text="As the server last listed it.")
+    fingerprint = models.CharField(max_length=71, blank=True)
+    listed = models.BooleanField(default=True, help_text="Whether the server still lists it.")
+    pinned_definition = JsonTextField(default=dict, blank=True, help_text="As a person accepted it.")
+    pin = models.CharField(max_length=71, blank=True, help_text="Empty until a person has reviewed the tool.")
+
+    active = models.BooleanField(default=False)
+    always_active = models.BooleanField(default=False, help_text="Every profile has the read level on it.")
+    background = models.BooleanField(default=False, help_text="It may run detached.")
+    reach = models.CharField(
+        max_length=12,
+        choices=Reach,
+        default=Reach.PARTIES,
+        help_text="Who sees a write, besides the parties that it names.",
+    )
+    vouches = models.CharField(max_length=5, choices=Vouches, default=Vouches.NO)
+    destinations = JsonTextField(
+        default=list,
+        blank=True,
+        validators=[validators.validate_argument_paths],
+        help_text="The arguments that say who receives the write.",
+    )
+    targets = JsonTextField(
+        default=dict,
+        blank=True,
+        validators=[validators.validate_targets],
+        help_text='The arguments that name what the call touches, by kind: {"path": ["source", "into[]"]}.',
+    )
+    overrides = JsonTextField(
+        default=list,
+        blank=True,
+        validators=[validators.validate_overrides],
+        help_text='Other labels or reach for some calls: [{"when": {"path": "/srv/www/*"}, "reach": "public"}].',
+    )
+    records = JsonTextField(
+        null=True,
+        blank=True,
+        validators=[validators.validate_records],
+        help_text='How to read the result: {"at": "items[]", "kind": "doc", "id": "id", "parties": ["owner"]}.',
+    )
+    edits = JsonTextField(
+        null=True,
+        blank=True,
+        validators=[validators.validate_edits],
+        help_text='The record that the write changes: {"kind": "doc", "id": "doc_id"}.',
+    )
+    carries = JsonTextField(
+        null=True,
+        blank=True,
+        validators=[validators.validate_carries],
+        help_text='The calls that it holds: {"kind": "shell", "argument": "command"}.',
+    )
+    follows_destructive_hint = models.BooleanField(
+        default=True, help_text="While it has no destructive rule, the server's destructiveHint counts as one."
+    )
+
+    class Meta:
+        ordering = ["server__name", "name"]
+        constraints = [
+            models.UniqueConstraint(fields=["server", "name"], name="one_tool_per_name"),
+            models.CheckConstraint(
+                condition=models.Q(active=False) | ~models.Q(pin=""), name="active_tools_are_pinned"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.full_name
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.server.name}/{self.name}"
+
+    @property
+    def has_changed(self) -> bool:
+        return bool(self.pin) and self.pin != self.fingerprint
+
+    @property
+    def stamp(self) -> str:
+        """Changes with the pin or the labels; an exception that carries an older stamp has lapsed."""
+        return fingerprint_of([self.pin, sorted(label.name for label in self.labels.all())])
+
+    def observe(self, definition: dict[str, Any]) -> None:
+        """Takes this as the current definition. The pin stays."""
+        self.definition, self.fingerprint, self.listed = definition, fingerprint_of(definition), True
+
+    def pin_current(self) -> None:
+        self.pinned_definition, self.pin = self.definition, self.fingerprint
+
+
+class TrifectaLabel(models.Model):
+    class Name(models.TextChoices):
+        PRIVATE = "private", "private: reads private data"
+        UNTRUSTED = "untrusted", "untrusted: returns what outsiders can write"
+        WRITES = "writes", "writes: acts or sends"
+        SECRET = "secret", "secret: private, and must not leave"
+        PRIVILEGED = "privileged", "privileged: spends or gives access"
+        FETCHES = "fetches", "fetches: only requests a URL"
+
+    class Source(models.TextChoices):
+        PERSON = "person"
+        CATALOG = "catalog"
+        CLASSIFIER = "classifier"
+
+    tool = models.ForeignKey(Tool, models.CASCADE, related_name="labels")
+    name = models.CharField(max_length=12, choices=Name)
+    source = models.CharField(max_length=12, choices=Source, default=Source.PERSON)
+    confirmed_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(fields=["tool", "name"], name="one_label_per_name")]
+
+    def __str__(self) -> str:
+        return f"{self.tool}: {self.name}"
+
+
+class DestructiveRule(models.Model):
+    class Severity(models.TextChoices):
+        RECOVERABLE = "recoverable"
+        IRREVERSIBLE = "irreversible"
+
+    tool = models.ForeignKey(Tool, models.CASCADE, related_name="destructive_rules")
+    when = JsonTextField(
+        default=dict,
+        blank=True,
+        validators=[validators.validate_when],
+        help_text='The arguments that make a call destructive, such as {"purged": true}. Empty: every call.',
+    )
+    severity = models.CharField(max_length=12, choices=Severity, default=Severity.IRREVERSIBLE)
+    says = models.CharField(max_length=300, help_text="What is lost, such as: Purges history {history_id}")
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{self.tool}: {self.says}"

@@ -1,0 +1,149 @@
+"""What the registry's names and JSON fields may hold. The admin and the policy file both go through these."""
+
+import re
+from collections.abc import Collection
+from typing import Any
+
+from django.core.exceptions import ValidationError
+
+LABELS = ("private", "untrusted", "writes", "secret", "privileged", "fetches")
+REACHES = ("self", "organization", "parties", "public")
+ANSWERS = ("once", "conversation", "always", "deny", "never")
+RESERVED_SERVER_NAMES = frozenset({"trigate"})
+
+SERVER_NAME = re.compile(r"[a-z][a-z0-9_-]{0,31}")
+TOOL_NAME = re.compile(r"[A-Za-z0-9_-][A-Za-z0-9_.-]{0,127}")
+_ARGUMENT_PATH = re.compile(r"[^.\[\]{}]+(\[\])*(\.[^.\[\]{}]+(\[\])*)*")
+_PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
+
+
+def validate_server_name(name: str) -> None:
+    if not SERVER_NAME.fullmatch(name):
+        raise ValidationError("Use up to 32 lower-case letters, digits, - and _, starting with a letter.")
+    if name in RESERVED_SERVER_NAMES:
+        raise ValidationError(f"The name {name} is reserved for the gate's own tools.")
+
+
+def validate_tool_name(name: str) -> None:
+    if not TOOL_NAME.fullmatch(name):
+        raise ValidationError("Use up to 128 letters, digits, _, - and ., not starting with a dot.")
+
+
+def validate_tool_glob(glob: str) -> None:
+    if glob != "*" and not re.fullmatch(r"[a-z0-9_*?-]+/[A-Za-z0-9_.*?-]+", glob):
+        raise ValidationError('Write server/tool, with * and ? as wildcards, or "*" for every active tool.')
+
+
+def validate_texts(value: Any) -> None:
+    if not isinstance(value, list) or not all(isinstance(item, str) and item.strip() for item in value):
+        raise ValidationError("Expected a list of texts, none of them empty.")
+
+
+def validate_command(value: Any) -> None:
+    if not isinstance(value, list) or not all(isinstance(word, str) and "\0" not in word for word in value):
+        raise ValidationError("Expected a list of texts: the program, then its arguments.")
+
+
+def validate_labels(value: Any) -> None:
+    _choices(value, LABELS)
+
+
+def validate_answers(value: Any) -> None:
+    _choices(value, ANSWERS)
+
+
+def validate_argument_paths(value: Any) -> None:
+    validate_texts(value)
+    for path in value:
+        _argument_path(path)
+
+
+def validate_when(value: Any) -> None:
+    if not isinstance(value, dict):
+        raise ValidationError("Expected a mapping of argument to value, such as {purged: true}.")
+    for path, wanted in value.items():
+        _argument_path(path)
+        options = wanted if isinstance(wanted, list) else [wanted]
+        if not options or not all(isinstance(option, str | int | float) for option in options):
+            raise ValidationError(f"{path}: expected text, a number, true, false, or a list of these.")
+
+
+def validate_targets(value: Any) -> None:
+    for names in _lists_by_kind(value):
+        for name in names:
+            for path in _PLACEHOLDER.findall(name) or [name]:
+                _argument_path(path)
+
+
+def validate_scope(value: Any) -> None:
+    _lists_by_kind(value)
+
+
+def validate_overrides(value: Any) -> None:
+    if not isinstance(value, list):
+        raise ValidationError("Expected a list of {when, labels, reach}.")
+    for override in value:
+        _keys(override, required={"when"}, optional={"labels", "reach"})
+        validate_when(override["when"])
+        if len(override) == 1:
+            raise ValidationError("An override needs labels or reach.")
+        validate_labels(override.get("labels", []))
+        _choices([override.get("reach", "parties")], REACHES)
+
+
+def validate_records(value: Any) -> None:
+    _keys(value, required={"kind"}, optional={"at", "id", "parties", "author"})
+    validate_texts([value["kind"]])
+    validate_argument_paths(value.get("parties", []))
+    for key in ("id", "author"):
+        if key in value:
+            _argument_path(value[key])
+    at = value.get("at", "")
+    if at not in ("", "[]"):
+        _argument_path(at.removeprefix("[].") if isinstance(at, str) else at)
+
+
+def validate_edits(value: Any) -> None:
+    _keys(value, required={"kind", "id"})
+    validate_texts([value["kind"]])
+    _argument_path(value["id"])
+
+
+def validate_carries(value: Any) -> None:
+    raise ValidationError("This release cannot look inside carried calls.")
+
+
+def validate_flow(flow: str) -> None:
+    if flow == "provenance":
+        raise ValidationError("This release has only the trifecta flow rule.")
+
+
+def _argument_path(path: Any) -> None:
+    if not isinstance(path, str) or not _ARGUMENT_PATH.fullmatch(path):
+        raise ValidationError(f"{path!r} is not an argument's path, such as to, message.to or files[].path.")
+
+
+def _choices(value: Any, choices: Collection[str]) -> None:
+    if not isinstance(value, list):
+        raise ValidationError(f"Expected a list of: {', '.join(choices)}.")
+    for item in value:
+        if not isinstance(item, str) or item not in choices:
+            raise ValidationError(f"{item!r} is not one of: {', '.join(choices)}.")
+
+
+def _keys(value: Any, *, required: set[str], optional: Collection[str] = ()) -> None:
+    known = ", ".join(sorted({*required, *optional}))
+    if not isinstance(value, dict):
+        raise ValidationError(f"Expected a mapping with: {known}.")
+    if unknown := [key for key in value if key not in required and key not in optional]:
+        raise ValidationError(f"Unknown key {unknown[0]!r}; the keys are: {known}.")
+    if missing := sorted(required - value.keys()):
+        raise ValidationError(f"The key {missing[0]!r} is missing.")
+
+
+def _lists_by_kind(value: Any) -> list[list[str]]:
+    if not isinstance(value, dict) or not all(isinstance(kind, str) and kind for kind in value):
+        raise ValidationError("Expected a mapping of kind to list, such as {path: [...]}.")
+    for names in value.values():
+        validate_texts(names)
+    return list(value.values())

@@ -1,0 +1,25 @@
+"""Fixtures for every test. Those of one area live in that area's own conftest."""
+
+import pytest
+from django.contrib.auth.models import User
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def owner(db):
+    return User.objects.get_or_create(username="ada")[0]
+
+
+@pytest.fixture
+def outsider(db):
+    return User.objects.get_or_create(username="ben")[0]
+
+
+@pytest.fixture
+def administrator(db):
+    return User.objects.create_superuser("root")
