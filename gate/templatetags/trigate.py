@@ -1,0 +1,48 @@
+"""Filters for text that agents and servers wrote. Their output is for element content, not for attributes."""
+
+import json
+import re
+
+from django import template
+from django.utils.html import escape
+from django.utils.safestring import SafeString, mark_safe
+
+from gate.policy import text
+
+register = template.Library()
+
+
+@register.filter
+def visible(value: object) -> SafeString:
+    """Escaped text, with each invisible character spelled out inside a <mark>, which typed text cannot imitate."""
+    return _marked(str(value), keep="")
+
+
+@register.filter
+def visible_lines(value: object) -> SafeString:
+    """As `visible`, but line feeds and tabs stay as they are."""
+    return _marked(str(value), keep="\n\t")
+
+
+@register.filter
+def pretty_json(value: object) -> SafeString:
+    """Indented JSON for a <pre>."""
+    return _marked(indented_json(value), keep="\n")
+
+
+def indented_json(value: object) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False, default=str)
+
+
+def _marked(raw: str, *, keep: str) -> SafeString:
+    hidden = "".join(sorted(each for each in set(raw) if each not in keep and text.is_invisible(each)))
+    if not hidden:
+        return escape(raw)
+    spelled = {ord(each): text.visible(each) for each in hidden}
+    return mark_safe(
+        re.sub(
+            f"[{re.escape(hidden)}]+",
+            lambda run: f'<mark class="unseen" title="Invisible in the original">{run[0].translate(spelled)}</mark>',
+            escape(raw),
+        )
+    )
