@@ -28,7 +28,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Exception as error:
         if os.environ.get("TRIGATE_TRACEBACK"):
             raise
-        print(f"trigate: {_one_line(error)}", file=sys.stderr)
+        print(f"trigate: {one_line(error)}", file=sys.stderr)
         return 1
 
 
@@ -52,7 +52,7 @@ def _command_names() -> list[str]:
     return sorted(name.removesuffix(".py") for name in files if name.endswith(".py") and not name.startswith("_"))
 
 
-def _one_line(error: Exception) -> str:
+def one_line(error: Exception) -> str:
     text = " ".join(" ".join(getattr(error, "messages", [str(error)])).split())
     if isinstance(error, CommandError) or hasattr(error, "messages"):
         return text

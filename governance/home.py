@@ -27,3 +27,17 @@ def stored_key(variable: str, path: Path) -> str:
             os.fsync(draft.fileno())
             os.link(draft.name, path)
     return path.read_text().strip()
+
+
+def remember_url(url: str) -> None:
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=state_folder(), delete=False) as draft:
+        draft.write(url + "\n")
+    Path(draft.name).replace(state_folder() / "last-url")
+
+
+def remembered_url() -> str:
+    """The public address of the last `trigate serve` on this state folder, if there was one."""
+    try:
+        return (state_folder() / "last-url").read_text(encoding="utf-8").strip()
+    except FileNotFoundError:
+        return ""

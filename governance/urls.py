@@ -1,7 +1,10 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from governance.health import health
+
 urlpatterns = [
+    path("healthz", health, name="health"),
     path("admin/", admin.site.urls),
     path("api/", include("gate.api.urls")),
     path("", include("gate.pages.urls")),

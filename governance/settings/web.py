@@ -1,18 +1,36 @@
 """The address that people and agents use, and what follows from it."""
 
 import os
-from urllib.parse import urlsplit
+from contextlib import suppress
+from urllib.parse import SplitResult, urlsplit
 
-# Links in held calls start with this. `trigate serve` sets it from its host and port unless it is given.
-TRIGATE_PUBLIC_URL = (os.environ.get("TRIGATE_PUBLIC_URL") or "http://127.0.0.1:8000").rstrip("/")
-_public = urlsplit(TRIGATE_PUBLIC_URL)
+from django.core.exceptions import ImproperlyConfigured
+from django.http.request import split_domain_port
+
+from governance.home import remembered_url
+
+
+def _origin(url: str) -> SplitResult:
+    with suppress(ValueError):
+        parts = urlsplit(url.strip().rstrip("/"))
+        extras = parts.path or parts.query or parts.fragment or "@" in parts.netloc
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and not extras:
+            # Written as a browser writes its Origin header.
+            default_port = ":443" if parts.scheme == "https" else ":80"
+            return parts._replace(netloc=parts.netloc.lower().removesuffix(default_port))
+    raise ImproperlyConfigured("TRIGATE_PUBLIC_URL must be an address with no path, such as https://gate.example.org.")
+
+
+# Links start with this. `trigate serve` sets it from its host and port unless it is given; other commands follow.
+_public = _origin(os.environ.get("TRIGATE_PUBLIC_URL") or remembered_url() or "http://127.0.0.1:8000")
+TRIGATE_PUBLIC_URL = _public.geturl()
 
 DEBUG = False
 ALLOWED_HOSTS = [
     "127.0.0.1",
     "localhost",
     "[::1]",
-    *filter(None, [_public.hostname]),
+    split_domain_port(_public.netloc)[0],
     *os.environ.get("TRIGATE_ALLOWED_HOSTS", "").replace(",", " ").split(),
 ]
 CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]

@@ -1,0 +1,114 @@
+"""Run the web server and the background worker together."""
+
+import argparse
+import os
+import socket
+import sys
+from functools import partial
+
+from governance.cli import CommandError
+
+_EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
+    parser.add_argument(
+        "--port", type=partial(_number, 0, 65535), default=8000, help="0 takes any free port (default: %(default)s)"
+    )
+    parser.add_argument(
+        "--workers", type=partial(_number, 1, 64), default=1, help="web processes to run (default: %(default)s)"
+    )
+
+
+def run(options: argparse.Namespace) -> None:
+    from governance.startup import open_database
+
+    if not hasattr(os, "fork"):
+        raise CommandError("The server needs Linux or macOS. On Windows, run it under WSL.")
+    host = options.host.strip("[]")
+    with _listen(host, options.port) as listener:
+        bound_host, port = listener.getsockname()[:2]
+        local_url = f"http://{_address(_EVERY_ADDRESS.get(bound_host, host), port)}"
+        unnamed = not os.environ.get("TRIGATE_PUBLIC_URL")
+        if unnamed:
+            os.environ["TRIGATE_PUBLIC_URL"] = local_url
+        open_database()
+        _check_settings()
+        if unnamed and bound_host in _EVERY_ADDRESS:
+            print(
+                "Set TRIGATE_PUBLIC_URL to the address that other machines use, or they are refused.", file=sys.stderr
+            )
+        _supervise(listener, options.workers, _greeting(_address(host, port)))
+
+
+def _number(least: int, most: int, text: str) -> int:
+    if not (text.isdecimal() and least <= int(text) <= most):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from {least} to {most}")
+    return int(text)
+
+
+def _address(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    if not host:
+        raise CommandError("--host is empty. Give an address, such as 127.0.0.1.")
+    # asyncio turns Nagle's delay off only on sockets that name TCP as their protocol.
+    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP)
+    try:
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        listener.bind((host, port))
+        listener.listen(2048)
+    except OSError as error:
+        listener.close()
+        raise CommandError(
+            f"Cannot listen on {_address(host, port)}: {error.strerror}. Choose another --host or --port."
+        ) from error
+    return listener
+
+
+def _check_settings() -> None:
+    from django.core import checks
+
+    for finding in checks.run_checks():
+        text = " ".join(filter(None, [str(finding.msg), finding.hint, f"({finding.id})"]))
+        if finding.is_silenced():
+            continue
+        if finding.is_serious():
+            raise CommandError(text)
+        print(f"Warning: {text}", file=sys.stderr)
+
+
+def _greeting(address: str) -> str:
+    from django.conf import settings
+
+    from governance.sign_in import first_administrator, sign_in_url
+
+    listening = "" if f"http://{address}" == settings.TRIGATE_PUBLIC_URL else f" (listening on {address})"
+    running = (
+        f"Trigate is running at {settings.TRIGATE_PUBLIC_URL}{listening}, with its state in {settings.TRIGATE_HOME}"
+    )
+    administrator = first_administrator()
+    # Anything but a terminal is probably a log, which gets a link only until the first sign-in.
+    if sys.stdout.isatty() or (administrator.last_login is None and not administrator.has_usable_password()):
+        return f"{running}\nSign in as {administrator} (works once, within an hour): {sign_in_url(administrator)}"
+    return f"{running}\nFor a one-time sign-in link, run: trigate link"
+
+
+def _supervise(listener: socket.socket, workers: int, greeting: str) -> None:
+    from django.conf import settings
+    from django.db import connections
+
+    from governance.home import remember_url
+    from governance.supervisor import Child, Supervisor
+    from governance.workers import run_tasks, serve_requests
+
+    remember_url(settings.TRIGATE_PUBLIC_URL)
+    # A connection must not be shared with the children.
+    connections.close_all()
+    children = [Child("web worker", partial(serve_requests, listener)) for _ in range(workers)]
+    children.append(Child("task worker", partial(run_tasks, listener), leads_group=True))
+    Supervisor(children).run(on_ready=lambda: print(greeting, flush=True), on_stop=listener.close)

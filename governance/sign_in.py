@@ -1,0 +1,26 @@
+"""Lets whoever runs the `trigate` command into the pages, so that no default password is needed."""
+
+from contextlib import suppress
+from itertools import chain, count
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import IntegrityError, transaction
+
+from registry.credentials import sign_in_link_issue
+
+
+def first_administrator() -> User:
+    """The oldest active superuser. If there is none, one is made, with no password."""
+    administrators = User.objects.filter(is_superuser=True, is_active=True).order_by("pk")
+    names = chain(["admin"], (f"admin{number}" for number in count(2)))
+    while (administrator := administrators.first()) is None:
+        # Someone else's account that is called `admin` is neither promoted nor revived.
+        name = next(names)
+        with suppress(IntegrityError), transaction.atomic():
+            User.objects.create_superuser(name)
+    return administrator
+
+
+def sign_in_url(user: User) -> str:
+    return f"{settings.TRIGATE_PUBLIC_URL}/sign-in/{sign_in_link_issue(user=user)}/"

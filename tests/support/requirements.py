@@ -1,0 +1,34 @@
+"""What a test needs from the machine. A lack skips the test with its reason, and in CI fails it."""
+
+import os
+import shutil
+import sysconfig
+
+import pytest
+
+POSTGRES_URL = os.environ.get("TRIGATE_TEST_DATABASE_URL", "")
+# The environment's own programs come first, whether or not it is activated.
+PATH = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)])
+
+
+def require(found, reason):
+    if not found:
+        if os.environ.get("CI") == "true":
+            pytest.fail(reason, pytrace=False)
+        pytest.skip(reason)
+    return found
+
+
+def require_program(*names):
+    """The full path of the first of these programs that is installed."""
+    paths = filter(None, (shutil.which(name, path=PATH) for name in names))
+    return require(next(paths, None), f"needs {' or '.join(names)} on PATH")
+
+
+def require_chromium():
+    return require_program("chromium", "chromium-browser", "google-chrome")
+
+
+def require_postgres():
+    """The test server's URL. Mark the test `postgres` too, so that CI leaves it out of the SQLite run."""
+    return require(POSTGRES_URL, "needs TRIGATE_TEST_DATABASE_URL to name a PostgreSQL server")
