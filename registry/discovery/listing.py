@@ -1,0 +1,42 @@
+"""What a server said of its tools, checked and free of its secrets."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from django.utils import timezone
+
+from registry.upstream.spec import ServerSpec
+
+
+@dataclass(frozen=True)
+class Refusal:
+    name: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.reason}"
+
+
+@dataclass(frozen=True)
+class Listing:
+    # Name → raw definition, in the server's order.
+    tools: dict[str, dict[str, Any]]
+    refused: tuple[Refusal, ...] = ()
+    info: dict[str, str] = field(default_factory=dict)
+    # Why the server may have more tools than these; empty if it listed them all.
+    incomplete: str = ""
+    asked_at: datetime = field(default_factory=timezone.now)
+
+
+def listing_fetch(spec: ServerSpec) -> Listing:
+    """Contacts the server and blocks until it has listed its tools. Raises UpstreamError; touches no database."""
+    import anyio
+
+    from registry.discovery.paging import pages_read
+    from registry.discovery.screening import screen
+
+    asked_at = timezone.now()
+    pages = anyio.run(pages_read, spec)
+    tools, refused = screen(pages.entries, spec.redactor)
+    return Listing(tools, refused, pages.info, pages.incomplete, asked_at)

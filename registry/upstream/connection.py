@@ -1,0 +1,127 @@
+"""Opens a connection to a server, over any transport and in either era of the protocol."""
+
+import logging
+import math
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Any
+
+import anyio
+import httpx2
+from mcp import Client, MCPError
+from mcp.shared.exceptions import ConnectionClosedError, RequestTimeoutError
+from mcp.types import Implementation
+from pydantic import ValidationError
+
+from registry.upstream.errors import UpstreamError
+from registry.upstream.http import http_transport
+from registry.upstream.spec import ServerSpec
+from registry.upstream.stdio import stdio_transport
+from registry.upstream.wire import Trouble
+
+_TRANSPORTS = {"stdio": stdio_transport, "http": http_transport, "sse": http_transport}
+_FAILURES = (UpstreamError, MCPError, ValidationError, httpx2.HTTPError)
+_IDENTITY = Implementation(name="trigate", version=version("trigate"))
+
+# These quote addresses, headers and whole messages. Every failure reaches the caller as an UpstreamError instead.
+for _name in ("client", "mcp.client", "mcp.shared", "httpx2", "httpcore2"):
+    logging.getLogger(_name).addHandler(logging.NullHandler())
+    logging.getLogger(_name).propagate = False
+
+
+@dataclass(frozen=True, repr=False)
+class Connection:
+    spec: ServerSpec
+    client: Client
+    trouble: Trouble
+
+    def explain(self, error: Exception) -> UpstreamError:
+        """Why a request failed, for a caller that catches the error and keeps the connection."""
+        return _explain(self.spec, self.trouble, error)
+
+
+@asynccontextmanager
+async def connect(spec: ServerSpec, **client_options: Any) -> AsyncIterator[Connection]:
+    """Keeps a connection open for the length of the block. The options go to the SDK's `Client`.
+
+    The handshake, and then each request, may take `spec.timeout_seconds`. A failure of the server leaves the block
+    as an `UpstreamError`, and one that ends the connection may cancel the block. Enter and leave in one task.
+    """
+    if spec.transport not in _TRANSPORTS:
+        raise spec.error("The server runs elsewhere, so there is nothing to connect to.")
+    deadline = anyio.current_time() + spec.timeout_seconds
+    async with AsyncExitStack() as stack:
+        trouble = Trouble()
+        # The SSE transport is older than the handshake-free era.
+        mode = "legacy" if spec.transport == "sse" else "auto"
+        try:
+            connection = await stack.enter_async_context(_attempt(spec, trouble, mode, deadline, client_options))
+        except UpstreamError:
+            if not trouble.has_exited:
+                raise
+            # Servers built on early SDKs crash on `server/discover`, as on any method that they don't know.
+            connection = await stack.enter_async_context(_attempt(spec, Trouble(), "legacy", deadline, client_options))
+        yield connection
+
+
+@asynccontextmanager
+async def _attempt(
+    spec: ServerSpec, trouble: Trouble, mode: str, deadline: float, client_options: dict[str, Any]
+) -> AsyncIterator[Connection]:
+    options = {"cache": None, "client_info": _IDENTITY, "read_timeout_seconds": spec.timeout_seconds} | client_options
+    is_open = False
+    trouble.scope.deadline = deadline
+    try:
+        with trouble.scope:
+            async with Client(_TRANSPORTS[spec.transport](spec, trouble), mode=mode, **options) as client:
+                trouble.scope.deadline, is_open = math.inf, True
+                yield Connection(spec, client, trouble)
+    except Exception as raised:
+        error = _first_cause(raised)
+        if is_open and not isinstance(error, _FAILURES):
+            # The caller's own, which the task groups wrapped on its way out.
+            raise error from None
+        raise _explain(spec, trouble, error) from None
+    if trouble.scope.cancelled_caught:
+        raise _explain(spec, trouble, TimeoutError())
+
+
+def _first_cause(error: Exception) -> Exception:
+    while isinstance(error, ExceptionGroup):
+        error = error.exceptions[0]
+    return error
+
+
+def _explain(spec: ServerSpec, trouble: Trouble, error: Exception) -> UpstreamError:
+    if isinstance(error, UpstreamError):
+        return error
+    if isinstance(error, httpx2.TransportError) and not trouble.scope.cancel_called:
+        return spec.error(_describe(spec, error))
+    return spec.error(trouble.cause or _describe(spec, error))
+
+
+def _describe(spec: ServerSpec, error: Exception) -> str:
+    match error:
+        case TimeoutError() | RequestTimeoutError() | httpx2.TimeoutException():
+            return f"The server did not answer within {spec.timeout_seconds:g} s."
+        case ConnectionClosedError():
+            return "The server closed the connection before it answered."
+        case MCPError():
+            # The SDK quotes an unreadable message in part, and part of a secret would go unrecognized.
+            return f"The server answered with error {error.code}: {error.message.partition('input_value=')[0]}"
+        case ValidationError():
+            mistake = error.errors(include_input=False)[0]
+            return f"The server's answer is not valid MCP: {'.'.join(map(str, mistake['loc']))}: {mistake['msg']}."
+        case httpx2.TransportError():
+            return f"The connection to the server failed: {_network_cause(error)}"
+        case _:
+            return f"The server does not speak MCP as expected: {error or type(error).__name__}"
+
+
+def _network_cause(error: BaseException) -> str:
+    """The operating system's own words, which say more than httpx's "All connection attempts failed"."""
+    while deeper := error.exceptions[0] if isinstance(error, ExceptionGroup) else error.__cause__ or error.__context__:
+        error = deeper
+    return "connection refused." if isinstance(error, ConnectionRefusedError) else str(error) or type(error).__name__

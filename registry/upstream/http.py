@@ -1,0 +1,138 @@
+"""The SDK's two HTTP transports, on a client that follows no redirect and bounds what it reads."""
+
+import ipaddress
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import httpx2
+from mcp.client.sse import sse_client
+from mcp.client.streamable_http import streamable_http_client
+
+from registry.upstream import limits
+from registry.upstream.spec import ServerSpec
+from registry.upstream.wire import TOO_LARGE, Trouble, readable
+
+_HEADER_VALUE = re.compile(r"[\t -~]*")
+_GOODBYE_SECONDS = 2
+_ADVICE = {
+    401: "Check its credentials.",
+    403: "Check its credentials.",
+    404: "Check its URL and transport.",
+    405: "Check its URL and transport.",
+}
+
+
+@asynccontextmanager
+async def http_transport(spec: ServerSpec, trouble: Trouble) -> AsyncIterator[Any]:
+    url = _address(spec)
+    client = _client(spec, url, trouble)
+    if spec.transport == "sse":
+        async with sse_client(
+            str(url), httpx_client_factory=lambda *_, **__: client, max_sse_event_size=limits.MESSAGE_BYTES
+        ) as streams:
+            yield streams
+    else:
+        async with (
+            client,
+            streamable_http_client(str(url), http_client=client, max_sse_event_size=limits.MESSAGE_BYTES) as streams,
+        ):
+            yield streams
+
+
+def _address(spec: ServerSpec) -> httpx2.URL:
+    try:
+        url = httpx2.URL(spec.fill(spec.url))
+    except httpx2.InvalidURL:
+        raise spec.error("The server's URL is not valid.") from None
+    if url.scheme not in ("http", "https") or not url.host or not 0 <= (url.port or 0) < 2**16:
+        raise spec.error("The server's URL must start with http:// or https:// and name a host and a valid port.")
+    return url
+
+
+def _client(spec: ServerSpec, url: httpx2.URL, trouble: Trouble) -> httpx2.AsyncClient:
+    headers = httpx2.Headers()
+    for name, value in spec.headers.items():
+        if not _HEADER_VALUE.fullmatch(value.strip()):
+            raise spec.error(f"The header {name} holds a line break or a character that is not ASCII.")
+        headers[name] = value.strip()
+    # A compressed answer could not be measured before it filled the memory.
+    headers["Accept-Encoding"] = "identity"
+    inspector = _Inspector(trouble, is_legacy=spec.transport == "sse")
+    return httpx2.AsyncClient(
+        headers=headers,
+        # Each request has its own time limit, and an event stream may rightly stay silent for hours.
+        timeout=httpx2.Timeout(spec.timeout_seconds, read=None),
+        trust_env=not is_loopback(url.host),
+        event_hooks={"request": [inspector.on_request], "response": [inspector.on_response]},
+    )
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host.rstrip(".").rpartition(".")[2] == "localhost"
+    address = getattr(address, "ipv4_mapped", None) or address
+    return address.is_loopback or address.is_unspecified
+
+
+class _Inspector:
+    """Sees each response before the SDK does."""
+
+    def __init__(self, trouble: Trouble, *, is_legacy: bool) -> None:
+        self.trouble, self.is_legacy = trouble, is_legacy
+
+    async def on_request(self, request: httpx2.Request) -> None:
+        if request.method == "DELETE":
+            request.extensions["timeout"] = httpx2.Timeout(_GOODBYE_SECONDS).as_dict()
+
+    async def on_response(self, response: httpx2.Response) -> None:
+        # Without it the SDK has nowhere to go; it would follow a redirect within the origin.
+        location = response.headers.pop("Location", "")
+        if response.headers.pop("Content-Encoding", "identity").lower() != "identity" and response.is_success:
+            self.trouble.abort("The server compressed its answer, though it was asked not to.")
+        kind = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
+        assert isinstance(response.stream, httpx2.AsyncByteStream)
+        response.stream = _Body(response.stream, self.trouble, is_events=kind == "text/event-stream")
+        # Streamable HTTP's GET and DELETE are optional, so their failure explains nothing.
+        if (self.is_legacy or response.request.method == "POST") and not self.trouble.scope.cancel_called:
+            self.trouble.cause = _complaint(response, location, kind)
+            if self.is_legacy and not response.is_success:
+                self.trouble.abort(self.trouble.cause)
+
+
+def _complaint(response: httpx2.Response, location: str, kind: str) -> str:
+    status = f"HTTP {response.status_code} {httpx2.codes.get_reason_phrase(response.status_code)}".strip()
+    if response.is_redirect:
+        target = re.split(r"[?#]", location)[0]
+        return f"The server answered {status}, pointing to {target}. Redirects are not followed; give the final URL."
+    if not response.is_success:
+        return f"The server answered {status}. {_ADVICE.get(response.status_code, '')}".strip()
+    if kind == "text/html" and response.status_code == httpx2.codes.OK:
+        return "The server answered with a web page, not MCP. Check its URL."
+    return ""
+
+
+class _Body(httpx2.AsyncByteStream):
+    """Passes on whole lines of readable text, up to the limit for one message."""
+
+    def __init__(self, stream: httpx2.AsyncByteStream, trouble: Trouble, *, is_events: bool) -> None:
+        self.stream, self.trouble, self.is_events = stream, trouble, is_events
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        pending = bytearray()
+        async for chunk in self.stream:
+            end = max(chunk.rfind(b"\n"), chunk.rfind(b"\r")) + 1 if self.is_events else 0
+            if len(pending) + (end or len(chunk)) > limits.MESSAGE_BYTES:
+                self.trouble.abort(TOO_LARGE)
+                return
+            if end:
+                yield readable(bytes(pending) + chunk[:end]).encode()
+                pending.clear()
+            pending += chunk[end:]
+        yield readable(bytes(pending)).encode()
+
+    async def aclose(self) -> None:
+        await self.stream.aclose()

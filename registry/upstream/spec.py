@@ -1,0 +1,71 @@
+"""Everything that it takes to reach one server, apart from the database."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from registry import encryption
+from registry.upstream.errors import UpstreamError
+from registry.upstream.redaction import Redactor
+
+if TYPE_CHECKING:
+    from registry.models import Server
+
+_PLACEHOLDER = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
+
+
+@dataclass(frozen=True)
+class ServerSpec:
+    name: str
+    transport: str
+    # People paste keys into commands and addresses too, so the repr leaves those out as well.
+    command: Sequence[str] = field(default=(), repr=False)
+    cwd: str = ""
+    url: str = field(default="", repr=False)
+    env: Mapping[str, str] = field(default_factory=dict, repr=False, hash=False)
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False, hash=False)
+    timeout_seconds: float = 60
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "command", tuple(self.command))
+
+    @classmethod
+    def of(cls, server: Server) -> ServerSpec:
+        """The stored server, with its secrets decrypted."""
+        try:
+            secrets = [(secret.kind, secret.name, secret.reveal()) for secret in server.secrets.all()]
+        except encryption.UnreadableSecretError as error:
+            raise UpstreamError(str(error)) from None
+        return cls(
+            name=server.name,
+            transport=str(server.transport),
+            command=server.command,
+            cwd=server.cwd,
+            url=server.url,
+            env={name: value for kind, name, value in secrets if kind == "env"},
+            headers={name: value for kind, name, value in secrets if kind == "header"},
+            timeout_seconds=server.timeout_seconds,
+        )
+
+    def fill(self, text: str) -> str:
+        """Puts this server's own variable in place of each `${NAME}`."""
+        for name in _PLACEHOLDER.findall(text):
+            if name not in self.env:
+                raise UpstreamError(f"${{{name}}} has no value. Add {name} to the server's environment variables.")
+        return _PLACEHOLDER.sub(lambda found: self.env[found[1]], text)
+
+    @cached_property
+    def redactor(self) -> Redactor:
+        # What fills an address is a secret whatever it is called.
+        in_url = [("secret", self.env.get(name, "")) for name in _PLACEHOLDER.findall(self.url)]
+        return Redactor([*self.env.items(), *self.headers.items(), *in_url], addresses=[self.url, *self.command])
+
+    def redact(self, text: str) -> str:
+        return self.redactor.redact(text)
+
+    def error(self, cause: str) -> UpstreamError:
+        return UpstreamError(self.redactor.line(cause))

@@ -1,0 +1,36 @@
+"""What the transports share: how bytes from a server are read, and where a failure's cause is kept."""
+
+import re
+from dataclasses import dataclass, field
+
+import anyio
+
+from registry.upstream import limits
+
+# A noncharacter, so no honest text holds it.
+UNREADABLE = "\uffff"
+TOO_LARGE = f"The server sent a message of more than {limits.MESSAGE_BYTES // limits.MEBIBYTE} MiB."
+
+_ESCAPE = re.compile(r"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})", re.I)
+
+
+@dataclass
+class Trouble:
+    """What a transport knows of a failure. The SDK itself reports little more than a closed connection."""
+
+    cause: str = ""
+    has_exited: bool = False
+    # Cancelled to end a connection on which the SDK would wait for ever.
+    scope: anyio.CancelScope = field(default_factory=anyio.CancelScope)
+
+    def abort(self, cause: str) -> None:
+        self.cause = cause
+        self.scope.cancel()
+
+
+def readable(lines: bytes) -> str:
+    """Replaces bad UTF-8 and lone surrogates, either of which would make the SDK drop the whole message."""
+    text = lines.decode(errors="replace")
+    if "\\ud" not in text and "\\uD" not in text:
+        return text
+    return _ESCAPE.sub(lambda found: UNREADABLE if found[1] else found[0], text)
