@@ -1,7 +1,9 @@
 """What the registry's names and JSON fields may hold. The admin and the policy file both go through these."""
 
+import json
 import re
 from collections.abc import Collection
+from functools import lru_cache
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -109,6 +111,13 @@ def validate_edits(value: Any) -> None:
     _argument_path(value["id"])
 
 
+def validate_input_schema(value: Any) -> None:
+    if not isinstance(value, dict):
+        raise ValidationError("Expected a JSON Schema, such as {type: object}.")
+    if problem := _schema_problem(json.dumps(value)):
+        raise ValidationError(f"This is not a valid JSON Schema: {problem}.")
+
+
 def validate_carries(value: Any) -> None:
     raise ValidationError("This release cannot look inside carried calls.")
 
@@ -116,6 +125,23 @@ def validate_carries(value: Any) -> None:
 def validate_flow(flow: str) -> None:
     if flow == "provenance":
         raise ValidationError("This release has only the trifecta flow rule.")
+
+
+@lru_cache(maxsize=256)
+def _schema_problem(schema_text: str) -> str:
+    # Imported here: it is slow to load, and every command loads this module.
+    from jsonschema import Draft202012Validator, SchemaError
+    from jsonschema.validators import validator_for
+
+    schema = json.loads(schema_text)
+    if not isinstance(schema.get("$schema", ""), str):
+        return "$schema must be text"
+    try:
+        # Without format checks, since Python cannot compile every pattern that JSON Schema allows.
+        validator_for(schema, default=Draft202012Validator).check_schema(schema, format_checker=None)
+    except SchemaError as error:
+        return f"at {error.json_path}, {error.message[:200]}"
+    return ""
 
 
 def _argument_path(path: Any) -> None:

@@ -1,0 +1,24 @@
+"""Opens the database for a command, and attributes its changes to whoever runs it."""
+
+import getpass
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def operating(command: str) -> Iterator[None]:
+    from governance.startup import open_database
+
+    open_database()
+    from registry.changes import acting
+
+    with acting(command, name=_login_name()):
+        yield
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        # A container may run under a user id that has no name.
+        return "unknown"

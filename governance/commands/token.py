@@ -1,0 +1,23 @@
+"""Make an API token for a person and print it. Only its hash is kept, and earlier tokens go on working."""
+
+import argparse
+
+from governance.cli import CommandError
+from governance.commands._operator import operating
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("user", metavar="USER", help="the user's name")
+
+
+def run(options: argparse.Namespace) -> None:
+    with operating("token"):
+        from django.contrib.auth.models import User
+
+        from registry.credentials import person_token_issue
+        from registry.policyfile.entries import look_up
+
+        user = look_up(options.user, {user.username: user for user in User.objects.all()}, "user")
+        if not user.is_active:
+            raise CommandError(f"The user {user} is not active, so a token would not work.")
+        print(person_token_issue(user=user))

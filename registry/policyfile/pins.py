@@ -1,0 +1,110 @@
+"""The keys that say which definition of a tool was reviewed."""
+
+import re
+from typing import Any
+
+from django.core.exceptions import ValidationError
+
+from registry import validators
+from registry.curation import declared_definition
+from registry.models import Tool
+from registry.models.tools import fingerprint_of
+from registry.policyfile import values
+from registry.policyfile.entries import Entry
+
+KEYS = ("pin", "definition", "input_schema", "description")
+# Stands in for a pin until the server has been contacted. It equals no fingerprint, so it would fail closed.
+PENDING = "pending"
+
+_DECLARED_FIELDS = {"input_schema": "inputSchema", "description": "description"}
+
+
+def apply(entry: Entry, tool: Tool) -> None:
+    pin = entry.get("pin", _digest)
+    definition = entry.get("definition", lambda value: _definition(value, tool.name, pin))
+    if tool.server.is_reachable:
+        _pin_listed(entry, tool, pin, definition)
+    else:
+        _pin_declared(entry, tool, pin, definition)
+    tool.pin = tool.pin or PENDING
+
+
+def export(tool: Tool) -> dict[str, Any]:
+    pinned = tool.pinned_definition
+    if tool.server.is_reachable:
+        is_on_offer = tool.listed and not tool.has_changed and not tool.server.retired
+        return {"pin": tool.pin} | ({} if is_on_offer else {"definition": pinned})
+    if pinned != declared_definition(tool.name, pinned.get("inputSchema"), pinned.get("description", "")):
+        return {"definition": pinned}
+    return {key: pinned[field] for key, field in _DECLARED_FIELDS.items() if field in pinned}
+
+
+def _digest(value: Any) -> str:
+    if not re.fullmatch(r"sha256:[0-9a-f]{64}", values.text(value)):
+        raise ValidationError("Expected sha256: and 64 hexadecimal digits, as `trigate export` writes it.")
+    return str(value)
+
+
+def _schema(value: Any) -> Any:
+    validators.validate_input_schema(value)
+    return value
+
+
+def _definition(value: Any, name: str, pin: str | None) -> dict[str, Any]:
+    definition = values.mapping(value)
+    if definition.get("name") != name:
+        raise ValidationError(f"The definition's name must be {name}.")
+    if pin and fingerprint_of(definition) != pin:
+        raise ValidationError("This is not the definition whose digest is in pin.")
+    validators.validate_input_schema(definition.get("inputSchema", {}))
+    return definition
+
+
+def _pin_declared(entry: Entry, tool: Tool, pin: str | None, given: dict[str, Any] | None) -> None:
+    definition = dict(given or tool.pinned_definition or tool.definition or declared_definition(tool.name))
+    if (schema := entry.get("input_schema", _schema)) is not None:
+        definition["inputSchema"] = schema
+    if description := entry.get("description", values.text):
+        definition["description"] = description
+    elif description == "":
+        definition.pop("description", None)
+    digest = fingerprint_of(definition)
+    if pin and pin != digest:
+        entry.refuse(f"The declared definition's digest is {digest}. A declared tool needs no pin.", "pin")
+    if digest != tool.pin:
+        tool.observe(definition)
+        tool.pin_current()
+
+
+def _pin_listed(entry: Entry, tool: Tool, pin: str | None, definition: dict[str, Any] | None) -> None:
+    for key in _DECLARED_FIELDS:
+        if key in entry:
+            entry.refuse("This comes from the server. Only a server without command or url takes it here.", key)
+    if "definition" in entry and "pin" not in entry:
+        entry.refuse("A definition needs its digest in pin.", "definition")
+    if tool.pin and pin in (None, tool.pin):
+        if tool.has_changed:
+            entry.run.notes.append(
+                f"{tool} has changed, and is refused. To accept the change, give it pin: {tool.fingerprint}."
+            )
+    elif pin and definition:
+        if not tool.fingerprint:
+            tool.observe(definition)
+            tool.listed = tool.server.name not in entry.run.listings
+        tool.pinned_definition, tool.pin = definition, pin
+    elif tool.pin or tool.server.name in entry.run.listings or tool.server.retired:
+        _pin_current(entry, tool, pin)
+
+
+def _pin_current(entry: Entry, tool: Tool, pin: str | None) -> None:
+    server = tool.server
+    if pin and tool.fingerprint and pin != tool.fingerprint:
+        advice = f" If the server has changed since, run `trigate sync {server}` first." if tool.pin else ""
+        entry.refuse(f"The server's definition has the digest {tool.fingerprint}, not this one.{advice}", "pin")
+    elif tool.fingerprint and (tool.listed or pin):
+        tool.pin_current()
+    elif server.retired:
+        entry.refuse(f"{server} is retired, so it is not contacted to pin this tool.")
+    else:
+        offered = server.tools.filter(listed=True).exclude(pin=PENDING).values_list("name", flat=True)
+        entry.refuse(f"{server} offers no usable tool of this name.{values.suggestion(tool.name, offered)}", "name")

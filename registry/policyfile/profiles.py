@@ -1,0 +1,107 @@
+"""The `profiles` section."""
+
+from typing import Any
+
+from registry.models import Grant, Profile, Server, Tool
+from registry.policyfile import exceptions, people, values
+from registry.policyfile.entries import (
+    Entry,
+    Key,
+    filled,
+    look_up,
+    note_if_retired,
+    retire_others,
+    rows_replace,
+    saving,
+    written,
+)
+
+KEYS = (
+    Key("name", values.text, required=True),
+    Key("description", values.text),
+    Key("flow", values.text),
+    Key("assume", values.texts),
+    Key("monitor", values.boolean),
+    Key("insiders", values.texts),
+    Key("answers", values.texts),
+    Key("exception_days", values.whole_number),
+    Key("destructive", values.text),
+    Key("hold_seconds", values.whole_number),
+    Key("calls_per_minute", values.whole_number),
+    Key("idle_hours", values.number),
+    Key("retired", values.boolean),
+)
+OTHER_KEYS = ("grants", "curators", "approvers", "exceptions")
+GRANT_KEYS = (
+    Key("tools", values.text, required=True),
+    Key("level", values.text, required=True),
+    Key("scope", values.mapping),
+    Key("expires", values.moment, values.moment_text),
+)
+
+
+def apply(policy: Entry) -> None:
+    entries = policy.named("profiles", Profile, KEYS, *OTHER_KEYS)
+    stored = {profile.name: profile for profile in Profile.objects.all()}
+    for name, entry in entries.items():
+        _apply_profile(entry, stored.get(name) or Profile(name=name))
+    if policy.run.prune:
+        retire_others(Profile, entries)
+
+
+def export(*, defaults: bool) -> dict[str, Any]:
+    return {"profiles": [_written(profile, defaults) for profile in Profile.objects.prefetch_related("grants")]}
+
+
+def _apply_profile(entry: Entry, profile: Profile) -> None:
+    with saving(profile):
+        entry.assign(profile, KEYS)
+    note_if_retired(entry, "profile", profile.name, retired=profile.retired)
+    if profile.monitor and "monitor" not in entry:
+        entry.run.notes.append(f"The profile {profile} still only monitors flows. To end that, give it monitor: false.")
+    people.apply_curators(entry, profile)
+    people.apply_approvers(entry, profile)
+    if "grants" in entry:
+        _apply_grants(entry, profile)
+    exceptions.apply(entry, profile)
+
+
+def _apply_grants(profile_entry: Entry, profile: Profile) -> None:
+    stored, wanted = list(profile.grants.all()), []
+    known_globs = {grant.tools for grant in stored}
+    servers = {server.name: server for server in Server.objects.all()}
+    for entry in profile_entry.children("grants"):
+        entry.allow(GRANT_KEYS)
+        grant = Grant(profile=profile)
+        if entry.assign(grant, GRANT_KEYS):
+            wanted.append(grant)
+            if grant.tools not in known_globs:
+                _check_reference(entry, grant, servers)
+    rows_replace(stored, wanted, GRANT_KEYS)
+
+
+def _check_reference(entry: Entry, grant: Grant, servers: dict[str, Server]) -> None:
+    server_name, _, name = grant.tools.partition("/")
+    if not server_name or set(server_name) & set("*?"):
+        return
+    with entry.checking("tools"):
+        tools = Tool.objects.filter(server=look_up(server_name, servers, "server"))
+        # Not a mistake: the tool may be discovered and reviewed later.
+        if not set(name) & set("*?") and not tools.filter(name=name).exists():
+            advice = values.suggestion(name, tools.values_list("name", flat=True))
+            entry.run.notes.append(f"The profile {grant.profile} grants {grant.tools}, which is not listed.{advice}")
+
+
+def _written(profile: Profile, defaults: bool) -> dict[str, Any]:
+    lists = {
+        "curators": people.curators(profile),
+        "approvers": people.approvers(profile),
+        "exceptions": exceptions.export(profile),
+    }
+    # The flow rule is always written, so that the file means the same under another default.
+    return (
+        {"name": profile.name, "flow": profile.flow}
+        | written(profile, KEYS, defaults=defaults)
+        | {"grants": [written(grant, GRANT_KEYS) for grant in profile.grants.all()]}
+        | filled(lists, defaults=defaults)
+    )

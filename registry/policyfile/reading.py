@@ -1,0 +1,254 @@
+"""Turns YAML or JSON into plain data, and a place in that data back into a line."""
+
+import json
+import math
+import re
+import warnings
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from django.core.exceptions import ValidationError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
+
+MAX_BYTES = 16 * 2**20
+MAX_VALUES = 1_000_000
+MAX_DEPTH = 64
+# Booleans in YAML 1.1 and text in 1.2, so an author could mean either.
+AMBIGUOUS_WORD = re.compile(r"yes|no|on|off", re.IGNORECASE)
+
+_TAG = "tag:yaml.org,2002:"
+_TOO_DEEP = f"Values are nested more than {MAX_DEPTH} deep, or an alias holds itself."
+
+Place = tuple[str | int, ...]
+
+
+class PolicyFileError(ValidationError):
+    """Every mistake that was found, one line each in `messages`."""
+
+
+@dataclass(frozen=True)
+class Mistake:
+    place: Place
+    message: str
+
+
+@dataclass(frozen=True)
+class Document:
+    """A policy as plain data. `Document(data)` is one that no file holds."""
+
+    data: Any
+    name: str = "policy"
+    text: str = ""
+    root: Node | None = None
+
+    def error(self, mistakes: Iterable[Mistake]) -> PolicyFileError:
+        root = self.root
+        if root is None and self.text:
+            # The JSON parser keeps no positions. To the YAML parser, JSON without tabs is YAML.
+            with suppress(YAMLError, RecursionError):
+                root = _compose(YAML(typ="safe", pure=True), self.text.replace("\t", " "))
+        found = sorted(((_line_of(root, each.place), each) for each in mistakes), key=lambda pair: pair[0])
+        lines = [_sentence(self.name, line, self._spell(each.place), each.message) for line, each in found]
+        return PolicyFileError(list(dict.fromkeys(lines)))
+
+    def _spell(self, place: Place) -> str:
+        """Such as servers[git].tools[git_log].labels."""
+        value, spelled = self.data, ""
+        for step in place:
+            if isinstance(step, int):
+                value = value[step]
+                name = value.get("name") if isinstance(value, dict) else None
+                spelled += f"[{name[:128] if isinstance(name, str) and name else step}]"
+            else:
+                value = value.get(step) if isinstance(value, dict) else None
+                spelled += f".{step[:128]}"
+        return spelled.removeprefix(".")
+
+
+def printable(text: str) -> str:
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+
+
+def policy_load(source: str | Path | BinaryIO) -> Document:
+    if not isinstance(source, str | Path):
+        return policy_parse(source.read(MAX_BYTES + 1), name="standard input")
+    try:
+        with Path(source).open("rb") as file:
+            return policy_parse(file.read(MAX_BYTES + 1), name=str(source))
+    except OSError as error:
+        raise _refusal(str(source), 0, f"{error.strerror}.") from None
+
+
+def policy_parse(content: bytes, *, name: str = "policy") -> Document:
+    if len(content) > MAX_BYTES:
+        raise _refusal(name, 0, f"A policy file holds at most {MAX_BYTES // 2**20} MiB.")
+    try:
+        text = content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise _refusal(name, line, "This is not UTF-8 or UTF-16 text. Save the file as UTF-8.") from None
+    try:
+        return _parse_json(text, name) or _parse_yaml(text, name)
+    except RecursionError:
+        raise _refusal(name, 0, _TOO_DEEP) from None
+
+
+def _parse_json(text: str, name: str) -> Document | None:
+    """None unless it is JSON."""
+    repeating: dict[int, str] = {}
+
+    def mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        result: dict[str, Any] = {}
+        for key, value in pairs:
+            if key in result:
+                repeating[id(result)] = key
+            result[key] = value
+        return result
+
+    try:
+        document = Document(json.loads(text, object_pairs_hook=mapping), name, text)
+    except ValueError as error:
+        if name.lower().endswith(".json"):
+            problem = getattr(error, "msg", "a number is too long")
+            raise _refusal(name, getattr(error, "lineno", 0), f"This is not valid JSON: {problem}.") from None
+        return None
+    if found := list(_json_mistakes(document.data, (), repeating)):
+        raise document.error(found)
+    return document
+
+
+def _json_mistakes(value: Any, place: Place, repeating: dict[int, str]) -> Iterable[Mistake]:
+    if len(place) > MAX_DEPTH:
+        raise RecursionError
+    if isinstance(value, float) and not math.isfinite(value):
+        yield Mistake(place, "Expected a finite number.")
+    if isinstance(value, dict) and id(value) in repeating:
+        yield Mistake((*place, repeating[id(value)]), "This key is given twice.")
+    if isinstance(value, dict | list):
+        for step, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _json_mistakes(item, (*place, step), repeating)
+
+
+def _parse_yaml(text: str, name: str) -> Document:
+    yaml = YAML(typ="safe", pure=True)
+    try:
+        root = _compose(yaml, text)
+    except MarkedYAMLError as error:
+        raise _refusal(name, error.problem_mark.line + 1, _yaml_problem(error)) from None
+    except YAMLError as error:
+        line = text.count("\n", 0, getattr(error, "position", 0)) + 1
+        raise _refusal(name, line, "This is not valid YAML: it holds a control character.") from None
+    if root is None:
+        raise _refusal(name, 0, "The file is empty. Start it with version: 1.")
+    if _size(root, {}, 0) > MAX_VALUES:
+        raise _refusal(name, 0, f"With its aliases written out, the file holds more than {MAX_VALUES:,} values.")
+    builder = _Builder(yaml)
+    document = Document(builder.build(root, ()), name, root=root)
+    if builder.mistakes:
+        raise document.error(builder.mistakes)
+    return document
+
+
+def _compose(yaml: YAML, text: str) -> Node | None:
+    # ruamel's warnings quote the file, which may hold secrets.
+    with warnings.catch_warnings(action="ignore"):
+        root: Node | None = yaml.compose(text)
+    return root
+
+
+def _yaml_problem(error: MarkedYAMLError) -> str:
+    problem = str(error.problem)
+    if "'\\t'" in problem:
+        return "YAML does not allow a tab here. Use spaces."
+    if "alias" in problem or "alias" in str(error.context):
+        return 'YAML reads a leading * as an alias. Put the value in quotes, as in "*".'
+    if "another document" in problem:
+        return "A policy file holds one YAML document."
+    problem = re.sub(r"'[^'<\s]{3,}'", "…", problem)
+    start = f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
+    return f"This is not valid YAML: {problem}{start}."
+
+
+def _size(node: Node, sizes: dict[int, int], depth: int) -> int:
+    """How many values the node stands for, found without expanding its aliases."""
+    if depth > MAX_DEPTH:
+        raise RecursionError
+    if isinstance(node, ScalarNode):
+        return 1 + len(node.value) // 100
+    if id(node) not in sizes:
+        children = [child for _, child in node.value] if isinstance(node, MappingNode) else node.value
+        sizes[id(node)] = 1 + sum(_size(child, sizes, depth + 1) for child in children)
+    return sizes[id(node)]
+
+
+class _Builder:
+    """Builds only what JSON could hold: keys and dates stay as the text that was written."""
+
+    def __init__(self, yaml: YAML) -> None:
+        self.constructor = yaml.constructor
+        self.mistakes: list[Mistake] = []
+
+    def build(self, node: Node, place: Place) -> Any:
+        if len(place) > MAX_DEPTH:
+            raise RecursionError
+        kind = str(node.tag).removeprefix(_TAG)
+        if isinstance(node, MappingNode) and kind == "map":
+            return self._mapping(node.value, place)
+        if isinstance(node, SequenceNode) and kind == "seq":
+            return [self.build(item, (*place, index)) for index, item in enumerate(node.value)]
+        if isinstance(node, ScalarNode) and kind in ("str", "timestamp", "value"):
+            if not node.style and AMBIGUOUS_WORD.fullmatch(node.value):
+                self.mistakes.append(Mistake(place, "Write true or false, or put the word in quotes if it is text."))
+            return node.value
+        if isinstance(node, ScalarNode) and kind in ("null", "bool", "int", "float"):
+            with suppress(ValueError, LookupError), warnings.catch_warnings(action="ignore"):
+                value = self.constructor.construct_object(node)
+                if not isinstance(value, float) or math.isfinite(value):
+                    return value
+        self.mistakes.append(Mistake(place, "This value or its tag cannot be read. Put it in quotes if it is text."))
+        return None
+
+    def _mapping(self, pairs: Sequence[tuple[Node, Node]], place: Place) -> dict[str, Any]:
+        own: dict[str, Any] = {}
+        merged: dict[str, Any] = {}
+        for key, value in pairs:
+            if not isinstance(key, ScalarNode):
+                self.mistakes.append(Mistake(place, "A key must be text. Put a value that starts with { in quotes."))
+            elif str(key.tag) == f"{_TAG}merge":
+                for source in value.value if isinstance(value, SequenceNode) else [value]:
+                    if isinstance(source, MappingNode):
+                        merged = self._mapping(source.value, place) | merged
+                    else:
+                        self.mistakes.append(Mistake(place, "<< merges only mappings."))
+            else:
+                if key.value in own:
+                    self.mistakes.append(Mistake((*place, key.value), "This key is given twice."))
+                own[key.value] = self.build(value, (*place, key.value))
+        return merged | own
+
+
+def _line_of(node: Node | None, place: Place) -> int:
+    """The line of the place, or of the nearest thing around it; 0 if there is no file."""
+    line: int = node.start_mark.line + 1 if node else 0
+    for step in place:
+        if isinstance(node, SequenceNode) and isinstance(step, int) and step < len(node.value):
+            marked = node = node.value[step]
+        elif isinstance(node, MappingNode) and (pairs := [pair for pair in node.value if pair[0].value == step]):
+            marked, node = pairs[-1]
+        else:
+            break
+        line = marked.start_mark.line + 1
+    return line
+
+
+def _sentence(name: str, line: int, place: str, message: str) -> str:
+    return printable(": ".join(filter(None, [f"{name}, line {line}" if line else name, place, message])))
+
+
+def _refusal(name: str, line: int, message: str) -> PolicyFileError:
+    return PolicyFileError([_sentence(name, line, "", message)])

@@ -1,0 +1,112 @@
+"""A server's `env` and `headers`, and the secrets taken out of its command and URL."""
+
+import re
+from collections.abc import Mapping
+
+from django.core.exceptions import ValidationError
+
+from registry.encryption import UnreadableSecretError
+from registry.models import Server, ServerSecret
+from registry.policyfile import values
+from registry.policyfile.entries import Entry
+from registry.secrets import PLACEHOLDER, placeholders_in
+
+KINDS = {"env": ServerSecret.Kind.ENV, "headers": ServerSecret.Kind.HEADER}
+STORED = "${stored}"
+
+_REFERENCE = re.compile(r"\$\$\{|\$\{([^{}]*)(\}?)")
+_VARIABLE = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)(?::-(.*))?", re.DOTALL)
+_DEFAULT = re.compile(r":-[^{}]*(?=\})")
+_HOLDS_NO_SECRET = re.compile(rf"((?i:bearer|basic|token) )?({PLACEHOLDER.pattern}[:/ ]?)+")
+
+
+class _UnsetVariableError(ValidationError):
+    pass
+
+
+def apply(entry: Entry, server: Server, extracted: Mapping[str, str]) -> None:
+    in_use = placeholders_in(server.command, server.url)
+    for key, kind in KINDS.items():
+        stored = {secret.name: secret for secret in server.secrets.filter(kind=kind)}
+        given = entry.get(key, values.mapping)
+        for name, template in (given or {}).items():
+            if kind == ServerSecret.Kind.ENV and name in extracted:
+                continue
+            with entry.checking(key, name):
+                secret = stored.get(name) or ServerSecret(server=server, kind=kind, name=name)
+                _apply_one(secret, values.text(template), entry.run.environ)
+        kept = set(stored if given is None else given)
+        if kind == ServerSecret.Kind.ENV:
+            for name, value in extracted.items():
+                _store(stored.get(name) or ServerSecret(server=server, kind=kind, name=name), value, "")
+            kept |= in_use
+            _check_placeholders(entry, server, {*stored, *(given or {}), *extracted})
+        for name in sorted(stored.keys() - kept):
+            stored[name].delete()
+
+
+def export(server: Server) -> dict[str, dict[str, str]]:
+    secrets = server.secrets.all()
+    return {
+        key: {secret.name: secret.source or STORED for secret in secrets if secret.kind == kind}
+        for key, kind in KINDS.items()
+    }
+
+
+def _check_placeholders(entry: Entry, server: Server, defined: set[str]) -> None:
+    for key, texts in (("command", server.command), ("url", [server.url])):
+        if key in entry and any("${owner:" in text for text in texts):
+            entry.refuse("This release has no secrets of an agent's owner.", key)
+        for name in sorted(placeholders_in(texts, "") - defined) if key in entry else ():
+            entry.refuse(f'${{{name}}} is filled from this server\'s env. Add env: {{{name}: "${{{name}}}"}}.', key)
+
+
+def _apply_one(secret: ServerSecret, template: str, environ: Mapping[str, str]) -> None:
+    secret.clean_fields(exclude=["server", "ciphertext"])
+    if template == STORED:
+        if secret.pk is None:
+            raise ValidationError(f"{STORED} keeps a stored value, and there is none. Give a value or a ${{VARIABLE}}.")
+        return
+    source = _source_of(template)
+    try:
+        value = values.text(_REFERENCE.sub(lambda reference: _resolve(reference, environ), template))
+    except _UnsetVariableError:
+        if source and secret.source == source:
+            return
+        raise
+    if secret.kind == ServerSecret.Kind.HEADER and re.search(r"[\r\n]", value):
+        raise ValidationError("A header's value cannot hold a line break.")
+    _store(secret, value, source)
+
+
+def _source_of(template: str) -> str:
+    """What an export may show. A default, or any other literal text, could itself be the secret."""
+    bare = _DEFAULT.sub("", template)
+    return bare if len(bare) <= 500 and _HOLDS_NO_SECRET.fullmatch(bare) else ""
+
+
+def _resolve(reference: re.Match[str], environ: Mapping[str, str]) -> str:
+    if reference[0] == "$${":
+        return "${"
+    if reference[1].startswith("owner:"):
+        raise ValidationError("This release has no secrets of an agent's owner, so ${owner:NAME} cannot be used.")
+    variable = _VARIABLE.fullmatch(reference[1])
+    if not variable or not reference[2] or variable[1] == "stored":
+        raise ValidationError(f"Write ${{NAME}}, ${{NAME:-default}}, {STORED} alone, or $${{ for a literal ${{.")
+    name, default = variable.groups()
+    if value := environ.get(name):
+        return value
+    if default is None:
+        raise _UnsetVariableError(f"The environment variable {name} is not set, or is empty.")
+    return default
+
+
+def _store(secret: ServerSecret, value: str, source: str) -> None:
+    # Encrypting again would give another ciphertext, and so a change.
+    try:
+        is_same = secret.pk is not None and secret.source == source and secret.reveal() == value
+    except UnreadableSecretError:
+        is_same = False
+    if not is_same:
+        secret.conceal(value, source=source)
+        secret.save()

@@ -1,0 +1,84 @@
+"""The `servers` section."""
+
+from typing import Any
+
+from django.core.exceptions import ValidationError
+
+from registry.models import Server
+from registry.policyfile import people, server_secrets, tools, values
+from registry.policyfile.entries import Entry, Key, filled, note_if_retired, retire_others, saving, written
+from registry.secrets import secrets_extract
+
+
+def _command(value: Any) -> list[str]:
+    if isinstance(value, str):
+        raise ValidationError("Write the command as a list, one word an item: [npx, -y, some-server].")
+    return values.texts(value)
+
+
+KEYS = (
+    Key("name", values.text, required=True),
+    Key("description", values.text),
+    Key("transport", values.text),
+    Key("command", _command),
+    Key("cwd", values.text),
+    Key("url", values.text),
+    Key("timeout_seconds", values.whole_number),
+    Key("vetted", values.boolean),
+    Key("retired", values.boolean),
+)
+OTHER_KEYS = (*server_secrets.KINDS, "curators", "tools", "catalog")
+
+
+def apply(policy: Entry) -> None:
+    entries = policy.named("servers", Server, KEYS, *OTHER_KEYS)
+    stored = {server.name: server for server in Server.objects.all()}
+    for name, entry in entries.items():
+        _apply_server(entry, stored.get(name) or Server(name=name))
+    if policy.run.prune:
+        retire_others(Server, entries)
+
+
+def export(*, defaults: bool) -> dict[str, Any]:
+    return {
+        "servers": [
+            written(server, KEYS, defaults=defaults)
+            | filled(server_secrets.export(server) | {"curators": people.curators(server)}, defaults=defaults)
+            | filled({"tools": tools.export(server, defaults=defaults)}, defaults=defaults)
+            for server in Server.objects.prefetch_related("secrets")
+        ]
+    }
+
+
+def _apply_server(entry: Entry, server: Server) -> None:
+    if "catalog" in entry:
+        entry.refuse("This release has no catalog. List the server's tools with their labels.", "catalog")
+    extracted: dict[str, str] = {}
+    with saving(server):
+        if entry.assign(server, KEYS) and entry.given.keys() & {"command", "url", "transport"}:
+            with entry.checking():
+                _choose_transport(entry, server)
+                server.command, server.url, extracted = secrets_extract(server.command, server.url)
+                server.full_clean()
+    note_if_retired(entry, "server", server.name, retired=server.retired)
+    server_secrets.apply(entry, server, extracted)
+    people.apply_curators(entry, server)
+    tools.apply(entry, server)
+
+
+def _choose_transport(entry: Entry, server: Server) -> None:
+    """Giving a command drops a stored URL, and the other way round."""
+    if entry.given.get("command") and entry.given.get("url"):
+        raise ValidationError("Give either command or url, not both.")
+    runs_elsewhere = entry.given.get("transport") == Server.Transport.NONE
+    if "url" not in entry and (entry.given.get("command") or runs_elsewhere):
+        server.url = ""
+    if "command" not in entry and (entry.given.get("url") or runs_elsewhere):
+        server.command = []
+    if "transport" in entry:
+        return
+    if not server.url:
+        server.transport = Server.Transport.STDIO if server.command else Server.Transport.NONE
+    elif server.transport not in (Server.Transport.HTTP, Server.Transport.SSE):
+        is_sse = server.url.partition("?")[0].rstrip("/").endswith("/sse")
+        server.transport = Server.Transport.SSE if is_sse else Server.Transport.HTTP

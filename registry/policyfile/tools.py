@@ -1,0 +1,121 @@
+"""A server's `tools`."""
+
+from typing import Any
+
+from django.core.exceptions import ValidationError
+
+from registry import validators
+from registry.curation import tool_deactivate, tool_label
+from registry.discovery import UpstreamError, listing_store
+from registry.models import DestructiveRule, Server, Tool
+from registry.policyfile import pins, values
+from registry.policyfile.entries import Entry, Key, rows_replace, saving, written
+from registry.upstream.spec import ServerSpec
+
+_VOUCHES: dict[str, bool | str] = {Tool.Vouches.YES: True, Tool.Vouches.NO: False, Tool.Vouches.LINKS: "links"}
+
+
+def _vouches(value: Any) -> str:
+    for stored, spelled in _VOUCHES.items():
+        if values.canonical(value) == values.canonical(spelled):
+            return stored
+    raise ValidationError("Expected true, false or links, without quotes.")
+
+
+def _labels(value: Any) -> list[str]:
+    validators.validate_labels(values.sequence(value))
+    return list(value)
+
+
+KEYS = (
+    Key("name", values.text, required=True),
+    Key("reach", values.text),
+    Key("vouches", _vouches, _VOUCHES.get),
+    Key("destinations", values.texts),
+    Key("targets", values.mapping),
+    Key("overrides", values.sequence),
+    Key("records", values.optional_mapping),
+    Key("edits", values.optional_mapping),
+    Key("carries", values.optional_mapping),
+    Key("always_active", values.boolean),
+    Key("background", values.boolean),
+)
+OTHER_KEYS = ("labels", "active", "destructive", *pins.KEYS)
+RULE_KEYS = (
+    Key("when", values.mapping),
+    Key("severity", values.text, required=True),
+    Key("says", values.text, required=True),
+)
+
+
+def apply(server_entry: Entry, server: Server) -> None:
+    run = server_entry.run
+    entries = server_entry.named("tools", Tool, KEYS, *OTHER_KEYS)
+    if server.name in run.listings:
+        listing_store(server=server, listing=run.listings[server.name])
+    stored = {tool.name: tool for tool in server.tools.prefetch_related("labels", "destructive_rules")}
+    has_unpinned = any(name not in stored or not stored[name].pin for name in entries)
+    if has_unpinned and server.is_reachable and not server.retired and server.name not in run.listings:
+        _plan_contact(server_entry, server)
+    for name, entry in entries.items():
+        _apply_tool(entry, stored.get(name) or Tool(server=server, name=name))
+    for name, tool in stored.items():
+        if run.prune and tool.active and name not in entries:
+            tool_deactivate(tool=tool)
+
+
+def export(server: Server, *, defaults: bool) -> list[dict[str, Any]]:
+    """Tools that nobody has reviewed are left out, since listing one would review it."""
+    reviewed = server.tools.exclude(pin="").prefetch_related("labels", "destructive_rules")
+    return [_written(tool, defaults) for tool in reviewed]
+
+
+def _plan_contact(entry: Entry, server: Server) -> None:
+    if not entry.run.mistakes:
+        try:
+            entry.run.to_contact[entry.place] = ServerSpec.of(server)
+        except UpstreamError as error:
+            entry.refuse(str(error))
+
+
+def _apply_tool(entry: Entry, tool: Tool) -> None:
+    is_new = tool.pk is None
+    if not tool.pin:
+        entry.require("labels", f"List those that apply of {', '.join(validators.LABELS)}, or write labels: [].")
+    rules = _rules(entry, tool)
+    with saving(tool):
+        entry.assign(tool, KEYS)
+        pins.apply(entry, tool)
+        tool.active = entry.get("active", values.boolean) is not False
+        if rules == []:
+            tool.follows_destructive_hint = entry.given["destructive"] is None
+    labels = entry.get("labels", _labels)
+    if labels is not None and set(labels) != {label.name for label in ([] if is_new else tool.labels.all())}:
+        tool_label(tool=tool, labels=labels)
+    if rules is not None:
+        rows_replace([] if is_new else tool.destructive_rules.all(), rules, RULE_KEYS)
+
+
+def _rules(entry: Entry, tool: Tool) -> list[DestructiveRule] | None:
+    if "destructive" not in entry:
+        return None
+    rules = []
+    for child in () if entry.given["destructive"] is None else entry.children("destructive"):
+        child.allow(RULE_KEYS)
+        rule = DestructiveRule(tool=tool)
+        if child.assign(rule, RULE_KEYS):
+            rules.append(rule)
+    return rules
+
+
+def _written(tool: Tool, defaults: bool) -> dict[str, Any]:
+    entry: dict[str, Any] = {"name": tool.name, "labels": [label.name for label in tool.labels.all()]}
+    if defaults or not tool.active:
+        entry["active"] = tool.active
+    entry |= written(tool, KEYS, defaults=defaults)
+    rules = [written(rule, RULE_KEYS) for rule in tool.destructive_rules.all()]
+    if rules or not tool.follows_destructive_hint:
+        entry["destructive"] = rules
+    elif defaults:
+        entry["destructive"] = None
+    return entry | pins.export(tool)
