@@ -1,12 +1,16 @@
 """The state folder and the keys in it."""
 
+import fcntl
 import os
 import secrets
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from platformdirs import user_data_path
+
+from governance.cli import CommandError
 
 
 def state_folder() -> Path:
@@ -26,7 +30,24 @@ def stored_key(variable: str, path: Path) -> str:
             draft.flush()
             os.fsync(draft.fileno())
             os.link(draft.name, path)
-    return path.read_text().strip()
+    if key := path.read_text(encoding="utf-8").strip():
+        return key
+    raise CommandError(f"The key file {path} is empty. Restore it from a backup, or set {variable}.")
+
+
+def private_file(path: Path) -> Path:
+    """Makes the file, for its owner's eyes only, unless it is there."""
+    with suppress(FileExistsError):
+        path.touch(mode=0o600, exist_ok=False)
+    return path
+
+
+@contextmanager
+def file_lock(path: Path) -> Iterator[None]:
+    """Waits until no other process holds this lock. The kernel frees it if its holder dies."""
+    with private_file(path).open("a") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
 
 
 def remember_url(url: str) -> None:

@@ -24,3 +24,15 @@ def first_administrator() -> User:
 
 def sign_in_url(user: User) -> str:
     return f"{settings.TRIGATE_PUBLIC_URL}/sign-in/{sign_in_link_issue(user=user)}/"
+
+
+def sign_in_offer(*, on_terminal: bool) -> str:
+    """What `trigate serve` says about signing in.
+
+    Anything but a terminal is probably a log that others read, so it gets a link only while nobody has been in yet.
+    """
+    administrator = first_administrator()
+    settled = any(user.last_login or user.has_usable_password() for user in User.objects.filter(is_superuser=True))
+    if settled and not on_terminal:
+        return "For a one-time sign-in link, run: trigate link"
+    return f"Sign in as {administrator} (works once, within an hour): {sign_in_url(administrator)}"

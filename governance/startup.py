@@ -1,13 +1,58 @@
-"""Brings Django and the database up for a command."""
+"""Brings Django and the database up for a command. Importing this module does not load Django."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from governance.cli import CommandError
 
 
 def open_database() -> None:
-    """Sets Django up and migrates the database if it is behind."""
-    import django
-    from django.core.management import call_command
+    """Sets Django up, and the database too if it is new or behind."""
+    from django.db import Error
 
-    os.environ["DJANGO_SETTINGS_MODULE"] = "governance.settings"
-    django.setup()
-    call_command("migrate", verbosity=0)
+    load_django()
+    from governance.schema import schema_ensure
+
+    try:
+        with _explained():
+            schema_ensure()
+    except Error as error:
+        # PostgreSQL repeats its first line for every address that it tried.
+        cause = str(error).partition("\n")[0]
+        raise CommandError(f"Cannot use {_database_name()}: {cause}") from error
+
+
+def load_django() -> None:
+    import django
+    from django.conf import settings
+
+    if os.name != "posix":
+        raise CommandError("This command needs Linux or macOS. On Windows, run it under WSL.")
+    if not settings.configured:
+        # Whatever another Django project has left in the environment is not ours.
+        os.environ["DJANGO_SETTINGS_MODULE"] = "governance.settings"
+    with _explained():
+        django.setup()
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    from django.core.exceptions import ImproperlyConfigured
+
+    try:
+        yield
+    except ImproperlyConfigured as error:
+        raise CommandError(str(error)) from error
+    except OSError as error:
+        raise CommandError(
+            f"Cannot use {error.filename or 'the state folder'}: {error.strerror}. "
+            "TRIGATE_HOME must name a folder that this user can write to."
+        ) from error
+
+
+def _database_name() -> str:
+    from django.db import connection
+
+    name = connection.settings_dict["NAME"]
+    return f"the database {name}" if connection.vendor == "sqlite" else f"the database {name} (TRIGATE_DATABASE_URL)"

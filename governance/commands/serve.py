@@ -24,10 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from governance.startup import open_database
 
-    if not hasattr(os, "fork"):
-        raise CommandError("The server needs Linux or macOS. On Windows, run it under WSL.")
     host = options.host.strip("[]")
-    with _listen(host, options.port) as listener:
+    with listen(host, options.port) as listener:
         bound_host, port = listener.getsockname()[:2]
         local_url = f"http://{_address(_EVERY_ADDRESS.get(bound_host, host), port)}"
         unnamed = not os.environ.get("TRIGATE_PUBLIC_URL")
@@ -52,7 +50,7 @@ def _address(host: str, port: int) -> str:
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int) -> socket.socket:
     if not host:
         raise CommandError("--host is empty. Give an address, such as 127.0.0.1.")
     # asyncio turns Nagle's delay off only on sockets that name TCP as their protocol.
@@ -85,17 +83,13 @@ def _check_settings() -> None:
 def _greeting(address: str) -> str:
     from django.conf import settings
 
-    from governance.sign_in import first_administrator, sign_in_url
+    from governance.sign_in import sign_in_offer
 
     listening = "" if f"http://{address}" == settings.TRIGATE_PUBLIC_URL else f" (listening on {address})"
     running = (
         f"Trigate is running at {settings.TRIGATE_PUBLIC_URL}{listening}, with its state in {settings.TRIGATE_HOME}"
     )
-    administrator = first_administrator()
-    # Anything but a terminal is probably a log, which gets a link only until the first sign-in.
-    if sys.stdout.isatty() or (administrator.last_login is None and not administrator.has_usable_password()):
-        return f"{running}\nSign in as {administrator} (works once, within an hour): {sign_in_url(administrator)}"
-    return f"{running}\nFor a one-time sign-in link, run: trigate link"
+    return f"{running}\n{sign_in_offer(on_terminal=sys.stdout.isatty())}"
 
 
 def _supervise(listener: socket.socket, workers: int, greeting: str) -> None:

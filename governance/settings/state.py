@@ -6,7 +6,7 @@ from typing import Any
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
 
-from governance.home import state_folder, stored_key
+from governance.home import private_file, state_folder, stored_key
 
 TRIGATE_HOME = state_folder()
 
@@ -19,7 +19,8 @@ def _database(url: str) -> dict[str, Any]:
     if not url:
         return {
             "ENGINE": "django.db.backends.sqlite3",
-            "NAME": TRIGATE_HOME / "trigate.sqlite3",
+            # SQLite gives its journal files the mode of this one.
+            "NAME": private_file(TRIGATE_HOME / "trigate.sqlite3"),
             "OPTIONS": {
                 # A deferred transaction that later writes fails at once instead of waiting its turn.
                 "transaction_mode": "IMMEDIATE",
@@ -29,9 +30,17 @@ def _database(url: str) -> dict[str, Any]:
         }
     if not url.startswith(("postgres://", "postgresql://")):
         raise ImproperlyConfigured("TRIGATE_DATABASE_URL must start with postgresql://, or be unset for SQLite.")
-    database = dict(dj_database_url.parse(url))
-    database["OPTIONS"] = {"connect_timeout": 5, **dj_database_url.parse(url).get("OPTIONS", {})}
-    return database
+    try:
+        database = dj_database_url.parse(url)
+    except ValueError:
+        # The cause would quote the URL, and with it the password.
+        raise ImproperlyConfigured(
+            "TRIGATE_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST:PORT/NAME, "
+            "with any punctuation in the password percent-encoded."
+        ) from None
+    if not database.get("NAME") and "service" not in database.get("OPTIONS", {}):
+        raise ImproperlyConfigured("TRIGATE_DATABASE_URL must end with the name of a database, such as /trigate.")
+    return {**database, "OPTIONS": {"connect_timeout": 5, **database.get("OPTIONS", {})}}
 
 
 # Requests run on fixed threads, so each thread keeps its connection.

@@ -1,0 +1,64 @@
+# Needs only Python 3.11 or later. Examples: make run ARGS="--port 9000", make test ARGS="tests/running -x"
+
+BIN := .venv/bin
+PYTHONS := $(or $(PYTHON),python3 python3.14 python3.13 python3.12 python3.11 python)
+RECENT := import sys; sys.exit(sys.version_info < (3, 11))
+# uv is much faster, where it is installed. A .venv that uv made has no pip.
+INSTALL = $(if $(shell command -v uv),uv pip install --quiet --python $(BIN)/python,\
+	{ $(BIN)/python -m pip --version || $(BIN)/python -m ensurepip; } >/dev/null 2>&1; \
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check)
+
+.PHONY: help run install test lint format pins
+
+help:
+	@echo "make run      start Trigate and print a sign-in link"
+	@echo "make test     run the tests"
+	@echo "make lint     check style, types, imports and migrations"
+	@echo "make format   fix what ruff can fix"
+	@echo "make install  only set up .venv, with the development tools"
+	@echo "make pins     bring pins.txt in line with pyproject.toml (ARGS=--upgrade takes newer versions)"
+
+run: .venv/installed-run
+	@exec $(BIN)/trigate serve $(ARGS)
+
+install: .venv/installed-dev
+
+test: .venv/installed-dev
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadscope $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python -m django makemigrations --check --dry-run --settings tests.settings
+
+format: .venv/installed-dev
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+pins: | $(BIN)/python
+	@test -x $(BIN)/uv || { $(INSTALL) uv; }
+	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --quiet \
+		--no-annotate --custom-compile-command "make pins" --output-file pins.txt $(ARGS)
+
+.venv/installed-run: pins.txt pyproject.toml | $(BIN)/python
+	@echo "Installing Trigate into .venv"
+	@$(INSTALL) --constraint pins.txt --editable .
+	@touch $@
+
+.venv/installed-dev: pins.txt pyproject.toml | $(BIN)/python
+	@echo "Installing Trigate and its development tools into .venv"
+	@$(INSTALL) --constraint pins.txt --editable ".[dev]"
+	@touch .venv/installed-run $@
+
+# Debian and Ubuntu ship Python's venv module in a package of its own, so an interpreter may be recent and still fail.
+$(BIN)/python:
+	@for python in $(PYTHONS); do \
+		"$$python" -c '$(RECENT)' 2>/dev/null || continue; \
+		"$$python" -m venv --clear .venv >/dev/null 2>&1 && exit 0; \
+		rm -rf .venv; \
+	done; \
+	echo "Trigate needs Python 3.11 or later with its venv module (on Debian: apt install python3-venv)." \
+		"Name one with: make PYTHON=/path/to/python" >&2; \
+	exit 1
