@@ -1,0 +1,102 @@
+"""Signing in and out, and one's own password."""
+
+import logging
+import re
+import time
+from typing import cast
+
+from django.conf import settings
+from django.contrib import admin, auth, messages
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, SetPasswordForm
+from django.contrib.auth.models import User
+from django.contrib.auth.views import LoginView
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_http_methods
+
+from registry import credentials
+from registry.models import SignInLink
+
+# Whoever has just come by a link may have forgotten their password, and need not give it to choose another.
+RESET_SECONDS = 15 * 60
+_LINK_SPENT_AT = "link_spent_at"
+_LINK_PATH = re.compile(r"(/sign-in/)[\w-]+")
+
+form_page = require_http_methods(["GET", "HEAD", "POST"])
+
+
+def _hide_link_secret(record: logging.LogRecord) -> bool:
+    record.msg, record.args = _LINK_PATH.sub(r"\1…", record.getMessage()), ()
+    return True
+
+
+# These log the path of a request that failed, and a link whose request failed is still good.
+for _name in ("django.request", "django.security.csrf"):
+    logging.getLogger(_name).addFilter(_hide_link_secret)
+
+
+def person(request: HttpRequest) -> User:
+    """The user, in a view that requires signing in."""
+    return cast(User, request.user)
+
+
+@login_required
+def home(request: HttpRequest) -> HttpResponse:
+    return redirect("admin:index" if admin.site.has_permission(request) else "inbox")
+
+
+class SignInForm(AuthenticationForm):
+    error_messages = {
+        **AuthenticationForm.error_messages,
+        "invalid_login": "That username and password don't match. Both are case-sensitive.",
+    }
+
+
+sign_in = LoginView.as_view(template_name="pages/sign_in.html", authentication_form=SignInForm)
+
+
+@form_page
+def sign_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
+    """Only a POST spends the link, so a chat's preview or a mail scanner leaves it good."""
+    if request.method != "POST":
+        links = SignInLink.objects.filter(digest=credentials.digest_of(secret), user__is_active=True)
+        if link := credentials.usable(links).select_related("user").first():
+            return render(request, "pages/sign_in_link.html", {"invited": link.user})
+    elif user := credentials.sign_in_link_spend(secret):
+        auth.login(request, user, settings.AUTHENTICATION_BACKENDS[0])
+        request.session[_LINK_SPENT_AT] = time.time()
+        wanted = request.GET.get("next", "")
+        is_ours = url_has_allowed_host_and_scheme(wanted, {request.get_host()}, request.is_secure())
+        return redirect(wanted if is_ours and wanted.startswith("/") else "home")
+    return render(request, "pages/sign_in_link_spent.html", status=410)
+
+
+@form_page
+def sign_out(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST" and request.user.is_authenticated:
+        return render(request, "pages/sign_out.html")
+    if request.user.is_authenticated:
+        auth.logout(request)
+        messages.success(request, "You are signed out.")
+    return redirect("sign-in")
+
+
+@sensitive_post_parameters()
+@login_required
+@form_page
+def password(request: HttpRequest) -> HttpResponse:
+    user = person(request)
+    has_password = bool(user.password) and user.has_usable_password()
+    came_by_link = time.time() - request.session.get(_LINK_SPENT_AT, 0) < RESET_SECONDS
+    form_class = PasswordChangeForm if has_password and not came_by_link else SetPasswordForm
+    form = form_class(user, request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        form.save()
+        request.session.pop(_LINK_SPENT_AT, None)
+        auth.update_session_auth_hash(request, user)
+        messages.success(request, "Your password is saved. Any other browser is now signed out.")
+        return redirect("home")
+    return render(request, "pages/password.html", {"form": form, "has_password": has_password})

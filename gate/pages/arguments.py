@@ -1,0 +1,71 @@
+"""Lays out a call's arguments for reading, in bounded space."""
+
+import json
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from django.db.models import TextField
+from django.db.models.functions import Substr
+
+from gate.templatetags.trigate import indented_json
+
+# Indentation can multiply the size of deeply nested JSON by a hundred.
+INDENT_UP_TO = 50_000
+LONGEST_NAME = 200
+_KINDS = {bool: "boolean", int: "number", float: "number", list: "list", dict: "object", type(None): "null"}
+
+
+@dataclass(frozen=True)
+class Room:
+    """How much of a call one page shows."""
+
+    fields: int
+    characters: int
+    lines: int
+    parties: int
+    sources: int
+
+
+IN_LIST = Room(fields=12, characters=1200, lines=16, parties=8, sources=3)
+ON_PAGE = Room(fields=60, characters=20_000, lines=400, parties=2000, sources=200)
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    kind: str
+    text: str
+    left_out: int
+
+
+@dataclass(frozen=True)
+class Arguments:
+    fields: list[Field]
+    fields_left_out: int
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.fields_left_out and not any(field.left_out for field in self.fields)
+
+
+def stored_head(characters: int) -> Substr:
+    """The start of a row's stored arguments, so that a list never loads megabytes. One longer, to show a cut."""
+    return Substr("arguments", 1, characters + 1, output_field=TextField())
+
+
+def as_json(value: Any) -> str:
+    compact = json.dumps(value, ensure_ascii=False)
+    return indented_json(value) if len(compact) <= INDENT_UP_TO else compact
+
+
+def lay_out(arguments: dict[str, Any], room: Room) -> Arguments:
+    fields = [_field(name, value, room) for name, value in islice(arguments.items(), room.fields)]
+    return Arguments(fields, len(arguments) - len(fields))
+
+
+def _field(name: str, value: Any, room: Room) -> Field:
+    whole = value if isinstance(value, str) else as_json(value)
+    shown = "\n".join(whole[: room.characters].split("\n")[: room.lines])
+    left_out = len(whole) - len(shown) + len(name[LONGEST_NAME:])
+    return Field(name[:LONGEST_NAME], _KINDS.get(type(value), ""), shown, left_out)

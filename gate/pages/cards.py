@@ -1,0 +1,139 @@
+"""Gathers what an approver is shown of held calls, in a fixed number of queries."""
+
+import json
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from gate import access
+from gate.models import Approval
+from gate.pages import wording
+from gate.pages.arguments import IN_LIST, ON_PAGE, Arguments, Room, lay_out, stored_head
+
+LOADED_IN_LIST = 32_000
+EARLIER_ARGUMENTS = 240
+_LEGS = {"private": "Private data", "secret": "Secrets", "untrusted": "Untrusted content"}
+
+
+@dataclass(frozen=True)
+class Source:
+    """An earlier call. Only its tool is known if the log lacks it, or the reader may not see it."""
+
+    tool: str
+    at: datetime | None = None
+    arguments: str = ""
+
+
+@dataclass(frozen=True)
+class Leg:
+    label: str
+    title: str
+    sources: list[Source]
+    left_out: int
+
+
+@dataclass(frozen=True)
+class Card:
+    approval: Approval
+    arguments: Arguments | None
+    is_erased: bool
+    legs: list[Leg]
+    choices: list[wording.Choice]
+    outcome: wording.Outcome | None
+    may_answer: bool
+    # A list offers no way to allow what it does not show in full.
+    needs_own_page: bool
+
+    @property
+    def seconds_left(self) -> int:
+        return max(0, math.ceil((self.approval.expires_at - timezone.now()).total_seconds()))
+
+    @property
+    def minutes_left(self) -> int:
+        return math.ceil(self.seconds_left / 60)
+
+
+def light(approvals: QuerySet[Approval]) -> QuerySet[Approval]:
+    """Enough to name each call and its outcome."""
+    return approvals.select_related("agent", "answered_by").defer("arguments", "flows", "sources", "findings")
+
+
+def in_list(user: User, approvals: QuerySet[Approval]) -> list[Card]:
+    rows = _related(approvals).defer("arguments").annotate(head=stored_head(LOADED_IN_LIST))
+    calls = [
+        (row, json.loads(row.head) if row.head and len(row.head) <= LOADED_IN_LIST else None, row.head is None)
+        for row in rows
+    ]
+    return _cards(user, calls, IN_LIST)
+
+
+def on_page(user: User, approvals: QuerySet[Approval]) -> list[Card]:
+    return _cards(user, [(row, row.arguments, row.arguments is None) for row in _related(approvals)], ON_PAGE)
+
+
+def _related(approvals: QuerySet[Approval]) -> QuerySet[Approval]:
+    return approvals.select_related("agent__owner", "agent__profile", "conversation", "answered_by")
+
+
+def _cards(user: User, calls: list[tuple[Approval, Any, bool]], room: Room) -> list[Card]:
+    if not calls:
+        return []
+    approvals = [approval for approval, _, _ in calls]
+    mine = access.approvals_answerable(user).filter(pk__in=[approval.pk for approval in approvals])
+    answerable = set(mine.values_list("pk", flat=True))
+    earlier = _earlier_calls(user, approvals, room)
+    cards = []
+    for approval, arguments, is_erased in calls:
+        shown = None if arguments is None else lay_out(arguments, room)
+        is_whole = shown and shown.is_whole and all(len(flow["parties"]) <= room.parties for flow in approval.flows)
+        needs_own_page = room is IN_LIST and not is_whole
+        choices = wording.choices(approval, most_parties=room.parties)
+        cards.append(
+            Card(
+                approval=approval,
+                arguments=shown,
+                is_erased=is_erased,
+                legs=_legs(approval, earlier, room),
+                choices=[each for each in choices if not needs_own_page or each.answer == Approval.Answer.DENY],
+                outcome=wording.outcome(approval),
+                may_answer=approval.pk in answerable,
+                needs_own_page=needs_own_page,
+            )
+        )
+    return cards
+
+
+def _earlier_calls(user: User, approvals: Iterable[Approval], room: Room) -> dict[str, Source]:
+    ids = {
+        decision
+        for approval in approvals
+        for label in _LEGS
+        for decision in list(approval.sources.get(label, {}).values())[: room.sources]
+        if decision
+    }
+    rows = access.decisions_viewable(user).filter(id__in=ids).annotate(head=stored_head(EARLIER_ARGUMENTS))
+    return {
+        str(pk): Source(tool, at, _line(head)) for pk, tool, at, head in rows.values_list("id", "tool", "at", "head")
+    }
+
+
+def _line(head: str | None) -> str:
+    if head is None or head == "{}":
+        return ""
+    return head[:-1] + "…" if len(head) > EARLIER_ARGUMENTS else json.dumps(json.loads(head), ensure_ascii=False)
+
+
+def _legs(approval: Approval, earlier: dict[str, Source], room: Room) -> list[Leg]:
+    legs = []
+    for label, title in _LEGS.items():
+        if label in approval.sources:
+            brought = list(approval.sources[label].items())
+            sources = [earlier.get(decision) or Source(tool) for tool, decision in brought[: room.sources]]
+            legs.append(Leg(label, title, sources, len(brought) - len(sources)))
+    return legs

@@ -1,0 +1,176 @@
+// Follows the person's held calls on any page, the admin's too: a count in the title, and browser notifications.
+// Fills [data-waiting-count], [data-connection] and [data-notifications] where a page has them, and fires
+// `trigate:approvals` on the document whenever the calls may have changed.
+(() => {
+  "use strict";
+  const SIGNED_OUT = 4401;
+  const ANNOUNCED = "trigate.announced";
+  const MUTED = "trigate.muted";
+  const MOST_AT_ONCE = 5;
+  const STATES = { live: "Live", lost: "Reconnecting…", out: "Signed out: reload" };
+  const canNotify = "Notification" in window && window.isSecureContext;
+  const open = new Map();
+  let socket = null;
+  let retry = null;
+  let failures = 0;
+  let latest = null;
+  let isAnnouncer = false;
+
+  const all = (selector) => document.querySelectorAll(selector);
+  const changed = () => document.dispatchEvent(new Event("trigate:approvals"));
+
+  // A browser may refuse storage; then this tab remembers for itself.
+  const unstored = new Map();
+  function recall(key) {
+    try {
+      return unstored.get(key) ?? JSON.parse(localStorage.getItem(key));
+    } catch {
+      return null;
+    }
+  }
+  function remember(key, value) {
+    try {
+      localStorage.setItem(key, JSON.stringify(value));
+    } catch {
+      unstored.set(key, value);
+    }
+  }
+
+  function showCount(count) {
+    document.title = (count ? `(${count}) ` : "") + document.title.replace(/^\(\d+\) /, "");
+    for (const badge of all("[data-waiting-count]")) {
+      badge.textContent = count;
+      badge.hidden = !count;
+    }
+  }
+
+  function showState(state) {
+    for (const line of all("[data-connection]")) {
+      line.dataset.state = state;
+      line.textContent = STATES[state];
+    }
+  }
+
+  const isOn = () => canNotify && Notification.permission === "granted" && !recall(MUTED);
+
+  function showSwitch() {
+    let [label, obstacle] = [isOn() ? "Turn off notifications" : "Turn on notifications", ""];
+    if (!window.isSecureContext) {
+      [label, obstacle] = ["Notifications need HTTPS", "Browsers offer them only over HTTPS or on localhost."];
+    } else if (!canNotify) {
+      [label, obstacle] = ["No notifications here", "This browser does not offer them."];
+    } else if (Notification.permission === "denied") {
+      [label, obstacle] = ["Notifications blocked", "Allow them in your browser's settings for this site."];
+    }
+    for (const button of all("[data-notifications]")) {
+      Object.assign(button, { textContent: label, title: obstacle, disabled: Boolean(obstacle), hidden: false });
+    }
+  }
+
+  async function toggle() {
+    remember(MUTED, isOn());
+    if (Notification.permission === "default") await Notification.requestPermission();
+    showSwitch();
+  }
+
+  function notify(tag, title, body, address) {
+    let notification;
+    try {
+      notification = new Notification(title, { body, tag });
+    } catch {
+      return; // Phones allow notifications only from a service worker.
+    }
+    open.set(tag, notification);
+    notification.onclick = () => {
+      notification.close();
+      window.focus();
+      const card = document.getElementById(`call-${tag}`);
+      // Another tab, since this one may hold a half-filled form.
+      if (card) card.focus();
+      else window.open(address);
+    };
+  }
+
+  function announce() {
+    if (!isAnnouncer || !latest) return;
+    const { calls, answerable } = latest;
+    const known = recall(ANNOUNCED) ?? [];
+    const fresh = calls.filter((call) => !known.includes(call.id));
+    remember(ANNOUNCED, [...fresh.map((call) => call.id), ...known].slice(0, 1000));
+    if (!isOn()) return;
+    if (fresh.length > MOST_AT_ONCE) {
+      notify("many", `${answerable} calls wait for your answer`, "Open your approvals.", "/approvals/");
+      return;
+    }
+    for (const { id, agent, tool } of fresh) {
+      notify(id, `${agent} waits for your answer`, `It wants to call ${tool}.`, `/approvals/${id}/`);
+    }
+  }
+
+  function withdrawAnswered() {
+    for (const [tag, notification] of open) {
+      if (tag === "many" ? latest.answerable : latest.calls.some((call) => call.id === tag)) continue;
+      notification.close();
+      open.delete(tag);
+    }
+  }
+
+  // Of the connected tabs, the one that holds the lock announces. When it leaves, the next takes over.
+  function volunteer(connection) {
+    if (!navigator.locks) {
+      isAnnouncer = true;
+      return;
+    }
+    const closed = new Promise((resolve) => connection.addEventListener("close", resolve));
+    const serve = async () => {
+      if (connection !== socket) return;
+      isAnnouncer = true;
+      announce();
+      await closed;
+      isAnnouncer = false;
+    };
+    navigator.locks.request("trigate.announcer", serve).catch(serve);
+  }
+
+  function receive(event) {
+    if (!latest) volunteer(socket);
+    latest = JSON.parse(event.data);
+    failures = 0;
+    announce();
+    withdrawAnswered();
+    showState("live");
+    showCount(latest.answerable);
+    changed();
+  }
+
+  function lose(event) {
+    // A new password or sign-in replaces the cookie, so a socket that did work is worth one more try.
+    const isOut = event.code === SIGNED_OUT && !latest;
+    socket = latest = null;
+    showState(isOut ? "out" : "lost");
+    if (isOut) return showCount(0);
+    // Behind a proxy that passes no WebSockets, this keeps the inbox a few seconds behind at most.
+    if (failures > 2) changed();
+    retry = setTimeout(connect, Math.min(5000, 300 * 2 ** failures++) * (0.75 + Math.random() / 2));
+  }
+
+  function connect() {
+    if (socket) return;
+    clearTimeout(retry);
+    socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}/ws/approvals`);
+    socket.onmessage = receive;
+    socket.onclose = lose;
+  }
+
+  function start() {
+    showSwitch();
+    for (const button of all("[data-notifications]")) button.addEventListener("click", toggle);
+    for (const name of ["focus", "storage"]) window.addEventListener(name, showSwitch);
+    for (const name of ["focus", "online", "pageshow"]) window.addEventListener(name, connect);
+    connect();
+  }
+
+  if (window.top !== window) return;
+  if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", start);
+  else start();
+})();
