@@ -1,0 +1,1 @@
+"""The registry's admin pages, one module a model."""

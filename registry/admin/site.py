@@ -1,0 +1,38 @@
+"""The admin site. Only our own, scoped pages are registered on it; django-q's are not."""
+
+from typing import Any
+
+from django.apps import apps
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from unfold.sites import UnfoldAdminSite
+
+
+class TrigateSite(UnfoldAdminSite):
+    index_title = "Home"
+    index_template = "admin/trigate/index.html"
+
+    def has_permission(self, request: HttpRequest) -> bool:
+        """Anyone signed in may enter, staff or not: each page shows only the rows that are theirs."""
+        return request.user.is_active
+
+    def login(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        return redirect_to_login(request.GET.get("next") or reverse("admin:index"))
+
+    def get_sidebar_list(self, request: HttpRequest) -> list[dict[str, Any]]:
+        """Drops the items whose `model` the person may not open, and the groups that are left empty."""
+        groups = super().get_sidebar_list(request)
+        for group in groups:
+            group["items"] = [
+                item
+                for item in group["items"]
+                if "model" not in item
+                or self.get_model_admin(apps.get_model(item["model"])).has_view_permission(request)
+            ]
+        return [group for group in groups if group["items"]]
+
+
+site = TrigateSite()
+# Each deletion is confirmed on its own page, which can say why a row has to stay.
+site.disable_action("delete_selected")
