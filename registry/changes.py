@@ -17,12 +17,12 @@ from django.db import models
 from django.db.models import signals
 from django.http import HttpRequest, HttpResponse
 
-from registry.models import Change, FlowException, PolicyVersion, ServerStatus, SignInLink
+from registry.models import Change, PolicyVersion, ServerStatus, SignInLink
 from registry.models.agents import Credential
 
 _UNRECORDED = (Change, PolicyVersion, ServerStatus, SignInLink)
-# These are read afresh whenever they matter, so changing them leaves the cached policy good.
-_UNCACHED = (Credential, FlowException)
+
+
 _SECRET_FIELDS = frozenset({"ciphertext", "digest"})
 # Their digests are recorded beside them.
 _BULKY_FIELDS = frozenset({"definition", "pinned_definition"})
@@ -76,7 +76,8 @@ def change_record(instance: models.Model, action: Change.Action, fields: dict[st
         object_name=str(instance)[:300],
         fields=json.loads(json.dumps(fields, default=str)),
     )
-    if not isinstance(instance, _UNCACHED):
+    # Keys are looked up on every request, never cached.
+    if not isinstance(instance, Credential):
         policy_version_bump()
 
 

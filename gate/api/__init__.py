@@ -1,0 +1,1 @@
+"""The decision API: a thin door on `gate.services`."""

@@ -1,0 +1,112 @@
+"""The API's shapes, which also make up its OpenAPI description."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from gate.api.fields import AnyJson, AnyText, Flag, Identifier, Seconds, StrictSerializer
+from gate.models import Approval, Decision
+from gate.policy.model import Severity
+from gate.policy.verdict import Reason
+from gate.services.waiting import MAX_WAIT_SECONDS
+from registry.models import Agent, FlowException
+
+REASONS = [reason.value for reason in Reason]
+
+
+class ErrorSerializer(serializers.Serializer[Any]):
+    detail = serializers.CharField()
+
+
+class QuestionSerializer(StrictSerializer):
+    tool = AnyText(help_text="As `server/tool`.")
+    arguments = AnyJson(required=False, help_text="An object. Anything else is denied as `invalid_arguments`.")
+    conversation = Identifier(required=False, help_text="Left out, the call joins the agent's default conversation.")
+    background = Flag(required=False, help_text="The call would run detached.")
+    attended = Flag(required=False, help_text="False turns an ask into a denial. It can only tighten.")
+    model_tier = serializers.ChoiceField(Agent.ModelTier.values, required=False, help_text="It can only tighten.")
+    wait = Seconds(required=False, min_value=0, help_text=f"Seconds to hold an ask; at most {MAX_WAIT_SECONDS} count.")
+    call_id = Identifier(required=False, help_text="Repeating an allowed call with its id returns the same decision.")
+
+
+class FindingSerializer(serializers.Serializer[Any]):
+    reason = serializers.ChoiceField(REASONS)
+    message = serializers.CharField()
+
+
+class LossSerializer(serializers.Serializer[Any]):
+    severity = serializers.ChoiceField([severity.value for severity in Severity])
+    summary = serializers.CharField()
+
+
+class HeldSerializer(serializers.Serializer[Approval]):
+    id = serializers.UUIDField()
+    url = serializers.URLField(help_text="Where a person answers.")
+    expires_at = serializers.DateTimeField()
+
+
+class DecisionSerializer(serializers.Serializer[Decision]):
+    id = serializers.UUIDField()
+    outcome = serializers.ChoiceField(Decision.Outcome.values)
+    reason = serializers.ChoiceField(REASONS)
+    message = serializers.CharField(help_text="For the model: what happened and what to do next.")
+    findings = FindingSerializer(many=True)
+    destructive = LossSerializer(allow_null=True)
+    approval = HeldSerializer(allow_null=True)
+
+
+class LoggedDecisionSerializer(DecisionSerializer):
+    at = serializers.DateTimeField()
+    agent = serializers.CharField(source="agent.name")
+    conversation = serializers.CharField(source="conversation.name", allow_blank=True)
+    door = serializers.CharField()
+    call_id = serializers.CharField(allow_blank=True)
+    tool = serializers.CharField(allow_blank=True)
+    arguments = serializers.JSONField(allow_null=True, help_text="Null once erased.")
+    labels = serializers.ListField(child=serializers.CharField())
+
+
+class ExplainedDecisionSerializer(LoggedDecisionSerializer):
+    basis = serializers.JSONField(
+        required=False, help_text="For people only: the cause, grants, rules, exceptions, approvals and earlier calls."
+    )
+
+
+class FlowSerializer(serializers.Serializer[Any]):
+    tool = serializers.CharField()
+    parties = serializers.ListField(child=serializers.CharField())
+    sources = serializers.ListField(child=serializers.CharField(), allow_null=True)
+
+
+class ApprovalSerializer(HeldSerializer):
+    state = serializers.ChoiceField(Approval.State.values, source="current_state")
+    agent = serializers.CharField(source="agent.name")
+    conversation = serializers.CharField(source="conversation.name", allow_blank=True)
+    tool = serializers.CharField()
+    arguments = serializers.JSONField(allow_null=True, help_text="Null once erased.")
+    findings = FindingSerializer(many=True)
+    destructive = LossSerializer(allow_null=True)
+    sources = serializers.JSONField(help_text="Label: {tool: the first decision by which it brought that label}.")
+    flows = FlowSerializer(many=True, help_text="What a lasting answer is bound to.")
+    answers = serializers.ListField(child=serializers.ChoiceField(Approval.Answer.values))
+    answer = serializers.CharField(allow_blank=True)
+    answered_by = serializers.CharField(source="answered_by.username", allow_null=True)
+    answered_at = serializers.DateTimeField(allow_null=True)
+    created_at = serializers.DateTimeField()
+
+
+class AnswerSerializer(StrictSerializer):
+    answer = serializers.ChoiceField(Approval.Answer.values)
+
+
+class ExceptionSerializer(FlowSerializer):
+    id = serializers.IntegerField()
+    effect = serializers.ChoiceField(FlowException.Effect.values)
+    agent = serializers.CharField(source="agent.name", allow_null=True)
+    profile = serializers.CharField(source="profile.name", allow_null=True)
+    author = serializers.CharField(source="author.username", allow_null=True)
+    created_at = serializers.DateTimeField()
+    expires = serializers.DateTimeField(allow_null=True)
+    lapsed = serializers.BooleanField(source="has_lapsed", help_text="The tool's pin or labels have changed since.")
+    use_count = serializers.IntegerField()
+    last_used_at = serializers.DateTimeField(allow_null=True)

@@ -1,0 +1,128 @@
+"""Checks 1 to 7, in order. Each raises a Refusal, which no approval or exception lifts."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from fnmatch import fnmatchcase
+
+from gate.policy import schemas
+from gate.policy.destructive import losses_by_rule
+from gate.policy.model import WRITES, Agent, Arguments, Call, Grant, Level, Profile, Tool, Tools
+from gate.policy.steps import Step, destinations_of, effect_of, links_of
+from gate.policy.targets import Targets, check_scope, targets_of
+from gate.policy.text import excerpt
+from gate.policy.verdict import Reason, Refusal
+
+_NAME = re.compile(r"[a-z][a-z0-9_-]{0,31}/[A-Za-z0-9_-][A-Za-z0-9_.-]{0,127}")
+_ALWAYS_ACTIVE = Grant("*", Level.READ)
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """Everything that checks 1 to 7 depend on besides the call."""
+
+    agent: Agent
+    tools: Tools
+    now: datetime
+
+
+def admit(call: Call, context: Context) -> list[Step]:
+    """The call as a step, followed by the calls that it carries."""
+    arguments = _check_arguments(call)
+    _check_name(call)
+    tool, grants = _check_granted(call, context)
+    _check_definition(tool)
+    _check_schema(tool, arguments)
+
+    effect, losses = effect_of(tool, arguments, call.cwd), losses_by_rule(tool, arguments, call.cwd)
+    targets, writes = targets_of(tool, arguments, call.cwd), WRITES in effect.labels
+    grant = _check_level_and_scope(grants, tool, Level.FULL if losses else Level(writes), targets)
+    _check_background(call, tool)
+
+    destinations = destinations_of(tool, arguments, effect.labels) if writes else ()
+    links = links_of(tool, arguments) if writes else ()
+    return [Step(tool, arguments, effect.labels, effect.reach, grant, targets, losses, destinations, links)]
+
+
+def grants_for(profile: Profile, tool: Tool, now: datetime) -> list[Grant]:
+    """Every grant in force that names the tool; none if nobody may call it."""
+    if tool.unavailable or profile.retired:
+        return []
+    named = [
+        grant
+        for grant in profile.grants
+        if fnmatchcase(tool.name, grant.tools) and (grant.expires is None or grant.expires > now)
+    ]
+    return [*named, _ALWAYS_ACTIVE] if tool.always_active else named
+
+
+def _check_arguments(call: Call) -> Arguments:
+    if call.arguments is None:
+        return {}
+    if not isinstance(call.arguments, Mapping):
+        raise Refusal(Reason.INVALID_ARGUMENTS, "The arguments must be a JSON object.")
+    return call.arguments
+
+
+def _check_name(call: Call) -> None:
+    if not _NAME.fullmatch(call.tool):
+        raise Refusal(Reason.INVALID_NAME, f'"{excerpt(call.tool, 80)}" is not a tool name of the form server/tool.')
+
+
+def _check_granted(call: Call, context: Context) -> tuple[Tool, list[Grant]]:
+    tool, profile = context.tools.get(call.tool), context.agent.profile
+    if tool and (grants := grants_for(profile, tool, context.now)):
+        return tool, grants
+    # One message whatever the cause, so that an agent cannot map the registry.
+    raise Refusal(Reason.NOT_GRANTED, f"This agent is not granted {call.tool}.", cause=_why_not_granted(tool, profile))
+
+
+def _why_not_granted(tool: Tool | None, profile: Profile) -> str:
+    if tool is None:
+        return "The registry has no such tool."
+    if tool.unavailable:
+        return tool.unavailable
+    if profile.retired:
+        return f"The profile {profile.name} is retired."
+    if any(fnmatchcase(tool.name, grant.tools) for grant in profile.grants):
+        return f"The grant of the profile {profile.name} has expired."
+    return f"No grant of the profile {profile.name} names the tool."
+
+
+def _check_definition(tool: Tool) -> None:
+    if tool.has_changed:
+        message = f"The server has changed the definition of {tool.name} since a person accepted it."
+        raise Refusal(Reason.DEFINITION_CHANGED, message)
+
+
+def _check_schema(tool: Tool, arguments: Arguments) -> None:
+    if problem := schemas.mismatch(tool, arguments):
+        raise Refusal(Reason.SCHEMA_MISMATCH, f"The arguments do not fit the schema of {tool.name}: {problem}.")
+
+
+def _check_level_and_scope(grants: list[Grant], tool: Tool, needed: Level, targets: Targets) -> Grant:
+    """The first grant that covers the call alone."""
+    refusals = []
+    for grant in grants:
+        if grant.level >= needed:
+            try:
+                check_scope(grant, tool, targets)
+            except Refusal as refusal:
+                refusals.append(refusal)
+            else:
+                return grant
+    if refusals:
+        raise refusals[0]
+    best = max(grants, key=lambda grant: grant.level)
+    doing = "is destructive" if needed is Level.FULL else "writes"
+    message = (
+        f"This call to {tool.name} {doing}, which takes the {needed.name.lower()} level; "
+        f"this agent has {best.level.name.lower()}."
+    )
+    raise Refusal(Reason.LEVEL_TOO_LOW, message, grant=best.id)
+
+
+def _check_background(call: Call, tool: Tool) -> None:
+    if call.background and not tool.background:
+        raise Refusal(Reason.BACKGROUND_NOT_ALLOWED, f"{tool.name} may not run in the background.")

@@ -1,0 +1,110 @@
+"""Finds values in a call's arguments by path: `to`, `message.to`, `files[].path`."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import Any, Final
+
+from gate.policy.model import Arguments
+from gate.policy.text import excerpt
+
+PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+
+
+class Unknown:
+    """A value that is there but cannot be read: ill-typed, or only known once a script runs."""
+
+    def __repr__(self) -> str:
+        return "(unknown)"
+
+
+UNKNOWN: Final = Unknown()
+
+
+@lru_cache(maxsize=4096)
+def keys_of(path: str) -> tuple[str, ...]:
+    # Lists are entered wherever they stand, so `[]` only documents them.
+    return tuple(key for key in path.replace("[]", "").split(".") if key)
+
+
+def values_at(root: object, path: str, schema: Mapping[str, Any] | None = None) -> list[Any]:
+    """Every value at this path, with lists flattened and the schema's defaults filled in.
+
+    An absent value is None. One that stands behind something other than an object is UNKNOWN.
+    """
+    values, node = list(_flattened(root)), schema or {}
+    for key in keys_of(path):
+        node = _property(node, key, schema or {})
+        values = [each for value in values for each in _flattened(_member(value, key, node.get("default")))]
+    return values
+
+
+def texts_in(value: object, skipping: frozenset[tuple[str, ...]] = frozenset()) -> Iterator[str]:
+    """Every text in a value, keys too, except under the paths to skip."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from texts_in(item, skipping)
+    elif isinstance(value, Mapping):
+        for key, item in value.items():
+            if (key,) not in skipping:
+                yield str(key)
+                yield from texts_in(item, skipping and frozenset(path[1:] for path in skipping if path[:1] == (key,)))
+
+
+def fill(template: str, arguments: Arguments, schema: Mapping[str, Any] | None = None) -> str:
+    """Words for people: each `{path}` becomes a short, visible form of the values there."""
+
+    def shown(match: re.Match[str]) -> str:
+        values = [value for value in values_at(arguments, match[1], schema) if value is not None]
+        texts = [excerpt(_as_text(value), 80) for value in values[:5]]
+        more = f" and {len(values) - 5} more" if len(values) > 5 else ""
+        return ", ".join(texts) + more if texts else "(not given)"
+
+    return PLACEHOLDER.sub(shown, template)
+
+
+def _as_text(value: object) -> str:
+    return str(value) if isinstance(value, str | Unknown) else json.dumps(value, ensure_ascii=False, default=repr)
+
+
+def _flattened(value: object) -> Iterator[Any]:
+    if isinstance(value, list | tuple):
+        for item in value:
+            yield from _flattened(item)
+    else:
+        yield value
+
+
+def _member(holder: object, key: str, default: object) -> object:
+    if holder is None:
+        return default
+    if not isinstance(holder, Mapping):
+        return UNKNOWN
+    value = holder.get(key)
+    return default if value is None else value
+
+
+def _property(node: object, key: str, root: Mapping[str, Any], depth: int = 0) -> Mapping[str, Any]:
+    """The schema of this key, looked for through references, alternatives and list items."""
+    if not isinstance(node, Mapping) or depth > 4:
+        return {}
+    properties = node.get("properties")
+    if isinstance(properties, Mapping) and isinstance(found := properties.get(key), Mapping):
+        return {**_referenced(found, root), **found} if "$ref" in found else found
+    branches = [_referenced(node, root), node.get("items")]
+    for keyword in ("allOf", "anyOf", "oneOf"):
+        branches += node[keyword] if isinstance(node.get(keyword), list) else []
+    return next(filter(None, (_property(branch, key, root, depth + 1) for branch in branches if branch)), {})
+
+
+def _referenced(node: Mapping[str, Any], root: Mapping[str, Any]) -> Mapping[str, Any]:
+    reference = node.get("$ref")
+    if not isinstance(reference, str) or not reference.startswith("#/"):
+        return {}
+    found: object = root
+    for name in reference[2:].split("/"):
+        found = found.get(name) if isinstance(found, Mapping) else None
+    return found if isinstance(found, Mapping) else {}

@@ -1,0 +1,85 @@
+"""Matches a `when` against a call. Doubt is an answer of its own, so that each caller can take its stricter side."""
+
+from collections.abc import Iterable
+from enum import IntEnum
+from fnmatch import fnmatchcase
+
+from gate.policy import paths
+from gate.policy.arguments import keys_of, values_at
+from gate.policy.model import Arguments, Tool, When
+
+_TRUE = frozenset({"true", "t", "yes", "y", "on", "1", "1.0"})
+_FALSE = frozenset({"false", "f", "no", "n", "off", "0", "0.0", ""})
+
+
+class Match(IntEnum):
+    NO = 0
+    DOUBT = 1
+    YES = 2
+
+
+def matches(when: When, tool: Tool, arguments: Arguments, cwd: str = "") -> Match:
+    return min((_entry(path, wanted, tool, arguments, cwd) for path, wanted in when.items()), default=Match.YES)
+
+
+def truth(value: object) -> bool | None:
+    """How a lenient server reads this as a flag; None if servers would differ."""
+    if isinstance(value, int | float):
+        return bool(value)
+    if isinstance(value, str) and (spelling := value.strip().lower()) in _TRUE | _FALSE:
+        return spelling in _TRUE
+    return None
+
+
+def _entry(path: str, wanted: object, tool: Tool, arguments: Arguments, cwd: str) -> Match:
+    is_path = any(keys_of(path) == keys_of(name) for name in tool.targets.get("path", ()))
+    options = wanted if isinstance(wanted, list) else [wanted]
+    values = values_at(arguments, path, tool.schema)
+    return _agreed(max(_value(value, option, is_path, cwd) for option in options) for value in values)
+
+
+def _agreed(results: Iterable[Match]) -> Match:
+    distinct = set(results)
+    return Match.DOUBT if len(distinct) > 1 else next(iter(distinct), Match.NO)
+
+
+def _value(value: object, wanted: object, is_path: bool, cwd: str) -> Match:
+    if value is None:
+        # Most servers read a missing flag as false, though the schema does not say so.
+        return Match.DOUBT if wanted is False else Match.NO
+    if isinstance(wanted, bool):
+        read = truth(value)
+        return Match.DOUBT if read is None else _certain(read == wanted)
+    if not isinstance(value, str | int | float):
+        return Match.DOUBT
+    if isinstance(wanted, str):
+        text = str(value).lower() if isinstance(value, bool) else str(value)
+        return _path(text, wanted, cwd) if is_path or paths.is_rooted(wanted) else _text(text, wanted)
+    try:
+        return _certain(float(value) == wanted)
+    except (ValueError, OverflowError):
+        return Match.DOUBT
+
+
+def _text(text: str, glob: str) -> Match:
+    exact = fnmatchcase(text, glob)
+    if "/" in glob and ".." in text and exact != fnmatchcase(paths.normalize(text), glob):
+        return Match.DOUBT
+    if exact:
+        return Match.YES
+    # Servers often trim what they are given and ignore its case.
+    return Match.DOUBT if fnmatchcase(text.strip().lower(), glob.lower()) else Match.NO
+
+
+def _path(path: str, glob: str, cwd: str) -> Match:
+    normal = paths.normalize(path, cwd)
+    if not paths.is_plain(path if paths.is_rooted(path) else normal):
+        return Match.DOUBT
+    if paths.is_rooted(glob) and normal[:1] != glob[:1]:
+        # It starts from a working or home folder that the gate does not know.
+        return Match.NO if glob.startswith("~") and normal.startswith("/") else Match.DOUBT
+    return max(_text(normal, glob), Match.NO if paths.is_rooted(normal) else _text(f"./{normal}", glob))
+
+
+def _certain(holds: bool) -> Match:
+    return Match.YES if holds else Match.NO

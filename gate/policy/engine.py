@@ -1,0 +1,149 @@
+"""The decision, in two pure halves.
+
+`examine` needs only the call and the policy, so it runs before any lock is taken. `decide` adds what the
+conversation has seen. Neither raises: a check that does denies the call.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from gate.policy import destructive, permits
+from gate.policy.admission import Context, admit
+from gate.policy.facts import Facts, sources_after
+from gate.policy.flow import Risk, Taint, risk_of
+from gate.policy.model import Call, Permit, Severity
+from gate.policy.steps import Step
+from gate.policy.verdict import Finding, Loss, Outcome, Reason, Refusal, Verdict
+
+_ONE_CALL_ANSWERS = ("once", "deny")
+
+
+@dataclass(frozen=True, slots=True)
+class Examination:
+    call: Call
+    context: Context
+    steps: tuple[Step, ...] = ()
+    refusal: Refusal | None = None
+
+
+def examine(call: Call, context: Context) -> Examination:
+    try:
+        return Examination(call, context, tuple(admit(call, context)))
+    except Refusal as refusal:
+        return Examination(call, context, refusal=refusal)
+    except Exception as error:
+        return Examination(call, context, refusal=_failure(error))
+
+
+def decide(examination: Examination, facts: Facts) -> Verdict:
+    if examination.refusal:
+        return _refused(examination.refusal)
+    try:
+        return _weigh(examination, facts)
+    except Exception as error:
+        return _refused(_failure(error))
+
+
+def _failure(error: Exception) -> Refusal:
+    # The error's own text may quote the arguments.
+    cause = f"A check raised {type(error).__name__}."
+    return Refusal(Reason.INTERNAL_ERROR, "The gate could not check this call.", cause=cause)
+
+
+def _refused(refusal: Refusal) -> Verdict:
+    basis = _basis(grants=[refusal.grant]) | ({"cause": refusal.cause} if refusal.cause else {})
+    return Verdict(Outcome.DENY, refusal.reason, (Finding(refusal.reason, refusal.message),), basis=basis)
+
+
+def _weigh(examination: Examination, facts: Facts) -> Verdict:
+    """Checks 8 and 9 both run; then what people said about the call is applied to what they found."""
+    steps, profile = examination.steps, examination.context.agent.profile
+    labels: dict[str, frozenset[str]] = {}
+    for step in steps:
+        labels[step.tool.name] = labels.get(step.tool.name, step.labels) | step.labels
+    taint = Taint(sources_after(facts.sources, labels, ""), profile.assume)
+    losses = [loss for step in steps for loss in step.losses]
+    risks = [risk for step in steps if (risk := risk_of(step, profile, taint))]
+
+    loss = destructive.summed_up(losses)
+    findings = (
+        *(Finding(Reason.DESTRUCTIVE, destructive.worded(each)) for each in destructive.listed(losses)),
+        *dict.fromkeys(finding for risk in risks for finding in risk.findings),
+    )
+    basis = _basis(
+        grants=(step.grant.id for step in steps),
+        rules=(each.rule for each in losses),
+        earlier=(decision for finding in findings for decision in finding.earlier),
+    )
+    found = Verdict(Outcome.ALLOW, Reason.GRANTED, findings, loss, labels=labels, basis=basis)
+    if not (loss or risks or facts.answered):
+        return found
+    return _denial(found, risks, examination, facts) or _pass_or_hold(found, risks, examination, facts)
+
+
+def _denial(found: Verdict, risks: list[Risk], examination: Examination, facts: Facts) -> Verdict | None:
+    profile = examination.context.agent.profile
+    if not profile.monitor and any(finding.reason is Reason.SECRET_FLOW for finding in found.findings):
+        return _as(found, Outcome.DENY, Reason.SECRET_FLOW)
+    if found.loss and profile.denies_destructive:
+        return _as(found, Outcome.DENY, Reason.DESTRUCTIVE)
+    if facts.answered and facts.answered.refuses:
+        return _as(found, Outcome.DENY, Reason.REFUSED, approvals=[facts.answered.approval])
+    exceptions = _in_force(examination.context.agent.exceptions, examination)
+    for risk in risks:
+        if refusal := permits.refusing(risk.flow, risk.parties, exceptions):
+            return _as(found, Outcome.DENY, Reason.REFUSED, exceptions=[refusal.id])
+    return None
+
+
+def _pass_or_hold(found: Verdict, risks: list[Risk], examination: Examination, facts: Facts) -> Verdict:
+    agent = examination.context.agent
+    if facts.answered and _was_told(facts.answered.severity, found.loss):
+        return _as(found, Outcome.ALLOW, Reason.APPROVED, approvals=[facts.answered.approval])
+    risks = [] if agent.profile.monitor else [risk for risk in risks if risk.findings]
+    if not found.loss and not risks:
+        return found
+
+    standing = _in_force([*facts.permits, *agent.exceptions], examination)
+    covers = [permits.covering(risk.flow, standing) for risk in risks]
+    open_risks = [risk for risk, cover in zip(risks, covers, strict=True) if not cover]
+    if found.loss or open_risks:
+        return _held(found, open_risks, examination)
+    used = [permit for cover in covers for permit in cover]
+    exceptions = [permit.id for permit in used if permit not in facts.permits]
+    approvals = [permit.id for permit in used if permit in facts.permits]
+    reason = Reason.EXCEPTION if exceptions else Reason.APPROVED
+    return _as(found, Outcome.ALLOW, reason, exceptions=exceptions, approvals=approvals)
+
+
+def _held(found: Verdict, risks: list[Risk], examination: Examination) -> Verdict:
+    call, agent = examination.call, examination.context.agent
+    if risks and (agent.weak or call.weak):
+        return _as(found, Outcome.DENY, Reason.WEAK_MODEL)
+    if not (agent.attended and call.attended):
+        return _as(found, Outcome.DENY, Reason.UNATTENDED)
+    flows = tuple(dict.fromkeys(risk.flow for risk in risks))
+    can_last = not found.loss and all(map(permits.can_bind, flows))
+    offered = [answer for answer in agent.profile.answers if can_last or answer in _ONE_CALL_ANSWERS]
+    reason = Reason.DESTRUCTIVE if found.loss else risks[0].findings[0].reason
+    answers = tuple(dict.fromkeys([*offered, "deny"]))
+    return replace(found, outcome=Outcome.ASK, reason=reason, flows=flows if can_last else (), answers=answers)
+
+
+def _was_told(told: Severity | None, loss: Loss | None) -> bool:
+    """An approval does not stretch to a loss that a later rule revealed."""
+    return loss is None or told in (loss.severity, Severity.IRREVERSIBLE)
+
+
+def _in_force(standing: Iterable[Permit], examination: Examination) -> list[Permit]:
+    return [permit for permit in standing if permit.expires is None or permit.expires > examination.context.now]
+
+
+def _as(found: Verdict, outcome: Outcome, reason: Reason, **because: Iterable[object]) -> Verdict:
+    return replace(found, outcome=outcome, reason=reason, basis={**found.basis, **_basis(**because)})
+
+
+def _basis(**rows: Iterable[object]) -> dict[str, Any]:
+    listed = {name: [id for id in dict.fromkeys(ids) if id is not None] for name, ids in rows.items()}
+    return {name: ids for name, ids in listed.items() if ids}

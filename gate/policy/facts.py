@@ -1,0 +1,45 @@
+"""What the conversation has seen and been answered, loaded before the engine decides."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from gate.policy.model import PRIVATE, SECRET, UNTRUSTED, Permit, Severity
+
+Sources = Mapping[str, Mapping[str, str]]
+"""Label → tool → the first decision by which that tool brought the label."""
+
+LASTING_LABELS = frozenset({PRIVATE, UNTRUSTED, SECRET})
+
+
+@dataclass(frozen=True, slots=True)
+class Answered:
+    """A person's answer about this very call."""
+
+    approval: str
+    refuses: bool = False
+    severity: Severity | None = None
+    """What the person was told would be lost."""
+
+
+@dataclass(frozen=True, slots=True)
+class Facts:
+    sources: Sources = field(default_factory=dict)
+    answered: Answered | None = None
+    permits: tuple[Permit, ...] = ()
+    """Approvals for the rest of this conversation."""
+
+
+def sources_after(sources: Sources, labels: Mapping[str, frozenset[str]], decision: str) -> Sources:
+    """The conversation's sources once a call with these labels, by tool, has run. The same object if none is new."""
+    new = [
+        (label, tool)
+        for tool, own in labels.items()
+        for label in own & LASTING_LABELS
+        if tool not in sources.get(label, ())
+    ]
+    if not new:
+        return sources
+    grown = {label: dict(tools) for label, tools in sources.items()}
+    for label, tool in new:
+        grown.setdefault(label, {})[tool] = decision
+    return grown

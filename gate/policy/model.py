@@ -1,0 +1,147 @@
+"""The policy as the engine sees it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import IntEnum, StrEnum
+from typing import Any, Protocol
+
+Arguments = Mapping[str, Any]
+When = Mapping[str, Any]
+
+PRIVATE, UNTRUSTED, WRITES = "private", "untrusted", "writes"
+SECRET, PRIVILEGED, FETCHES = "secret", "privileged", "fetches"
+_IMPLIED = {SECRET: PRIVATE, PRIVILEGED: WRITES, FETCHES: WRITES}
+
+
+def with_implied(labels: Iterable[str]) -> frozenset[str]:
+    given = frozenset(labels)
+    return given | {_IMPLIED[label] for label in given if label in _IMPLIED}
+
+
+class Reach(IntEnum):
+    """From the narrowest audience to the widest."""
+
+    SELF = 0
+    ORGANIZATION = 1
+    PARTIES = 2
+    PUBLIC = 3
+
+
+class Level(IntEnum):
+    READ = 0
+    WRITE = 1
+    FULL = 2
+
+
+class Severity(StrEnum):
+    RECOVERABLE = "recoverable"
+    IRREVERSIBLE = "irreversible"
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    says: str
+    severity: Severity = Severity.IRREVERSIBLE
+    when: When = field(default_factory=dict)
+    id: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Override:
+    when: When
+    labels: frozenset[str] | None = None
+    reach: Reach | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Tool:
+    name: str
+    """As `server/tool`."""
+    labels: frozenset[str] = frozenset()
+    schema: Mapping[str, Any] = field(default_factory=dict)
+    unavailable: str = ""
+    """Why nobody may call it, if that is so."""
+    has_changed: bool = False
+    always_active: bool = False
+    background: bool = False
+    reach: Reach = Reach.PARTIES
+    vouches: str = "no"
+    destinations: tuple[str, ...] = ()
+    targets: Mapping[str, list[str]] = field(default_factory=dict)
+    overrides: tuple[Override, ...] = ()
+    rules: tuple[Rule, ...] = ()
+    records: Mapping[str, Any] | None = None
+    edits: Mapping[str, str] | None = None
+    carries: Mapping[str, Any] | None = None
+    stamp: str = ""
+    """Changes with the pin or the labels."""
+
+    @property
+    def server(self) -> str:
+        return self.name.partition("/")[0]
+
+
+class Tools(Protocol):
+    def get(self, name: str, /) -> Tool | None: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Grant:
+    tools: str
+    level: Level = Level.READ
+    scope: Mapping[str, list[str]] = field(default_factory=dict)
+    expires: datetime | None = None
+    id: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Permit:
+    """A person's lasting answer about a flow: an exception, or an approval for one conversation."""
+
+    id: int | str
+    tool: str
+    parties: tuple[str, ...] = ()
+    sources: frozenset[str] | None = None
+    stamp: str = ""
+    refuses: bool = False
+    any_sources: bool = False
+    """It holds whatever was read, even for a flow that an answer would bind to its sources."""
+    expires: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    name: str
+    grants: tuple[Grant, ...] = ()
+    flow: str = "trifecta"
+    assume: frozenset[str] = frozenset()
+    monitor: bool = False
+    insiders: tuple[str, ...] = ()
+    answers: tuple[str, ...] = ("once", "conversation", "always", "deny", "never")
+    denies_destructive: bool = False
+    retired: bool = False
+    hold_seconds: int = 0
+    calls_per_minute: int = 1200
+    idle_hours: float = 12
+
+
+@dataclass(frozen=True, slots=True)
+class Agent:
+    name: str
+    profile: Profile
+    weak: bool = False
+    attended: bool = True
+    exceptions: tuple[Permit, ...] = ()
+    """Its own and its profile's."""
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    tool: str
+    arguments: object = None
+    background: bool = False
+    attended: bool = True
+    weak: bool = False
+    cwd: str = ""
+    """Where relative paths start, if the door knows."""

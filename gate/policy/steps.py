@@ -1,0 +1,76 @@
+"""What one admitted call does: its labels, its reach and who receives it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+
+from gate.policy.arguments import keys_of, texts_in, values_at
+from gate.policy.conditions import Match, matches
+from gate.policy.model import FETCHES, WRITES, Arguments, Grant, Reach, Tool
+from gate.policy.parties import UNKNOWN_PARTY, Party, links_in, parties_in
+from gate.policy.targets import Targets
+from gate.policy.verdict import Loss
+
+MOST_PARTIES = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Effect:
+    labels: frozenset[str]
+    reach: Reach
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """A call that has passed checks 1 to 7: the one that was made, or one that it carries."""
+
+    tool: Tool
+    arguments: Arguments
+    labels: frozenset[str]
+    reach: Reach
+    grant: Grant
+    targets: Targets
+    losses: tuple[Loss, ...] = ()
+    destinations: tuple[Party, ...] = ()
+    links: tuple[Party, ...] = ()
+    """In the arguments other than its destinations."""
+
+
+def effect_of(tool: Tool, arguments: Arguments, cwd: str = "") -> Effect:
+    """The first override that matches. Where one only may match, the stricter of it and what would come after."""
+    possible = []
+    for override in tool.overrides:
+        match = matches(override.when, tool, arguments, cwd)
+        if match is not Match.NO:
+            labels = tool.labels if override.labels is None else override.labels
+            possible.append(Effect(labels, tool.reach if override.reach is None else override.reach))
+        if match is Match.YES:
+            break
+    else:
+        possible.append(Effect(tool.labels, tool.reach))
+    return strictest(possible)
+
+
+def strictest(effects: list[Effect]) -> Effect:
+    labels = frozenset[str]().union(*(effect.labels for effect in effects))
+    writes = [effect for effect in effects if WRITES in effect.labels]
+    # `fetches` is the one label that loosens.
+    if any(FETCHES not in effect.labels for effect in writes):
+        labels -= {FETCHES}
+    return Effect(labels, max(effect.reach for effect in writes or effects))
+
+
+def destinations_of(tool: Tool, arguments: Arguments, labels: frozenset[str]) -> tuple[Party, ...]:
+    values = [values_at(arguments, path, tool.schema) for path in tool.destinations]
+    return bounded(parties_in(values, are_links=FETCHES in labels))
+
+
+def links_of(tool: Tool, arguments: Arguments) -> tuple[Party, ...]:
+    texts = texts_in(arguments, frozenset(map(keys_of, tool.destinations)))
+    return bounded(link for text in texts for link in links_in(text))
+
+
+def bounded(parties: Iterable[Party]) -> tuple[Party, ...]:
+    """Each party once. Past the limit, one that nothing can vouch for stands in for the rest."""
+    first = list(islice(parties, MOST_PARTIES + 1))
+    return tuple(dict.fromkeys(first if len(first) <= MOST_PARTIES else [*first[:-1], UNKNOWN_PARTY]))

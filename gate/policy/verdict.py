@@ -1,0 +1,94 @@
+"""What the engine answers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from gate.policy.model import Severity
+from gate.policy.parties import Party
+
+
+class Outcome(StrEnum):
+    ALLOW = "allow"
+    ASK = "ask"
+    DENY = "deny"
+
+
+class Reason(StrEnum):
+    GRANTED = "granted"
+    APPROVED = "approved"
+    EXCEPTION = "exception"
+    INVALID_ARGUMENTS = "invalid_arguments"
+    INVALID_NAME = "invalid_name"
+    NOT_GRANTED = "not_granted"
+    DEFINITION_CHANGED = "definition_changed"
+    SCHEMA_MISMATCH = "schema_mismatch"
+    LEVEL_TOO_LOW = "level_too_low"
+    TARGET_MISSING = "target_missing"
+    TARGET_OUT_OF_SCOPE = "target_out_of_scope"
+    BACKGROUND_NOT_ALLOWED = "background_not_allowed"
+    DESTRUCTIVE = "destructive"
+    TRIFECTA = "trifecta"
+    UNVOUCHED_PARTY = "unvouched_party"
+    SECRET_FLOW = "secret_flow"
+    UNATTENDED = "unattended"
+    WEAK_MODEL = "weak_model"
+    REFUSED = "refused"
+    INTERNAL_ERROR = "internal_error"
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    reason: Reason
+    message: str
+    earlier: tuple[str, ...] = ()
+    """The earlier decisions that it rests on."""
+
+
+class Refusal(Exception):
+    """Raised by checks 1 to 7, which nothing lifts."""
+
+    def __init__(self, reason: Reason, message: str, *, cause: str = "", grant: int | None = None) -> None:
+        super().__init__(message)
+        self.reason, self.message, self.grant = reason, message, grant
+        self.cause = cause
+        """For the log alone."""
+
+
+@dataclass(frozen=True, slots=True)
+class Loss:
+    """One destructive part of a call."""
+
+    severity: Severity
+    summary: str
+    rule: int | str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Flow:
+    """A write that the flow rule stopped, as narrowly as a lasting answer is bound to it."""
+
+    tool: str
+    stamp: str
+    parties: tuple[Party, ...]
+    seen: frozenset[str]
+    """The private and untrusted tools so far."""
+    bound_to_sources: bool
+    by_host: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    outcome: Outcome
+    reason: Reason
+    findings: tuple[Finding, ...] = ()
+    loss: Loss | None = None
+    """Every destructive part, summed up under the worst severity."""
+    flows: tuple[Flow, ...] = ()
+    answers: tuple[str, ...] = ()
+    """For an ask, the answers that apply."""
+    labels: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    """By tool, for the call and those that it carries. They join the conversation only if it is allowed."""
+    basis: Mapping[str, Any] = field(default_factory=dict)
+    """What led to it: cause, grants, rules, exceptions, approvals, earlier."""

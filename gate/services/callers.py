@@ -1,0 +1,28 @@
+"""Finds the agent behind a key."""
+
+from dataclasses import dataclass
+
+from django.utils import timezone
+
+from gate.policy import model
+from gate.services import ledger
+from gate.services.policies import Policy, policy_at
+from registry.credentials import digest_of
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    """An agent, with the policy as it stood when its request began."""
+
+    agent_id: int
+    policy: Policy
+
+    @property
+    def agent(self) -> model.Agent:
+        return self.policy.agent(self.agent_id)
+
+
+def caller_for_key(secret: str) -> Caller | None:
+    """None unless the key is in force, its agent is not retired and the agent's owner is active."""
+    found = ledger.key_look_up(digest_of(secret), timezone.now())
+    return Caller(found[0], policy_at(found[1])) if found else None

@@ -1,0 +1,103 @@
+"""Turns the registry's rows into the engine's values."""
+
+from typing import Any
+
+from django.db.models import Q
+
+from gate.policy import model
+from registry import models as rows
+
+
+def compile_tool(tool: rows.Tool) -> model.Tool:
+    schema = tool.pinned_definition.get("inputSchema")
+    return model.Tool(
+        name=tool.full_name,
+        labels=model.with_implied(label.name for label in tool.labels.all()),
+        schema=schema if isinstance(schema, dict) else {},
+        unavailable=_why_unavailable(tool),
+        has_changed=tool.has_changed,
+        always_active=tool.always_active,
+        background=tool.background,
+        reach=model.Reach[tool.reach.upper()],
+        vouches=tool.vouches,
+        destinations=tuple(tool.destinations),
+        targets=tool.targets,
+        overrides=tuple(map(_override, tool.overrides)),
+        rules=_rules(tool),
+        records=tool.records,
+        edits=tool.edits,
+        carries=tool.carries,
+        stamp=tool.stamp,
+    )
+
+
+def compile_profile(profile: rows.Profile) -> model.Profile:
+    return model.Profile(
+        name=profile.name,
+        grants=tuple(
+            model.Grant(grant.tools, model.Level[grant.level.upper()], grant.scope, grant.expires, grant.pk)
+            for grant in profile.grants.all()
+        ),
+        flow=profile.flow,
+        assume=model.with_implied(profile.assume),
+        monitor=profile.monitor,
+        insiders=tuple(profile.insiders),
+        answers=tuple(profile.answers),
+        denies_destructive=profile.destructive == rows.Profile.Destructive.DENY,
+        retired=profile.retired,
+        hold_seconds=profile.hold_seconds,
+        calls_per_minute=profile.calls_per_minute,
+        idle_hours=profile.idle_hours,
+    )
+
+
+def compile_agent(agent: rows.Agent, profile: model.Profile) -> model.Agent:
+    exceptions = rows.FlowException.objects.filter(Q(agent=agent) | Q(profile=agent.profile_id), revoked_at=None)
+    return model.Agent(
+        name=agent.name,
+        profile=profile,
+        weak=agent.model_tier == rows.Agent.ModelTier.WEAK,
+        attended=agent.attended,
+        exceptions=tuple(map(_permit, exceptions.select_related("tool__server"))),
+    )
+
+
+def _why_unavailable(tool: rows.Tool) -> str:
+    if tool.server.retired:
+        return "The server is retired."
+    if not tool.server.vetted:
+        return "The server is not vetted."
+    if not tool.listed:
+        return "The server no longer lists the tool."
+    return "" if tool.active else "The tool is not active."
+
+
+def _override(given: dict[str, Any]) -> model.Override:
+    return model.Override(
+        given["when"],
+        model.with_implied(given["labels"]) if "labels" in given else None,
+        model.Reach[given["reach"].upper()] if "reach" in given else None,
+    )
+
+
+def _rules(tool: rows.Tool) -> tuple[model.Rule, ...]:
+    rules = tool.destructive_rules.all()
+    if rules or not tool.follows_destructive_hint:
+        return tuple(model.Rule(rule.says, model.Severity(rule.severity), rule.when, rule.pk) for rule in rules)
+    annotations = tool.pinned_definition.get("annotations")
+    if isinstance(annotations, dict) and annotations.get("destructiveHint") is True:
+        return (model.Rule(f"Runs {tool.full_name}, which its server marks as destructive"),)
+    return ()
+
+
+def _permit(exception: rows.FlowException) -> model.Permit:
+    return model.Permit(
+        id=exception.pk,
+        tool=exception.tool.full_name,
+        parties=tuple(exception.parties),
+        sources=None if exception.sources is None else frozenset(exception.sources),
+        stamp=exception.tool_stamp,
+        refuses=exception.effect == rows.FlowException.Effect.REFUSE,
+        any_sources=exception.profile_id is not None,
+        expires=exception.expires,
+    )

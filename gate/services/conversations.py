@@ -1,0 +1,64 @@
+"""Finds, grows and ends conversations."""
+
+from datetime import datetime, timedelta
+
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.utils import timezone
+
+from gate.models import Approval, Conversation
+from gate.policy.facts import Sources
+from gate.services import ledger
+from gate.services.approvals import approvals_expire
+from gate.services.callers import Caller
+from gate.services.ledger import LiveConversation
+from registry.changes import acting, change_record
+from registry.models import Change
+
+DEFAULT = ""
+_TOUCH_EVERY = timedelta(minutes=1)
+
+
+def conversation_open(*, caller: Caller, name: str, now: datetime) -> LiveConversation:
+    """The agent's live conversation of this name, begun if need be. The agent must be locked."""
+    found = ledger.conversation_look_up(caller.agent_id, name)
+    if found and name == DEFAULT and _has_idled(found, caller.agent.profile.idle_hours, now):
+        _end(found.id, now)
+        found = None
+    if found is None:
+        begun = Conversation.objects.create(agent_id=caller.agent_id, name=name, started_at=now, active_at=now)
+        return LiveConversation(begun.pk, {}, False, now)
+    if now - found.active_at > _touch_every(caller.agent.profile.idle_hours):
+        Conversation.objects.filter(pk=found.id).update(active_at=now)
+    return found
+
+
+def conversation_learn(*, conversation: LiveConversation, sources: Sources) -> None:
+    if sources is not conversation.sources:
+        Conversation.objects.filter(pk=conversation.id).update(sources=sources)
+        conversation.sources = sources
+
+
+def conversation_reset(*, conversation: Conversation, user: User) -> None:
+    """Ends it, so that the agent's next call under that name starts with no labels."""
+    if not user.is_active or not (conversation.agent.owner_id == user.pk or user.is_superuser):
+        raise PermissionDenied("Only the agent's owner can reset its conversation.")
+    now = timezone.now()
+    with ledger.writing(), acting("web", user=user):
+        ledger.meter_charge(conversation.agent_id, now, 0)
+        if _end(conversation.pk, now):
+            change_record(conversation, Change.Action.CHANGED, {"ended_at": [None, now]})
+
+
+def _touch_every(idle_hours: float) -> timedelta:
+    return min(_TOUCH_EVERY, timedelta(hours=idle_hours / 10)) if idle_hours else _TOUCH_EVERY
+
+
+def _has_idled(conversation: LiveConversation, idle_hours: float, now: datetime) -> bool:
+    # `active_at` may lag the last call; allowing for that, a conversation never ends early.
+    return bool(idle_hours) and now - conversation.active_at > timedelta(hours=idle_hours) + _touch_every(idle_hours)
+
+
+def _end(conversation_id: int, now: datetime) -> bool:
+    approvals_expire(Approval.objects.filter(conversation_id=conversation_id))
+    return Conversation.objects.filter(pk=conversation_id, ended_at=None).update(ended_at=now) == 1

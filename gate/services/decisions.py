@@ -1,0 +1,132 @@
+"""Decides a call and logs it, in one transaction."""
+
+import math
+import secrets
+import uuid
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import F
+from django.utils import timezone
+
+from gate.models import Decision
+from gate.policy import engine
+from gate.policy.admission import Context
+from gate.policy.facts import sources_after
+from gate.policy.messages import message_for
+from gate.policy.model import Call
+from gate.policy.text import excerpt
+from gate.policy.verdict import Outcome, Verdict
+from gate.services import approvals, conversations, ledger
+from gate.services.callers import Caller
+from gate.services.digests import call_digest
+from gate.services.ledger import LiveConversation
+from gate.services.policies import policy_at
+from registry.models import FlowException
+
+MAX_CALL_BYTES = 4 * 1024 * 1024
+_MINUTE = 60
+
+
+class RateLimitedError(Exception):
+    def __init__(self, calls_per_minute: int, retry_after: float) -> None:
+        self.retry_after = math.ceil(retry_after)
+        super().__init__(f"This agent is past its {calls_per_minute} calls a minute. Retry in {self.retry_after} s.")
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """A call as a door received it."""
+
+    call: Call
+    door: str
+    conversation: str = conversations.DEFAULT
+    call_id: str = ""
+
+
+def decision_make(*, caller: Caller, question: Question) -> Decision:
+    """Returns the decision once it is durable. For a repeated `call_id` that is the earlier row, with a `sequence`."""
+    call, now = question.call, timezone.now()
+    examination = _examine(caller, call, now)
+    arguments = {} if call.arguments is None else call.arguments
+    digest = call_digest(call.tool, arguments, call.background)
+
+    with ledger.writing():
+        version = _charge(caller, now)
+        if version != caller.policy.version:
+            # The policy changed under this request, which may have seen part of each.
+            caller = Caller(caller.agent_id, policy_at(version))
+            examination = _examine(caller, call, now)
+        conversation = conversations.conversation_open(caller=caller, name=question.conversation, now=now)
+        if not examination.refusal and (earlier := _allowed_before(caller, question, conversation, digest)):
+            return earlier
+
+        is_default = question.conversation == conversations.DEFAULT
+        facts = approvals.answers_given(conversation=conversation, is_default=is_default, digest=digest, now=now)
+        verdict = engine.decide(examination, facts)
+        decision = _entry(caller, question, verdict, now)
+        decision.conversation_id, decision.arguments, decision.digest = conversation.id, arguments, digest
+        _carry_out(decision, verdict, conversation)
+        ledger.decision_append(decision)
+    return decision
+
+
+def _examine(caller: Caller, call: Call, now: datetime) -> engine.Examination:
+    return engine.examine(call, Context(caller.agent, caller.policy, now))
+
+
+def _charge(caller: Caller, now: datetime) -> int | None:
+    rate = caller.agent.profile.calls_per_minute
+    owed, version = ledger.meter_charge(caller.agent_id, now, _MINUTE / rate)
+    # The margin absorbs rounding, and the moment by which a concurrent call's clock was read earlier.
+    if owed > _MINUTE + 0.5 * _MINUTE / rate:
+        raise RateLimitedError(rate, owed - _MINUTE)
+    return version
+
+
+def _allowed_before(caller: Caller, question: Question, conversation: LiveConversation, digest: str) -> Decision | None:
+    if not question.call_id:
+        return None
+    # Repeats the index's condition, which SQLite needs in order to use it.
+    same_id = Decision.objects.exclude(call_id="").filter(agent_id=caller.agent_id, call_id=question.call_id)
+    repeats = same_id.filter(digest=digest, outcome=Outcome.ALLOW).order_by()
+    return next((decision for decision in repeats if decision.conversation_id == conversation.id), None)
+
+
+def _entry(caller: Caller, question: Question, verdict: Verdict, now: datetime) -> Decision:
+    call, loss = question.call, verdict.loss
+    return Decision(
+        id=_ordered_uuid(now),
+        at=now,
+        agent_id=caller.agent_id,
+        door=question.door,
+        call_id=question.call_id,
+        tool=excerpt(call.tool, 200),
+        background=call.background,
+        attended=call.attended and caller.agent.attended,
+        model_tier="weak" if call.weak or caller.agent.weak else "capable",
+        outcome=verdict.outcome.value,
+        reason=verdict.reason.value,
+        findings=[{"reason": finding.reason.value, "message": finding.message} for finding in verdict.findings],
+        destructive={"severity": loss.severity.value, "summary": loss.summary} if loss else None,
+        labels=sorted(frozenset[str]().union(*verdict.labels.values())),
+        basis=verdict.basis,
+    )
+
+
+def _carry_out(decision: Decision, verdict: Verdict, conversation: LiveConversation) -> None:
+    if verdict.outcome is Outcome.ALLOW:
+        sources = sources_after(conversation.sources, verdict.labels, str(decision.id))
+        conversations.conversation_learn(conversation=conversation, sources=sources)
+        approvals.approvals_spend(conversation=conversation, digest=decision.digest)
+    elif verdict.outcome is Outcome.ASK:
+        decision.approval = approvals.approval_raise(decision=decision, verdict=verdict, conversation=conversation)
+    if used := verdict.basis.get("exceptions"):
+        FlowException.objects.filter(pk__in=used).update(use_count=F("use_count") + 1, last_used_at=decision.at)
+    decision.message = message_for(verdict, decision.approval.url if decision.approval else "")
+
+
+def _ordered_uuid(now: datetime) -> uuid.UUID:
+    """A version 7 UUID: new rows land at one end of the index, however long the log."""
+    milliseconds = int(now.timestamp() * 1000)
+    return uuid.UUID(int=milliseconds << 80 | 7 << 76 | secrets.randbits(12) << 64 | 2 << 62 | secrets.randbits(62))
