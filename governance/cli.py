@@ -1,41 +1,27 @@
 """The `trigate` command. Each module of `governance.commands` is one subcommand.
 
-Only the chosen command is imported, so the agent-side ones start without Django. Every import here is paid for by every
-hook call, which is why there is no pathlib, shutil or typing.
+Every hook call pays for what is imported here, so it is only the chosen command and what Python has loaded anyway.
 """
 
-import argparse
-import importlib
 import os
 import sys
-from collections.abc import Callable, Sequence
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import NoReturn
+    from collections.abc import Callable, Sequence
+    from types import ModuleType
 
 
 class CommandError(Exception):
     """A failure whose message is all that the user needs."""
 
 
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> "NoReturn":
-        self.exit(2, f"trigate: {' '.join(message.split())}. See `{self.prog} --help`.\n")
-
-
-class _HelpFormatter(argparse.HelpFormatter):
-    def __init__(self, prog: str) -> None:
-        # Left to measure the terminal, argparse imports shutil even when it prints no help.
-        super().__init__(prog, width=100)
-
-
-def main(argv: Sequence[str] | None = None) -> int:
+def main(argv: "Sequence[str] | None" = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     return reporting_errors(lambda: _dispatch(words))
 
 
-def reporting_errors(work: Callable[[], int | None]) -> int:
+def reporting_errors(work: "Callable[[], int | None]") -> int:
     """The work's exit status. A failure becomes one line on standard error."""
     try:
         status = work() or 0
@@ -63,30 +49,20 @@ def one_line(error: Exception) -> str:
 
 def _dispatch(words: list[str]) -> int:
     names = _command_names()
-    if words and words[0] in names:
-        command = importlib.import_module(f"governance.commands.{words[0]}")
-        parser = _Parser(prog=f"trigate {words[0]}", description=command.__doc__, formatter_class=_HelpFormatter)
-        command.add_arguments(parser)
-        return int(command.run(parser.parse_args(words[1:])) or 0)
-    parser = _overview(names)
-    if not parser.parse_args(words).version:
-        parser.error(f"choose a command: {', '.join(names)}")
-    from importlib.metadata import version
+    command = _command(words[0]) if words and words[0] in names else None
+    # argparse alone costs about as much as starting Python, so a command may read its usual form itself.
+    if command and hasattr(command, "shortcut") and (status := command.shortcut(words[1:])) is not None:
+        return int(status)
+    from governance import usage
 
-    print(f"trigate {version('trigate')}")
+    if command:
+        return int(command.run(usage.options_for(words[0], command, words[1:])) or 0)
+    usage.overview({name: _command(name) for name in names}, words)
     return 0
 
 
-def _overview(names: list[str]) -> _Parser:
-    parser = _Parser(
-        prog="trigate", description="Decides whether an AI agent's tool call may run.", formatter_class=_HelpFormatter
-    )
-    parser.add_argument("--version", action="store_true", help="print the version and exit")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name in names:
-        summary = (importlib.import_module(f"governance.commands.{name}").__doc__ or "").partition("\n")[0]
-        commands.add_parser(name, help=summary)
-    return parser
+def _command(name: str) -> "ModuleType":
+    return __import__(f"governance.commands.{name}", fromlist=["run"])
 
 
 def _command_names() -> list[str]:

@@ -94,7 +94,7 @@ def run_tasks(listener: socket.socket, parent: Parent) -> None:
     # The cluster forks, whatever the platform's default, so its locks must be of that kind.
     multiprocessing.set_start_method("fork", force=True)
     post_spawn.connect(_unwind_on_termination)
-    cluster = Cluster()
+    cluster: Any = Cluster()
     # The cluster's own handler waits for a running task without limit.
     terminated = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: terminated.set())

@@ -77,3 +77,17 @@ def test_a_log_gets_a_link_only_until_an_administrator_has_another_way_in(admini
 
     assert sign_in_offer(on_terminal=False) == "For a one-time sign-in link, run: trigate link"
     assert "/sign-in/" in sign_in_offer(on_terminal=True)
+
+
+def test_a_shortcut_runs_with_nothing_else_imported():
+    script = """
+import os, sys
+before = set(sys.modules)
+import governance.cli
+command = sys.modules["governance.commands.link"] = type(sys)("link")
+command.shortcut = len
+print(governance.cli.main(["link", "a", "b"]), *sorted(set(sys.modules) - before))
+"""
+    printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
+
+    assert printed.split() == ["2", "governance", "governance.cli", "governance.commands.link"]
