@@ -11,7 +11,8 @@ from django.contrib.auth.models import Group, User
 from django.db.models import Model, Q, QuerySet
 from guardian.shortcuts import assign_perm, get_objects_for_user, remove_perm
 
-from registry.models import Agent, FlowException, Profile, Server, Tool
+from registry.history import changes_to
+from registry.models import Agent, Change, FlowException, Profile, Server, Tool
 
 M = TypeVar("M", bound=Model)
 Holder = User | Group
@@ -122,3 +123,38 @@ def holders_set(*, target: Server | Profile | Agent, codenames: Iterable[str], w
             assign_perm(codename, holder, target)
         for holder in current - chosen:
             remove_perm(codename, holder, target)
+
+
+def may_hand_out_permissions(user: User) -> bool:
+    """Whoever can name curators, approvers or a group's members can name themselves, so only superusers may."""
+    return user.is_active and user.is_superuser
+
+
+def holds(user: User, model: type[Model], *verbs: str) -> bool:
+    """Whether the user may view, add, change or delete every row of the model."""
+    return any(user.has_perm(f"{model._meta.app_label}.{verb}_{model._meta.model_name}") for verb in verbs)
+
+
+def agents_keyable(user: User) -> QuerySet[Agent]:
+    """The agents whose keys the user may issue and revoke."""
+    return Agent.objects.filter(Q(owner=user) | Q(pk__in=changeable(user, Agent)))
+
+
+def exceptions_renewable(user: User) -> QuerySet[FlowException]:
+    standing = FlowException.objects.filter(revoked_at=None)
+    if holds(user, FlowException, "change"):
+        return standing
+    profiles = changeable(user, Profile)
+    return standing.filter(Q(profile__in=profiles) | Q(agent__profile__in=profiles))
+
+
+def changes_viewable(user: User) -> QuerySet[Change]:
+    if holds(user, Change, "view"):
+        return Change.objects.all()
+    return changes_to(
+        viewable(user, Server),
+        viewable(user, Profile),
+        agents_viewable(user),
+        exceptions_viewable(user),
+        user.tokens.all(),
+    )

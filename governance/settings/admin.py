@@ -1,3 +1,68 @@
 """The admin's look and navigation."""
 
-UNFOLD = {"SITE_TITLE": "Trigate", "SITE_HEADER": "Trigate"}
+from typing import Any
+
+from django.urls import reverse_lazy
+
+
+def _page(model: str, title: str, icon: str, about: str) -> dict[str, Any]:
+    """The site shows it only to people who may open this model's list."""
+    link = reverse_lazy(f"admin:{model.replace('.', '_')}_changelist")
+    return {"model": model, "title": title, "icon": icon, "about": about, "link": link}
+
+
+_NAVIGATION = [
+    {"items": [{"title": "Home", "icon": "home", "link": reverse_lazy("admin:index")}]},
+    {
+        "title": "Activity",
+        "items": [
+            {"title": "Inbox", "icon": "inbox", "about": "Answer the calls that wait for you.", "link": "/approvals/"},
+            _page("gate.decision", "Decisions", "gavel", "Every call, its outcome and what led to it."),
+            _page("gate.conversation", "Conversations", "forum", "What each agent's context has seen."),
+            _page("gate.approval", "Approvals", "task_alt", "Held calls, and who answered them."),
+        ],
+    },
+    {
+        "title": "Tools",
+        "items": [
+            _page("registry.server", "Servers", "dns", "Add an MCP server, review its tools and vet it."),
+            _page("registry.tool", "Tools", "build", "Label and activate what servers offer."),
+            _page("registry.trifectalabel", "Labels", "label", "What is private, is untrusted or writes."),
+            _page(
+                "registry.destructiverule", "Destructive rules", "warning", "Calls that a person confirms each time."
+            ),
+        ],
+    },
+    {
+        "title": "Agents",
+        "items": [
+            _page("registry.profile", "Profiles", "badge", "What a kind of agent may call."),
+            _page("registry.grant", "Grants", "rule", "Which tools each profile holds, and how far."),
+            _page("registry.agent", "Agents", "smart_toy", "Give an agent a profile and issue its key."),
+            _page("registry.agentkey", "Keys", "key", "Find and revoke agents' keys."),
+            _page("registry.flowexception", "Exceptions", "alt_route", "Flows that were approved or refused for good."),
+        ],
+    },
+    {
+        "title": "People",
+        "items": [
+            _page("auth.user", "Users", "person", "Who can sign in."),
+            _page("auth.group", "Groups", "group", "Teams that curate or approve together."),
+            _page("registry.persontoken", "Tokens", "password", "Use the API as yourself."),
+            _page("registry.change", "Changes", "history", "Who changed what, by any door."),
+            {"title": "API reference", "icon": "api", "about": "Every route, with examples.", "link": "/api/docs"},
+        ],
+    },
+]
+
+UNFOLD = {
+    "SITE_TITLE": "Trigate",
+    "SITE_HEADER": "Trigate",
+    "SITE_SYMBOL": "shield_lock",
+    "SITE_URL": None,
+    "STYLES": ["/static/trigate/admin.css"],
+    # Notifies of held calls on every admin page too.
+    "SCRIPTS": ["/static/gate/live.js"],
+    "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": "/static/gate/icon.svg"}],
+    "SIDEBAR": {"navigation": _NAVIGATION},
+}

@@ -3,8 +3,10 @@
 from typing import Any
 
 from django.apps import apps
-from django.contrib.auth.views import redirect_to_login
+from django.conf import settings
+from django.contrib.auth.views import LogoutView, redirect_to_login
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.urls import reverse
 from unfold.sites import UnfoldAdminSite
 
@@ -19,6 +21,12 @@ class TrigateSite(UnfoldAdminSite):
 
     def login(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         return redirect_to_login(request.GET.get("next") or reverse("admin:index"))
+
+    def logout(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
+        return LogoutView.as_view(next_page=settings.LOGIN_URL)(request)
+
+    def password_change(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
+        return redirect("/password/")
 
     def get_sidebar_list(self, request: HttpRequest) -> list[dict[str, Any]]:
         """Drops the items whose `model` the person may not open, and the groups that are left empty."""

@@ -1,0 +1,5 @@
+"""The log's admin pages, one module a model. All are read-only."""
+
+from gate.admin import approvals, conversations, decisions
+
+__all__ = ["approvals", "conversations", "decisions"]

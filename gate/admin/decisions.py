@@ -1,0 +1,88 @@
+import uuid
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth.models import User
+from django.db.models import Model
+from django.http import HttpRequest
+
+from gate import access
+from gate.admin.base import AgentFilter, CallAdmin, decision_lines
+from gate.models import Approval, Decision
+from gate.policy.text import visible
+from registry.admin import display
+from registry.admin.base import Rows, person
+from registry.admin.site import site
+from registry.models import DestructiveRule, FlowException, Grant
+
+_BASIS: list[tuple[str, str, type[Model]]] = [
+    ("grants", "Grant", Grant),
+    ("rules", "Destructive rule", DestructiveRule),
+    ("exceptions", "Exception", FlowException),
+    ("approvals", "Approval", Approval),
+]
+
+
+@admin.register(Decision, site=site)
+class DecisionAdmin(CallAdmin):
+    panel = "admin/trigate/decision.html"
+    list_display = ["tool_name", "verdict", "reason", "agent_name", "conversation_link", "at"]
+    list_filter = ["outcome", ("agent", AgentFilter), "at"]
+    search_fields = ["tool", "agent__name", "=reason"]
+    search_help_text = "Tool, agent, reason or id"
+    fieldsets = [
+        ("The call", {"fields": ["tool_name", "exact_arguments", "label_names", "agent_name", "conversation_link"]}),
+        ("Findings", {"fields": ["found", "loss", "answer"]}),
+        (
+            "Details",
+            {"fields": ["id", "at", "door", "call", "model_tier", "attended", "background"], "classes": ["collapse"]},
+        ),
+    ]
+
+    def viewable(self, user: User) -> Rows:
+        return access.decisions_viewable(user)
+
+    def get_queryset(self, request: HttpRequest) -> Rows:
+        # Each may be megabytes long, and lists show none.
+        return super().get_queryset(request).defer("arguments")
+
+    def get_search_results(self, request: HttpRequest, queryset: Rows, search_term: str) -> tuple[Rows, bool]:
+        try:
+            return queryset.filter(id=uuid.UUID(search_term.strip())), False
+        except ValueError:
+            return super().get_search_results(request, queryset, search_term)
+
+    def panel_context(self, request: HttpRequest, row: Decision) -> dict[str, Any]:
+        user = person(request)
+        basis = [("Cause", visible(row.basis["cause"]))] if row.basis.get("cause") else []
+        for key, title, model in _BASIS:
+            page: Any = site.get_model_admin(model)
+            ids = row.basis.get(key) or []
+            seen = {str(each.pk): each for each in page.viewable(user).filter(pk__in=ids)} if ids else {}
+            basis += [(title, _reference(pk, seen.get(str(pk)))) for pk in ids]
+        if earlier := row.basis.get("earlier"):
+            basis.append(("Earlier calls", decision_lines(self.viewable(user).filter(id__in=earlier).order_by("pk"))))
+        return {"decision": row, "basis": basis}
+
+    @admin.display(description="Outcome", ordering="outcome")
+    def verdict(self, decision: Decision) -> str:
+        return display.badge(decision.outcome)
+
+    @admin.display(description="Labels")
+    def label_names(self, decision: Decision) -> str:
+        return display.badges(decision.labels)
+
+    @admin.display(description="Call id")
+    def call(self, decision: Decision) -> str:
+        return visible(decision.call_id) or display.NOTHING
+
+    @admin.display(description="Approval")
+    def answer(self, decision: Decision) -> str:
+        approval = decision.approval
+        return display.link(f"/approvals/{approval.pk}/", approval.current_state) if approval else display.NOTHING
+
+
+def _reference(pk: object, row: Model | None) -> str:
+    if row is None:
+        return f"Number {pk}: since deleted, or not yours to see"
+    return display.link(display.page_of(row), visible(str(row)))

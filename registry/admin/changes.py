@@ -1,0 +1,34 @@
+from django.contrib import admin
+from django.contrib.auth.models import User
+from django.template.loader import render_to_string
+
+from registry import access
+from registry.admin import display
+from registry.admin.base import ReadOnlyAdmin, Rows
+from registry.admin.site import site
+from registry.models import Change
+
+
+@admin.register(Change, site=site)
+class ChangeAdmin(ReadOnlyAdmin):
+    has_history = False
+    list_display = ["at", "actor", "via", "did", "model", "name"]
+    fields = readonly_fields = [*list_display, "difference"]
+    list_filter = ["action", "model", "via", "at"]
+    search_fields = ["object_name", "actor"]
+    show_full_result_count = False
+
+    def viewable(self, user: User) -> Rows:
+        return access.changes_viewable(user)
+
+    @admin.display(description="Action", ordering="action")
+    def did(self, change: Change) -> str:
+        return display.badge(change.action)
+
+    @admin.display(description="Object", ordering="object_name")
+    def name(self, change: Change) -> str:
+        return display.text(change.object_name)
+
+    @admin.display(description="Fields")
+    def difference(self, change: Change) -> str:
+        return render_to_string("admin/trigate/fields.html", {"change": change})

@@ -1,0 +1,113 @@
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth.models import User
+from django.http import HttpRequest
+from django.utils import timezone
+
+from registry import access
+from registry.admin import display
+from registry.admin.base import Rows, ScopedAdmin, ScopedFilter
+from registry.admin.fields import LinesField
+from registry.admin.forms import ScopedForm
+from registry.admin.operations import Operation
+from registry.admin.site import site
+from registry.curation import exception_revoke, exception_save
+from registry.models import Agent, FlowException, Profile
+
+
+class ExceptionForm(ScopedForm):
+    parties = LinesField(
+        example="ada@example.org\nhttps://docs.example.org",
+        help_text="Addresses, URLs or names, one on each line. For a tool that fetches, a URL stands for its host.",
+    )
+
+    class Meta:
+        help_texts = {
+            "profile": "Choose a profile, for all of its agents, or one agent.",
+            "expires": "Empty: never. Saving renews the exception in your name, for the tool as it now is.",
+        }
+
+
+@admin.register(FlowException, site=site)
+class ExceptionAdmin(ScopedAdmin):
+    form = ExceptionForm
+    select_related = ["tool__server", "agent", "profile", "author"]
+    autocomplete_fields = ["tool"]
+    # Another flow is another exception, so the log's references keep their meaning.
+    fixed_fields = ["effect", "profile", "agent", "tool", "parties"]
+    readonly_fields = ["state", "holder", "to", "bound_to", "written_by", "created_at", "use_count", "last_used"]
+    add_fieldsets = [(None, {"fields": [*fixed_fields, "expires"]})]
+    fieldsets = [
+        (None, {"fields": ["state", "effect", "holder", "tool", "to", "bound_to", "expires"]}),
+        ("Use", {"fields": ["written_by", "created_at", "use_count", "last_used"]}),
+    ]
+    list_display = ["tool", "state", "verdict", "holder", "to", "written_by", "expires", "use_count", "last_used"]
+    list_filter = ["effect", ("profile", ScopedFilter), ("agent", ScopedFilter)]
+    search_fields = ["tool__name", "tool__server__name", "agent__name", "profile__name"]
+    operations = [
+        Operation(
+            "revoke",
+            "Revoke",
+            "Revoked",
+            "block",
+            lambda exception: exception_revoke(exception=exception),
+            rows=access.exceptions_revocable,
+            applies=lambda exception: exception.revoked_at is None,
+        )
+    ]
+
+    def viewable(self, user: User) -> Rows:
+        return access.exceptions_viewable(user)
+
+    def changeable(self, user: User) -> Rows:
+        return access.exceptions_renewable(user)
+
+    def deletable(self, user: User) -> Rows:
+        return FlowException.objects.none()
+
+    def may_add(self, user: User) -> bool:
+        return self.choices(user, "profile").exists()
+
+    def choices(self, user: User, field: str) -> Rows:
+        if field == "tool":
+            return access.tools_viewable(user).select_related("server")
+        profiles = (access.viewable if access.holds(user, FlowException, "add") else access.changeable)(user, Profile)
+        return profiles if field == "profile" else Agent.objects.filter(profile__in=profiles)
+
+    def get_queryset(self, request: HttpRequest) -> Rows:
+        return super().get_queryset(request).prefetch_related("tool__labels")
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        exception_save(exception=obj)
+
+    def state(self, exception: FlowException) -> str:
+        if exception.revoked_at:
+            return display.badge("revoked")
+        if exception.expires and exception.expires <= timezone.now():
+            return display.badge("expired")
+        return display.badge("lapsed" if exception.has_lapsed else "in force")
+
+    @admin.display(description="Effect", ordering="effect")
+    def verdict(self, exception: FlowException) -> str:
+        return display.badge(exception.effect)
+
+    @admin.display(description="For")
+    def holder(self, exception: FlowException) -> str:
+        return f"Agent {exception.agent}" if exception.agent else f"Profile {exception.profile}"
+
+    @admin.display(description="Parties")
+    def to(self, exception: FlowException) -> str:
+        return display.lines(map(display.text, exception.parties))
+
+    @admin.display(description="Only after")
+    def bound_to(self, exception: FlowException) -> str:
+        return "Any tools" if exception.sources is None else display.lines(map(display.text, exception.sources))
+
+    @admin.display(description="Author")
+    def written_by(self, exception: FlowException) -> str:
+        return str(exception.author or display.NOTHING)
+
+    @admin.display(ordering="last_used_at")
+    def last_used(self, exception: FlowException) -> str:
+        return display.ago(exception.last_used_at)

@@ -1,0 +1,46 @@
+"""What the admin's model forms share."""
+
+from typing import Any, ClassVar
+
+from django import forms
+from django.contrib.auth.models import User
+
+from registry import access
+from registry.admin.fields import WrittenField, holder_name
+
+
+class ScopedForm(forms.ModelForm[Any]):
+    """Knows who is filling it in."""
+
+    user: User
+    # Each HoldersField's permissions. Its holders are those of the first.
+    holder_fields: ClassVar[dict[str, tuple[str, ...]]] = {}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name, codenames in self.holder_fields.items():
+            if name in self.fields and self.instance.pk:
+                self.initial[name] = [holder_name(holder) for holder in access.holders(self.instance, codenames[0])]
+
+    def clean(self) -> dict[str, Any]:
+        super().clean()
+        for name, field in self.fields.items():
+            # Text cannot spell every stored value, so a box that nobody touched keeps its own.
+            if isinstance(field, WrittenField) and self.instance.pk and name not in self.changed_data:
+                self.cleaned_data[name] = self.initial.get(name)
+                self.errors.pop(name, None)
+        return self.cleaned_data
+
+    def save_holders(self) -> None:
+        for name, codenames in self.holder_fields.items():
+            if name in self.changed_data:
+                access.holders_set(target=self.instance, codenames=codenames, wanted=self.cleaned_data[name])
+
+
+def curator_permissions(model: Any) -> tuple[str, ...]:
+    """The permission to change comes first: it is what makes a curator."""
+    return tuple(sorted(access.CURATOR_PERMISSIONS[model], key=lambda codename: not codename.startswith("change_")))
+
+
+def for_user(form: Any, user: User) -> Any:
+    return type(form.__name__, (form,), {"user": user})

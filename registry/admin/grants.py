@@ -1,0 +1,56 @@
+from typing import Any
+
+from django.contrib import admin
+from django.utils import timezone
+
+from registry import access
+from registry.admin import display
+from registry.admin.base import PartAdmin, PartInline, ScopedFilter
+from registry.admin.fields import KindsField
+from registry.admin.forms import ScopedForm
+from registry.admin.site import site
+from registry.models import Grant
+
+
+class GrantForm(ScopedForm):
+    scope = KindsField(
+        example="path: /srv/work",
+        help_text="What its calls may touch, one “kind: value” on each line. Empty: anything.",
+    )
+
+    def clean(self) -> dict[str, Any]:
+        cleaned = super().clean()
+        # A grant that someone else wrote may stay as it is.
+        if self.has_changed() and "tools" in cleaned and not access.may_grant(self.user, cleaned["tools"]):
+            self.add_error("tools", "You may grant only the tools of servers that you curate, each named in full.")
+        return cleaned
+
+
+class GrantInline(PartInline):
+    model = Grant
+    form = GrantForm
+    fields = ["tools", "level", "scope", "expires"]
+
+
+@admin.register(Grant, site=site)
+class GrantAdmin(PartAdmin):
+    whole = "profile"
+    form = GrantForm
+    fields = ["profile", "tools", "level", "scope", "expires"]
+    fixed_fields = select_related = ["profile"]
+    ordering = ["profile__name", "pk"]
+    list_display = ["tools", "profile", "allows", "within", "until"]
+    list_filter = ["level", ("profile", ScopedFilter)]
+    search_fields = ["tools", "profile__name"]
+
+    @admin.display(description="Level", ordering="level")
+    def allows(self, grant: Grant) -> str:
+        return display.badge(grant.level)
+
+    @admin.display(description="Scope")
+    def within(self, grant: Grant) -> str:
+        return display.lines(f"{kind}: {', '.join(values)}" for kind, values in grant.scope.items())
+
+    @admin.display(description="Expires", ordering="expires")
+    def until(self, grant: Grant) -> object:
+        return display.badge("expired") if grant.expires and grant.expires <= timezone.now() else grant.expires

@@ -1,0 +1,47 @@
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth.models import User
+from django.http import HttpRequest
+
+from registry.admin import display
+from registry.admin.base import PartAdmin, ScopedFilter, person
+from registry.admin.operations import Operation
+from registry.admin.site import site
+from registry.changes import current_actor
+from registry.models import TrifectaLabel
+
+
+def _confirm(label: TrifectaLabel) -> None:
+    confirmer: User | None = current_actor().person
+    label.confirmed_by_id = confirmer.pk if confirmer else None
+    label.save(update_fields=["confirmed_by"])
+
+
+@admin.register(TrifectaLabel, site=site)
+class LabelAdmin(PartAdmin):
+    whole = "tool"
+    fields = ["tool", "name", "source", "confirmer"]
+    fixed_fields = ["tool", "name"]
+    autocomplete_fields = ["tool"]
+    readonly_fields = ["source", "confirmer"]
+    select_related = ["tool__server", "confirmed_by"]
+    ordering = ["tool__server__name", "tool__name", "name"]
+    list_display = ["tool", "label", "source", "confirmer"]
+    list_filter = ["name", "source", ("tool__server", ScopedFilter)]
+    search_fields = ["tool__name", "tool__server__name"]
+    operations = [
+        Operation("confirm", "Confirm", "Confirmed", "check", _confirm, applies=lambda label: not label.confirmed_by_id)
+    ]
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        obj.confirmed_by_id = obj.confirmed_by_id or person(request).pk
+        obj.save()
+
+    @admin.display(ordering="name")
+    def label(self, label: TrifectaLabel) -> str:
+        return display.badge(label.name)
+
+    @admin.display(description="Confirmed by")
+    def confirmer(self, label: TrifectaLabel) -> str:
+        return str(label.confirmed_by or display.NOTHING)

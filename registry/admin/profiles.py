@@ -1,0 +1,91 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Count
+from django.http import HttpRequest
+
+from registry import access
+from registry.admin import display
+from registry.admin.base import Rows, ScopedAdmin
+from registry.admin.fields import CheckboxesField, HoldersField, LinesField, holder_name
+from registry.admin.forms import ScopedForm, curator_permissions
+from registry.admin.grants import GrantInline
+from registry.admin.site import site
+from registry.models import Profile, TrifectaLabel
+from registry.validators import ANSWERS
+
+_ANSWER_MEANINGS = {
+    "once": "allow this exact call, one time",
+    "conversation": "allow this flow in this conversation",
+    "always": "allow this flow for this agent",
+    "deny": "refuse this call",
+    "never": "refuse this flow from now on",
+}
+
+
+class ProfileForm(ScopedForm):
+    assume = CheckboxesField(TrifectaLabel.Name.choices, help_text="Labels that every conversation starts with.")
+    insiders = LinesField(
+        example="*@example.org\nhttps://*.example.org", help_text="Parties that are ours, one on each line."
+    )
+    answers = CheckboxesField(
+        [(answer, f"{answer}: {_ANSWER_MEANINGS[answer]}") for answer in ANSWERS],
+        required=True,
+        help_text="The answers that approvers are offered. They can always deny.",
+    )
+    approvers = HoldersField(help_text="They answer the held calls. With nobody named, each agent's owner does.")
+    curators = HoldersField(help_text="They see and change this profile and its exceptions.")
+    holder_fields = {"approvers": (access.APPROVER_PERMISSION,), "curators": curator_permissions(Profile)}
+
+
+@admin.register(Profile, site=site)
+class ProfileAdmin(ScopedAdmin):
+    form = ProfileForm
+    inlines = [GrantInline]
+    fixed_fields = ordering = ["name"]
+    fieldsets = [
+        (None, {"fields": ["name", "description", "retired"]}),
+        ("People", {"fields": ["approvers", "curators"]}),
+        ("When a call is held", {"fields": ["flow", "insiders", "destructive", "monitor"]}),
+        (
+            "Answers, assumptions and limits",
+            {
+                "fields": ["answers", "exception_days", "assume", "hold_seconds", "calls_per_minute", "idle_hours"],
+                "classes": ["collapse"],
+            },
+        ),
+    ]
+    list_display = ["name", "standing", "flow_rule", "grant_count", "agent_count"]
+    list_filter = ["flow", "monitor", "retired"]
+    search_fields = ["name", "description"]
+
+    def get_queryset(self, request: HttpRequest) -> Rows:
+        counts = {"grants_held": Count("grants", distinct=True), "agents_held": Count("agents", distinct=True)}
+        return super().get_queryset(request).annotate(**counts)
+
+    def kept_because(self, row: Profile) -> str:
+        if row.agents.exists():
+            return "Agents use this profile. Retire it instead, which grants them nothing, or give them another first."
+        return ""
+
+    def approvers(self, profile: Profile) -> str:
+        named = access.holders(profile, access.APPROVER_PERMISSION) if profile.pk else []
+        return display.lines(map(holder_name, named)) if named else "Each agent's owner"
+
+    def curators(self, profile: Profile) -> str:
+        return display.lines(map(holder_name, access.holders(profile, "change_profile") if profile.pk else []))
+
+    def standing(self, profile: Profile) -> str:
+        return display.badge("retired" if profile.retired else "monitoring" if profile.monitor else "enforcing")
+
+    @admin.display(ordering="flow")
+    def flow_rule(self, profile: Profile) -> str:
+        return profile.flow.capitalize()
+
+    @admin.display(description="Grants", ordering="grants_held")
+    def grant_count(self, profile: Any) -> int:
+        return int(profile.grants_held)
+
+    @admin.display(description="Agents", ordering="agents_held")
+    def agent_count(self, profile: Any) -> int:
+        return int(profile.agents_held)

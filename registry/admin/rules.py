@@ -1,0 +1,44 @@
+import json
+
+from django.contrib import admin
+
+from registry.admin import display
+from registry.admin.base import PartAdmin, PartInline, ScopedFilter
+from registry.admin.fields import JsonField
+from registry.admin.forms import ScopedForm
+from registry.admin.site import site
+from registry.models import DestructiveRule
+
+
+class RuleForm(ScopedForm):
+    when = JsonField(
+        empty=dict,
+        example='{"purged": true}',
+        help_text="The arguments that make a call destructive. Empty: every call.",
+    )
+
+
+class RuleInline(PartInline):
+    model = DestructiveRule
+    form = RuleForm
+    fields = ["says", "severity", "when"]
+
+
+@admin.register(DestructiveRule, site=site)
+class RuleAdmin(PartAdmin):
+    whole = "tool"
+    form = RuleForm
+    fields = ["tool", "says", "severity", "when"]
+    fixed_fields = autocomplete_fields = ["tool"]
+    select_related = ["tool__server"]
+    list_display = ["tool", "says", "how_bad", "condition"]
+    list_filter = ["severity", ("tool__server", ScopedFilter)]
+    search_fields = ["tool__name", "tool__server__name", "says"]
+
+    @admin.display(description="Severity", ordering="severity")
+    def how_bad(self, rule: DestructiveRule) -> str:
+        return display.badge(rule.severity)
+
+    @admin.display(description="When")
+    def condition(self, rule: DestructiveRule) -> str:
+        return json.dumps(rule.when) if rule.when else "Every call"

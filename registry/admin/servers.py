@@ -1,0 +1,242 @@
+import shlex
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Count, F, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.urls import URLPattern
+from django.utils.html import format_html
+from unfold.widgets import UnfoldAdminPasswordWidget
+
+from registry import access
+from registry.admin import display
+from registry.admin.base import PartInline, Rows, ScopedAdmin, person
+from registry.admin.fields import CommandField, HoldersField, holder_name
+from registry.admin.forms import ScopedForm, curator_permissions
+from registry.admin.operations import Operation
+from registry.admin.site import site
+from registry.admin.tools import tool_state
+from registry.models import Agent, Server, ServerSecret, ServerStatus
+from registry.secrets import secrets_extract
+from registry.tasks import server_sync_queue
+
+CONNECTION_FIELDS = ("transport", "command", "cwd", "url")
+
+
+class SecretForm(ScopedForm):
+    value = forms.CharField(
+        required=False,
+        strip=False,
+        widget=UnfoldAdminPasswordWidget({"autocomplete": "new-password"}, render_value=False),
+        help_text="Stored encrypted and never shown again. ${owner:NAME} stands for each agent owner's own.",
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.pk:
+            self.fields["value"].widget.attrs["placeholder"] = "Stored. Type to replace it."
+
+    def clean_value(self) -> str:
+        value: str = self.cleaned_data["value"]
+        if value:
+            self.instance.conceal(value)
+        elif not self.instance.pk:
+            raise ValidationError("Enter the value.")
+        return value
+
+
+class SecretInline(PartInline):
+    model = ServerSecret
+    form = SecretForm
+    fields = ["kind", "name", "value"]
+    verbose_name = "secret"
+    verbose_name_plural = "Secrets: environment variables and headers"
+
+    def may_edit(self, request: HttpRequest, whole: Any) -> bool:
+        return super().may_edit(request, whole) and access.may_set_command(person(request), whole)
+
+    def value(self, secret: ServerSecret) -> str:
+        return "Hidden"
+
+
+class ServerForm(ScopedForm):
+    command = CommandField(
+        example="uvx mcp-server-git --repository /srv/work",
+        help_text="Quoted as in a shell, but no shell runs it. It starts on this host as soon as you save.",
+    )
+    curators = HoldersField(help_text="They see and change this server and its tools, and may grant them.")
+    holder_fields = {"curators": curator_permissions(Server)}
+    credentials: dict[str, str] = {}
+
+    class Meta:
+        help_texts = {
+            "name": "Agents call its tools as name/tool. It cannot be changed later.",
+            "cwd": "Where the command starts. Optional.",
+            "url": "Such as https://mcp.example.org/mcp. Put tokens under Secrets.",
+        }
+
+    def clean(self) -> dict[str, Any]:
+        cleaned = super().clean()
+        if "transport" not in self.fields:
+            return cleaned
+        command, url, self.credentials = secrets_extract(cleaned.get("command") or [], cleaned.get("url", ""))
+        if self.credentials:
+            # If the form comes back with an error, it shows the placeholders.
+            self.data = self.data.copy()  # type: ignore[attr-defined]
+            self.data.update({"command": shlex.join(command), "url": url})  # type: ignore[attr-defined]
+        # The page hides the boxes of the other transports, so what is left in them is not meant.
+        transport = cleaned.get("transport")
+        cleaned["command"] = command if transport == Server.Transport.STDIO else []
+        cleaned["cwd"] = cleaned.get("cwd", "") if transport == Server.Transport.STDIO else ""
+        cleaned["url"] = url if transport in (Server.Transport.HTTP, Server.Transport.SSE) else ""
+        return cleaned
+
+    def save_credentials(self) -> None:
+        server = self.instance
+        for name, value in self.credentials.items():
+            if any(f"${{{name}}}" in word for word in [*server.command, server.url]):
+                which = {"server": server, "kind": ServerSecret.Kind.ENV, "name": name}
+                secret = ServerSecret.objects.filter(**which).first() or ServerSecret(**which)
+                secret.conceal(value)
+                secret.save()
+
+
+def _set_vetted(server: Server, vetted: bool) -> None:
+    server.vetted = vetted
+    server.save(update_fields=["vetted"])
+
+
+def _can_sync(server: Server) -> bool:
+    return server.is_reachable and not server.retired
+
+
+@admin.register(Server, site=site)
+class ServerAdmin(ScopedAdmin):
+    form = ServerForm
+    inlines = [SecretInline]
+    panel = "admin/trigate/server.html"
+    fixed_fields = ["name"]
+    select_related = ["status"]
+    ordering = ["name"]
+    list_display = ["name", "standing", "transport", "health", "active_tools", "to_review", "synced"]
+    list_filter = ["vetted", "retired", "transport"]
+    search_fields = ["name", "description"]
+    conditional_fields = {
+        "command": "transport == 'stdio'",
+        "cwd": "transport == 'stdio'",
+        "url": "transport == 'http' || transport == 'sse'",
+    }
+    operations = [
+        Operation(
+            "sync", "Sync now", "Syncing", "sync", lambda server: server_sync_queue(server=server), applies=_can_sync
+        ),
+        Operation("vet", "Vet", "Vetted", "verified", lambda s: _set_vetted(s, True), applies=lambda s: not s.vetted),
+        Operation("unvet", "Unvet", "Unvetted", "block", lambda s: _set_vetted(s, False), applies=lambda s: s.vetted),
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> Rows:
+        counts = {
+            "tool_count": Count("tools"),
+            "active_count": Count("tools", filter=Q(tools__active=True)),
+            "review_count": Count("tools", filter=Q(tools__listed=True) & ~Q(tools__pin=F("tools__fingerprint"))),
+        }
+        return super().get_queryset(request).annotate(**counts)
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        may_edit = obj is None or self.has_change_permission(request, obj)
+        if may_edit and access.may_set_command(person(request), obj):
+            connection: dict[str, Any] = {"fields": [*CONNECTION_FIELDS, "timeout_seconds"]}
+        else:
+            connection = {
+                "fields": ["connection", "timeout_seconds"],
+                "description": "Changing how a server is reached takes the permission to set its command.",
+            }
+        return [
+            (None, {"fields": ["name", "description"]}),
+            ("Connection", connection),
+            ("Trust", {"fields": ["vetted", *(["retired"] if obj else []), "curators"]}),
+        ]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return [*super().get_readonly_fields(request, obj), "connection"]
+
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
+        # Nothing is taken from the address: a link could otherwise fill in a command.
+        return {"transport": Server.Transport.STDIO}
+
+    def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
+        super().save_related(request, form, formsets, change)
+        form.save_credentials()
+        touched = {*CONNECTION_FIELDS, "timeout_seconds", "retired"} & set(form.changed_data)
+        if _can_sync(form.instance) and (not change or touched or any(each.has_changed() for each in formsets)):
+            transaction.on_commit(lambda: server_sync_queue(server=form.instance))
+
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        typed = any(value for name, value in request.POST.items() if name.endswith("-value"))
+        if typed or context["adminform"].form.credentials:
+            messages.warning(request, "Secrets are never sent back to the browser, so enter them again.")
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    def response_add(self, request: HttpRequest, obj: Any, post_url_continue: str | None = None) -> HttpResponse:
+        response = super().response_add(request, obj, post_url_continue)
+        return redirect(display.page_of(obj)) if "_save" in request.POST else response
+
+    def kept_because(self, row: Server) -> str:
+        if Agent.objects.filter(decisions__tool__startswith=f"{row.name}/").exists():
+            return (
+                "The log holds calls to this server's tools. Retire it instead: it is then never contacted or granted."
+            )
+        return ""
+
+    def get_urls(self) -> list[URLPattern]:
+        return [self.route("<object_id>/tools/", "tools", self.tools_view), *super().get_urls()]
+
+    def tools_view(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        """The panel alone, which fetches itself again while a sync is under way."""
+        server = self.row_or_404(request, object_id)
+        return TemplateResponse(request, self.panel, self.panel_context(request, server))
+
+    def panel_context(self, request: HttpRequest, row: Server) -> dict[str, Any]:
+        status = getattr(row, "status", None) if row.is_reachable else None
+        tools = list(row.tools.prefetch_related("labels"))
+        return {
+            "server": row,
+            "status": status,
+            "is_busy": status and status.state in (ServerStatus.State.QUEUED, ServerStatus.State.SYNCING),
+            "tools": [(tool, tool_state(tool)) for tool in tools],
+            "inactive_count": sum(tool.listed and not tool.active for tool in tools),
+            "may_curate": self.has_change_permission(request, row),
+        }
+
+    def connection(self, server: Server) -> str:
+        where = shlex.join(server.command) or server.url
+        kind = server.get_transport_display()
+        return format_html('{}<pre class="tg-code">{}</pre>', kind, display.text(where)) if where else kind
+
+    def curators(self, server: Server) -> str:
+        return display.lines(map(holder_name, access.holders(server, "change_server") if server.pk else []))
+
+    @admin.display(ordering="vetted")
+    def standing(self, server: Server) -> str:
+        return display.badge("retired" if server.retired else "vetted" if server.vetted else "not vetted")
+
+    @admin.display(ordering="status__state")
+    def health(self, server: Server) -> str:
+        return display.badge(server.status.state) if server.is_reachable else display.NOTHING
+
+    @admin.display(ordering="active_count")
+    def active_tools(self, server: Any) -> str:
+        return f"{server.active_count} of {server.tool_count}"
+
+    @admin.display(ordering="review_count")
+    def to_review(self, server: Any) -> str:
+        return str(server.review_count or display.NOTHING)
+
+    @admin.display(ordering="status__synced_at")
+    def synced(self, server: Server) -> str:
+        return display.ago(server.status.synced_at)

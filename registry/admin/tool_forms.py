@@ -1,0 +1,103 @@
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from jsonschema import Draft202012Validator, SchemaError
+from jsonschema.validators import validator_for
+from unfold.widgets import UnfoldBooleanSwitchWidget
+
+from registry.admin.fields import CheckboxesField, JsonField, KindsField, LinesField, text_area
+from registry.admin.forms import ScopedForm
+from registry.curation import declared_definition, tool_accept_definition, tool_activate, tool_deactivate, tool_label
+from registry.models import Tool, TrifectaLabel
+
+STALE = "The server changed this tool's definition after the page was shown. Read it again, then repeat."
+
+
+def _json(name: str, empty: type[Any] | None = None) -> JsonField:
+    return JsonField(empty=empty, help_text=getattr(Tool, name).field.help_text)
+
+
+class ToolForm(ScopedForm):
+    # The page writes this itself, from the definition that it shows.
+    shown = forms.CharField(required=False)
+    label_names = CheckboxesField(
+        TrifectaLabel.Name.choices,
+        label="Labels",
+        help_text="A write is held once a conversation has seen both private and untrusted data.",
+    )
+    is_active = forms.BooleanField(
+        label="Active",
+        required=False,
+        widget=UnfoldBooleanSwitchWidget,
+        help_text="Only an active tool can be called. The first activation pins the definition on this page.",
+    )
+    description = forms.CharField(required=False, widget=text_area(rows=2))
+    input_schema = JsonField(example='{"type": "object"}', help_text="JSON Schema. Empty: any arguments.")
+    destinations = LinesField(
+        example="to\nmessage.cc[]", help_text="The arguments that say who receives the write, one on each line."
+    )
+    targets = KindsField(
+        example="path: source\nrepo: {owner}/{repo}",
+        help_text="The arguments that name what the call touches, one “kind: argument” on each line.",
+    )
+    overrides = _json("overrides", list)
+    records = _json("records")
+    edits = _json("edits")
+    carries = _json("carries")
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        tool = self.instance
+        self.is_declared = not tool.pk or not tool.server.is_reachable
+        if not self.is_declared:
+            del self.fields["description"], self.fields["input_schema"]
+        if tool.pk:
+            self.initial |= {
+                "is_active": tool.active,
+                "label_names": [label.name for label in tool.labels.all()],
+                "description": tool.definition.get("description", ""),
+                "input_schema": tool.definition.get("inputSchema"),
+            }
+
+    def clean_input_schema(self) -> Any:
+        schema = self.cleaned_data["input_schema"]
+        if schema is None:
+            return None
+        if not isinstance(schema, dict) or not isinstance(schema.get("$schema", ""), str):
+            raise ValidationError('Expected a JSON Schema object, such as {"type": "object"}.')
+        try:
+            validator_for(schema, default=Draft202012Validator).check_schema(schema)
+        except SchemaError as error:
+            raise ValidationError(f"Not a JSON Schema: {error.message}") from None
+        except RecursionError:
+            raise ValidationError("This schema is nested too deeply.") from None
+        return schema
+
+    @property
+    def redefines(self) -> bool:
+        return self.is_declared and (
+            not self.instance.pk or bool({"description", "input_schema"} & {*self.changed_data})
+        )
+
+    def clean(self) -> dict[str, Any]:
+        cleaned, tool = super().clean(), self.instance
+        pins = self.redefines or (cleaned.get("is_active") and not tool.pin)
+        if pins and cleaned.get("shown", "") != tool.fingerprint:
+            raise ValidationError(STALE)
+        if cleaned.get("is_active") and not tool.fingerprint and not self.redefines:
+            raise ValidationError("This tool has no definition yet. Sync its server first.")
+        return cleaned
+
+    def save_tool(self) -> None:
+        tool, cleaned = self.instance, self.cleaned_data
+        redefines = self.redefines
+        if redefines:
+            kept = {key: value for key, value in tool.definition.items() if key != "description"}
+            tool.observe(kept | declared_definition(tool.name, cleaned["input_schema"], cleaned["description"]))
+        tool.save()
+        if redefines and tool.pin:
+            tool_accept_definition(tool=tool, fingerprint=tool.fingerprint)
+        tool_label(tool=tool, labels=cleaned["label_names"])
+        if cleaned["is_active"] != tool.active:
+            (tool_activate if cleaned["is_active"] else tool_deactivate)(tool=tool)

@@ -1,0 +1,171 @@
+import difflib
+import json
+from typing import Any
+
+from django.contrib import admin, messages
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.db.models import F, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import URLPattern
+from django.views.decorators.http import require_POST
+
+from registry import access
+from registry.admin import display
+from registry.admin.base import PartAdmin, Rows, ScopedFilter, person
+from registry.admin.operations import Operation
+from registry.admin.review import MOST_REVIEWED, review_view
+from registry.admin.rules import RuleInline
+from registry.admin.site import site
+from registry.admin.tool_forms import STALE, ToolForm
+from registry.curation import tool_accept_definition, tool_deactivate
+from registry.models import Agent, Server, Tool
+
+
+def tool_state(tool: Tool) -> str:
+    if not tool.listed:
+        return "not listed"
+    if tool.has_changed:
+        return "changed"
+    return "active" if tool.active else "inactive" if tool.pin else "new"
+
+
+def _difference(tool: Tool) -> list[str]:
+    before, after = (
+        json.dumps(each, indent=2, sort_keys=True, ensure_ascii=False).split("\n")
+        for each in (tool.pinned_definition, tool.definition)
+    )
+    return list(difflib.unified_diff(before, after, lineterm=""))[2:]
+
+
+class StateFilter(admin.SimpleListFilter):
+    title = parameter_name = "state"
+    _pinned = Q(listed=True, pin=F("fingerprint")) & ~Q(pin="")
+    states = {
+        "new": Q(listed=True, pin=""),
+        "changed": Q(listed=True) & ~Q(pin="") & ~Q(pin=F("fingerprint")),
+        "active": _pinned & Q(active=True),
+        "inactive": _pinned & Q(active=False),
+        "not listed": Q(listed=False),
+    }
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [(state, state.capitalize()) for state in self.states]
+
+    def queryset(self, request: HttpRequest, queryset: Rows) -> Rows:
+        return queryset.filter(self.states.get(self.value() or "", Q()))
+
+
+@admin.register(Tool, site=site)
+class ToolAdmin(PartAdmin):
+    whole = "server"
+    form = ToolForm
+    inlines = [RuleInline]
+    panel = "admin/trigate/tool.html"
+    fixed_fields = ["server", "name"]
+    select_related = ["server"]
+    list_display = ["tool", "state", "label_names", "summary"]
+    list_filter = [StateFilter, ("server", ScopedFilter), "labels__name", "always_active"]
+    search_fields = ["name", "server__name"]
+    actions = ["activate"]
+    operations = [
+        Operation(
+            "deactivate",
+            "Deactivate",
+            "Deactivated",
+            "block",
+            lambda tool: tool_deactivate(tool=tool),
+            applies=lambda tool: tool.active,
+        )
+    ]
+
+    def choices(self, user: User, field: str) -> Rows:
+        """Tools are declared only for a server that runs elsewhere; any other lists its own."""
+        return super().choices(user, field).filter(transport=Server.Transport.NONE)
+
+    def may_open(self, user: User) -> bool:
+        return super().may_open(user) or access.viewable(user, Server).exists()
+
+    def get_queryset(self, request: HttpRequest) -> Rows:
+        return super().get_queryset(request).prefetch_related("labels")
+
+    def get_search_results(self, request: HttpRequest, queryset: Rows, search_term: str) -> tuple[Rows, bool]:
+        return super().get_search_results(request, queryset, search_term.replace("/", " "))
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        declares = obj is None or (not obj.server.is_reachable and self.has_change_permission(request, obj))
+        definition = [*([] if obj else ["server", "name"]), "description", "input_schema"]
+        advanced = ["vouches", "follows_destructive_hint", "overrides", "records", "edits", "carries"]
+        return [
+            *([("Definition", {"fields": definition})] if declares else []),
+            ("What it does", {"fields": ["label_names", "reach", "destinations", "targets"]}),
+            ("Who may call it", {"fields": ["is_active", "always_active", "background"]}),
+            ("Advanced", {"fields": advanced, "classes": ["collapse"]}),
+        ]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        # Making a tool always active grants it to every profile.
+        may_grant = access.may_grant(person(request), obj.full_name if obj else "*")
+        return [*super().get_readonly_fields(request, obj), *([] if may_grant else ["always_active"])]
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        form.save_tool()
+
+    def kept_because(self, row: Tool) -> str:
+        if Agent.objects.filter(decisions__tool=row.full_name).exists():
+            return "The log holds calls to this tool. Deactivate it instead: no agent can then call it."
+        return ""
+
+    def panel_context(self, request: HttpRequest, row: Tool) -> dict[str, Any]:
+        return {
+            "tool": row,
+            "state": tool_state(row),
+            "difference": _difference(row) if row.has_changed else None,
+            "may_curate": self.has_change_permission(request, row),
+        }
+
+    def get_urls(self) -> list[URLPattern]:
+        return [
+            self.route("review/", "review", lambda request: review_view(self, request)),
+            self.route("<object_id>/accept/", "accept", require_POST(lambda r, object_id: self.accept(r, object_id))),
+            *super().get_urls(),
+        ]
+
+    def accept(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        tool = self.row_or_404(request, object_id)
+        if not self.has_change_permission(request, tool):
+            raise PermissionDenied
+        try:
+            tool_accept_definition(tool=tool, fingerprint=request.POST.get("shown", ""))
+        except ValidationError:
+            messages.error(request, STALE)
+        else:
+            messages.success(request, f"Accepted the new definition of {tool}.")
+        return redirect(display.page_of(tool))
+
+    @admin.action(description="Review and activate", permissions=["change"])
+    def activate(self, request: HttpRequest, queryset: Rows) -> HttpResponse:
+        """Activation pins a definition, so it goes by a page that shows each one."""
+        chosen = queryset.filter(active=False).values_list("pk", flat=True)[:MOST_REVIEWED]
+        return redirect(f"{self.url('review')}?tools={','.join(map(str, chosen))}")
+
+    @admin.display(ordering="name")
+    def tool(self, tool: Tool) -> str:
+        return tool.full_name
+
+    def state(self, tool: Tool) -> str:
+        return display.badge(tool_state(tool))
+
+    @admin.display(description="Labels")
+    def label_names(self, tool: Tool) -> str:
+        return display.badges(label.name for label in tool.labels.all())
+
+    @admin.display(description="Active", boolean=True)
+    def is_active(self, tool: Tool) -> bool:
+        return tool.active
+
+    @admin.display(description="Description")
+    def summary(self, tool: Tool) -> str:
+        line = str(tool.definition.get("description") or "").strip().partition("\n")[0]
+        return display.text(line if len(line) <= 90 else line[:89] + "…")
