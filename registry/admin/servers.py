@@ -4,7 +4,6 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import ValidationError
-from django.db import transaction
 from django.db.models import Count, F, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -22,7 +21,7 @@ from registry.admin.operations import Operation
 from registry.admin.site import site
 from registry.admin.tools import tool_state
 from registry.models import Agent, Server, ServerSecret, ServerStatus
-from registry.secrets import secrets_extract
+from registry.secrets import placeholders_in, secrets_extract
 from registry.tasks import server_sync_queue
 
 CONNECTION_FIELDS = ("transport", "command", "cwd", "url")
@@ -99,7 +98,7 @@ class ServerForm(ScopedForm):
     def save_credentials(self) -> None:
         server = self.instance
         for name, value in self.credentials.items():
-            if any(f"${{{name}}}" in word for word in [*server.command, server.url]):
+            if name in placeholders_in(server.command, server.url):
                 which = {"server": server, "kind": ServerSecret.Kind.ENV, "name": name}
                 secret = ServerSecret.objects.filter(**which).first() or ServerSecret(**which)
                 secret.conceal(value)
@@ -173,8 +172,8 @@ class ServerAdmin(ScopedAdmin):
         super().save_related(request, form, formsets, change)
         form.save_credentials()
         touched = {*CONNECTION_FIELDS, "timeout_seconds", "retired"} & set(form.changed_data)
-        if _can_sync(form.instance) and (not change or touched or any(each.has_changed() for each in formsets)):
-            transaction.on_commit(lambda: server_sync_queue(server=form.instance))
+        if not change or touched or any(each.has_changed() for each in formsets):
+            server_sync_queue(server=form.instance)
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         typed = any(value for name, value in request.POST.items() if name.endswith("-value"))

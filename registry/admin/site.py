@@ -4,6 +4,8 @@ from typing import Any
 
 from django.apps import apps
 from django.conf import settings
+from django.contrib import admin
+from django.contrib.admin import sites
 from django.contrib.auth.views import LogoutView, redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -41,6 +43,7 @@ class TrigateSite(UnfoldAdminSite):
         return [group for group in groups if group["items"]]
 
 
-site = TrigateSite()
+# It takes the place of the default site, on which other apps register unscoped pages.
+site = admin.site = sites.site = TrigateSite()
 # Each deletion is confirmed on its own page, which can say why a row has to stay.
 site.disable_action("delete_selected")
