@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 import multiprocessing
 import os
 import signal
@@ -54,6 +55,8 @@ def serve_requests(listener: socket.socket, parent: Parent) -> None:
         timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=_FINISH_SECONDS,
     )
+    # Cutting a waiting call short is the ordinary way to stop, not an error.
+    logging.getLogger("uvicorn.error").addFilter(lambda record: "graceful shutdown exceeded" not in str(record.msg))
     server = _WebServer(config, parent)
     threading.Thread(target=server.follow_parent, daemon=True).start()
     server.run([listener])

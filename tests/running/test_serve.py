@@ -124,7 +124,7 @@ def test_sigterm_answers_an_unfinished_request_and_stops():
         assert client.recv(4096).startswith(b"HTTP/1.1 503")
         assert gate.process.returncode == 0
         assert not running(processes)
-        assert "Traceback" not in gate.log()
+        assert len(gate.log().splitlines()) == 2
 
 
 def test_nothing_outlives_a_killed_parent_even_in_the_middle_of_a_task():
