@@ -127,7 +127,7 @@ def _check_schema(key: str, schema: Any) -> None:
         raise _BrokenError(f"its {key} is missing or is not an object.")
     is_dialect_named = isinstance(schema.get("$schema"), str)
     try:
-        dialect = validator_for(schema, Draft202012Validator) if is_dialect_named else Draft202012Validator
+        dialect: Any = validator_for(schema, Draft202012Validator) if is_dialect_named else Draft202012Validator
         # No format checks: they would hold patterns to Python's syntax, where JSON Schema uses JavaScript's.
         dialect.check_schema(schema, format_checker=None)
     except SchemaError as error:

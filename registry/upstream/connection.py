@@ -19,16 +19,17 @@ from registry.upstream.errors import UpstreamError
 from registry.upstream.http import http_transport
 from registry.upstream.spec import ServerSpec
 from registry.upstream.stdio import stdio_transport
-from registry.upstream.wire import Trouble
+from registry.upstream.wire import TOO_DEEP, Trouble, is_too_deep
 
 _TRANSPORTS = {"stdio": stdio_transport, "http": http_transport, "sse": http_transport}
 _FAILURES = (UpstreamError, MCPError, ValidationError, httpx2.HTTPError)
+# What the SDK says in the server's place when an HTTP answer holds no error of the protocol's.
+_STAND_INS = ("Server returned an error", "Not Found", "Session terminated", "Unexpected content type")
 _IDENTITY = Implementation(name="trigate", version=version("trigate"))
 
 # These quote addresses, headers and whole messages. Every failure reaches the caller as an UpstreamError instead.
 for _name in ("client", "mcp.client", "mcp.shared", "httpx2", "httpcore2"):
-    logging.getLogger(_name).addHandler(logging.NullHandler())
-    logging.getLogger(_name).propagate = False
+    logging.getLogger(_name).setLevel(logging.CRITICAL + 1)
 
 
 @dataclass(frozen=True, repr=False)
@@ -70,7 +71,15 @@ async def connect(spec: ServerSpec, **client_options: Any) -> AsyncIterator[Conn
 async def _attempt(
     spec: ServerSpec, trouble: Trouble, mode: str, deadline: float, client_options: dict[str, Any]
 ) -> AsyncIterator[Connection]:
-    options = {"cache": None, "client_info": _IDENTITY, "read_timeout_seconds": spec.timeout_seconds} | client_options
+    async def on_message(message: Any) -> None:
+        # Legacy SSE drops what it cannot parse, and the request would be left waiting.
+        if isinstance(message, ValidationError) and is_too_deep(message):
+            trouble.abort(TOO_DEEP)
+        elif handler := client_options.get("message_handler"):
+            await handler(message)
+
+    defaults = {"cache": None, "client_info": _IDENTITY, "read_timeout_seconds": spec.timeout_seconds}
+    options: dict[str, Any] = {**defaults, **client_options, "message_handler": on_message}
     is_open = False
     trouble.scope.deadline = deadline
     try:
@@ -82,7 +91,7 @@ async def _attempt(
         error = _first_cause(raised)
         if is_open and not isinstance(error, _FAILURES):
             # The caller's own, which the task groups wrapped on its way out.
-            raise error from None
+            raise error from error.__cause__
         raise _explain(spec, trouble, error) from None
     if trouble.scope.cancelled_caught:
         raise _explain(spec, trouble, TimeoutError())
@@ -99,7 +108,14 @@ def _explain(spec: ServerSpec, trouble: Trouble, error: Exception) -> UpstreamEr
         return error
     if isinstance(error, httpx2.TransportError) and not trouble.scope.cancel_called:
         return spec.error(_describe(spec, error))
+    if trouble.cause and type(error) is MCPError and not error.message.startswith(_STAND_INS):
+        return spec.error(f"{trouble.cause} It said: {_words(error)}")
     return spec.error(trouble.cause or _describe(spec, error))
+
+
+def _words(error: MCPError) -> str:
+    # The SDK quotes an unreadable message in part, and part of a secret would go unrecognized.
+    return error.message.partition("input_value=")[0]
 
 
 def _describe(spec: ServerSpec, error: Exception) -> str:
@@ -108,9 +124,10 @@ def _describe(spec: ServerSpec, error: Exception) -> str:
             return f"The server did not answer within {spec.timeout_seconds:g} s."
         case ConnectionClosedError():
             return "The server closed the connection before it answered."
+        case MCPError() if is_too_deep(error):
+            return TOO_DEEP
         case MCPError():
-            # The SDK quotes an unreadable message in part, and part of a secret would go unrecognized.
-            return f"The server answered with error {error.code}: {error.message.partition('input_value=')[0]}"
+            return f"The server answered with error {error.code}: {_words(error)}"
         case ValidationError():
             mistake = error.errors(include_input=False)[0]
             return f"The server's answer is not valid MCP: {'.'.join(map(str, mistake['loc']))}: {mistake['msg']}."

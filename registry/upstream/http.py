@@ -85,6 +85,9 @@ class _Inspector:
         self.trouble, self.is_legacy = trouble, is_legacy
 
     async def on_request(self, request: httpx2.Request) -> None:
+        if request.method == "POST" and not self.trouble.scope.cancel_called:
+            # An earlier refusal, as of `server/discover` by an older server, says nothing about this request.
+            self.trouble.cause = ""
         if request.method == "DELETE":
             request.extensions["timeout"] = httpx2.Timeout(_GOODBYE_SECONDS).as_dict()
 
@@ -98,19 +101,20 @@ class _Inspector:
         response.stream = _Body(response.stream, self.trouble, is_events=kind == "text/event-stream")
         # Streamable HTTP's GET and DELETE are optional, so their failure explains nothing.
         if (self.is_legacy or response.request.method == "POST") and not self.trouble.scope.cancel_called:
-            self.trouble.cause = _complaint(response, location, kind)
-            if self.is_legacy and not response.is_success:
+            is_receipt = response.status_code != 200 or (self.is_legacy and response.request.method == "POST")
+            self.trouble.cause = _complaint(response, location, kind, expects_content=not is_receipt)
+            if self.is_legacy and self.trouble.cause:
                 self.trouble.abort(self.trouble.cause)
 
 
-def _complaint(response: httpx2.Response, location: str, kind: str) -> str:
+def _complaint(response: httpx2.Response, location: str, kind: str, *, expects_content: bool) -> str:
     status = f"HTTP {response.status_code} {httpx2.codes.get_reason_phrase(response.status_code)}".strip()
     if response.is_redirect:
         target = re.split(r"[?#]", location)[0]
         return f"The server answered {status}, pointing to {target}. Redirects are not followed; give the final URL."
     if not response.is_success:
         return f"The server answered {status}. {_ADVICE.get(response.status_code, '')}".strip()
-    if kind == "text/html" and response.status_code == httpx2.codes.OK:
+    if kind == "text/html" and expects_content:
         return "The server answered with a web page, not MCP. Check its URL."
     return ""
 

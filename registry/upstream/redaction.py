@@ -27,7 +27,7 @@ class Redactor:
 
     def __init__(self, values: Iterable[tuple[str, str]], *, addresses: Iterable[str] = ()) -> None:
         credentials = {part for address in addresses for part in _embedded_credentials(address)}
-        settings = set()
+        settings: set[str] = set()
         for name, value in values:
             parts = {value.strip(), *(line.strip() for line in value.splitlines() if len(line) >= _SHORTEST_SETTING)}
             is_credential = _CREDENTIAL_NAME.search(name) or _RANDOM_LOOKING.fullmatch(value)

@@ -23,7 +23,7 @@ from pydantic import ValidationError
 
 from registry.upstream import keeper, limits
 from registry.upstream.spec import ServerSpec
-from registry.upstream.wire import TOO_LARGE, Trouble, readable
+from registry.upstream.wire import TOO_DEEP, TOO_LARGE, Trouble, is_too_deep, readable
 
 Incoming = SessionMessage | Exception
 
@@ -178,8 +178,8 @@ def _message(line: bytes) -> SessionMessage | None:
     try:
         return SessionMessage(jsonrpc_message_adapter.validate_json(text, by_name=False))
     except ValidationError as error:
-        if "recursion limit" in error.errors(include_input=False)[0]["msg"]:
-            raise _UnreadableError("The server sent a message that is nested too deeply to read.") from None
+        if is_too_deep(error):
+            raise _UnreadableError(TOO_DEEP) from None
         return None
 
 

@@ -10,6 +10,7 @@ from registry.upstream import limits
 # A noncharacter, so no honest text holds it.
 UNREADABLE = "\uffff"
 TOO_LARGE = f"The server sent a message of more than {limits.MESSAGE_BYTES // limits.MEBIBYTE} MiB."
+TOO_DEEP = "The server sent a message that is nested too deeply to read."
 
 _ESCAPE = re.compile(r"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})", re.I)
 
@@ -34,3 +35,7 @@ def readable(lines: bytes) -> str:
     if "\\ud" not in text and "\\uD" not in text:
         return text
     return _ESCAPE.sub(lambda found: UNREADABLE if found[1] else found[0], text)
+
+
+def is_too_deep(error: object) -> bool:
+    return "Invalid JSON: recursion limit exceeded" in str(error)
