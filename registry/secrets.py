@@ -5,14 +5,18 @@ from collections.abc import Sequence
 
 PLACEHOLDER = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
 
+# How the names of extracted secrets start.
+EXTRACTED_PREFIXES = ("ARG_", "URL_")
+
 _SECRET_NAME = re.compile(
     r"(token|secret|password|passwd|passphrase|authorization|cookie|(api|access|secret|private)key"
     r"|(\A|_)(key|pwd|pass|pat|auth|sig|signature|credentials?|bearer))\Z"
 )
-_USER_INFO = re.compile(r"(?P<scheme>[A-Za-z0-9]+)://(?P<user>[^\s/?#:]*)(:(?P<password>[^\s/?#]*))?@")
+_USER_INFO = re.compile(r"(?<![A-Za-z0-9])(?P<scheme>[A-Za-z0-9]+)://(?P<user>[^\s/?#:]*)(:(?P<password>[^\s/?#]*))?@")
 _QUOTED = r"""(?<=")[^"]+(?=")|(?<=')[^']+(?=')"""
 # Each finds a name and a value inside one word, which may itself be a shell script or JSON.
 _NAMED_VALUES = (
+    re.compile(r"\A(?P<name>-[\w.-]+)=(?P<value>.+)\Z", re.DOTALL),
     re.compile(r"\A(?P<name>[\w.-]+)=(?P<value>\S+)\Z"),
     re.compile(r"[?&#](?P<name>[\w.-]+)=(?P<value>[^\s&#\"']+)"),
     re.compile(rf"""(\A|(?<=[\s;,]))(?P<name>[\w.-]+)=["']?(?P<value>{_QUOTED}|[^\s;"']+)"""),

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any
 
@@ -17,6 +18,12 @@ SERVER_NAME = re.compile(r"[a-z][a-z0-9_-]{0,31}")
 TOOL_NAME = re.compile(r"[A-Za-z0-9_-][A-Za-z0-9_.-]{0,127}")
 _ARGUMENT_PATH = re.compile(r"[^.\[\]{}]+(\[\])*(\.[^.\[\]{}]+(\[\])*)*")
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence to append that names the near word, or nothing."""
+    near = get_close_matches(word.lower()[:128], list(known), n=1, cutoff=0.7)
+    return f" Did you mean {near[0]}?" if near else ""
 
 
 def validate_server_name(name: str) -> None:
@@ -44,6 +51,8 @@ def validate_texts(value: Any) -> None:
 def validate_command(value: Any) -> None:
     if not isinstance(value, list) or not all(isinstance(word, str) and "\0" not in word for word in value):
         raise ValidationError("Expected a list of texts: the program, then its arguments.")
+    if value and not value[0].strip():
+        raise ValidationError("The first word names the program, so it cannot be empty.")
 
 
 def validate_labels(value: Any) -> None:
@@ -73,6 +82,8 @@ def validate_when(value: Any) -> None:
 def validate_targets(value: Any) -> None:
     for names in _lists_by_kind(value):
         for name in names:
+            if set(_PLACEHOLDER.sub("", name)) & set("{}"):
+                raise ValidationError(f"{name!r} has a brace without its partner.")
             for path in _PLACEHOLDER.findall(name) or [name]:
                 _argument_path(path)
 
@@ -138,9 +149,12 @@ def _schema_problem(schema_text: str) -> str:
         return "$schema must be text"
     try:
         # Without format checks, since Python cannot compile every pattern that JSON Schema allows.
-        validator_for(schema, default=Draft202012Validator).check_schema(schema, format_checker=None)
+        dialect: Any = validator_for(schema, default=Draft202012Validator)
+        dialect.check_schema(schema, format_checker=None)
     except SchemaError as error:
         return f"at {error.json_path}, {error.message[:200]}"
+    except (ValueError, RecursionError):
+        return "it cannot be read"
     return ""
 
 
@@ -154,7 +168,7 @@ def _choices(value: Any, choices: Collection[str]) -> None:
         raise ValidationError(f"Expected a list of: {', '.join(choices)}.")
     for item in value:
         if not isinstance(item, str) or item not in choices:
-            raise ValidationError(f"{item!r} is not one of: {', '.join(choices)}.")
+            raise ValidationError(f"{item!r:.80} is not one of: {', '.join(choices)}.{suggestion(str(item), choices)}")
 
 
 def _keys(value: Any, *, required: set[str], optional: Collection[str] = ()) -> None:
@@ -162,7 +176,8 @@ def _keys(value: Any, *, required: set[str], optional: Collection[str] = ()) -> 
     if not isinstance(value, dict):
         raise ValidationError(f"Expected a mapping with: {known}.")
     if unknown := [key for key in value if key not in required and key not in optional]:
-        raise ValidationError(f"Unknown key {unknown[0]!r}; the keys are: {known}.")
+        advice = suggestion(str(unknown[0]), [*required, *optional]) or f" The keys are: {known}."
+        raise ValidationError(f"Unknown key {unknown[0]!r}.{advice}")
     if missing := sorted(required - value.keys()):
         raise ValidationError(f"The key {missing[0]!r} is missing.")
 

@@ -3,7 +3,7 @@
 Each section has a module with its key tables, its `apply` and its `export`. `applying.SECTIONS` lists them.
 """
 
-from registry.policyfile.applying import Report, policy_apply
+from registry.policyfile.applying import Report, policy_apply, policy_preview
 from registry.policyfile.exporting import policy_export, policy_text
 from registry.policyfile.reading import Document, PolicyFileError, policy_load, policy_parse
 
@@ -15,5 +15,6 @@ __all__ = [
     "policy_export",
     "policy_load",
     "policy_parse",
+    "policy_preview",
     "policy_text",
 ]

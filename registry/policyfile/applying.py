@@ -1,7 +1,8 @@
 """Applies a document in one transaction."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -53,6 +54,17 @@ def policy_apply(
         if not run.to_contact:
             return report
         listings |= _fetch(document, run.to_contact)
+
+
+@contextmanager
+def policy_preview(document: Document, *, prune: bool = False) -> Iterator[Report]:
+    """Inside the block, the database reads as if the document were applied. It is rolled back on the way out.
+
+    No server is contacted, so a tool that no sync has seen has no definition.
+    """
+    with transaction.atomic():
+        yield _pass(document, Run(prune=prune, is_preview=True))
+        transaction.set_rollback(True)
 
 
 def _pass(document: Document, run: Run) -> Report:

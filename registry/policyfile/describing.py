@@ -12,7 +12,7 @@ _SIGNS: dict[str, str] = {Change.Action.CREATED: "+", Change.Action.CHANGED: "~"
 _KINDS = {"trifectalabel": "label", "destructiverule": "rule", "flowexception": "exception", "serversecret": "secret"}
 # What a new or removed row's name does not already say, and a reviewer has to see.
 _DETAILS = {
-    "user": ("groups", "permissions", "staff", "superuser"),
+    "user": ("groups", "permissions", "superuser"),
     "group": ("permissions",),
     "server": ("command", "url", "vetted"),
     "serversecret": ("kind", "source"),
@@ -27,8 +27,13 @@ _DETAILS = {
 def change_lines(changes: Iterable[Change]) -> Iterator[str]:
     for change in changes:
         kind = "permission" if change.model.endswith("permission") else _KINDS.get(change.model, change.model)
+        name = (
+            change.object_name.replace(" | ", ": ", 1).replace(" | ", " may ")
+            if kind == "permission"
+            else change.object_name
+        )
         details = "; ".join(_details(change))
-        line = f"{_SIGNS[change.action]} {kind} {change.object_name}"
+        line = f"{_SIGNS[change.action]} {kind} {name}"
         yield printable(f"{line} ({details})" if details else line)
 
 

@@ -14,6 +14,7 @@ from registry.discovery import Listing
 from registry.policyfile import values
 from registry.policyfile.reading import Mistake, Place
 from registry.upstream.spec import ServerSpec
+from registry.validators import suggestion
 
 M = TypeVar("M", bound=models.Model)
 T = TypeVar("T")
@@ -50,6 +51,8 @@ class Run:
     """One pass over a document: what it was given, and what it has found so far."""
 
     prune: bool = False
+    # A preview contacts no server, so the definitions from the last sync stand in.
+    is_preview: bool = False
     environ: Mapping[str, str] = field(default_factory=lambda: os.environ)
     listings: Mapping[str, Listing] = field(default_factory=dict)
     mistakes: list[Mistake] = field(default_factory=list)
@@ -84,12 +87,12 @@ class Entry:
         known = [*others, *(key.name for key in keys)]
         for name in self.given:
             if name not in known:
-                advice = values.suggestion(name, known) or f" The keys here are: {', '.join(known)}."
+                advice = suggestion(name, known) or f" The keys here are: {', '.join(known)}."
                 self.refuse(f"Unknown key.{advice}", name)
 
     def require(self, key: str, advice: str = "") -> bool:
         # A misspelling of it has been reported already, as an unknown key.
-        if key not in self and not any(values.suggestion(name, [key]) for name in self._refused_keys()):
+        if key not in self and not any(suggestion(name, [key]) for name in self._refused_keys()):
             self.refuse(f"The key {key} is missing. {advice}".strip())
         return key in self
 
@@ -147,7 +150,7 @@ def _cleaned(key: Key, instance: models.Model, given: Any) -> Any:
 
 def look_up(name: str, rows: Mapping[str, T], kind: str) -> T:
     if name not in rows:
-        raise ValidationError(f"There is no {kind} named {name[:200]}.{values.suggestion(name, rows)}")
+        raise ValidationError(f"There is no {kind} named {name[:200]}.{suggestion(name, rows)}")
     return rows[name]
 
 

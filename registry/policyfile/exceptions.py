@@ -10,6 +10,7 @@ from registry.curation import exception_revoke, exception_save
 from registry.models import Agent, FlowException, Profile, Tool
 from registry.policyfile import values
 from registry.policyfile.entries import Entry, Key, written
+from registry.validators import suggestion
 
 KEYS = (
     Key("parties", values.texts),
@@ -73,7 +74,7 @@ def _tool(value: Any) -> Tool:
     if tool := Tool.objects.filter(server__name=server, name=name).first():
         return tool
     known = ("/".join(names) for names in Tool.objects.values_list("server__name", "name"))
-    raise ValidationError(f"Name one listed tool, as server/tool.{values.suggestion(value, known)}")
+    raise ValidationError(f"Name one listed tool, as server/tool.{suggestion(value, known)}")
 
 
 def _identity(exception: FlowException) -> str:

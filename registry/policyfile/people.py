@@ -19,7 +19,6 @@ USER_KEYS = (
     Key("name", values.text, stored_as="username", required=True),
     Key("email", values.text),
     Key("active", values.boolean, stored_as="is_active"),
-    Key("staff", values.boolean, stored_as="is_staff"),
     Key("superuser", values.boolean, stored_as="is_superuser"),
 )
 
@@ -31,12 +30,12 @@ def apply(policy: Entry) -> None:
             if (permissions := entry.get("permissions", _permissions)) is not None:
                 group.permissions.set(permissions)
 
-    administrators = User.objects.filter(is_active=True, is_staff=True, is_superuser=True)
+    administrators = User.objects.filter(is_active=True, is_superuser=True)
     had_administrator = administrators.exists()
     for name, entry in policy.named("users", User, USER_KEYS, "groups", "permissions").items():
         _apply_user(entry, User.objects.filter(username=name).first() or User(username=name))
     if had_administrator and not administrators.exists():
-        policy.refuse("This would leave no active superuser who can sign in to the admin.", "users")
+        policy.refuse("This would leave no active superuser.", "users")
 
 
 def export(*, defaults: bool) -> dict[str, Any]:
@@ -71,8 +70,6 @@ def _apply_user(entry: Entry, user: User) -> None:
             if user.pk is None:
                 user.set_unusable_password()
             entry.assign(user, USER_KEYS)
-            if entry.given.get("superuser") is True and "staff" not in entry:
-                user.is_staff = True
         if (groups := entry.get("groups", lambda names: [_group(name) for name in values.texts(names)])) is not None:
             user.groups.set(groups)
         if (permissions := entry.get("permissions", _permissions)) is not None:
@@ -105,8 +102,7 @@ def _written(holder: access.Holder, defaults: bool) -> dict[str, Any]:
         "groups": sorted(group.name for group in holder.groups.all()),
         "permissions": sorted(map(_permission_name, holder.user_permissions.all())),
     }
-    staff = {"staff": holder.is_staff} if holder.is_superuser else {}
-    return written(holder, USER_KEYS, defaults=defaults) | staff | filled(lists, defaults=defaults)
+    return written(holder, USER_KEYS, defaults=defaults) | filled(lists, defaults=defaults)
 
 
 @contextmanager

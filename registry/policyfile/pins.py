@@ -11,6 +11,7 @@ from registry.models import Tool
 from registry.models.tools import fingerprint_of
 from registry.policyfile import values
 from registry.policyfile.entries import Entry
+from registry.validators import suggestion
 
 KEYS = ("pin", "definition", "input_schema", "description")
 # Stands in for a pin until the server has been contacted. It equals no fingerprint, so it would fail closed.
@@ -94,17 +95,21 @@ def _pin_listed(entry: Entry, tool: Tool, pin: str | None, definition: dict[str,
         tool.pinned_definition, tool.pin = definition, pin
     elif tool.pin or tool.server.name in entry.run.listings or tool.server.retired:
         _pin_current(entry, tool, pin)
+    elif entry.run.is_preview and tool.fingerprint and pin in (None, tool.fingerprint):
+        tool.pin_current()
 
 
 def _pin_current(entry: Entry, tool: Tool, pin: str | None) -> None:
-    server = tool.server
+    server, listing = tool.server, entry.run.listings.get(tool.server.name)
     if pin and tool.fingerprint and pin != tool.fingerprint:
         advice = f" If the server has changed since, run `trigate sync {server}` first." if tool.pin else ""
         entry.refuse(f"The server's definition has the digest {tool.fingerprint}, not this one.{advice}", "pin")
     elif tool.fingerprint and (tool.listed or pin):
         tool.pin_current()
+    elif refused := [each for each in (listing.refused if listing else ()) if each.name == tool.name]:
+        entry.refuse(f"{server} lists this tool, but {refused[0].reason}", "name")
     elif server.retired:
         entry.refuse(f"{server} is retired, so it is not contacted to pin this tool.")
     else:
         offered = server.tools.filter(listed=True).exclude(pin=PENDING).values_list("name", flat=True)
-        entry.refuse(f"{server} offers no usable tool of this name.{values.suggestion(tool.name, offered)}", "name")
+        entry.refuse(f"{server} offers no usable tool of this name.{suggestion(tool.name, offered)}", "name")

@@ -15,6 +15,7 @@ from registry.policyfile.entries import (
     saving,
     written,
 )
+from registry.validators import suggestion
 
 KEYS = (
     Key("name", values.text, required=True),
@@ -88,7 +89,7 @@ def _check_reference(entry: Entry, grant: Grant, servers: dict[str, Server]) -> 
         tools = Tool.objects.filter(server=look_up(server_name, servers, "server"))
         # Not a mistake: the tool may be discovered and reviewed later.
         if not set(name) & set("*?") and not tools.filter(name=name).exists():
-            advice = values.suggestion(name, tools.values_list("name", flat=True))
+            advice = suggestion(name, tools.values_list("name", flat=True))
             entry.run.notes.append(f"The profile {grant.profile} grants {grant.tools}, which is not listed.{advice}")
 
 

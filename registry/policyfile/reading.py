@@ -143,6 +143,9 @@ def _parse_yaml(text: str, name: str) -> Document:
     except YAMLError as error:
         line = text.count("\n", 0, getattr(error, "position", 0)) + 1
         raise _refusal(name, line, "This is not valid YAML: it holds a control character.") from None
+    except (AssertionError, ValueError, OverflowError):
+        # How ruamel meets an unknown %YAML version, or an escape past the end of Unicode.
+        raise _refusal(name, 0, "This is not valid YAML: its version or an escape cannot be read.") from None
     if root is None:
         raise _refusal(name, 0, "The file is empty. Start it with version: 1.")
     if _size(root, {}, 0) > MAX_VALUES:
@@ -155,6 +158,7 @@ def _parse_yaml(text: str, name: str) -> Document:
 
 
 def _compose(yaml: YAML, text: str) -> Node | None:
+    yaml.max_depth = MAX_DEPTH + 1
     # ruamel's warnings quote the file, which may hold secrets.
     with warnings.catch_warnings(action="ignore"):
         root: Node | None = yaml.compose(text)
@@ -163,6 +167,8 @@ def _compose(yaml: YAML, text: str) -> Node | None:
 
 def _yaml_problem(error: MarkedYAMLError) -> str:
     problem = str(error.problem)
+    if "depth" in problem:
+        return _TOO_DEEP
     if "'\\t'" in problem:
         return "YAML does not allow a tab here. Use spaces."
     if "alias" in problem or "alias" in str(error.context):

@@ -9,7 +9,7 @@ from registry.encryption import UnreadableSecretError
 from registry.models import Server, ServerSecret
 from registry.policyfile import values
 from registry.policyfile.entries import Entry
-from registry.secrets import PLACEHOLDER, placeholders_in
+from registry.secrets import EXTRACTED_PREFIXES, PLACEHOLDER, placeholders_in
 
 KINDS = {"env": ServerSecret.Kind.ENV, "headers": ServerSecret.Kind.HEADER}
 STORED = "${stored}"
@@ -24,25 +24,15 @@ class _UnsetVariableError(ValidationError):
     pass
 
 
-def apply(entry: Entry, server: Server, extracted: Mapping[str, str]) -> None:
-    in_use = placeholders_in(server.command, server.url)
-    for key, kind in KINDS.items():
-        stored = {secret.name: secret for secret in server.secrets.filter(kind=kind)}
-        given = entry.get(key, values.mapping)
-        for name, template in (given or {}).items():
-            if kind == ServerSecret.Kind.ENV and name in extracted:
-                continue
-            with entry.checking(key, name):
-                secret = stored.get(name) or ServerSecret(server=server, kind=kind, name=name)
-                _apply_one(secret, values.text(template), entry.run.environ)
-        kept = set(stored if given is None else given)
-        if kind == ServerSecret.Kind.ENV:
-            for name, value in extracted.items():
-                _store(stored.get(name) or ServerSecret(server=server, kind=kind, name=name), value, "")
-            kept |= in_use
-            _check_placeholders(entry, server, {*stored, *(given or {}), *extracted})
-        for name in sorted(stored.keys() - kept):
-            stored[name].delete()
+def apply(entry: Entry, server: Server, extracted: Mapping[str, str], formerly_used: set[str]) -> None:
+    """`formerly_used` holds the placeholders that the command and URL had before this apply."""
+    _apply_kind(entry, "headers", server, {}, kept=set())
+    used = placeholders_in(server.command, server.url)
+    defined = _apply_kind(entry, "env", server, extracted, kept=used)
+    _check_placeholders(entry, server, defined)
+    orphans = {name for name in formerly_used - used if name.startswith(EXTRACTED_PREFIXES)}
+    if "env" not in entry:
+        server.secrets.filter(kind=ServerSecret.Kind.ENV, name__in=orphans).delete()
 
 
 def export(server: Server) -> dict[str, dict[str, str]]:
@@ -51,6 +41,31 @@ def export(server: Server) -> dict[str, dict[str, str]]:
         key: {secret.name: secret.source or STORED for secret in secrets if secret.kind == kind}
         for key, kind in KINDS.items()
     }
+
+
+def _apply_kind(entry: Entry, key: str, server: Server, extracted: Mapping[str, str], *, kept: set[str]) -> set[str]:
+    """Returns the names that are now defined."""
+    stored = {secret.name: secret for secret in server.secrets.filter(kind=KINDS[key])}
+    given = entry.get(key, values.mapping)
+
+    def secret_named(name: str) -> ServerSecret:
+        return stored.get(name) or ServerSecret(server=server, kind=KINDS[key], name=name)
+
+    seen = set()
+    for name, template in (given or {}).items():
+        with entry.checking(key, name):
+            if key == "headers" and name.lower() in seen:
+                raise ValidationError("This header is given twice: case does not tell headers apart.")
+            seen.add(name.lower())
+            if name not in extracted:
+                _apply_one(secret_named(name), values.text(template), entry.run.environ)
+            elif template != STORED:
+                raise ValidationError("The secret written in the command or URL is stored under this name. Drop one.")
+    for name, value in extracted.items():
+        _store(secret_named(name), value, "")
+    for name in () if given is None else sorted(stored.keys() - given.keys() - kept):
+        stored[name].delete()
+    return {*stored, *(given or {}), *extracted}
 
 
 def _check_placeholders(entry: Entry, server: Server, defined: set[str]) -> None:

@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 from registry.models import Server
 from registry.policyfile import people, server_secrets, tools, values
 from registry.policyfile.entries import Entry, Key, filled, note_if_retired, retire_others, saving, written
-from registry.secrets import secrets_extract
+from registry.secrets import placeholders_in, secrets_extract
 
 
 def _command(value: Any) -> list[str]:
@@ -54,6 +54,7 @@ def _apply_server(entry: Entry, server: Server) -> None:
     if "catalog" in entry:
         entry.refuse("This release has no catalog. List the server's tools with their labels.", "catalog")
     extracted: dict[str, str] = {}
+    formerly_used = placeholders_in(server.command, server.url)
     with saving(server):
         if entry.assign(server, KEYS) and entry.given.keys() & {"command", "url", "transport"}:
             with entry.checking():
@@ -61,7 +62,7 @@ def _apply_server(entry: Entry, server: Server) -> None:
                 server.command, server.url, extracted = secrets_extract(server.command, server.url)
                 server.full_clean()
     note_if_retired(entry, "server", server.name, retired=server.retired)
-    server_secrets.apply(entry, server, extracted)
+    server_secrets.apply(entry, server, extracted, formerly_used)
     people.apply_curators(entry, server)
     tools.apply(entry, server)
 

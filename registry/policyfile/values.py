@@ -1,10 +1,8 @@
 """Strict readers for the file's values. They never quote a value, since it may be a secret."""
 
 import json
-from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
-from difflib import get_close_matches
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -90,8 +88,3 @@ def moment_text(value: datetime | None) -> str | None:
 def canonical(value: Any) -> str:
     """For comparing: to Python, true equals 1."""
     return json.dumps(value, sort_keys=True, default=str)
-
-
-def suggestion(word: str, known: Iterable[str]) -> str:
-    near = get_close_matches(word.lower()[:128], list(known), n=1, cutoff=0.7)
-    return f" Did you mean {near[0]}?" if near else ""
