@@ -3,7 +3,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
-from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema, extend_schema_view
 from rest_framework import generics, status
 from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
@@ -93,11 +93,13 @@ def _approvals(request: Request) -> QuerySet[Approval]:
     return visible.select_related("agent", "conversation", "answered_by")
 
 
-@extend_schema(
-    operation_id="list_approvals",
-    summary="List held calls, newest first",
-    parameters=[OpenApiParameter("state", enum=Approval.State.values)],
-    responses={200: serializers.ApprovalSerializer, **errors(400, 404)},
+@extend_schema_view(
+    get=extend_schema(
+        operation_id="list_approvals",
+        summary="List held calls, newest first",
+        parameters=[OpenApiParameter("state", enum=Approval.State.values)],
+        responses={200: serializers.ApprovalSerializer, **errors(400, 404)},
+    )
 )
 class ApprovalsView(generics.ListAPIView[Approval]):
     """A person sees those of the agents that they own, approve or audit. An agent sees its own."""
@@ -143,10 +145,12 @@ class AnswerView(APIView):
         return Response(serializers.ApprovalSerializer(approval).data)
 
 
-@extend_schema(
-    operation_id="list_exceptions",
-    summary="List the exceptions that are neither revoked nor expired",
-    responses={200: serializers.ExceptionSerializer, **errors(404)},
+@extend_schema_view(
+    get=extend_schema(
+        operation_id="list_exceptions",
+        summary="List the exceptions that are neither revoked nor expired",
+        responses={200: serializers.ExceptionSerializer, **errors(404)},
+    )
 )
 class ExceptionsView(generics.ListAPIView[FlowException]):
     permission_classes = [IsPerson]

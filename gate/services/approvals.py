@@ -135,8 +135,13 @@ def answers_given(*, conversation: LiveConversation, is_default: bool, digest: s
 
 
 def _stored(flow: Flow) -> dict[str, Any]:
-    sources = sorted(flow.seen) if flow.bound_to_sources else None
-    return {"tool": flow.tool, "stamp": flow.stamp, "parties": permits.bound_parties(flow), "sources": sources}
+    return {
+        "tool": flow.tool,
+        "stamp": flow.stamp,
+        "parties": permits.bound_parties(flow),
+        "by_host": flow.by_host,
+        "sources": sorted(flow.seen) if flow.bound_to_sources else None,
+    }
 
 
 def _permit(approval_id: str, flow: dict[str, Any], expires: datetime | None) -> Permit:
