@@ -6,7 +6,7 @@ import time
 from typing import cast
 
 from django.conf import settings
-from django.contrib import admin, auth, messages
+from django.contrib import auth, messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, SetPasswordForm
 from django.contrib.auth.models import User
@@ -45,7 +45,8 @@ def person(request: HttpRequest) -> User:
 
 @login_required
 def home(request: HttpRequest) -> HttpResponse:
-    return redirect("admin:index" if admin.site.has_permission(request) else "inbox")
+    user = person(request)
+    return redirect("admin:index" if user.is_staff or user.is_superuser else "inbox")
 
 
 class SignInForm(AuthenticationForm):

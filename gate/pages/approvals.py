@@ -11,12 +11,11 @@ from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.core.exceptions import BadRequest
 from django.core.paginator import Page, Paginator
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.db.models.functions import Coalesce
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
-from django.utils import timezone
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
@@ -25,19 +24,18 @@ from gate.models import Approval
 from gate.pages import cards, wording
 from gate.pages.accounts import person
 from gate.pages.arguments import as_json
+from gate.pages.feed import is_waiting
+from gate.services import approvals as service
 
 PAGE_SIZE = 20
 RECENT_SIZE = 10
 PART_CHARACTERS = 100_000
-
-
-def _is_waiting() -> Q:
-    return Q(state=Approval.State.PENDING, expires_at__gt=timezone.now())
+_REFUSAL_STATUS: dict[type[Exception], int] = {service.NotAnApproverError: 403, service.AlreadyAnsweredError: 409}
 
 
 def _waiting_page(request: HttpRequest) -> Page[Any]:
     """Oldest first: those expire first, and a new call joins at the end, where it moves nothing."""
-    waiting = access.approvals_viewable(person(request)).filter(_is_waiting()).order_by("created_at", "pk")
+    waiting = access.approvals_viewable(person(request)).filter(is_waiting()).order_by("created_at", "pk")
     return Paginator(waiting.values_list("pk", flat=True), PAGE_SIZE).get_page(request.GET.get("page"))
 
 
@@ -46,7 +44,7 @@ def _cards(user: User, ids: list[UUID]) -> list[cards.Card]:
 
 
 def _recent(request: HttpRequest) -> dict[str, Any]:
-    over = access.approvals_viewable(person(request)).exclude(_is_waiting())
+    over = access.approvals_viewable(person(request)).exclude(is_waiting())
     ordered = cards.light(over).order_by(Coalesce("answered_at", "expires_at").desc(), "pk")
     page = Paginator(ordered, RECENT_SIZE).get_page(request.GET.get("earlier"))
     return {"recent_page": page, "recent": [(approval, wording.outcome(approval)) for approval in page]}
@@ -105,15 +103,12 @@ def _approval_page(request: HttpRequest, pk: UUID, status: int = 200) -> HttpRes
     found = cards.on_page(person(request), _one(request, pk))
     if not found:
         return render(request, "pages/approval_missing.html", status=404)
-    others = access.approvals_answerable(person(request)).filter(_is_waiting()).exclude(pk=pk).count()
+    others = access.approvals_answerable(person(request)).filter(is_waiting()).exclude(pk=pk).count()
     return render(request, "pages/approval.html", {"card": found[0], "others": others}, status=status)
 
 
 @require_POST
 def answer(request: HttpRequest, pk: UUID) -> HttpResponse:
-    from gate.services import approvals as service
-
-    _REFUSAL_STATUS: dict[type[Exception], int] = {service.NotAnApproverError: 403, service.AlreadyAnsweredError: 409}
     wants_json = request.headers.get("Accept") == "application/json"
     if not request.user.is_authenticated:
         detail = "You were signed out, so your answer was not recorded. Sign in and answer again."

@@ -6,13 +6,19 @@ from typing import Any
 from django.conf import settings
 from django.contrib import auth
 from django.contrib.auth.models import User
+from django.db.models import Q
 from django.http import HttpRequest
+from django.utils import timezone
 
 from gate import access
 from gate.models import Approval
 from gate.policy.text import excerpt
 
 MOST_LISTED = 100
+
+
+def is_waiting() -> Q:
+    return Q(state=Approval.State.PENDING, expires_at__gt=timezone.now())
 
 
 def person_for_session(session_key: str | None) -> User | None:
@@ -25,8 +31,8 @@ def person_for_session(session_key: str | None) -> User | None:
 
 def snapshot(user: User) -> dict[str, Any]:
     """Everything that waits now, newest first. Being whole, it leaves nothing for a reconnect to replay."""
-    waiting = access.approvals_viewable(user).in_state(Approval.State.PENDING)  # type: ignore[attr-defined]
-    mine = access.approvals_answerable(user).in_state(Approval.State.PENDING)  # type: ignore[attr-defined]
+    waiting = access.approvals_viewable(user).filter(is_waiting())
+    mine = access.approvals_answerable(user).filter(is_waiting())
     newest = mine.order_by("-created_at", "pk").values_list("pk", "agent__name", "tool")[:MOST_LISTED]
     return {
         "type": "approvals",

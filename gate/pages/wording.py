@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.template.defaultfilters import pluralize
+from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
@@ -63,7 +64,7 @@ def effect(approval: Approval, answer: str, most_parties: int) -> SafeString:
     agent = _names([approval.agent.name], 1)
     flows = format_html_join("; and ", "{}", ((_flow(flow, answer, most_parties),) for flow in approval.flows))
     if answer == Answer.NEVER:
-        return format_html("From now on, without asking, {} is refused {}.", agent, flows)
+        return format_html("From now on, in any conversation, {} may not use {}. Nobody is asked.", agent, flows)
     if answer == Answer.ALWAYS:
         days = approval.agent.profile.exception_days
         return format_html(
@@ -79,18 +80,22 @@ def effect(approval: Approval, answer: str, most_parties: int) -> SafeString:
 
 
 def _flow(flow: dict[str, Any], answer: str, most: int) -> SafeString:
-    tool = _names([flow["tool"]], 1)
-    if flow["parties"]:
-        said = format_html("{} to reach {}", tool, _names(flow["parties"], most))
-    else:
+    tool, parties, sources = _names([flow["tool"]], 1), flow["parties"], flow["sources"]
+    if not parties:
         said = format_html("{} with no named recipient", tool)
-    if flow["sources"] is None:
+    elif flow.get("by_host"):
+        hosts = [party.removeprefix("https://") for party in parties]
+        said = format_html("{} to reach any address on {}", tool, _names(hosts, most))
+    else:
+        any_of = "any of " if len(parties) > 1 else ""
+        said = format_html("{} to reach {}{}", tool, any_of, _names(parties, most))
+    if sources is None or answer == Answer.CONVERSATION:
         return said
-    if not flow["sources"]:
-        return format_html("{}, while it has read nothing private or untrusted", said)
-    return format_html(
-        "{}, while its private and untrusted data come only from {}", said, _names(flow["sources"], most)
-    )
+    if answer == Answer.NEVER:
+        return format_html("{}, once it has read from {}", said, _names(sources, most)) if sources else said
+    if not sources:
+        return format_html("{}, until it reads something private or untrusted", said)
+    return format_html("{}, while its private and untrusted data come only from {}", said, _names(sources, most))
 
 
 def _names(names: list[str], most: int) -> SafeString:
@@ -103,6 +108,8 @@ def outcome(approval: Approval) -> Outcome | None:
     state = approval.current_state
     if state == State.PENDING:
         return None
+    if not approval.answer and approval.expires_at > timezone.now():
+        return Outcome("expired", "No longer held", "The call was decided afresh, or its conversation has ended.")
     if not approval.answer:
         return Outcome("expired", "Expired", "Nobody answered in time. If the agent asks again, it is held anew.")
     title = _GIVEN[approval.answer] + (f" by {approval.answered_by.get_username()}" if approval.answered_by else "")

@@ -7,16 +7,15 @@ Playwright's `new_context`. A test fails on a console error, an uncaught excepti
 `windows.expect_error("404")` excuses the errors that hold that text.
 """
 
-import os
-import shutil
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import pytest
 from django.db import connections
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
-NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+from tests.support.requirements import require_chromium
+
 LOOPBACK = {"127.0.0.1", "localhost", "::1"}
 FLAGS = [
     "--disable-gpu",
@@ -30,14 +29,12 @@ FLAGS = [
 ]
 
 
-def chromium_path():
-    return next(filter(None, map(shutil.which, NAMES)), None)
-
-
 @contextmanager
 def launched_chromium():
+    executable = require_chromium()
+    expect.set_options(timeout=20_000)
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=chromium_path(), args=FLAGS)
+        chromium = playwright.chromium.launch(executable_path=executable, args=FLAGS)
         try:
             yield chromium
         finally:
@@ -86,8 +83,6 @@ class Windows:
 # Django refuse queries. So it lasts for one module only.
 @pytest.fixture(scope="module")
 def browser():
-    if not chromium_path():
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("No Chromium or Chrome is on PATH.")
     with pytest.MonkeyPatch.context() as patch, launched_chromium() as chromium:
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
         yield chromium

@@ -42,6 +42,10 @@
     const card = element("template", { innerHTML: html }).content.firstElementChild;
     if (document.getElementById(card.id)) return;
     shownAt.set(card, Date.now());
+    for (const button of card.querySelectorAll("button")) {
+      button.disabled = true;
+      setTimeout(() => (button.disabled = false), ARMING_MS);
+    }
     list.append(card);
     say(card.querySelector("h2").textContent);
     if (!arrival.hidden) return;
@@ -55,6 +59,8 @@
     const fresh = element("template", { innerHTML: html }).content;
     const twin = [...fresh.querySelectorAll("a")].find((link) => new URL(link.getAttribute("href"), location).href === focused);
     if (focused && !twin) return;
+    // A page that shrank while scrolled to its end would slide every button down.
+    below.style.minHeight = `${below.getBoundingClientRect().height}px`;
     below.replaceChildren(fresh);
     belowHtml = html;
     twin?.focus({ preventScroll: true });
@@ -105,7 +111,7 @@
     event.preventDefault();
     const form = event.target;
     const card = form.closest("[data-call]");
-    if (form.ariaBusy || Date.now() - (shownAt.get(card) ?? 0) < ARMING_MS) return;
+    if (form.ariaBusy) return;
     const body = new URLSearchParams(new FormData(form, event.submitter));
     form.ariaBusy = "true";
     complain("");
