@@ -139,7 +139,7 @@ def _parse_yaml(text: str, name: str) -> Document:
     try:
         root = _compose(yaml, text)
     except MarkedYAMLError as error:
-        raise _refusal(name, error.problem_mark.line + 1, _yaml_problem(error)) from None
+        raise _refusal(name, error.problem_mark.line + 1, _yaml_problem(error) + _space_advice(text)) from None
     except YAMLError as error:
         line = text.count("\n", 0, getattr(error, "position", 0)) + 1
         raise _refusal(name, line, "This is not valid YAML: it holds a control character.") from None
@@ -178,6 +178,12 @@ def _yaml_problem(error: MarkedYAMLError) -> str:
     problem = re.sub(r"'[^'<\s]{3,}'", "…", problem)
     start = f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
     return f"This is not valid YAML: {problem}{start}."
+
+
+def _space_advice(text: str) -> str:
+    before, found, _ = text.partition("\N{NO-BREAK SPACE}")
+    line = before.count("\n") + 1
+    return f" Line {line} holds a no-break space, which YAML does not read as a space." if found else ""
 
 
 def _size(node: Node, sizes: dict[int, int], depth: int) -> int:

@@ -5,9 +5,10 @@ from typing import Any
 from django.core.exceptions import ValidationError
 
 from registry import validators
+from registry.changes import current_actor
 from registry.curation import tool_deactivate, tool_label
 from registry.discovery import UpstreamError, listing_store
-from registry.models import DestructiveRule, Server, Tool
+from registry.models import DestructiveRule, Server, Tool, TrifectaLabel
 from registry.policyfile import pins, values
 from registry.policyfile.entries import Entry, Key, rows_replace, saving, written
 from registry.upstream.spec import ServerSpec
@@ -90,7 +91,11 @@ def _apply_tool(entry: Entry, tool: Tool) -> None:
         if rules == []:
             tool.follows_destructive_hint = entry.given["destructive"] is None
     labels = entry.get("labels", _labels)
-    if labels is not None and set(labels) != {label.name for label in ([] if is_new else tool.labels.all())}:
+    if is_new:
+        # With nothing stored to compare, this spares three queries a tool.
+        for name in sorted(set(labels or ())):
+            TrifectaLabel(tool=tool, name=name, confirmed_by=current_actor().person).save()
+    elif labels is not None and set(labels) != {label.name for label in tool.labels.all()}:
         tool_label(tool=tool, labels=labels)
     if rules is not None:
         rows_replace([] if is_new else tool.destructive_rules.all(), rules, RULE_KEYS)

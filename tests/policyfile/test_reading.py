@@ -51,6 +51,7 @@ def test_dates_and_keys_stay_text_and_merges_work():
         ("a: {owner}/{repo}\n", "line 1"),
         ("a: 1\nb: caf\xe9\n".encode("cp1252"), "line 2: This is not UTF-8"),
         ('a: "\\UFFFFFFFF"', "YAML"),
+        ("a:\xa01\nb: 2\n", "Line 1 holds a no-break space"),
         ("a: &a [*a]", "holds itself"),
         ("%YAML 1.9\n---\na: 1", "YAML"),
         pytest.param("[" * 100_000, "nested", id="deep json"),
