@@ -32,7 +32,11 @@ def permitted(user: User, model: type[M], *codenames: str) -> QuerySet[M]:
     names = [f"{model._meta.app_label}.{codename}" for codename in codenames]
     if any(user.has_perm(name) for name in names):
         return everything
-    return get_objects_for_user(user, names, everything, any_perm=True, accept_global_perms=False)
+    # Only the query is kept, since it is slow to build. It reads the permissions afresh whenever it runs.
+    queries: dict[tuple[str, ...], QuerySet[M]] = user.__dict__.setdefault("_permitted_queries", {})
+    if (key := tuple(names)) not in queries:
+        queries[key] = get_objects_for_user(user, names, everything, any_perm=True, accept_global_perms=False)
+    return queries[key].all()
 
 
 def viewable(user: User, model: type[M]) -> QuerySet[M]:

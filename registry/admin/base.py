@@ -10,7 +10,7 @@ from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.db import connection
-from django.db.models import Model, QuerySet
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -38,6 +38,7 @@ class ScopedAdmin(ModelAdmin):
     change_form_template = "admin/trigate/change_form.html"
     empty_value_display = display.NOTHING
     list_per_page = 50
+    add_fieldsets: Any = ()
 
     operations: Sequence[Operation] = ()
     # Set once, when the row is added, so that it cannot be moved out of or into anyone's scope.
@@ -225,7 +226,7 @@ class ScopedAdmin(ModelAdmin):
             return [], {}, set(), reasons
         collector = NestedObjects(using=connection.alias, origin=objs)
         collector.collect(objs)
-        protected: set[Model] = collector.protected
+        protected: set[Any] = set(collector.protected)
         blocking = Counter(row._meta.verbose_name_plural for row in protected)
         counts = {model._meta.verbose_name_plural: len(rows) for model, rows in collector.model_objs.items()}
         reasons = [f"Some {name} refer to it ({count})." for name, count in blocking.items()]
@@ -234,10 +235,10 @@ class ScopedAdmin(ModelAdmin):
 
 class ReadOnlyAdmin(ScopedAdmin):
     def changeable(self, user: User) -> Rows:
-        return self.model._default_manager.none()
+        return QuerySet(self.model).none()
 
     def deletable(self, user: User) -> Rows:
-        return self.model._default_manager.none()
+        return QuerySet(self.model).none()
 
     def may_add(self, user: User) -> bool:
         return False
@@ -249,7 +250,7 @@ class PartAdmin(ScopedAdmin):
     whole: ClassVar[str]
 
     def _wholes(self) -> ScopedAdmin:
-        model = self.opts.get_field(self.whole).related_model
+        model: Any = self.opts.get_field(self.whole).related_model
         return cast(ScopedAdmin, self.admin_site.get_model_admin(model))
 
     def _parts(self, user: User, wholes: Callable[[User], Rows], *verbs: str) -> Rows:
@@ -267,6 +268,9 @@ class PartAdmin(ScopedAdmin):
 
     def may_add(self, user: User) -> bool:
         return self.choices(user, self.whole).exists()
+
+    def may_open(self, user: User) -> bool:
+        return access.holds(user, self.model, "view", "change") or self._wholes().may_open(user)
 
     def choices(self, user: User, field: str) -> Rows:
         wholes = self._wholes()
@@ -307,7 +311,7 @@ class ScopedFilter(RelatedFieldListFilter):
         rows: Rows = model_admin.admin_site.get_model_admin(self.field.related_model).viewable(user)
         return rows
 
-    def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> list[tuple[Any, str]]:
+    def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> list[tuple[Any, Any]]:
         self.field = field
         return list(self.offered(person(request), model_admin).values_list("pk", "name"))
 

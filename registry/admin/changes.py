@@ -6,20 +6,28 @@ from registry import access
 from registry.admin import display
 from registry.admin.base import ReadOnlyAdmin, Rows
 from registry.admin.site import site
-from registry.models import Change
+from registry.models import Change, Profile, Server
 
 
 @admin.register(Change, site=site)
 class ChangeAdmin(ReadOnlyAdmin):
     has_history = False
     list_display = ["at", "actor", "via", "did", "model", "name"]
-    fields = readonly_fields = [*list_display, "difference"]
+    fields = ["at", "actor", "via", "did", "model", "name", "difference"]
     list_filter = ["action", "model", "via", "at"]
     search_fields = ["object_name", "actor"]
     show_full_result_count = False
 
     def viewable(self, user: User) -> Rows:
         return access.changes_viewable(user)
+
+    def may_open(self, user: User) -> bool:
+        wholes: list[Rows] = [
+            access.viewable(user, Server),
+            access.viewable(user, Profile),
+            access.agents_viewable(user),
+        ]
+        return access.holds(user, Change, "view") or any(rows.exists() for rows in wholes)
 
     @admin.display(description="Action", ordering="action")
     def did(self, change: Change) -> str:

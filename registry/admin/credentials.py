@@ -83,7 +83,7 @@ class CredentialAdmin(ReadOnlyAdmin):
 class KeyAdmin(CredentialAdmin):
     select_related = ["agent"]
     list_display = ["starts_with", "agent", "state", "created_at", "expires_at"]
-    fields = readonly_fields = [*list_display, "revoked_at"]
+    fields = ["starts_with", "agent", "state", "created_at", "expires_at", "revoked_at"]
     list_filter = [("agent", ScopedFilter)]
     search_fields = ["agent__name", "hint"]
     operations = [_revoke(lambda user: _keys(user, access.agents_keyable(user), "change"))]
@@ -96,7 +96,7 @@ class KeyAdmin(CredentialAdmin):
 class TokenAdmin(CredentialAdmin):
     select_related = ["user"]
     list_display = ["starts_with", "holder", "state", "created_at", "expires_at"]
-    fields = readonly_fields = [*list_display, "revoked_at"]
+    fields = ["starts_with", "holder", "state", "created_at", "expires_at", "revoked_at"]
     search_fields = ["user__username", "hint"]
     operations = [_revoke(lambda user: _tokens(user, "change"))]
 

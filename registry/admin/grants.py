@@ -1,7 +1,9 @@
 from typing import Any
 
 from django.contrib import admin
+from django.db.models import DateTimeField
 from django.utils import timezone
+from unfold.widgets import UnfoldAdminSplitDateTimeVerticalWidget
 
 from registry import access
 from registry.admin import display
@@ -30,6 +32,7 @@ class GrantInline(PartInline):
     model = Grant
     form = GrantForm
     fields = ["tools", "level", "scope", "expires"]
+    formfield_overrides = {DateTimeField: {"widget": UnfoldAdminSplitDateTimeVerticalWidget}}
 
 
 @admin.register(Grant, site=site)

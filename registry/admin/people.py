@@ -9,6 +9,7 @@ from django.db.models import Q
 from django.http import HttpRequest
 from unfold import forms
 from unfold.admin import ModelAdmin
+from unfold.widgets import UnfoldAdminSelect2MultipleWidget
 
 from registry import access
 from registry.admin import display
@@ -18,6 +19,8 @@ from registry.models import Agent
 
 
 class SuperusersOnly(ModelAdmin):
+    filter_horizontal = ()
+
     def has_module_permission(self, request: HttpRequest) -> bool:
         return access.may_hand_out_permissions(person(request))
 
@@ -37,14 +40,15 @@ class SuperusersOnly(ModelAdmin):
         if db_field.related_model is Permission:
             ours = Permission.objects.filter(content_type__app_label__in=["registry", "gate"])
             kwargs["queryset"] = ours.exclude(content_type__model__endswith="permission").select_related("content_type")
-        return super().formfield_for_manytomany(db_field, request, **kwargs)
+        kwargs["widget"] = UnfoldAdminSelect2MultipleWidget
+        return db_field.formfield(**kwargs)
 
 
 @admin.register(User, site=site)
-class UserAdmin(SuperusersOnly, auth.UserAdmin[User]):
+class UserAdmin(SuperusersOnly, auth.UserAdmin[User]):  # type: ignore[misc]
     form = forms.UserChangeForm
     add_form = forms.UserCreationForm
-    add_fieldsets = auth.UserAdmin.add_fieldsets
+    add_fieldsets: Any = auth.UserAdmin.add_fieldsets
     change_password_form = forms.AdminPasswordChangeForm
     fieldsets = [
         (None, {"fields": ["username", "password", "first_name", "last_name", "email", "is_active"]}),
@@ -83,5 +87,5 @@ class UserAdmin(SuperusersOnly, auth.UserAdmin[User]):
 
 
 @admin.register(Group, site=site)
-class GroupAdmin(SuperusersOnly, auth.GroupAdmin):
+class GroupAdmin(SuperusersOnly, auth.GroupAdmin):  # type: ignore[misc]
     pass

@@ -31,6 +31,7 @@ class ProfileForm(ScopedForm):
     answers = CheckboxesField(
         [(answer, f"{answer}: {_ANSWER_MEANINGS[answer]}") for answer in ANSWERS],
         required=True,
+        initial=list(ANSWERS),
         help_text="The answers that approvers are offered. They can always deny.",
     )
     approvers = HoldersField(help_text="They answer the held calls. With nobody named, each agent's owner does.")
@@ -42,7 +43,8 @@ class ProfileForm(ScopedForm):
 class ProfileAdmin(ScopedAdmin):
     form = ProfileForm
     inlines = [GrantInline]
-    fixed_fields = ordering = ["name"]
+    fixed_fields = ["name"]
+    ordering = ["name"]
     fieldsets = [
         (None, {"fields": ["name", "description", "retired"]}),
         ("People", {"fields": ["approvers", "curators"]}),
@@ -61,7 +63,8 @@ class ProfileAdmin(ScopedAdmin):
 
     def get_queryset(self, request: HttpRequest) -> Rows:
         counts = {"grants_held": Count("grants", distinct=True), "agents_held": Count("agents", distinct=True)}
-        return super().get_queryset(request).annotate(**counts)
+        rows: Rows = super().get_queryset(request).annotate(**counts)
+        return rows
 
     def kept_because(self, row: Profile) -> str:
         if row.agents.exists():

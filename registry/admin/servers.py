@@ -1,3 +1,4 @@
+import copy
 import shlex
 from typing import Any
 
@@ -86,8 +87,9 @@ class ServerForm(ScopedForm):
         command, url, self.credentials = secrets_extract(cleaned.get("command") or [], cleaned.get("url", ""))
         if self.credentials:
             # If the form comes back with an error, it shows the placeholders.
-            self.data = self.data.copy()  # type: ignore[attr-defined]
-            self.data.update({"command": shlex.join(command), "url": url})  # type: ignore[attr-defined]
+            data: Any = copy.copy(self.data)
+            data["command"], data["url"] = shlex.join(command), url
+            self.data = data
         # The page hides the boxes of the other transports, so what is left in them is not meant.
         transport = cleaned.get("transport")
         cleaned["command"] = command if transport == Server.Transport.STDIO else []
@@ -144,7 +146,8 @@ class ServerAdmin(ScopedAdmin):
             "active_count": Count("tools", filter=Q(tools__active=True)),
             "review_count": Count("tools", filter=Q(tools__listed=True) & ~Q(tools__pin=F("tools__fingerprint"))),
         }
-        return super().get_queryset(request).annotate(**counts)
+        rows: Rows = super().get_queryset(request).annotate(**counts)
+        return rows
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         may_edit = obj is None or self.has_change_permission(request, obj)

@@ -2,14 +2,13 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
-from jsonschema import Draft202012Validator, SchemaError
-from jsonschema.validators import validator_for
 from unfold.widgets import UnfoldBooleanSwitchWidget
 
 from registry.admin.fields import CheckboxesField, JsonField, KindsField, LinesField, text_area
 from registry.admin.forms import ScopedForm
 from registry.curation import declared_definition, tool_accept_definition, tool_activate, tool_deactivate, tool_label
 from registry.models import Tool, TrifectaLabel
+from registry.validators import validate_input_schema
 
 STALE = "The server changed this tool's definition after the page was shown. Read it again, then repeat."
 
@@ -33,7 +32,9 @@ class ToolForm(ScopedForm):
         help_text="Only an active tool can be called. The first activation pins the definition on this page.",
     )
     description = forms.CharField(required=False, widget=text_area(rows=2))
-    input_schema = JsonField(example='{"type": "object"}', help_text="JSON Schema. Empty: any arguments.")
+    input_schema = JsonField(
+        example='{"type": "object"}', help_text="JSON Schema. Empty: any arguments.", validators=[validate_input_schema]
+    )
     destinations = LinesField(
         example="to\nmessage.cc[]", help_text="The arguments that say who receives the write, one on each line."
     )
@@ -53,26 +54,12 @@ class ToolForm(ScopedForm):
         if not self.is_declared:
             del self.fields["description"], self.fields["input_schema"]
         if tool.pk:
-            self.initial |= {
+            self.initial = dict(self.initial) | {
                 "is_active": tool.active,
                 "label_names": [label.name for label in tool.labels.all()],
                 "description": tool.definition.get("description", ""),
                 "input_schema": tool.definition.get("inputSchema"),
             }
-
-    def clean_input_schema(self) -> Any:
-        schema = self.cleaned_data["input_schema"]
-        if schema is None:
-            return None
-        if not isinstance(schema, dict) or not isinstance(schema.get("$schema", ""), str):
-            raise ValidationError('Expected a JSON Schema object, such as {"type": "object"}.')
-        try:
-            validator_for(schema, default=Draft202012Validator).check_schema(schema)
-        except SchemaError as error:
-            raise ValidationError(f"Not a JSON Schema: {error.message}") from None
-        except RecursionError:
-            raise ValidationError("This schema is nested too deeply.") from None
-        return schema
 
     @property
     def redefines(self) -> bool:

@@ -84,9 +84,6 @@ class ToolAdmin(PartAdmin):
         """Tools are declared only for a server that runs elsewhere; any other lists its own."""
         return super().choices(user, field).filter(transport=Server.Transport.NONE)
 
-    def may_open(self, user: User) -> bool:
-        return super().may_open(user) or access.viewable(user, Server).exists()
-
     def get_queryset(self, request: HttpRequest) -> Rows:
         return super().get_queryset(request).prefetch_related("labels")
 

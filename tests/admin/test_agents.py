@@ -120,3 +120,9 @@ def test_an_owner_cannot_widen_their_own_agent(curator, ours):
     remove_perm("change_agent", ours.user, ours.agent)
 
     assert curator.post(url(ours.agent), {"attended": "on"}).status_code == 403
+
+
+def test_a_new_profile_needs_only_a_name(root):
+    submit(root, url(Profile, "add"), name="plain")
+
+    assert Profile.objects.get().answers == Profile().answers

@@ -105,7 +105,7 @@ def test_a_tool_is_declared_only_on_ones_own_server(curator, ours, theirs):
     add, fields = url(Tool, "add"), {"name": "purge", "is_active": "on", "input_schema": '{"required": ["id"]}'}
 
     assert "valid choice" in errors(submit(curator, add, server=theirs.server.pk, **fields))
-    assert "Not a JSON Schema" in errors(submit(curator, add, server=ours.server.pk, input_schema='{"type": 3}'))
+    assert "$.type" in errors(submit(curator, add, server=ours.server.pk, input_schema='{"type": 3}'))
     submit(curator, add, server=ours.server.pk, **fields)
 
     tool = Tool.objects.get(name="purge")
