@@ -40,6 +40,7 @@ class Actor:
 
 
 _actor: ContextVar[Actor | None] = ContextVar("actor", default=None)
+_batch: ContextVar[list[Change] | None] = ContextVar("batch", default=None)
 
 
 @contextmanager
@@ -50,6 +51,20 @@ def acting(via: str, *, user: User | AnonymousUser | None = None, name: str = "t
         yield
     finally:
         _actor.reset(token)
+
+
+@contextmanager
+def batched() -> Iterator[None]:
+    """Records the changes made inside all at once, at the end. It belongs inside their transaction."""
+    batch: list[Change] = []
+    token = _batch.set(batch)
+    try:
+        yield
+    finally:
+        _batch.reset(token)
+    if batch:
+        Change.objects.bulk_create(batch, batch_size=500)
+        policy_version_bump()
 
 
 def current_actor() -> Actor:
@@ -66,7 +81,7 @@ def attribute_changes(get_response: Callable[[HttpRequest], HttpResponse]) -> Ca
 
 def change_record(instance: models.Model, action: Change.Action, fields: dict[str, list[Any]]) -> None:
     actor = current_actor()
-    Change.objects.create(
+    change = Change(
         user_id=actor.person.pk if actor.person else None,
         actor=actor.person.get_username() if actor.person else actor.name,
         via=actor.via,
@@ -76,6 +91,10 @@ def change_record(instance: models.Model, action: Change.Action, fields: dict[st
         object_name=str(instance)[:300],
         fields=json.loads(json.dumps(fields, default=str)),
     )
+    if (batch := _batch.get()) is not None:
+        batch.append(change)
+        return
+    change.save()
     # Keys are looked up on every request, never cached.
     if not isinstance(instance, Credential):
         policy_version_bump()

@@ -1,5 +1,6 @@
 from django.db import models
 
+from gate.policy.text import visible
 from registry.fields import JsonTextField
 from registry.models import Agent
 
@@ -25,7 +26,7 @@ class Conversation(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.agent}: {self.name or 'default conversation'}"
+        return f"{self.agent}: {visible(self.name) or 'default conversation'}"
 
     @property
     def labels(self) -> list[str]:

@@ -36,7 +36,7 @@ def values_at(root: object, path: str, schema: Mapping[str, Any] | None = None) 
     values, node = list(_flattened(root)), schema or {}
     for key in keys_of(path):
         node = _property(node, key, schema or {})
-        values = [each for value in values for each in _flattened(_member(value, key, node.get("default")))]
+        values = [each for value in values for each in _flattened(_member(value, key, _default(node)))]
     return values
 
 
@@ -76,6 +76,12 @@ def _flattened(value: object) -> Iterator[Any]:
             yield from _flattened(item)
     else:
         yield value
+
+
+def _default(node: Mapping[str, Any]) -> object:
+    # Discovery writes this over a default that repeats one of the server's secrets.
+    default = node.get("default")
+    return UNKNOWN if any("[hidden]" in text for text in texts_in(default)) else default
 
 
 def _member(holder: object, key: str, default: object) -> object:

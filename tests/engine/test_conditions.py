@@ -3,6 +3,7 @@ import pytest
 from gate.policy.conditions import Match, matches
 from gate.policy.model import Override, Reach, Rule, Severity
 from gate.policy.steps import effect_of
+from registry.upstream.redaction import HIDDEN
 from tests.support.engine import Bench, tool
 
 YES, NO, DOUBT = Match.YES, Match.NO, Match.DOUBT
@@ -101,3 +102,9 @@ def test_the_first_override_wins_and_doubt_drops_fetches():
 
     assert effect_of(request, {"method": "GET"}).labels == {"writes", "fetches"}
     assert effect_of(request, {"method": ["GET", "POST"]}).labels == {"writes"}
+
+
+def test_a_default_that_discovery_hid_is_in_doubt():
+    schema = {"properties": {"env": {"default": HIDDEN}}}
+
+    assert matches({"env": "production"}, tool("t", schema=schema), {}) is DOUBT
