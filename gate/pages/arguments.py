@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from django.db.models import TextField
+from django.db.models import CharField
 from django.db.models.functions import Substr
 
 from gate.templatetags.trigate import indented_json
@@ -51,7 +51,7 @@ class Arguments:
 
 def stored_head(characters: int) -> Substr:
     """The start of a row's stored arguments, so that a list never loads megabytes. One longer, to show a cut."""
-    return Substr("arguments", 1, characters + 1, output_field=TextField())
+    return Substr("arguments", 1, characters + 1, output_field=CharField())
 
 
 def as_json(value: Any) -> str:

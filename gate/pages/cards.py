@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -81,7 +81,7 @@ def _related(approvals: QuerySet[Approval]) -> QuerySet[Approval]:
     return approvals.select_related("agent__owner", "agent__profile", "conversation", "answered_by")
 
 
-def _cards(user: User, calls: list[tuple[Approval, Any, bool]], room: Room) -> list[Card]:
+def _cards(user: User, calls: Sequence[tuple[Approval, Any, bool]], room: Room) -> list[Card]:
     if not calls:
         return []
     approvals = [approval for approval, _, _ in calls]

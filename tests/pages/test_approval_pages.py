@@ -131,6 +131,12 @@ def test_each_answer_says_what_it_permits(ada, hold):
     assert "no named recipient, once it has read from crm/search, web/fetch" in unnamed
 
 
+def test_an_answer_about_a_fetch_says_that_it_covers_the_whole_host(ada, hold):
+    call = hold(flows=[{"tool": "web/fetch", "parties": ["https://example.com"], "sources": None, "by_host": True}])
+
+    assert "may use web/fetch to reach any address on example.com." in words(ada.get(at(call)))
+
+
 @pytest.mark.parametrize(("severity", "said"), [("irreversible", "cannot be undone"), ("recoverable", "can be undone")])
 def test_a_destructive_call_says_what_is_lost_and_takes_two_answers(ada, hold, severity, said):
     call = hold(destructive={"severity": severity, "summary": "Purges history 7"}, answers=["once", "deny"], flows=[])
