@@ -20,6 +20,8 @@ from tests.support.requirements import PATH, require_program
 pytestmark = [pytest.mark.live, pytest.mark.browser, pytest.mark.timeout(400)]
 
 PATIENCE_MS = 120_000
+# By default it refuses loopback, where the test's own site is.
+FETCH = ["mcp-server-fetch", "--allow-private-ips"]
 # Headless Chromium has no desktop to show a notification on, so the page's are collected.
 COLLECT_NOTIFICATIONS = """
 window.notified = [];
@@ -128,7 +130,7 @@ def issue_key(page, gate, grants):
 
 def test_a_write_after_a_private_read_and_a_fetch_waits_for_its_owner(windows, git, site, tmp_path):  # noqa: F811
     repository = {"repo_path": str(tmp_path)}
-    commands = {"git": ["mcp-server-git", "--repository", str(tmp_path)], "fetch": ["mcp-server-fetch"]}
+    commands = {"git": ["mcp-server-git", "--repository", str(tmp_path)], "fetch": FETCH}
     page = windows.open()
     page.add_init_script(COLLECT_NOTIFICATIONS)
 

@@ -228,7 +228,8 @@ class ScopedAdmin(ModelAdmin):
         collector.collect(objs)
         protected: set[Any] = set(collector.protected)
         blocking = Counter(row._meta.verbose_name_plural for row in protected)
-        counts = {model._meta.verbose_name_plural: len(rows) for model, rows in collector.model_objs.items()}
+        doomed: dict[Any, Any] = collector.model_objs
+        counts = {model._meta.verbose_name_plural: len(rows) for model, rows in doomed.items()}
         reasons = [f"Some {name} refer to it ({count})." for name, count in blocking.items()]
         return [str(row) for row in objs], counts, set(), reasons
 

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import DateTimeField
+from django.http import HttpRequest
 from django.utils import timezone
 from unfold.widgets import UnfoldAdminSplitDateTimeVerticalWidget
 
@@ -32,7 +32,9 @@ class GrantInline(PartInline):
     model = Grant
     form = GrantForm
     fields = ["tools", "level", "scope", "expires"]
-    formfield_overrides = {DateTimeField: {"widget": UnfoldAdminSplitDateTimeVerticalWidget}}
+
+    def get_formset(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> Any:
+        return super().get_formset(request, obj, widgets={"expires": UnfoldAdminSplitDateTimeVerticalWidget}, **kwargs)
 
 
 @admin.register(Grant, site=site)
