@@ -89,8 +89,9 @@ def _member(holder: object, key: str, default: object) -> object:
         return default
     if not isinstance(holder, Mapping):
         return UNKNOWN
-    value = holder.get(key)
-    return default if value is None else value
+    value = holder.get(key, default)
+    # Some servers read a null as the default, and others as nothing.
+    return [default, None] if value is None and default is not None else value
 
 
 def _property(node: object, key: str, root: Mapping[str, Any], depth: int = 0) -> Mapping[str, Any]:

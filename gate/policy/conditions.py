@@ -77,7 +77,9 @@ def _path(path: str, glob: str, cwd: str) -> Match:
         return Match.DOUBT
     if paths.is_rooted(glob) and normal[:1] != glob[:1]:
         # It starts from a working or home folder that the gate does not know.
-        return Match.NO if glob.startswith("~") and normal.startswith("/") else Match.DOUBT
+        if glob.startswith("~") and normal.startswith("/"):
+            return min(Match.DOUBT, _text(normal, "*/" + glob.partition("/")[2]))
+        return Match.DOUBT
     return max(_text(normal, glob), Match.NO if paths.is_rooted(normal) else _text(f"./{normal}", glob))
 
 

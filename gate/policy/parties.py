@@ -18,10 +18,12 @@ _URL = re.compile(r"(?:[a-z][a-z0-9+.-]*://)?([^/?#:@\\\s]+|\[[0-9a-f:.]+\])(:\d
 _HOST = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*|\[[0-9a-f:.]+\]")
 # No quotes, % or !: mail servers route by them.
 _ADDRESS = re.compile(r"(?:mailto:)?([a-z0-9._+'=&~-]+)@([^@\s]+)", re.IGNORECASE | re.ASCII)
-_NAMED_ADDRESS = re.compile(r"(\"[^\"\\]*\"|[^\"<>@]*)\s*<([^<>]+)>")
+_NAMED_ADDRESS = re.compile(r"(\"[^\"\\]*\"\s*|[^\"<>@]*)<([^<>]+)>")
 _LIST_ITEM = re.compile(r"(?:\"[^\"]{0,200}\"|[^,;\n\r])+")
+_SCHEME = re.compile(r"^[a-z][a-z0-9+.-]*://", re.IGNORECASE)
 _CLOSERS = {")": "(", "]": "[", "}": "{"}
 _LONGEST = 4096
+MOST_PARTIES = 1000
 
 
 class Kind(StrEnum):
@@ -69,8 +71,10 @@ def links_in(text: str) -> Iterator[Party]:
         return
     for run in _LINK.findall(text):
         for link in _NEXT_LINK.split(run):
-            authority = re.split(r"[/?#]", link.split("://", 1)[-1], maxsplit=1)[0]
-            if "@" in authority:
+            rest = _SCHEME.sub("", link)
+            authority = re.split(r"[/?#]", rest, maxsplit=1)[0]
+            # A link without a host, such as file:///, goes nowhere, but another may stand inside it.
+            if "@" in authority or (not authority and _STARTS_AS_LINK.search(rest)):
                 yield _unreadable(link)
             elif authority or link[:4].lower() == "http":
                 yield parse(trimmed(link), is_link=True)
@@ -93,11 +97,12 @@ def parse(text: str, *, is_link: bool = False) -> Party:
 def trimmed(link: str) -> str:
     """Without the sentence's punctuation, or a bracket that opened before the link."""
     depth = dict.fromkeys(_CLOSERS.values(), 0)
+    words_end = next((end for end in range(len(link), 0, -1) if link[end - 1].isalnum()), 0)
     for bracket in re.finditer(r"[()\[\]{}]", link):
         opener = _CLOSERS.get(bracket[0], bracket[0])
         depth[opener] += 1 if opener == bracket[0] else -1
         # What follows a stray bracket is dropped only if it is punctuation: a browser might send the rest.
-        if depth[opener] < 0 and not any(map(str.isalnum, link[bracket.end() : bracket.end() + _LONGEST])):
+        if depth[opener] < 0 and bracket.start() >= words_end:
             link = link[: bracket.start()]
             break
     return link.rstrip(".,;:!?'*")
@@ -124,10 +129,12 @@ def _parse_item(item: str, are_links: bool) -> list[Party]:
     if len(item) <= _LONGEST and (named := _NAMED_ADDRESS.fullmatch(item)):
         inner = parse(named[2].strip())
         # Some mail libraries deliver to an address in the display name.
-        disguised = [party for party in parties_in(named[1].strip('"')) if party.kind is not Kind.NAME]
+        disguised = [party for party in parties_in(named[1].strip().strip('"')) if party.kind is not Kind.NAME]
         return [inner if inner.kind is Kind.ADDRESS else _unreadable(item), *disguised]
     words = item.split()
     if len(words) > 1 and any("@" in word[1:] or _STARTS_AS_LINK.match(word) for word in words):
+        if len(words) > MOST_PARTIES:
+            return [UNKNOWN_PARTY]
         parsed = [parse(word) for word in words]
         return parsed if all(party.kind is not Kind.NAME for party in parsed) else [_unreadable(item)]
     return [parse(item, is_link=are_links and "." in item.partition("/")[0] and len(words) == 1)]

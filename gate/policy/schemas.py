@@ -42,7 +42,7 @@ def _validator(tool: Tool) -> Validator:
 
 @cache
 def _guarded(draft: Any) -> Any:
-    return validators.extend(draft, {"pattern": _pattern})  # type: ignore[no-untyped-call]
+    return validators.extend(draft, {"pattern": _pattern, "uniqueItems": _unique_items})  # type: ignore[no-untyped-call]
 
 
 def _pattern(_: Validator, pattern: str, instance: object, __: object) -> Iterator[ValidationError]:
@@ -52,3 +52,18 @@ def _pattern(_: Validator, pattern: str, instance: object, __: object) -> Iterat
             yield ValidationError(f"{instance!r} does not match {pattern!r}")
     except TimeoutError:
         yield ValidationError(f"the value takes too long to match against {pattern!r}")
+
+
+def _unique_items(_: Validator, wanted: bool, instance: object, __: object) -> Iterator[ValidationError]:
+    """The library compares every pair of objects, which takes hours on a large call."""
+    if wanted and isinstance(instance, list) and len(set(map(_comparable, instance))) < len(instance):
+        yield ValidationError("the list repeats an item")
+
+
+def _comparable(value: object) -> str:
+    """Equal for values that JSON Schema calls equal: 1 is 1.0, and is not true."""
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{key!r}:{_comparable(value[key])}" for key in sorted(value)) + "}"
+    if isinstance(value, list):
+        return "[" + ",".join(map(_comparable, value)) + "]"
+    return repr(int(value) if isinstance(value, float) and value.is_integer() else value)

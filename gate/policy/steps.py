@@ -2,16 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
 
 from gate.policy.arguments import keys_of, texts_in, values_at
 from gate.policy.conditions import Match, matches
 from gate.policy.model import FETCHES, WRITES, Arguments, Grant, Reach, Tool
-from gate.policy.parties import UNKNOWN_PARTY, Party, links_in, parties_in
+from gate.policy.parties import MOST_PARTIES, UNKNOWN_PARTY, Party, links_in, parties_in
 from gate.policy.targets import Targets
 from gate.policy.verdict import Loss
 
-MOST_PARTIES = 1000
+_MOST_MENTIONS = 20 * MOST_PARTIES
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,5 +71,9 @@ def links_of(tool: Tool, arguments: Arguments) -> tuple[Party, ...]:
 
 def bounded(parties: Iterable[Party]) -> tuple[Party, ...]:
     """Each party once. Past the limit, one that nothing can vouch for stands in for the rest."""
-    first = list(islice(parties, MOST_PARTIES + 1))
-    return tuple(dict.fromkeys(first if len(first) <= MOST_PARTIES else [*first[:-1], UNKNOWN_PARTY]))
+    distinct: dict[Party, None] = {}
+    for mentions, party in enumerate(parties):
+        if mentions == _MOST_MENTIONS or (len(distinct) == MOST_PARTIES and party not in distinct):
+            return tuple({**distinct, UNKNOWN_PARTY: None})
+        distinct[party] = None
+    return tuple(distinct)

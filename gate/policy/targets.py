@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
-from itertools import islice, product
+from itertools import product
+from math import prod
 
 from gate.policy import paths
 from gate.policy.arguments import PLACEHOLDER, values_at
@@ -12,6 +13,7 @@ from gate.policy.verdict import Reason, Refusal
 
 PATH = "path"
 _MOST_COMBINATIONS = 10_000
+_MOST_CHARACTERS = 8 * 1024 * 1024
 
 Targets = Mapping[str, tuple[str, ...] | None]
 """By kind. None: the call should name some, but they are absent or ill-typed."""
@@ -64,8 +66,13 @@ def _expanded(template: str, tool: Tool, arguments: Arguments, *, numbers: bool)
         return []
     if not all((isinstance(value, str) and value) or (numbers and type(value) is int) for value in values):
         return None
-    texts = ["".join(map(str, each)) for each in islice(product(*parts), _MOST_COMBINATIONS + 1)]
-    return texts if 0 < len(texts) <= _MOST_COMBINATIONS else None
+    count = prod(map(len, parts))
+    if not 0 < count <= _MOST_COMBINATIONS:
+        return None
+    # A long value is repeated beside each item of a list.
+    if sum(len(str(value)) * (count // len(part)) for part in parts for value in part) > _MOST_CHARACTERS:
+        return None
+    return ["".join(map(str, each)) for each in product(*parts)]
 
 
 def _covers(kind: str, entry: str, target: str) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 
 from django.db import transaction
 
-from registry.changes import current_actor
+from registry.changes import batched, current_actor
 from registry.discovery import Listing, listing_fetch
 from registry.models import Change, PolicyVersion
 from registry.policyfile import agents, people, profiles, servers, values
@@ -74,8 +74,9 @@ def _pass(document: Document, run: Run) -> Report:
     policy = _top(document, run)
     try:
         policy.allow((), *TOP_KEYS)
-        for section in SECTIONS:
-            section.apply(policy)
+        with batched():
+            for section in SECTIONS:
+                section.apply(policy)
     except TooManyMistakesError:
         stopped = f"{document.name}: Stopped after {MAX_MISTAKES} mistakes."
         raise PolicyFileError([*document.error(run.mistakes).messages, stopped]) from None

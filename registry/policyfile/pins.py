@@ -47,8 +47,29 @@ def _digest(value: Any) -> str:
 
 
 def _schema(value: Any) -> Any:
-    validators.validate_input_schema(value)
+    if not _is_plainly_valid(value):
+        validators.validate_input_schema(value)
     return value
+
+
+def _is_plainly_valid(schema: Any) -> bool:
+    """Spares the commonest schemas the check against the metaschema, which costs more than storing the tool."""
+    return isinstance(schema, dict) and all(_is_plain_keyword(*item) for item in schema.items())
+
+
+def _is_plain_keyword(keyword: str, value: Any) -> bool:
+    match keyword, value:
+        case "type", str():
+            return value in ("object", "array", "string", "number", "integer", "boolean", "null")
+        case "properties", dict():
+            return all(map(_is_plainly_valid, value.values()))
+        case "items", dict():
+            return _is_plainly_valid(value)
+        case "required", list():
+            return all(isinstance(name, str) for name in value) and len(set(value)) == len(value)
+        case ("title" | "description", str()) | ("additionalProperties", bool()) | ("enum", list()) | ("default", _):
+            return True
+    return False
 
 
 def _definition(value: Any, name: str, pin: str | None) -> dict[str, Any]:
