@@ -95,7 +95,8 @@ def exceptions_revocable(user: User) -> QuerySet[FlowException]:
         return FlowException.objects.all()
     profiles = changeable(user, Profile)
     return FlowException.objects.filter(
-        Q(agent__owner=user)
+        # Revoking a refusal widens what the agent may do, so owning the agent is not enough for that.
+        Q(agent__owner=user, effect=FlowException.Effect.ALLOW)
         | Q(agent__in=agents_answerable(user))
         | Q(agent__profile__in=profiles)
         | Q(profile__in=profiles)
@@ -105,7 +106,9 @@ def exceptions_revocable(user: User) -> QuerySet[FlowException]:
 def exceptions_viewable(user: User) -> QuerySet[FlowException]:
     if user.has_perm("registry.view_flowexception"):
         return FlowException.objects.all()
-    return FlowException.objects.filter(Q(pk__in=exceptions_revocable(user)) | Q(profile__in=viewable(user, Profile)))
+    return FlowException.objects.filter(
+        Q(pk__in=exceptions_revocable(user)) | Q(agent__owner=user) | Q(profile__in=viewable(user, Profile))
+    )
 
 
 def holders(target: Server | Profile | Agent, codename: str) -> list[Holder]:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import CharField, F, Model, Q, QuerySet, Value
+from django.db.models import CharField, Exists, F, Model, OuterRef, Q, QuerySet, Value
 from django.db.models.functions import Cast, Concat, Left, StrIndex
 from django.db.models.lookups import In
 
@@ -28,6 +28,17 @@ def changes_to(*wholes: QuerySet[Any]) -> QuerySet[Change]:
         found |= Q(model=model._meta.model_name, object_id__in=rows.values(text=Cast("pk", CharField())))
         name = Concat("server__name", Value("/"), "name") if model is Tool else F("name")
         for separator, parts in _PARTS.get(model, {}).items():
-            end = StrIndex(Concat("object_name", Value(separator)), Value(separator))
-            found |= Q(In(Left("object_name", end - 1), rows.values(text=name)), model__in=parts)
+            is_named = In(_whole_name(F("object_name"), separator), rows.values(text=name))
+            # What came before the whole was added belongs to a deleted one of the same name.
+            added_later = Change.objects.filter(
+                model=model._meta.model_name,
+                action=Change.Action.CREATED,
+                object_name=_whole_name(OuterRef("object_name"), separator),
+                pk__gt=OuterRef("pk"),
+            )
+            found |= Q(is_named, ~Exists(added_later), model__in=parts)
     return Change.objects.filter(found)
+
+
+def _whole_name(part_name: F, separator: str) -> Left:
+    return Left(part_name, StrIndex(Concat(part_name, Value(separator)), Value(separator)) - 1)

@@ -7,6 +7,7 @@ from django.db import models
 from django.utils import timezone
 
 from gate.models.conversations import Conversation
+from gate.policy.text import excerpt
 from registry.fields import JsonTextField
 from registry.models import Agent, FlowException
 
@@ -82,7 +83,7 @@ class Approval(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.agent}: {self.tool}"
+        return f"{self.agent}: {excerpt(self.tool)}"
 
     @property
     def current_state(self) -> str:

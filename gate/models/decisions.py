@@ -4,6 +4,7 @@ from django.db import models
 
 from gate.models.approvals import Approval
 from gate.models.conversations import Conversation
+from gate.policy.text import excerpt
 from registry.fields import JsonTextField
 from registry.models import Agent
 
@@ -68,7 +69,7 @@ class Decision(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.tool}: {self.outcome}"
+        return f"{excerpt(self.tool)}: {self.outcome}"
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         if self.sequence is not None:

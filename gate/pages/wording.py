@@ -82,7 +82,10 @@ def effect(approval: Approval, answer: str, most_parties: int) -> SafeString:
 def _flow(flow: dict[str, Any], answer: str, most: int) -> SafeString:
     tool, parties, sources = _names([flow["tool"]], 1), flow["parties"], flow["sources"]
     if not parties:
-        said = format_html("{} with no named recipient", tool)
+        # A refusal that names nobody also meets the tool's public writes, whomever they name.
+        said = format_html(
+            "{} with no named recipient{}", tool, " or to write in public" if answer == Answer.NEVER else ""
+        )
     elif flow.get("by_host"):
         hosts = [party.removeprefix("https://") for party in parties]
         said = format_html("{} to reach any address on {}", tool, _names(hosts, most))

@@ -11,6 +11,21 @@ def _page(model: str, title: str, icon: str, about: str) -> dict[str, Any]:
     return {"model": model, "title": title, "icon": icon, "about": about, "link": link}
 
 
+# Lightness and chroma, for the hue of the approvals pages.
+_SHADES = {
+    "50": "97% .015",
+    "100": "93% .035",
+    "200": "87% .065",
+    "300": "79% .11",
+    "400": "68% .17",
+    "500": "59% .22",
+    "600": "51% .23",
+    "700": "46% .21",
+    "800": "40% .18",
+    "900": "35% .14",
+    "950": "26% .09",
+}
+
 _NAVIGATION = [
     {"items": [{"title": "Home", "icon": "home", "link": reverse_lazy("admin:index")}]},
     {
@@ -58,7 +73,8 @@ _NAVIGATION = [
 UNFOLD = {
     "SITE_TITLE": "Trigate",
     "SITE_HEADER": "Trigate",
-    "SITE_SYMBOL": "shield_lock",
+    "SITE_ICON": "/static/gate/icon.svg",
+    "COLORS": {"primary": {shade: f"oklch({tone} 277)" for shade, tone in _SHADES.items()}},
     "SITE_URL": None,
     "STYLES": ["/static/trigate/admin.css"],
     # Notifies of held calls on every admin page too.

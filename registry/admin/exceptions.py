@@ -98,7 +98,10 @@ class ExceptionAdmin(ScopedAdmin):
 
     @admin.display(description="Parties")
     def to(self, exception: FlowException) -> str:
-        return display.lines(map(display.text, exception.parties))
+        if exception.parties:
+            return display.lines(map(display.text, exception.parties))
+        refuses = exception.effect == FlowException.Effect.REFUSE
+        return "No named recipient, or in public" if refuses else "No named recipient"
 
     @admin.display(description="Only after")
     def bound_to(self, exception: FlowException) -> str:

@@ -31,12 +31,22 @@ def review_view(page: ScopedAdmin, request: HttpRequest) -> HttpResponse:
     waiting = _asked_for(request, page.changeable(person(request))).filter(active=False, listed=True)
     tools = list(waiting.exclude(fingerprint="").select_related("server").prefetch_related("labels")[:MOST_REVIEWED])
     if request.method != "POST":
-        rows = [(tool, [label.name for label in tool.labels.all()]) for tool in tools]
+        rows = [(tool, _ticked(tool)) for tool in tools]
         return page.page(request, "review", title="Review tools", rows=rows, labels=TrifectaLabel.Name.choices)
     activated = sum(_review(request, tool) for tool in tools)
     messages.success(request, f"Activated {activated} {'tool' if activated == 1 else 'tools'}.")
     servers = {tool.server for tool in tools}
     return redirect(display.page_of(servers.pop()) if "server" in request.GET and servers else page.url("changelist"))
+
+
+def _ticked(tool: Tool) -> list[str]:
+    """A server that admits to a write is believed, so that one click does not activate it as a harmless read."""
+    labels = [label.name for label in tool.labels.all()]
+    hints = tool.definition.get("annotations")
+    if labels or tool.pin or not isinstance(hints, dict):
+        return labels
+    admits = hints.get("readOnlyHint") is False or hints.get("destructiveHint") is True
+    return [TrifectaLabel.Name.WRITES] if admits else []
 
 
 def _asked_for(request: HttpRequest, tools: Rows) -> Rows:

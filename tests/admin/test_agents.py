@@ -6,7 +6,7 @@ import pytest
 from django.contrib.sessions.models import Session
 from guardian.shortcuts import assign_perm, remove_perm
 
-from gate.models import Decision
+from gate.models import Approval, Decision
 from registry import access
 from registry.credentials import digest_of, person_for_token
 from registry.curation import tool_label
@@ -126,3 +126,38 @@ def test_a_new_profile_needs_only_a_name(root):
     submit(root, url(Profile, "add"), name="plain")
 
     assert Profile.objects.get().answers == Profile().answers
+
+
+def test_an_owner_cannot_lift_the_refusal_of_a_named_approver(client, outsider, ours):
+    Agent.objects.filter(pk=ours.agent.pk).update(owner=outsider)
+    assign_perm(access.APPROVER_PERMISSION, ours.user, ours.profile)
+    allowed, refused = (
+        ours.agent.exceptions.create(tool=ours.tool, effect=effect, sources=[]) for effect in ("allow", "refuse")
+    )
+    client.force_login(outsider)
+
+    assert "No named recipient, or in public" in client.get(url(refused)).text
+    assert client.post(url(refused, "revoke")).status_code == 403
+    assert client.post(url(allowed, "revoke")).status_code == 302
+    remove_perm(access.APPROVER_PERMISSION, ours.user, ours.profile)
+    assert client.post(url(refused, "revoke")).status_code == 302
+    assert not ours.agent.exceptions.filter(revoked_at=None).exists()
+
+
+def test_no_page_of_the_log_carries_an_agents_markup_or_invisible_characters(curator, ours):
+    typed = "<i>x\u202e"
+    talk = ours.agent.conversations.create(
+        name=typed, started_at=ours.decision.at, active_at=ours.decision.at, sources={"private": {typed: "1"}}
+    )
+    call = {"agent": ours.agent, "conversation": talk, "tool": typed, "arguments": {typed: typed}}
+    call |= {"findings": [{"reason": "trifecta", "message": typed}]}
+    call |= {"destructive": {"severity": "recoverable", "summary": typed}}
+    approval = Approval.objects.create(**call, expires_at=ours.approval.expires_at)
+    decision = Decision.objects.create(**call, id=uuid.uuid4(), at=ours.decision.at, message=typed, call_id=typed)
+
+    for row in (talk, approval, decision):
+        for page in (url(row), url(row, "history"), url(type(row), "changelist")):
+            text = curator.get(page).text
+            assert "U+202E" in text, page
+            assert "\u202e" not in text, page
+            assert "<i>x" not in text, page

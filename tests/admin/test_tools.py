@@ -1,8 +1,8 @@
 import pytest
-from guardian.shortcuts import remove_perm
+from guardian.shortcuts import assign_perm, remove_perm
 
 from registry.curation import declared_definition
-from registry.models import DestructiveRule, Tool
+from registry.models import Change, DestructiveRule, Tool
 from tests.admin.world import errors, form_data, submit, url
 from tests.support.registry import make_tool
 
@@ -131,3 +131,30 @@ def test_history_shows_changes_to_a_tools_parts_by_any_door(curator, ours):
     seen = {(change.actor, change.via, change.action, change.object_name) for change in changes}
     assert ("alpha-person", "web", "deleted", "alpha/send: writes") in seen
     assert ("trigate", "code", "created", "alpha/send") in seen
+
+
+@pytest.mark.parametrize(
+    ("hints", "ticked"),
+    [
+        ({"readOnlyHint": False}, ["writes"]),
+        ({"destructiveHint": True}, ["writes"]),
+        ({"readOnlyHint": True}, []),
+        (1, []),
+    ],
+)
+def test_the_review_page_ticks_writes_for_a_new_tool_that_admits_to_it(curator, new, hints, ticked):
+    new.observe(new.definition | {"annotations": hints})
+    new.save()
+
+    assert curator.get(REVIEW).context["rows"] == [(new, ticked)]
+    assert not new.labels.exists()
+
+
+def test_a_new_server_does_not_inherit_the_history_of_a_deleted_namesake(curator, ours):
+    make_tool("mike/former", "private").server.delete()
+    assign_perm("view_server", ours.user, server := make_tool("mike/current", "writes").server)
+
+    for page in (url(server, "history"), url(Change, "changelist")):
+        text = curator.get(page).text
+        assert "mike/current: writes" in text
+        assert "mike/former" not in text
