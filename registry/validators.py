@@ -12,6 +12,17 @@ from django.core.exceptions import ValidationError
 LABELS = ("private", "untrusted", "writes", "secret", "privileged", "fetches")
 REACHES = ("self", "organization", "parties", "public")
 ANSWERS = ("once", "conversation", "always", "deny", "never")
+SQL_DIALECTS = (
+    *("athena", "bigquery", "clickhouse", "databricks", "duckdb", "hive", "mysql", "oracle", "postgres"),
+    *("presto", "redshift", "snowflake", "spark", "sqlite", "trino", "tsql"),
+)
+# By kind: the keys that it needs, and those that it may have. Without `server`, the tool's own is meant.
+_CARRIES = {
+    "dispatch": (("tool", "arguments"), ("server",)),
+    "python": (("argument",), ("server",)),
+    "shell": (("argument",), ()),
+    "sql": (("argument",), ("dialect",)),
+}
 RESERVED_SERVER_NAMES = frozenset({"trigate"})
 
 SERVER_NAME = re.compile(r"[a-z][a-z0-9_-]{0,31}")
@@ -130,7 +141,19 @@ def validate_input_schema(value: Any) -> None:
 
 
 def validate_carries(value: Any) -> None:
-    raise ValidationError("This release cannot look inside carried calls.")
+    if not isinstance(value, dict) or "kind" not in value:
+        raise ValidationError(f"Expected a mapping whose kind is one of: {', '.join(_CARRIES)}.")
+    _choices([value["kind"]], _CARRIES)
+    required, optional = _CARRIES[value["kind"]]
+    _keys(value, required={"kind", *required}, optional=optional)
+    for key in ("tool", "arguments", "argument"):
+        if key in value:
+            _argument_path(value[key])
+    if "server" in value:
+        validate_texts([value["server"]])
+        validate_server_name(value["server"])
+    if "dialect" in value:
+        _choices([value["dialect"]], SQL_DIALECTS)
 
 
 def validate_flow(flow: str) -> None:

@@ -1,0 +1,221 @@
+import logging
+
+import pytest
+
+from gate.policy.carried.sql import MOST_CHARACTERS, UNREADABLE, sql_losses
+from registry.validators import SQL_DIALECTS
+
+DESTROYS = r"""
+DROP TABLE IF EXISTS a.b, c CASCADE
+drop/**/database shop
+DROP MATERIALIZED VIEW totals
+DROP OWNED BY app
+TRUNCATE TABLE ONLY visits RESTART IDENTITY
+select 1; truncate visits
+ALTER TABLE t ADD COLUMN a int, DROP COLUMN IF EXISTS b
+ALTER TABLE s.t DROP b
+ALTER TABLE t DROP PARTITION p2020
+ALTER TABLE t TRUNCATE PARTITION p2020
+ALTER TABLE t DELETE WHERE 1
+DELETE FROM t
+DELETE FROM ONLY t RETURNING *
+DELETE FROM `t`
+DELETE FROM [dbo].[t]
+DELETE t
+DELETE LOW_PRIORITY FROM t
+DELETE FROM t -- WHERE id = 1
+DELETE FROM t /* WHERE id = 1 */
+DELETE FROM t; WHERE_ID
+DELETE FROM t WHERE true
+DELETE FROM t WHERE 1
+DELETE FROM t WHERE 'a' = 'a'
+DELETE FROM t WHERE 2 > 1 AND (NOT false)
+DELETE FROM t WHERE 1 <> 0
+DELETE FROM t WHERE id = id
+DELETE FROM t WHERE id = 4 OR 1 = 1
+DELETE FROM t WHERE a IS NULL OR a IS NOT NULL
+DELETE FROM t WHERE a = 1 OR a <> 1
+DELETE FROM t WHERE name LIKE '%'
+DELETE FROM t WHERE id > 0
+DELETE FROM t WHERE id IS NOT NULL
+DELETE FROM t WHERE 1 IN (1, 2)
+DELETE FROM t WHERE EXISTS (SELECT 1)
+DELETE FROM t WHERE id IN (SELECT id FROM t)
+DELETE FROM t USING u
+DELETE FROM t LIMIT 99999999
+UPDATE t SET a = 1
+UPDATE OR REPLACE t SET a = 1
+UPDATE t SET a = u.a FROM u
+UPDATE t SET a = CASE WHEN b THEN 1 ELSE 2 END
+UPDATE t SET a = 1 WHERE (1 = 1)
+WITH old AS (SELECT id FROM t WHERE a) DELETE FROM t
+WITH x AS (DELETE FROM t RETURNING *) INSERT INTO u SELECT * FROM x
+CREATE TABLE u AS WITH x AS (DELETE FROM t RETURNING *) SELECT * FROM x
+COPY (DELETE FROM t RETURNING *) TO STDOUT
+EXPLAIN ANALYZE DELETE FROM t
+explain analyse verbose update t set a = 1
+EXPLAIN (BUFFERS, ANALYZE true) DELETE FROM t
+EXPLAIN (ANALYZE) WITH x AS (DELETE FROM t RETURNING 1) SELECT 1
+EXPLAIN SELECT 1; DROP TABLE t
+SHOW TABLES; DROP TABLE t
+VACUUM; DELETE FROM t
+MERGE INTO t USING u ON true WHEN MATCHED THEN DELETE
+MERGE INTO t USING u ON t.id = u.id WHEN NOT MATCHED BY SOURCE THEN DELETE
+CREATE OR REPLACE TABLE t AS SELECT 1
+INSERT OVERWRITE TABLE t SELECT 1
+DO $$ BEGIN DELETE FROM t; END $$
+DO $x$ DECLARE n int; m int; BEGIN IF n > 0 THEN TRUNCATE t; END IF; END $x$
+DO $$ BEGIN EXECUTE 'DROP TABLE t'; END $$
+EXEC('DROP TABLE t')
+EXEC sp_executesql N'DELETE FROM t'
+EXECUTE IMMEDIATE 'TRUNCATE TABLE t'
+PREPARE p AS DELETE FROM t
+PREPARE p FROM 'DELETE FROM t'
+SELECT 1 DROP TABLE t
+IF OBJECT_ID('t') IS NOT NULL DROP TABLE t
+BEGIN TRANSACTION DELETE FROM t
+SELECT 'C:\'; DROP TABLE t; --'
+SELECT 'a\''; DROP TABLE t; -- '
+SELECT 'a\''; DROP TABLE t; '
+SELECT 1 /* /* */; DROP TABLE t; -- */
+SELECT 1 AS $$; DROP TABLE t; -- $$
+SELECT 1 AS [']; DROP TABLE t; --']
+/*!50000 DROP TABLE t */
+DELETE FROM t # WHERE id = 1
+CREATE TRIGGER g AFTER INSERT ON t BEGIN SELECT 1; END; DROP TABLE t
+CREATE FUNCTION begin() RETURNS int AS 'select 1' LANGUAGE sql; DROP TABLE t
+""".strip().splitlines()
+
+QUIET = r"""
+SELECT 'DROP TABLE t; DELETE FROM t'
+SELECT 'it''s; DROP TABLE t;'
+SELECT E'it\'s; DROP TABLE t;'
+SELECT $$a; DROP TABLE t; $$
+SELECT $q$ ; DELETE FROM t; $q$ AS note
+SELECT "drop", "delete", t.update FROM "truncate" t
+SELECT `delete` FROM `drop table`
+SELECT truncate(1.5, 0), replace(a, 'b', 'c') FROM t
+SELECT * FROM t FOR UPDATE SKIP LOCKED
+SELECT * FROM t FOR NO KEY UPDATE
+(SELECT 1) UNION (SELECT 2)
+SELECT 1 -- ; DROP TABLE t
+--DROP TABLE t
+;;
+INSERT INTO t VALUES ('it\'s fine')
+INSERT INTO t DEFAULT VALUES
+INSERT INTO t VALUES (1) ON CONFLICT (id) DO UPDATE SET a = excluded.a
+INSERT INTO t VALUES (1) ON DUPLICATE KEY UPDATE a = 1
+REPLACE INTO t VALUES (1)
+DELETE FROM t WHERE id = 4
+DELETE FROM t WHERE id = $1
+DELETE FROM t WHERE id = ?
+DELETE FROM t WHERE id = %s
+DELETE FROM t WHERE 1 = 1 AND id = 4
+DELETE FROM t WHERE 1 = 0
+DELETE FROM t WHERE false
+DELETE FROM t WHERE id > 100
+DELETE FROM t WHERE deleted_at IS NOT NULL
+DELETE FROM t WHERE name LIKE 'tmp%'
+DELETE FROM t WHERE name NOT LIKE '%'
+DELETE FROM t WHERE at < now() - interval '30 days'
+DELETE FROM t WHERE tags[1] = 'x'
+DELETE FROM t WHERE id IN (SELECT id FROM t WHERE a LIMIT 5)
+DELETE FROM t WHERE id IN (SELECT id FROM u)
+DELETE FROM t USING u WHERE t.id = u.id
+DELETE t FROM t JOIN u ON t.id = u.id
+DELETE FROM t ORDER BY at LIMIT 10
+UPDATE t SET a = 'DROP TABLE t' WHERE id = 1
+UPDATE t SET d = d #- '{a}' WHERE id = 1
+UPDATE `t` SET `a` = 1 WHERE `id` = 2
+UPDATE t SET a = 1 WHERE CURRENT OF c
+WITH x AS (DELETE FROM t WHERE id = 1 RETURNING *) SELECT * FROM x
+MERGE INTO t USING u ON t.id = u.id WHEN MATCHED THEN UPDATE SET a = u.a WHEN NOT MATCHED THEN INSERT (a) VALUES (1)
+EXPLAIN DELETE FROM t
+EXPLAIN QUERY PLAN DELETE FROM t
+EXPLAIN (ANALYZE false) DELETE FROM t
+EXPLAIN ANALYZE DELETE FROM t WHERE id = 1
+DESCRIBE t
+ALTER TABLE t DROP CONSTRAINT c
+ALTER TABLE t DROP FOREIGN KEY c
+ALTER TABLE t ALTER COLUMN a DROP NOT NULL, ALTER b DROP DEFAULT
+ALTER TABLE t ADD FOREIGN KEY (a) REFERENCES u ON DELETE CASCADE ON UPDATE SET NULL
+ALTER TABLE t RENAME COLUMN a TO dropped
+CREATE TEMP TABLE t (a int) ON COMMIT DROP
+DROP TEMPORARY TABLE t
+CREATE OR REPLACE VIEW v AS SELECT 1
+CREATE POLICY p ON t FOR DELETE USING (true)
+CREATE OR REPLACE FUNCTION f() RETURNS void AS $$ BEGIN SELECT 1; DELETE FROM t; END; $$ LANGUAGE plpgsql
+CREATE TRIGGER g AFTER DELETE ON t BEGIN UPDATE n SET c = c - 1; DELETE FROM cache; END;
+GRANT SELECT, UPDATE, DELETE, TRUNCATE ON t TO app
+REVOKE DELETE ON t FROM app
+COMMENT ON TABLE t IS 'never DROP TABLE t'
+SHOW CREATE TABLE t
+VACUUM (ANALYZE) t
+PRAGMA wal_checkpoint(TRUNCATE)
+SET search_path TO a; BEGIN; LOCK TABLE t; SAVEPOINT s; COMMIT
+START TRANSACTION; REFRESH MATERIALIZED VIEW v; END
+COPY t FROM STDIN WITH (FORMAT csv)
+EXECUTE plan(1)
+DO $$ DECLARE n int; m int; BEGIN n := 1; RAISE NOTICE 'DROP TABLE t'; DELETE FROM t WHERE id = n; END $$
+""".strip().splitlines()
+
+UNCLEAR = [
+    "SELEKT 1",
+    "SELECT (1",
+    "SELECT * FROM",
+    "SELECT 'never closed",
+    "DELETE FROM t WHERE",
+    "DO $$ BEGIN EXECUTE format('DROP TABLE %I', name); END $$",
+    "DO $$ DECLARE q text; BEGIN EXECUTE q; END $$",
+    "DO $$ import os $$ LANGUAGE plpython3u",
+    "PREPARE p FROM @text",
+    "DELETE FROM t WHERE " + "(" * 2000 + "a" + ")" * 2000,
+    "SELECT 1;" * (MOST_CHARACTERS // 9 + 1),
+]
+
+
+@pytest.mark.parametrize("sql", DESTROYS)
+def test_destructive_sql_is_named(sql):
+    assert [loss for loss in sql_losses(sql) if loss.rule != UNREADABLE]
+
+
+@pytest.mark.parametrize("sql", QUIET)
+def test_ordinary_sql_is_quiet(sql):
+    assert sql_losses(sql) == []
+
+
+@pytest.mark.parametrize("sql", UNCLEAR, ids=lambda sql: sql[:30])
+def test_sql_that_cannot_be_read_asks(sql):
+    assert [loss.rule for loss in sql_losses(sql)] == [UNREADABLE]
+
+
+def test_every_destructive_statement_is_listed_with_what_it_loses():
+    losses = sql_losses("DROP TABLE IF EXISTS a.b; UPDATE c SET d = 1; ALTER TABLE e DROP COLUMN f; TRUNCATE g")
+
+    assert [loss.summary for loss in losses] == [
+        "Drops the table a.b and all its rows",
+        "Overwrites d in every row of the table c",
+        "Drops the column f of the table e, and its values",
+        "Deletes every row of the table g",
+    ]
+
+
+def test_a_dialect_settles_how_quotes_are_read():
+    sql = r"SELECT 'a\'; DROP TABLE t; --'"
+
+    assert sql_losses(sql, "postgres")
+    assert not sql_losses(sql, "mysql")
+
+
+@pytest.mark.parametrize("dialect", SQL_DIALECTS)
+def test_every_dialect_that_a_policy_may_name_is_read(dialect):
+    losses = sql_losses("SELECT 1; DELETE FROM a WHERE b = 1; DELETE FROM c; DROP TABLE d", dialect)
+
+    assert [loss.rule for loss in losses] == ["sql/delete", "sql/drop"]
+
+
+def test_the_text_reaches_no_log(caplog):
+    with caplog.at_level(logging.DEBUG):
+        sql_losses(r"CREATE USER app WITH PASSWORD 'hunter2\''; DROP TABLE t; -- '")
+
+    assert "hunter2" not in caplog.text
