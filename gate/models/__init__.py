@@ -4,6 +4,7 @@ from gate.models.approvals import Approval
 from gate.models.conversations import Conversation
 from gate.models.decisions import Decision
 from gate.models.events import Event
+from gate.models.leases import Lease
 from gate.models.meters import Meter
 
-__all__ = ["Approval", "Conversation", "Decision", "Event", "Meter"]
+__all__ = ["Approval", "Conversation", "Decision", "Event", "Lease", "Meter"]

@@ -6,6 +6,7 @@ from django.db.models import Q
 
 from gate.policy import model
 from registry import models as rows
+from registry import offers
 
 
 def compile_tool(tool: rows.Tool) -> model.Tool:
@@ -21,7 +22,7 @@ def compile_tool(tool: rows.Tool) -> model.Tool:
         reach=model.Reach[tool.reach.upper()],
         vouches=tool.vouches,
         destinations=tuple(tool.destinations),
-        targets=tool.targets,
+        targets=offers.URI_TARGET | tool.targets if tool.kind in (offers.RESOURCE, offers.TEMPLATE) else tool.targets,
         overrides=tuple(map(_override, tool.overrides)),
         rules=_rules(tool),
         records=tool.records,

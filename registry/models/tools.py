@@ -5,7 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.db import models
 
-from registry import validators
+from registry import offers, validators
 from registry.fields import JsonTextField
 from registry.models.servers import Server
 
@@ -18,6 +18,12 @@ def fingerprint_of(definition: Any) -> str:
 
 class Tool(models.Model):
     """One tool of a server: what the server says of it, and what people decided about it."""
+
+    class Kind(models.TextChoices):
+        TOOL = offers.TOOL, "Tool"
+        RESOURCE = offers.RESOURCE, "Resource"
+        TEMPLATE = offers.TEMPLATE, "Resource template"
+        PROMPT = offers.PROMPT, "Prompt"
 
     class Reach(models.TextChoices):
         SELF = "self", "Only the user"
@@ -32,6 +38,7 @@ class Tool(models.Model):
 
     server = models.ForeignKey(Server, models.CASCADE, related_name="tools")
     name = models.CharField(max_length=128, validators=[validators.validate_tool_name])
+    kind = models.CharField(max_length=8, choices=Kind, default=Kind.TOOL, editable=False)
 
     definition = JsonTextField(default=dict, blank=True, help_text="As the server last listed it.")
     fingerprint = models.CharField(max_length=71, blank=True)
@@ -101,6 +108,10 @@ class Tool(models.Model):
     def __str__(self) -> str:
         return self.full_name
 
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.kind = offers.kind_of(self.name)
+        super().save(*args, **kwargs)
+
     @property
     def full_name(self) -> str:
         return f"{self.server.name}/{self.name}"
@@ -117,6 +128,7 @@ class Tool(models.Model):
     def observe(self, definition: dict[str, Any]) -> None:
         """Takes this as the current definition. The pin stays."""
         self.definition, self.fingerprint, self.listed = definition, fingerprint_of(definition), True
+        self.kind = offers.kind_of(self.name)
 
     def pin_current(self) -> None:
         self.pinned_definition, self.pin = self.definition, self.fingerprint

@@ -1,0 +1,78 @@
+"""Resources, resource templates and prompts, as the rows that label, grant and log them like tools.
+
+The row's name starts with the kind and `--`, which no real tool's may. Its definition has a tool's `name`,
+`description` and `inputSchema`, and under the kind's own key the entry as the server listed it.
+"""
+
+import hashlib
+import re
+from functools import lru_cache
+from typing import Any
+
+TOOL, RESOURCE, TEMPLATE, PROMPT = "tool", "resource", "template", "prompt"
+# The field by which a client asks for each.
+KEYS = {RESOURCE: "uri", TEMPLATE: "uriTemplate", PROMPT: "name"}
+URI_TARGET = {"uri": ["uri"]}
+
+_PLAIN = re.compile(r"[A-Za-z0-9_.-]{1,100}")
+_SLUG_LENGTH = 80
+
+
+def kind_of(name: str) -> str:
+    kind, mark, _ = name.partition("--")
+    return kind if mark and kind in KEYS else TOOL
+
+
+def name_of(kind: str, key: str) -> str:
+    """The row's name for a prompt's name, a resource's URI or a template. It depends on nothing else."""
+    if kind == PROMPT and _PLAIN.fullmatch(key):
+        return f"{kind}--{key}"
+    slug = re.sub(r"[^A-Za-z0-9_.]+", "-", key)[-_SLUG_LENGTH:].strip("-")
+    # Long enough that whoever can name a file cannot make it take another's row.
+    digest = hashlib.sha256(key.encode(errors="surrogatepass")).hexdigest()[:16]
+    return f"{kind}--{slug}-{digest}"
+
+
+def definition_of(kind: str, entry: dict[str, Any]) -> dict[str, Any]:
+    """For an entry that is valid MCP. Raises ValueError if its template cannot be read."""
+    described = {"description": entry["description"]} if entry.get("description") else {}
+    name = name_of(kind, entry[KEYS[kind]])
+    return {"name": name, **described, "inputSchema": _schema(kind, entry), kind: _steady(entry)}
+
+
+def template_arguments(template: str, uri: str) -> dict[str, Any] | None:
+    """What a read of this URI is decided on, or None if the template does not match it."""
+    variables = _parsed(template).match(uri)
+    return None if variables is None else {**variables, "uri": uri}
+
+
+@lru_cache(maxsize=1024)
+def _parsed(template: str) -> Any:
+    from mcp.shared.uri_template import UriTemplate
+
+    return UriTemplate.parse(template)
+
+
+def _schema(kind: str, entry: dict[str, Any]) -> dict[str, Any]:
+    properties: dict[str, Any]
+    if kind == PROMPT:
+        arguments = entry.get("arguments") or []
+        properties = {
+            each["name"]: {"type": "string"} | ({"description": each["description"]} if each.get("description") else {})
+            for each in arguments
+        }
+        required = list(dict.fromkeys(each["name"] for each in arguments if each.get("required")))
+    elif kind == TEMPLATE:
+        variables = {name: {"type": ["string", "array"]} for name in _parsed(entry["uriTemplate"]).variable_names}
+        properties, required = {**variables, "uri": {"type": "string"}}, ["uri"]
+    else:
+        properties, required = {"uri": {"type": "string", "const": entry["uri"]}}, ["uri"]
+    return {"type": "object", "properties": properties, "required": required}
+
+
+def _steady(entry: dict[str, Any]) -> dict[str, Any]:
+    """Without what changes whenever the content does, which would break the pin each time."""
+    steady = {key: value for key, value in entry.items() if key != "size"}
+    if isinstance(annotations := steady.get("annotations"), dict):
+        steady["annotations"] = {key: value for key, value in annotations.items() if key != "lastModified"}
+    return steady
