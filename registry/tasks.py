@@ -1,13 +1,18 @@
 """What the django-q2 worker does for the registry. Its broker may deliver a task twice, so each is repeatable."""
 
 import logging
+from datetime import timedelta
 
+from django.conf import settings
 from django.db import transaction
+from django.utils import timezone
 from django_q.tasks import async_task
 
-from registry.discovery.sync import server_mark_queued, server_sync
-from registry.models import Server
+from registry.discovery.sync import server_mark_queued, server_sync, why_not_contacted
+from registry.models import Server, ServerStatus
 from registry.upstream.errors import UpstreamError
+
+BUSY = (ServerStatus.State.QUEUED, ServerStatus.State.SYNCING)
 
 logger = logging.getLogger(__name__)
 
@@ -32,3 +37,14 @@ def server_sync_task(server_id: int) -> str:
         logger.warning("Could not sync %s: %s", server.name, error)
         return "The sync failed; the server's status says why."
     return report.summary
+
+
+def servers_sync_task() -> str:
+    """The scheduled sync. Each server gets a task of its own, so one that hangs holds up no other."""
+    # Older than this, the task behind the state has been lost.
+    recently = timezone.now() - timedelta(seconds=settings.Q_CLUSTER["retry"])
+    due = Server.objects.exclude(status__in=ServerStatus.objects.filter(state__in=BUSY, updated_at__gt=recently))
+    servers = [server for server in due if not why_not_contacted(server)]
+    for server in servers:
+        server_sync_queue(server=server)
+    return f"Queued {len(servers)}."

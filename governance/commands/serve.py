@@ -99,8 +99,10 @@ def _supervise(listener: socket.socket, workers: int, greeting: str) -> None:
     from governance.home import remember_url
     from governance.supervisor import Child, Supervisor
     from governance.workers import run_tasks, serve_requests
+    from registry.schedules import schedules_ensure
 
     remember_url(settings.TRIGATE_PUBLIC_URL)
+    schedules_ensure()
     # A connection must not be shared with the children.
     connections.close_all()
     children = [Child("web worker", partial(serve_requests, listener)) for _ in range(workers)]

@@ -1,5 +1,22 @@
 """The django-q2 worker."""
 
+import os
+
+from django.core.exceptions import ImproperlyConfigured
+
+
+def _minutes(variable: str, default: int) -> int:
+    text = os.environ.get(variable, "").strip() or str(default)
+    if not (text.isdecimal() and len(text) <= 5 and int(text) <= 30_000):
+        raise ImproperlyConfigured(f"{variable} must be a whole number of minutes up to 30000, or 0 for never.")
+    return int(text)
+
+
+# A task's dotted name, and the minutes between its runs. `registry.schedules` sets them up.
+PERIODIC_TASKS = {
+    "registry.tasks.servers_sync_task": _minutes("TRIGATE_SYNC_MINUTES", 60),
+}
+
 Q_CLUSTER = {
     "name": "trigate",
     "orm": "default",

@@ -102,6 +102,8 @@ def why_not_contacted(server: Server | None) -> str:
         return "The server has been deleted."
     if server.retired:
         return "The server is retired, so it is not contacted."
+    if server.paused:
+        return "The server is paused. Start it on its page in the admin, or with `trigate sync --start NAME`."
     return "" if server.is_reachable else "The server runs elsewhere, so there is nothing to contact."
 
 

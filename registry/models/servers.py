@@ -30,6 +30,11 @@ class Server(models.Model):
     )
     vetted = models.BooleanField(default=False, help_text="No tool of a server can be called until it is vetted.")
     retired = models.BooleanField(default=False, help_text="Kept for the log; never contacted, and no tool is granted.")
+    paused = models.BooleanField(
+        default=False, help_text="Never started or contacted, until someone who may set its command starts it."
+    )
+    # Of an imported server: the `key` that a second import knows it by, and the client's tool filters `off` and `only`.
+    origin = JsonTextField(default=dict, blank=True, editable=False)
 
     class Meta:
         ordering = ["name"]
@@ -109,6 +114,7 @@ class ServerStatus(models.Model):
     refused = JsonTextField(default=list, blank=True, help_text="A sentence for each tool that the last sync refused.")
     info = JsonTextField(default=dict, blank=True, help_text="The name, version and protocol that the server reported.")
     synced_at = models.DateTimeField(null=True, blank=True)
+    drifted_at = models.DateTimeField(null=True, blank=True, help_text="When its curators were last told of a change.")
     updated_at = models.DateTimeField(auto_now=True)
 
     class Meta:

@@ -26,6 +26,7 @@ KEYS = (
     Key("timeout_seconds", values.whole_number),
     Key("vetted", values.boolean),
     Key("retired", values.boolean),
+    Key("paused", values.boolean),
 )
 OTHER_KEYS = (*server_secrets.KINDS, "curators", "tools", "catalog")
 

@@ -1,0 +1,69 @@
+"""Tools that changed or appeared after their server was reviewed. The pin holds them; this tells people, once."""
+
+import difflib
+import json
+from collections.abc import Collection
+from functools import partial
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import F, Q
+from django.dispatch import Signal
+from django.utils import timezone
+
+from registry.models import Server, ServerStatus, Tool
+
+# Sent once for each new definition, after it is committed, with `server` and its held `tools`.
+tools_drifted = Signal()
+
+
+def awaits_review() -> Q:
+    """The tools whose current definition nobody has accepted or rejected."""
+    return Q(listed=True) & ~Q(fingerprint="") & ~Q(pin=F("fingerprint")) & ~Q(rejected=F("fingerprint"))
+
+
+def has_drifted() -> Q:
+    return awaits_review() & Q(announced=F("fingerprint"))
+
+
+def drift_announce(*, server: Server, names: Collection[str]) -> None:
+    """Call it with the server locked. Before any of its tools is pinned, there is nothing to drift from."""
+    if not names or not server.tools.exclude(pin="").exists():
+        return
+    untold = server.tools.filter(awaits_review(), name__in=names).exclude(announced=F("fingerprint"))
+    if ids := list(untold.values_list("pk", flat=True)):
+        # Not policy, so it is not recorded as a change.
+        Tool.objects.filter(pk__in=ids).update(announced=F("fingerprint"))
+        ServerStatus.objects.filter(server_id=server.pk).update(drifted_at=timezone.now())
+        transaction.on_commit(partial(_send, server, ids))
+
+
+def _send(server: Server, ids: list[int]) -> None:
+    # The transaction that found them may have pinned them too, as `apply` does.
+    if tools := list(server.tools.filter(has_drifted(), pk__in=ids)):
+        tools_drifted.send_robust(Server, server=server, tools=tools)
+
+
+@transaction.atomic
+def tool_reject_definition(*, tool: Tool, fingerprint: str) -> None:
+    """The tool stays held, and is not brought up again until the server changes it once more."""
+    tool.refresh_from_db(from_queryset=Tool.objects.select_for_update(of=["self"]))
+    if fingerprint != tool.fingerprint:
+        raise ValidationError(f"The current definition of {tool} is {tool.fingerprint}, not {fingerprint}.")
+    if tool.pin == fingerprint:
+        raise ValidationError(f"This definition of {tool} has been accepted. Deactivate the tool instead.")
+    tool.rejected = fingerprint
+    tool.save(update_fields=["rejected"])
+
+
+def is_rejected(tool: Tool) -> bool:
+    return tool.rejected == tool.fingerprint != tool.pin
+
+
+def difference(tool: Tool) -> list[str]:
+    """From the pinned definition to the current one, as the lines of a unified diff."""
+    before, after = (
+        json.dumps(each, indent=2, sort_keys=True, ensure_ascii=False).split("\n")
+        for each in (tool.pinned_definition, tool.definition)
+    )
+    return list(difflib.unified_diff(before, after, lineterm=""))[2:]
