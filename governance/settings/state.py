@@ -1,6 +1,7 @@
 """The state folder, the keys and the database."""
 
 import os
+from pathlib import Path
 from typing import Any
 
 import dj_database_url
@@ -9,6 +10,7 @@ from django.core.exceptions import ImproperlyConfigured
 from governance.home import private_file, state_folder, stored_key
 
 TRIGATE_HOME = state_folder()
+TRIGATE_CATALOG_DIR = Path(os.environ.get("TRIGATE_CATALOG_DIR") or TRIGATE_HOME / "catalog").expanduser().absolute()
 
 SECRET_KEY = stored_key("TRIGATE_SECRET_KEY", TRIGATE_HOME / "secret.key")
 # The first key encrypts; every one decrypts.

@@ -28,6 +28,7 @@ class Server(models.Model):
         validators=[MinValueValidator(1), MaxValueValidator(3600)],
         help_text="How long the server may take to start, to list its tools or to answer a call.",
     )
+    catalog = models.CharField(max_length=32, blank=True, default="", help_text="The catalog entry that it uses.")
     vetted = models.BooleanField(default=False, help_text="No tool of a server can be called until it is vetted.")
     retired = models.BooleanField(default=False, help_text="Kept for the log; never contacted, and no tool is granted.")
     paused = models.BooleanField(

@@ -95,6 +95,8 @@ class Tool(models.Model):
     follows_destructive_hint = models.BooleanField(
         default=True, help_text="While it has no destructive rule, the server's destructiveHint counts as one."
     )
+    # The settings that a catalog entry last gave. Whatever differs from them is a person's.
+    from_catalog = JsonTextField(null=True, blank=True, editable=False)
 
     class Meta:
         ordering = ["server__name", "name"]

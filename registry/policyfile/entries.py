@@ -55,6 +55,8 @@ class Run:
     is_preview: bool = False
     environ: Mapping[str, str] = field(default_factory=lambda: os.environ)
     listings: Mapping[str, Listing] = field(default_factory=dict)
+    # By server: the catalog entry that it uses once the file is applied, or "".
+    catalogs: dict[str, str] = field(default_factory=dict)
     mistakes: list[Mistake] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     to_contact: dict[Place, ServerSpec] = field(default_factory=dict)

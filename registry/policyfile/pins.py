@@ -13,7 +13,8 @@ from registry.policyfile import values
 from registry.policyfile.entries import Entry
 from registry.validators import suggestion
 
-KEYS = ("pin", "definition", "input_schema", "description")
+DECLARING_KEYS = ("input_schema", "description")
+KEYS = ("pin", "definition", *DECLARING_KEYS)
 # Stands in for a pin until the server has been contacted. It equals no fingerprint, so it would fail closed.
 PENDING = "pending"
 
@@ -21,7 +22,7 @@ _DECLARED_FIELDS = {"input_schema": "inputSchema", "description": "description"}
 
 
 def apply(entry: Entry, tool: Tool) -> None:
-    pin = entry.get("pin", _digest)
+    pin = entry.get("pin", read_digest)
     definition = entry.get("definition", lambda value: _definition(value, tool.name, pin))
     if tool.server.is_reachable:
         _pin_listed(entry, tool, pin, definition)
@@ -40,13 +41,13 @@ def export(tool: Tool) -> dict[str, Any]:
     return {key: pinned[field] for key, field in _DECLARED_FIELDS.items() if field in pinned}
 
 
-def _digest(value: Any) -> str:
+def read_digest(value: Any) -> str:
     if not re.fullmatch(r"sha256:[0-9a-f]{64}", values.text(value)):
         raise ValidationError("Expected sha256: and 64 hexadecimal digits, as `trigate export` writes it.")
     return str(value)
 
 
-def _schema(value: Any) -> Any:
+def read_schema(value: Any) -> Any:
     if not _is_plainly_valid(value):
         validators.validate_input_schema(value)
     return value
@@ -84,7 +85,7 @@ def _definition(value: Any, name: str, pin: str | None) -> dict[str, Any]:
 
 def _pin_declared(entry: Entry, tool: Tool, pin: str | None, given: dict[str, Any] | None) -> None:
     definition = dict(given or tool.pinned_definition or tool.definition or declared_definition(tool.name))
-    if (schema := entry.get("input_schema", _schema)) is not None:
+    if (schema := entry.get("input_schema", read_schema)) is not None:
         definition["inputSchema"] = schema
     if description := entry.get("description", values.text):
         definition["description"] = description

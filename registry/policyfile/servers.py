@@ -24,16 +24,20 @@ KEYS = (
     Key("cwd", values.text),
     Key("url", values.text),
     Key("timeout_seconds", values.whole_number),
+    Key("catalog", values.text),
     Key("vetted", values.boolean),
     Key("retired", values.boolean),
     Key("paused", values.boolean),
 )
-OTHER_KEYS = (*server_secrets.KINDS, "curators", "tools", "catalog")
+OTHER_KEYS = (*server_secrets.KINDS, "curators", "tools")
 
 
 def apply(policy: Entry) -> None:
     entries = policy.named("servers", Server, KEYS, *OTHER_KEYS)
     stored = {server.name: server for server in Server.objects.all()}
+    policy.run.catalogs = {name: server.catalog for name, server in stored.items() if not server.retired}
+    for name, entry in entries.items():
+        policy.run.catalogs[name] = str(entry.given.get("catalog", policy.run.catalogs.get(name, "")))
     for name, entry in entries.items():
         _apply_server(entry, stored.get(name) or Server(name=name))
     if policy.run.prune:
@@ -52,8 +56,6 @@ def export(*, defaults: bool) -> dict[str, Any]:
 
 
 def _apply_server(entry: Entry, server: Server) -> None:
-    if "catalog" in entry:
-        entry.refuse("This release has no catalog. List the server's tools with their labels.", "catalog")
     extracted: dict[str, str] = {}
     formerly_used = placeholders_in(server.command, server.url)
     with saving(server):

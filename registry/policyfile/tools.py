@@ -1,6 +1,6 @@
 """A server's `tools`."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.core.exceptions import ValidationError
 
@@ -13,6 +13,9 @@ from registry.policyfile import pins, values
 from registry.policyfile.entries import Entry, Key, rows_replace, saving, written
 from registry.upstream.spec import ServerSpec
 
+if TYPE_CHECKING:
+    from registry.catalog.policy import Catalogued
+
 _VOUCHES: dict[str, bool | str] = {Tool.Vouches.YES: True, Tool.Vouches.NO: False, Tool.Vouches.LINKS: "links"}
 
 
@@ -23,7 +26,7 @@ def _vouches(value: Any) -> str:
     raise ValidationError("Expected true, false or links, without quotes.")
 
 
-def _labels(value: Any) -> list[str]:
+def read_labels(value: Any) -> list[str]:
     validators.validate_labels(values.sequence(value))
     return list(value)
 
@@ -55,20 +58,45 @@ def apply(server_entry: Entry, server: Server) -> None:
     if server.name in run.listings:
         listing_store(server=server, listing=run.listings[server.name])
     stored = {tool.name: tool for tool in server.tools.prefetch_related("labels", "destructive_rules")}
+    catalogued = _catalogued(server_entry, server, entries, stored)
+    if server.catalog and catalogued is None:
+        return
     has_unpinned = any(name not in stored or not stored[name].pin for name in entries)
+    if catalogued:
+        has_unpinned = catalogued.needs_listing()
     if has_unpinned and server.is_reachable and not server.retired and server.name not in run.listings:
         _plan_contact(server_entry, server)
-    for name, entry in entries.items():
-        _apply_tool(entry, stored.get(name) or Tool(server=server, name=name))
+    for name, entry, offered in catalogued.tools() if catalogued else [(*each, None) for each in entries.items()]:
+        _apply_tool(entry, stored.get(name) or Tool(server=server, name=name), offered)
+    named = {*entries, *(catalogued.entry.tools if catalogued else ())}
     for name, tool in stored.items():
-        if run.prune and tool.active and name not in entries:
+        if run.prune and tool.active and name not in named:
             tool_deactivate(tool=tool)
 
 
 def export(server: Server, *, defaults: bool) -> list[dict[str, Any]]:
     """Tools that nobody has reviewed are left out, since listing one would review it."""
     reviewed = server.tools.exclude(pin="").prefetch_related("labels", "destructive_rules")
-    return [_written(tool, defaults) for tool in reviewed]
+    tools = [_written(tool, defaults) for tool in reviewed]
+    if not server.catalog:
+        return tools
+    from registry.catalog.policy import exported
+
+    return exported(server, tools, defaults=defaults)
+
+
+def require_labels(entry: Entry) -> None:
+    entry.require("labels", f"List those that apply of {', '.join(validators.LABELS)}, or write labels: [].")
+
+
+def _catalogued(entry: Entry, server: Server, listed: dict[str, Entry], stored: dict[str, Tool]) -> "Catalogued | None":
+    if server.catalog:
+        # Imported here, since the catalog's files are read with this module's keys.
+        from registry.catalog.policy import Catalogued
+
+        with entry.checking("catalog"):
+            return Catalogued(entry, server, listed, stored)
+    return None
 
 
 def _plan_contact(entry: Entry, server: Server) -> None:
@@ -79,29 +107,33 @@ def _plan_contact(entry: Entry, server: Server) -> None:
             entry.refuse(str(error))
 
 
-def _apply_tool(entry: Entry, tool: Tool) -> None:
+def _apply_tool(entry: Entry, tool: Tool, offered: dict[str, Any] | None) -> None:
+    """`offered` is what a catalog entry gives the tool."""
     is_new = tool.pk is None
     if not tool.pin:
-        entry.require("labels", f"List those that apply of {', '.join(validators.LABELS)}, or write labels: [].")
-    rules = _rules(entry, tool)
+        require_labels(entry)
+    rules = read_rules(entry, tool)
     with saving(tool):
         entry.assign(tool, KEYS)
         pins.apply(entry, tool)
         tool.active = entry.get("active", values.boolean) is not False
+        tool.from_catalog = offered or tool.from_catalog
         if rules == []:
             tool.follows_destructive_hint = entry.given["destructive"] is None
-    labels = entry.get("labels", _labels)
+    labels = entry.get("labels", read_labels)
+    is_catalogs = offered and set(labels or ()) == set(offered["labels"])
+    source = TrifectaLabel.Source.CATALOG if is_catalogs else TrifectaLabel.Source.PERSON
     if is_new:
         # With nothing stored to compare, this spares three queries a tool.
         for name in sorted(set(labels or ())):
-            TrifectaLabel(tool=tool, name=name, confirmed_by=current_actor().person).save()
+            TrifectaLabel(tool=tool, name=name, source=source, confirmed_by=current_actor().person).save()
     elif labels is not None and set(labels) != {label.name for label in tool.labels.all()}:
-        tool_label(tool=tool, labels=labels)
+        tool_label(tool=tool, labels=labels, source=source)
     if rules is not None:
         rows_replace([] if is_new else tool.destructive_rules.all(), rules, RULE_KEYS)
 
 
-def _rules(entry: Entry, tool: Tool) -> list[DestructiveRule] | None:
+def read_rules(entry: Entry, tool: Tool) -> list[DestructiveRule] | None:
     if "destructive" not in entry:
         return None
     rules = []

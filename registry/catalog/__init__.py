@@ -1,0 +1,20 @@
+"""Ready-made settings for known servers, each tied to the definitions that it was written for."""
+
+from registry.catalog.applying import Applied, catalog_apply, catalog_offer, catalog_take
+from registry.catalog.entry import CatalogEntry, CatalogTool
+from registry.catalog.folders import Catalog, catalog_entry, catalog_load
+from registry.catalog.matching import Match, catalog_match
+
+__all__ = [
+    "Applied",
+    "Catalog",
+    "CatalogEntry",
+    "CatalogTool",
+    "Match",
+    "catalog_apply",
+    "catalog_entry",
+    "catalog_load",
+    "catalog_match",
+    "catalog_offer",
+    "catalog_take",
+]

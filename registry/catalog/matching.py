@@ -1,0 +1,86 @@
+"""Which entry a server is, judged by its definitions and by what it runs, never by the name that it was given."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from registry.catalog.entry import CatalogEntry
+from registry.catalog.folders import catalog_load
+from registry.catalog.settings import differing
+from registry.models import Server, ServerStatus, Tool
+
+
+@dataclass(frozen=True)
+class Match:
+    """An entry, and the server's tools by how they stand to it."""
+
+    entry: CatalogEntry
+    matching: tuple[str, ...]
+    # The entry has settings for the name, but they were written for another definition.
+    differing: tuple[str, ...]
+    unknown: tuple[str, ...]
+    # Those of `matching` that nobody has reviewed yet.
+    new: tuple[str, ...]
+    # Those of `matching` whose settings the entry has changed since they were taken.
+    outdated: tuple[str, ...]
+
+
+def catalog_match(server: Server) -> Match | None:
+    """None if no entry is this server's. It contacts nothing, so it sees the tools of the last sync."""
+    entries = catalog_load().entries
+    tools = listed_tools(server)
+    if server.catalog:
+        return match_of(entries[server.catalog], server, tools) if server.catalog in entries else None
+    if not server.is_reachable:
+        return None
+    info = ServerStatus.objects.filter(server=server).values_list("info", flat=True).first() or {}
+    ranked = [
+        (rank, name) for name, entry in entries.items() if (rank := _rank(entry, server, tools, info.get("name")))
+    ]
+    return match_of(entries[max(ranked)[1]], server, tools) if ranked else None
+
+
+def listed_tools(server: Server) -> list[Tool]:
+    return list(server.tools.filter(listed=True).defer("definition", "pinned_definition").order_by("name"))
+
+
+def entries_in_use() -> dict[str, str]:
+    return dict(Server.objects.filter(retired=False).exclude(catalog="").values_list("name", "catalog"))
+
+
+def match_of(entry: CatalogEntry, server: Server, tools: Sequence[Tool]) -> Match:
+    stored = {tool.name: tool for tool in tools}
+    if server.is_reachable:
+        known = [name for name in stored if name in entry.tools]
+        matching = [name for name in known if stored[name].fingerprint in entry.tools[name].fingerprints]
+    else:
+        known = matching = sorted(entry.tools)
+    uses = entries_in_use()
+    taken = {name: stored[name].from_catalog for name in matching if name in stored and not stored[name].has_changed}
+    return Match(
+        entry=entry,
+        matching=tuple(matching),
+        differing=tuple(name for name in known if name not in matching),
+        unknown=tuple(name for name in stored if name not in entry.tools),
+        new=tuple(name for name in matching if name not in stored or not stored[name].pin),
+        outdated=tuple(
+            name for name, was in taken.items() if was and differing(entry.settings_for(name, server.name, uses), was)
+        ),
+    )
+
+
+def _rank(entry: CatalogEntry, server: Server, tools: Sequence[Tool], reported_name: object) -> tuple[int, ...] | None:
+    tools = [tool for tool in tools if tool.kind == Tool.Kind.TOOL]
+    known = [tool for tool in tools if tool.name in entry.tools]
+    identical = sum(tool.fingerprint in entry.tools[tool.name].fingerprints for tool in known)
+    is_named = reported_name in entry.reported_names or any(_runs(server, package) for package in entry.packages)
+    # One `ping` in common does not make two servers the same.
+    if known and (is_named or (identical and 2 * len(known) >= len(tools))):
+        return identical, is_named, len(known), not entry.is_shipped
+    return None
+
+
+def _runs(server: Server, package: str) -> bool:
+    """Whether the package is a word of the command or the address, give or take a folder and a version."""
+    pattern = re.compile(rf"(^|[/\\=]){re.escape(package)}($|[@=:\[/\\?]|\.(exe|cmd)$)")
+    return any(pattern.search(word) for word in [*server.command, server.url])

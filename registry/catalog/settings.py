@@ -1,0 +1,52 @@
+"""The part of a tool that a catalog sets, as plain data in the policy file's words."""
+
+from collections.abc import Iterable, Mapping
+from copy import deepcopy
+from typing import Any
+
+from registry.curation import tool_label
+from registry.models import DestructiveRule, Tool, TrifectaLabel
+from registry.policyfile import tools, values
+from registry.policyfile.entries import rows_replace, written
+
+Settings = dict[str, Any]
+
+# A catalog says what a tool does. Who may call it, and how, is for people to say.
+_FROM_CATALOG = ("reach", "vouches", "destinations", "targets", "overrides", "records", "edits", "carries")
+KEYS = tuple(key for key in tools.KEYS if key.name in _FROM_CATALOG)
+
+
+def settings_from(tool: Tool, labels: Iterable[str], rules: Iterable[DestructiveRule] | None) -> Settings:
+    """Every key is present. `rules` of None stands for the server's own hint."""
+    destructive = None if rules is None else [written(rule, tools.RULE_KEYS) for rule in rules]
+    return {"labels": sorted(set(labels)), **written(tool, KEYS, defaults=True), "destructive": destructive}
+
+
+def settings_of(tool: Tool) -> Settings:
+    rules = list(tool.destructive_rules.all())
+    follows_hint = tool.follows_destructive_hint and not rules
+    return settings_from(tool, (label.name for label in tool.labels.all()), None if follows_hint else rules)
+
+
+def default_settings() -> Settings:
+    return settings_from(Tool(), (), None)
+
+
+def differing(one: Mapping[str, Any], other: Mapping[str, Any]) -> list[str]:
+    """The keys of the first whose values the second does not share."""
+    return [key for key, value in one.items() if values.canonical(value) != values.canonical(other.get(key))]
+
+
+def settings_store(tool: Tool, settings: Mapping[str, Any]) -> None:
+    """Saves the tool with these keys set. The labels that it gains are the catalog's."""
+    for key in KEYS:
+        if key.name in settings:
+            setattr(tool, key.attribute, key.read(deepcopy(settings[key.name])))
+    if "destructive" in settings:
+        tool.follows_destructive_hint = settings["destructive"] is None
+    tool.save()
+    if "destructive" in settings:
+        wanted = [DestructiveRule(tool=tool, **deepcopy(rule)) for rule in settings["destructive"] or ()]
+        rows_replace(tool.destructive_rules.all(), wanted, tools.RULE_KEYS)
+    if "labels" in settings:
+        tool_label(tool=tool, labels=settings["labels"], source=TrifectaLabel.Source.CATALOG)
