@@ -6,4 +6,5 @@ from governance.settings.core import *  # noqa: F403
 from governance.settings.live import *  # noqa: F403
 from governance.settings.state import *  # noqa: F403
 from governance.settings.tasks import *  # noqa: F403
+from governance.settings.upstreams import *  # noqa: F403
 from governance.settings.web import *  # noqa: F403

@@ -8,10 +8,12 @@ from typing import Any
 
 from jsonschema import Draft202012Validator, SchemaError
 from jsonschema.validators import validator_for
-from mcp.types import Tool
-from pydantic import ValidationError
+from mcp.types import Prompt, Resource, ResourceTemplate, Tool
+from pydantic import BaseModel, ValidationError
 
+from registry import offers
 from registry.discovery.listing import Refusal
+from registry.models.tools import fingerprint_of
 from registry.upstream import limits
 from registry.upstream.redaction import Redactor
 from registry.upstream.wire import UNREADABLE
@@ -22,6 +24,11 @@ _RESERVED = re.compile(r"^[_.-]*tr[il]gate[_.-]|tr[il]gate__")
 _NOT_TEXT = re.compile(f"[\0\ud800-\udfff{UNREADABLE}]")
 # Calls are checked against these, so a mere setting that happens to match must stay in them.
 _EXACT_KEYS = frozenset({"name", "type", "enum", "const", "required", "pattern", "format", "$ref", "$schema"})
+_MODELS: dict[str, type[BaseModel]] = {
+    offers.RESOURCE: Resource,
+    offers.TEMPLATE: ResourceTemplate,
+    offers.PROMPT: Prompt,
+}
 
 
 class _BrokenError(Exception):
@@ -41,6 +48,52 @@ def screen(entries: list[Any], redactor: Redactor) -> tuple[dict[str, dict[str, 
             shown = redactor.redact_credentials(name) if is_plain else redactor.line(name, 128)
             refused.append(Refusal(shown or f"Entry {position}", redactor.line(str(error), 300)))
     return tools, tuple(dict.fromkeys(refused))
+
+
+def screen_offers(
+    kind: str, entries: list[Any], redactor: Redactor
+) -> tuple[dict[str, dict[str, Any]], tuple[Refusal, ...]]:
+    """The same for resources, templates or prompts."""
+    found: dict[str, dict[str, Any]] = {}
+    refused: dict[str, Refusal] = {}
+    for position, entry in enumerate(entries, start=1):
+        key = entry.get(offers.KEYS[kind]) if isinstance(entry, dict) else None
+        name = f"{kind.capitalize()} {position}"
+        try:
+            if not key or not isinstance(key, str):
+                raise _BrokenError(f"it has no {offers.KEYS[kind]}.")
+            if redactor.redact_credentials(key) != key:
+                raise _BrokenError(f"its {offers.KEYS[kind]} holds one of the server's secrets.")
+            name = offers.name_of(kind, key)
+            definition = _offer(kind, key, entry, redactor)
+            if found.setdefault(name, definition) != definition:
+                raise _BrokenError("it is listed more than once.")
+        except _BrokenError as error:
+            refused[name] = Refusal(name, redactor.line(str(error), 300))
+    return {name: each for name, each in found.items() if name not in refused}, tuple(refused.values())
+
+
+def fingerprints(entries: list[Any], redactor: Redactor) -> dict[str, str]:
+    """Name → what a sync would store for each tool, without its slow checks. Empty where it would store none."""
+    found: dict[str, str] = {}
+    for entry in entries:
+        try:
+            fingerprint = fingerprint_of(_sound(entry, redactor))
+        except _BrokenError:
+            fingerprint = ""
+        name = _name_of(entry)
+        found[name] = "" if name in found else fingerprint
+    return found
+
+
+def _offer(kind: str, key: str, entry: dict[str, Any], redactor: Redactor) -> dict[str, Any]:
+    # Clients ask by the key, so a mere setting that it holds must stay.
+    cleaned = _sound(entry, redactor) | {offers.KEYS[kind]: key}
+    _check_fields(_MODELS[kind], cleaned)
+    try:
+        return offers.definition_of(kind, cleaned)
+    except ValueError as error:
+        raise _BrokenError(f"its uriTemplate cannot be read: {error}") from None
 
 
 def _name_of(entry: Any) -> str:
@@ -75,26 +128,36 @@ def _check_name(name: str, entry: Any, collisions: dict[str, str], redactor: Red
         raise _BrokenError("its name holds one of the server's secrets.")
     if _RESERVED.search(name.translate(_LOOK_ALIKES).lower()):
         raise _BrokenError("its name is reserved for the gate's own tools.")
+    if (kind := offers.kind_of(name.lower())) != offers.TOOL:
+        raise _BrokenError(f"names that start with {kind}-- are reserved for {kind}s.")
     if name in collisions:
         raise _BrokenError(collisions[name])
 
 
-def _definition(entry: dict[str, Any], redactor: Redactor) -> dict[str, Any]:
+def _sound(entry: Any, redactor: Redactor) -> Any:
     if len(json.dumps(entry, separators=(",", ":"))) > limits.DEFINITION_BYTES:
         raise _BrokenError(f"its definition is over {limits.DEFINITION_BYTES // 1024} KiB.")
-    definition: dict[str, Any] = _cleaned(entry, redactor, depth=1, is_exact=False)
+    return _cleaned(entry, redactor, depth=1, is_exact=False)
+
+
+def _definition(entry: dict[str, Any], redactor: Redactor) -> dict[str, Any]:
+    definition: dict[str, Any] = _sound(entry, redactor)
     _check_schema("inputSchema", definition.get("inputSchema"))
     if definition["inputSchema"].get("type") != "object":
         raise _BrokenError('its inputSchema does not have "type": "object".')
     if definition.get("outputSchema") is not None:
         _check_schema("outputSchema", definition["outputSchema"])
+    _check_fields(Tool, definition)
+    return definition
+
+
+def _check_fields(model: type[BaseModel], entry: dict[str, Any]) -> None:
     try:
-        # Clients refuse a whole list for one such tool, so it would take the others down at the gateway.
-        Tool.model_validate(definition, by_name=False)
+        # Clients refuse a whole list for one such entry, so it would take the others down at the gateway.
+        model.model_validate(entry, by_name=False)
     except ValidationError as error:
         mistake = error.errors(include_input=False)[0]
         raise _BrokenError(f"its {'.'.join(map(str, mistake['loc']))} is not valid: {mistake['msg']}.") from None
-    return definition
 
 
 def _cleaned(value: Any, redactor: Redactor, *, depth: int, is_exact: bool) -> Any:

@@ -12,20 +12,21 @@ import anyio
 import httpx2
 from mcp import Client, MCPError
 from mcp.shared.exceptions import ConnectionClosedError, RequestTimeoutError
-from mcp.types import Implementation
+from mcp.types import ElicitResult, Implementation
 from pydantic import ValidationError
 
 from registry.upstream.errors import UpstreamError
 from registry.upstream.http import http_transport
 from registry.upstream.spec import ServerSpec
 from registry.upstream.stdio import stdio_transport
+from registry.upstream.switchboard import Switchboard
 from registry.upstream.wire import TOO_DEEP, Trouble, is_too_deep
 
 _TRANSPORTS = {"stdio": stdio_transport, "http": http_transport, "sse": http_transport}
 _FAILURES = (UpstreamError, MCPError, ValidationError, httpx2.HTTPError)
 # What the SDK says in the server's place when an HTTP answer holds no error of the protocol's.
 _STAND_INS = ("Server returned an error", "Not Found", "Session terminated", "Unexpected content type")
-_IDENTITY = Implementation(name="trigate", version=version("trigate"))
+IDENTITY = Implementation(name="trigate", version=version("trigate"))
 
 # These quote addresses, headers and whole messages. Every failure reaches the caller as an UpstreamError instead.
 for _name in ("client", "mcp.client", "mcp.shared", "httpx2", "httpcore2"):
@@ -37,10 +38,11 @@ class Connection:
     spec: ServerSpec
     client: Client
     trouble: Trouble
+    switchboard: Switchboard
 
-    def explain(self, error: Exception) -> UpstreamError:
+    def explain(self, error: Exception, trouble: Trouble | None = None) -> UpstreamError:
         """Why a request failed, for a caller that catches the error and keeps the connection."""
-        return _explain(self.spec, self.trouble, error)
+        return _explain(self.spec, trouble or self.trouble, error)
 
 
 @asynccontextmanager
@@ -78,15 +80,23 @@ async def _attempt(
         elif handler := client_options.get("message_handler"):
             await handler(message)
 
-    defaults = {"cache": None, "client_info": _IDENTITY, "read_timeout_seconds": spec.timeout_seconds}
+    defaults = {
+        "cache": None,
+        "client_info": IDENTITY,
+        "read_timeout_seconds": spec.timeout_seconds,
+        # Some servers list more tools to a client that can be asked, so discovery and calls declare the same.
+        "elicitation_callback": _nobody_to_ask,
+    }
+    switchboard = Switchboard(spec, trouble)
+    transport = switchboard.around(_TRANSPORTS[spec.transport](spec, trouble))
     options: dict[str, Any] = {**defaults, **client_options, "message_handler": on_message}
     is_open = False
     trouble.scope.deadline = deadline
     try:
         with trouble.scope:
-            async with Client(_TRANSPORTS[spec.transport](spec, trouble), mode=mode, **options) as client:
+            async with Client(transport, mode=mode, **options) as client:
                 trouble.scope.deadline, is_open = math.inf, True
-                yield Connection(spec, client, trouble)
+                yield Connection(spec, client, trouble, switchboard)
     except Exception as raised:
         error = _first_cause(raised)
         if is_open and not isinstance(error, _FAILURES):
@@ -95,6 +105,10 @@ async def _attempt(
         raise _explain(spec, trouble, error) from None
     if trouble.scope.cancelled_caught:
         raise _explain(spec, trouble, TimeoutError())
+
+
+async def _nobody_to_ask(context: Any, params: Any) -> ElicitResult:
+    return ElicitResult(action="cancel")
 
 
 def _first_cause(error: Exception) -> Exception:
@@ -106,6 +120,8 @@ def _first_cause(error: Exception) -> Exception:
 def _explain(spec: ServerSpec, trouble: Trouble, error: Exception) -> UpstreamError:
     if isinstance(error, UpstreamError):
         return error
+    if isinstance(error, ConnectionClosedError) and isinstance(error.__cause__, httpx2.TransportError):
+        error = error.__cause__
     if isinstance(error, httpx2.TransportError) and not trouble.scope.cancel_called:
         return spec.error(_describe(spec, error))
     if trouble.cause and type(error) is MCPError and not error.message.startswith(_STAND_INS):

@@ -12,7 +12,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from registry.upstream import limits
 from registry.upstream.spec import ServerSpec
-from registry.upstream.wire import TOO_LARGE, Trouble, readable
+from registry.upstream.wire import CALL_TROUBLE, TOO_LARGE, Trouble, readable
 
 _HEADER_VALUE = re.compile(r"[\t -~]*")
 _GOODBYE_SECONDS = 2
@@ -36,7 +36,9 @@ async def http_transport(spec: ServerSpec, trouble: Trouble) -> AsyncIterator[An
     else:
         async with (
             client,
-            streamable_http_client(str(url), http_client=client, max_sse_event_size=limits.MESSAGE_BYTES) as streams,
+            streamable_http_client(
+                str(url), http_client=client, max_sse_event_size=limits.MESSAGE_BYTES, keep_open_on_network_error=True
+            ) as streams,
         ):
             yield streams
 
@@ -64,6 +66,8 @@ def _client(spec: ServerSpec, url: httpx2.URL, trouble: Trouble) -> httpx2.Async
         headers=headers,
         # Each request has its own time limit, and an event stream may rightly stay silent for hours.
         timeout=httpx2.Timeout(spec.timeout_seconds, read=None),
+        # A call that waits for a free socket would wait for another call.
+        limits=httpx2.Limits(max_connections=None, max_keepalive_connections=8),
         trust_env=not is_loopback(url.host),
         event_hooks={"request": [inspector.on_request], "response": [inspector.on_response]},
     )
@@ -85,26 +89,29 @@ class _Inspector:
         self.trouble, self.is_legacy = trouble, is_legacy
 
     async def on_request(self, request: httpx2.Request) -> None:
-        if request.method == "POST" and not self.trouble.scope.cancel_called:
+        trouble = CALL_TROUBLE.get() or self.trouble
+        if request.method == "POST" and not trouble.scope.cancel_called:
             # An earlier refusal, as of `server/discover` by an older server, says nothing about this request.
-            self.trouble.cause = ""
+            trouble.cause = ""
         if request.method == "DELETE":
             request.extensions["timeout"] = httpx2.Timeout(_GOODBYE_SECONDS).as_dict()
 
     async def on_response(self, response: httpx2.Response) -> None:
+        trouble = CALL_TROUBLE.get() or self.trouble
         # Without it the SDK has nowhere to go; it would follow a redirect within the origin.
         location = response.headers.pop("Location", "")
         if response.headers.pop("Content-Encoding", "identity").lower() != "identity" and response.is_success:
-            self.trouble.abort("The server compressed its answer, though it was asked not to.")
+            trouble.abort("The server compressed its answer, though it was asked not to.")
         kind = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
         assert isinstance(response.stream, httpx2.AsyncByteStream)
-        response.stream = _Body(response.stream, self.trouble, is_events=kind == "text/event-stream")
+        response.stream = _Body(response.stream, trouble, is_events=kind == "text/event-stream")
         # Streamable HTTP's GET and DELETE are optional, so their failure explains nothing.
-        if (self.is_legacy or response.request.method == "POST") and not self.trouble.scope.cancel_called:
+        if (self.is_legacy or response.request.method == "POST") and not trouble.scope.cancel_called:
+            trouble.status = response.status_code
             is_receipt = response.status_code != 200 or (self.is_legacy and response.request.method == "POST")
-            self.trouble.cause = _complaint(response, location, kind, expects_content=not is_receipt)
-            if self.is_legacy and self.trouble.cause:
-                self.trouble.abort(self.trouble.cause)
+            trouble.cause = _complaint(response, location, kind, expects_content=not is_receipt)
+            if self.is_legacy and trouble.cause:
+                trouble.abort(trouble.cause)
 
 
 def _complaint(response: httpx2.Response, location: str, kind: str, *, expects_content: bool) -> str:

@@ -4,6 +4,7 @@ import base64
 import json
 import re
 from collections.abc import Iterable, Iterator
+from typing import Any
 from urllib.parse import quote, quote_plus, unquote
 
 HIDDEN = "[hidden]"
@@ -34,6 +35,8 @@ class Redactor:
             (credentials if is_credential else settings).update(parts)
             credentials.update(_embedded_credentials(value))
         self._credentials = _spellings(credentials, _SHORTEST_CREDENTIAL)
+        # A result is the user's own data, where a short value such as AUTH=true is all but surely chance.
+        self._long_credentials = _spellings(credentials, _SHORTEST_SETTING)
         self._everything = self._credentials | _spellings(settings, _SHORTEST_SETTING)
 
     @property
@@ -45,6 +48,24 @@ class Redactor:
 
     def redact_credentials(self, text: str) -> str:
         return _hide(text, self._credentials)
+
+    def redact_answer(self, answer: Any) -> Any:
+        """A JSON value without the credentials. Encoded images, sounds and files are left whole."""
+        return self._redacted(answer) if self._long_credentials else answer
+
+    def _redacted(self, value: Any) -> Any:
+        match value:
+            case str():
+                return _hide(value, self._long_credentials)
+            case list():
+                return [self._redacted(item) for item in value]
+            case dict():
+                encoded = "data" if value.get("type") in ("image", "audio") else "blob" if "uri" in value else None
+                return {
+                    self._redacted(key): item if key == encoded and isinstance(item, str) else self._redacted(item)
+                    for key, item in value.items()
+                }
+        return value
 
     def line(self, text: str, most: int = 500) -> str:
         """One short line that is safe to store and to print. It is cut last, so no half of a secret is left."""

@@ -8,7 +8,7 @@ import signal
 import socket
 import sys
 import sysconfig
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -26,9 +26,12 @@ from registry.upstream.spec import ServerSpec
 from registry.upstream.wire import TOO_DEEP, TOO_LARGE, Trouble, is_too_deep, readable
 
 Incoming = SessionMessage | Exception
+# Bytes are a line that is ready to send.
+Outgoing = SessionMessage | bytes
 
 _ERRORS_KEPT_BYTES = 16 * 1024
 _ERRORS_SHOWN = 300
+_EDGE_BYTES = 512
 _STOP_SECONDS = 3 * keeper.GRACE_SECONDS + 2
 _CLOSED = (anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)
 
@@ -36,10 +39,10 @@ _CLOSED = (anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)
 @asynccontextmanager
 async def stdio_transport(
     spec: ServerSpec, trouble: Trouble
-) -> AsyncIterator[tuple[MemoryObjectReceiveStream[Incoming], MemoryObjectSendStream[SessionMessage]]]:
+) -> AsyncIterator[tuple[MemoryObjectReceiveStream[Incoming], MemoryObjectSendStream[Outgoing]]]:
     order = json.dumps(_launch(spec)).encode() + b"\n"
     deliver, incoming = anyio.create_memory_object_stream[Incoming]()
-    outgoing, collect = anyio.create_memory_object_stream[SessionMessage]()
+    outgoing, collect = anyio.create_memory_object_stream[Outgoing]()
     lifeline, far_end = socket.socketpair()
     with lifeline, deliver, incoming, outgoing, collect:
         with far_end:
@@ -84,12 +87,13 @@ class _Child:
         self.spec, self.trouble, self.process, self.lifeline = spec, trouble, process, lifeline
         self.errors, self.are_errors_cut, self.errors_ended = b"", False, anyio.Event()
 
-    async def write(self, collect: MemoryObjectReceiveStream[SessionMessage]) -> None:
+    async def write(self, collect: MemoryObjectReceiveStream[Outgoing]) -> None:
         with suppress(anyio.ClosedResourceError):
             async for sent in collect:
-                line = sent.message.model_dump_json(by_alias=True, exclude_unset=True) + "\n"
+                if not isinstance(sent, bytes):
+                    sent = sent.message.model_dump_json(by_alias=True, exclude_unset=True).encode()
                 try:
-                    await self.stdin.send(line.encode())
+                    await self.stdin.send(sent + b"\n")
                 except _CLOSED:
                     # `read` reports the cause, once the keeper has ended what no longer listens.
                     self._let_go()
@@ -97,9 +101,12 @@ class _Child:
     async def read(self, deliver: MemoryObjectSendStream[Incoming]) -> None:
         with deliver, suppress(*_CLOSED):
             try:
-                async for line in _lines(self.stdout):
-                    if message := _message(line):
-                        await deliver.send(message)
+                async for line in _lines(self.stdout, self._unreadable):
+                    if message := _message(line, self._unreadable):
+                        try:
+                            deliver.send_nowait(message)
+                        except anyio.WouldBlock:
+                            await deliver.send(message)
             except _UnreadableError as error:
                 self.trouble.cause = str(error)
                 self._let_go()
@@ -125,6 +132,10 @@ class _Child:
             await self.process.wait()
             drains.cancel_scope.cancel()
         await self.process.aclose()
+
+    def _unreadable(self, part: bytes, cause: str) -> None:
+        if not (self.trouble.blame and self.trouble.blame(part, cause)):
+            raise _UnreadableError(cause)
 
     def _let_go(self) -> None:
         with suppress(OSError):
@@ -156,20 +167,30 @@ class _UnreadableError(Exception):
     """The server sent something that may be an answer, so skipping it would leave a request waiting."""
 
 
-async def _lines(stream: ByteReceiveStream) -> AsyncIterator[bytes]:
-    pending = bytearray()
+async def _lines(stream: ByteReceiveStream, unreadable: Callable[[bytes, str], None]) -> AsyncIterator[bytes]:
+    pending, skipped = bytearray(), 0
     async for chunk in stream:
         *ends, rest = chunk.split(b"\n")
-        if len(pending) + len(ends[0] if ends else rest) > limits.MESSAGE_BYTES:
-            raise _UnreadableError(TOO_LARGE)
         for end in ends:
-            yield bytes(pending) + end
-            pending.clear()
+            pending += end
+            if skipped or len(pending) > limits.MESSAGE_BYTES:
+                unreadable(bytes(pending[:_EDGE_BYTES] + pending[-_EDGE_BYTES:]), TOO_LARGE)
+            else:
+                yield bytes(pending)
+            pending, skipped = bytearray(), 0
         pending += rest
+        if len(pending) > limits.MESSAGE_BYTES:
+            skipped += 1
+            if skipped > limits.SKIPPED_MESSAGES_WORTH:
+                raise _UnreadableError(TOO_LARGE)
+            # The id stands at one end or the other.
+            del pending[_EDGE_BYTES:-_EDGE_BYTES]
+    if skipped:
+        raise _UnreadableError(TOO_LARGE)
     yield bytes(pending)
 
 
-def _message(line: bytes) -> SessionMessage | None:
+def _message(line: bytes, unreadable: Callable[[bytes, str], None]) -> SessionMessage | None:
     """The message on this line. Banners, log lines and other noise give None."""
     if b'"jsonrpc"' not in line:
         return None
@@ -179,7 +200,7 @@ def _message(line: bytes) -> SessionMessage | None:
         return SessionMessage(jsonrpc_message_adapter.validate_json(text, by_name=False))
     except ValidationError as error:
         if is_too_deep(error):
-            raise _UnreadableError(TOO_DEEP) from None
+            unreadable(line, TOO_DEEP)
         return None
 
 

@@ -1,6 +1,8 @@
 """What the transports share: how bytes from a server are read, and where a failure's cause is kept."""
 
 import re
+from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 import anyio
@@ -23,10 +25,22 @@ class Trouble:
     has_exited: bool = False
     # Cancelled to end a connection on which the SDK would wait for ever.
     scope: anyio.CancelScope = field(default_factory=anyio.CancelScope)
+    on_abort: Callable[[], None] | None = None
+    # The last HTTP status.
+    status: int = 0
+    # Given part of an unreadable message and the cause, fails the one call that it answers. False if it names none.
+    blame: Callable[[bytes, str], bool] | None = None
 
     def abort(self, cause: str) -> None:
         self.cause = cause
         self.scope.cancel()
+        if self.on_abort:
+            self.on_abort()
+
+
+# Over Streamable HTTP each call has a request, and so a trouble, of its own. The SDK sends the request, and delivers
+# what comes back on it, in the sender's context.
+CALL_TROUBLE: ContextVar[Trouble | None] = ContextVar("call_trouble", default=None)
 
 
 def readable(lines: bytes) -> str:

@@ -12,20 +12,27 @@ The script's keys:
   stubborn    ignore SIGTERM and the end of input, and start a child and a detached grandchild that do the same
   on          method, or "tools/call NAME" → what to do instead, with any of these keys:
                 wait_for (a file in FOLDER), hang, stderr, exit, flood (bytes with no line end), error, result,
-                and over HTTP status and headers
+                big (a result of that many bytes), over HTTP status and headers, and over stdio progress (so many
+                steps), notify (a method) and ask (an elicitation, whose answer becomes the result)
+  threaded    over stdio, answer each request on a thread of its own
 
-A tool call is answered with its arguments as structured content.
+A tool call is answered with its arguments as structured content, except that `count` counts its own calls.
 """
 
+import itertools
 import json
 import os
+import queue
 import signal
 import sys
+import threading
 import time
 from pathlib import Path
 
 # So that a failed test leaves nothing behind for long.
 LIFETIME_SECONDS = 120
+
+_counts, _writing, _answers = itertools.count(1), threading.Lock(), {}
 
 
 def script_of(folder):
@@ -57,9 +64,41 @@ def answer(folder, message):
         os._exit(action["exit"])
     if "flood" in action:
         return b"x" * action["flood"]
+    if "big" in action:
+        action = {"result": {"content": [{"type": "text", "text": "x" * action["big"]}]}}
+    action = _converse(action, message) or action
     scripted = {key: action[key] for key in ("result", "error") if key in action}
     reply = scripted or _usual_reply(script, message["method"], message.get("params") or {})
     return json.dumps({"jsonrpc": "2.0", "id": message["id"], **reply}).encode()
+
+
+def _converse(action, message):
+    for step in range(action.get("progress", 0)):
+        token = message["params"]["_meta"]["progressToken"]
+        _say(method="notifications/progress", params={"progressToken": token, "progress": step})
+    if "notify" in action:
+        _say(method=action["notify"])
+    if "ask" not in action:
+        return None
+    answers = _answers[f"about-{message['id']}"] = queue.Queue()
+    _say(id=f"about-{message['id']}", method="elicitation/create", params=action["ask"])
+    return {"result": answers.get(timeout=LIFETIME_SECONDS)}
+
+
+def _say(**message):
+    _write(json.dumps({"jsonrpc": "2.0", **message}).encode())
+
+
+def _write(line):
+    with _writing:
+        sys.stdout.buffer.write(line + b"\n")
+        sys.stdout.buffer.flush()
+
+
+def _reply(folder, message):
+    if reply := answer(folder, message):
+        noise = script_of(folder).get("noise")
+        _write((noise.encode("latin-1") + b"\n" if noise else b"") + reply)
 
 
 def _usual_reply(script, method, params):
@@ -71,6 +110,8 @@ def _usual_reply(script, method, params):
         }
     elif method == "tools/list":
         result = _page(script, params.get("cursor", "start"))
+    elif method == "tools/call" and params["name"] == "count":
+        result = {"content": [], "count": next(_counts)}
     elif method == "tools/call":
         result = {"content": [], "structuredContent": params.get("arguments") or {}}
     elif method == "ping":
@@ -109,10 +150,12 @@ def main(folder):
     for line in sys.stdin.buffer:
         message = json.loads(line)
         note(folder, message=message)
-        if reply := answer(folder, message):
-            noise = script_of(folder).get("noise")
-            sys.stdout.buffer.write((noise.encode("latin-1") + b"\n" if noise else b"") + reply + b"\n")
-            sys.stdout.buffer.flush()
+        if "method" not in message and message.get("id") in _answers:
+            _answers[message["id"]].put(message.get("result"))
+        elif script_of(folder).get("threaded"):
+            threading.Thread(target=_reply, args=[folder, message], daemon=True).start()
+        else:
+            _reply(folder, message)
     if is_stubborn:
         time.sleep(LIFETIME_SECONDS)
 
