@@ -17,10 +17,10 @@ from django.db import models
 from django.db.models import signals
 from django.http import HttpRequest, HttpResponse
 
-from registry.models import Change, PolicyVersion, ServerStatus, SignInLink
+from registry.models import Change, PolicyVersion, ServerStatus, SignInLink, StoredSuggestion
 from registry.models.agents import Credential
 
-_UNRECORDED = (Change, PolicyVersion, ServerStatus, SignInLink)
+_UNRECORDED = (Change, PolicyVersion, ServerStatus, SignInLink, StoredSuggestion)
 
 
 _SECRET_FIELDS = frozenset({"ciphertext", "digest"})

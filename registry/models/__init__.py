@@ -13,6 +13,7 @@ from registry.models.permissions import (
 )
 from registry.models.profiles import Grant, Profile
 from registry.models.servers import Server, ServerSecret, ServerStatus
+from registry.models.suggestions import StoredSuggestion
 from registry.models.tools import DestructiveRule, Tool, TrifectaLabel
 
 __all__ = [
@@ -35,6 +36,7 @@ __all__ = [
     "ServerStatus",
     "ServerUserPermission",
     "SignInLink",
+    "StoredSuggestion",
     "Tool",
     "TrifectaLabel",
 ]

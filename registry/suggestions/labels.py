@@ -1,0 +1,125 @@
+"""Which labels a tool seems to need. Where the signs are mixed, the answer is the cautious one."""
+
+from itertools import pairwise
+
+from registry.suggestions import nouns, verbs
+from registry.suggestions.action import Action, Effect, url_argument
+from registry.suggestions.reading import Reading, vocabulary
+from registry.suggestions.setting import Setting
+from registry.suggestions.suggestion import Finding
+
+_SHOWS_NO_PAGE = vocabulary("close install resize quit emulate")
+_SEARCHES = vocabulary("search query find aggregate grep ask research recall select")
+_VAGUE = vocabulary("detail data result latest recent current full specific single raw")
+_ONLY_NAMES = vocabulary("list count")
+
+
+def private(tool: Reading, action: Action, setting: Setting) -> Finding:
+    if action.effect is Effect.RUNS:
+        return Finding(True, "What it runs can read anything that the server can.")
+    if action.effect is Effect.FETCHES:
+        return Finding(False, "It returns what is at an address that the caller gives.")
+    if action.effect is Effect.COMPUTES and not _names_a_record(tool):
+        return Finding(False, "It works only on what it is given.")
+    if action.effect is Effect.WRITES and not _also_reads(action):
+        return Finding(False, "It makes a change, and returns little beyond the outcome.")
+    if _is_public(tool, action, setting):
+        return Finding(False, "It looks up what is the same for everyone.")
+    if setting.is_browser:
+        return Finding(True, "It reads from a browser, which may be signed in.")
+    return Finding(True, f"It reads {_thing(action)} that the server reaches with the user's access.")
+
+
+def untrusted(tool: Reading, action: Action, setting: Setting) -> Finding:
+    if action.effect is Effect.FETCHES:
+        return Finding(True, "It returns web content, which anyone can write.")
+    if action.effect is Effect.RUNS:
+        return Finding(True, "What it runs can return text that outsiders wrote.")
+    if setting.is_browser and action.verb not in _SHOWS_NO_PAGE:
+        return Finding(True, "It can return what a web page shows, which the page's author controls.")
+    if "untrusted" in tool.all_words:
+        return Finding(True, "Its own description calls what it handles untrusted.")
+    if action.effect is Effect.COMPUTES and not url_argument(tool):
+        return Finding(False, "It works only on what it is given.")
+    if action.effect is Effect.WRITES and not _also_reads(action):
+        if setting.is_reference and nouns.REFERENCE & tool.all_words:
+            return Finding(True, "It gathers public content, which anyone can write.")
+        return Finding(False, "It makes a change, and returns little beyond the outcome.")
+    return _untrusted_read(tool, action, setting)
+
+
+def _untrusted_read(tool: Reading, action: Action, setting: Setting) -> Finding:
+    subject = [word for word in action.subject if word not in _VAGUE]
+    head = subject[-1] if subject else ""
+    is_search = action.verb in _SEARCHES or tool.argument(nouns.QUERY_ARGUMENTS) is not None
+    outside = next((word for word in (*reversed(subject), action.verb) if word in nouns.OUTSIDE_TEXT), "")
+    if _describes_the_server(tool, action):
+        return Finding(False, "It returns the server's own reference text.")
+    if head in nouns.STRUCTURE and not (is_search and (outside or setting.is_shared or setting.is_database)):
+        is_one_record = outside and head in ("info", "metadata", "context")
+        if not is_one_record:
+            return Finding(False, f"It returns names, numbers or settings (“{head}”), not other people's text.")
+    outside = outside or next((word for word in tool.summary_words if word in nouns.OUTSIDE_TEXT), "")
+    if outside:
+        return Finding(True, f"It returns text that other people can write (“{outside}”).")
+    if setting.is_local and action.verb not in ("read", "show", "open"):
+        return Finding(False, "It returns names or notes from the user's own machine.")
+    if is_search:
+        return Finding(True, "Its results can hold text that other people wrote.")
+    if not tool.arguments or (action.verb in _ONLY_NAMES and not setting.is_shared):
+        return Finding(False, "Nothing suggests that it returns other people's text.")
+    return Finding(True, f"It returns {_thing(action)}, and nothing says that only insiders write there.")
+
+
+def secret(tool: Reading, action: Action) -> Finding:
+    words = action.subject
+    found = next((word for word in words if word in nouns.SECRETS), "") or next(
+        (" ".join(pair) for pair in pairwise(words) if pair in nouns.SECRET_PAIRS), ""
+    )
+    is_returned = action.effect is Effect.READS or _also_reads(action)
+    is_public = {"publishable", "public", "anon"}.intersection(tool.name_words)
+    holds = bool(found) and is_returned and not is_public and not nouns.ABOUT_SECRETS.intersection(words)
+    return Finding(holds, f"It can return credentials (“{found}”).")
+
+
+def privileged(action: Action) -> Finding:
+    if action.effect is not Effect.WRITES or action.verb in verbs.ERASES | verbs.WITHDRAWS:
+        return Finding(False, "")
+    head = action.subject[-1] if action.subject else ""
+    if action.verb in nouns.ACCESS_VERBS or head in nouns.ACCESS:
+        return Finding(True, f"It can give access (“{head if head in nouns.ACCESS else action.verb}”).")
+    is_spending = action.verb in nouns.SPENDING_VERBS and not nouns.OUTSIDE_TEXT.intersection(action.objects)
+    if is_spending or (head in nouns.MONEY and action.verb not in verbs.CHANGES):
+        return Finding(True, f"It can spend or move money (“{action.verb if is_spending else head}”).")
+    return Finding(False, "")
+
+
+def _also_reads(action: Action) -> bool:
+    is_saved_read = action.verb in verbs.READS | {"download", "export", "screenshot", "snapshot"}
+    return is_saved_read or bool(action.choices(verbs.READS | {"view", "query"}))
+
+
+def _names_a_record(tool: Reading) -> bool:
+    return any(each.words[-1:] in (("id",), ("path",), ("file",)) for each in tool.top_arguments)
+
+
+def _is_public(tool: Reading, action: Action, setting: Setting) -> bool:
+    words = {*tool.name_words, *tool.summary_words}
+    if nouns.OWNERSHIP & words:
+        return False
+    is_clock = action.subject in (("time",), ("current", "time"), ("current", "date"), ("now",))
+    is_manual = "doc" in tool.name_words and "documentation" in words
+    is_named_public = nouns.ALWAYS_PUBLIC.intersection(action.subject) and not setting.is_browser
+    return bool(setting.is_reference or is_clock or is_manual or is_named_public or _describes_the_server(tool, action))
+
+
+def _describes_the_server(tool: Reading, action: Action) -> bool:
+    if nouns.OWNERSHIP.intersection(tool.name_words) or "user" in tool.name_words:
+        return False
+    if action.subject and action.subject != ("schema",):
+        return action.subject[0] in nouns.SELF_DESCRIPTION
+    return bool(nouns.SELF_DESCRIPTION.intersection(tool.summary_words[1:]))
+
+
+def _thing(action: Action) -> str:
+    return f"data (“{' '.join(action.subject)}”)" if action.subject else "data"
