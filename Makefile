@@ -8,7 +8,7 @@ INSTALL = $(if $(shell command -v uv),uv pip install --quiet --python $(BIN)/pyt
 	{ $(BIN)/python -m pip --version || $(BIN)/python -m ensurepip; } >/dev/null 2>&1; \
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check)
 
-.PHONY: help run install test lint format pins
+.PHONY: help run install node-servers test lint format pins
 
 help:
 	@echo "make run      start Trigate and print a sign-in link"
@@ -23,7 +23,14 @@ run: .venv/installed-run
 
 install: .venv/installed-dev
 
-test: .venv/installed-dev
+# Without npm, or without a network, the tests that need these are skipped.
+node-servers: $(if $(shell command -v npm),tests/node/node_modules/installed)
+
+tests/node/node_modules/installed: tests/node/package.json
+	@echo "Installing the MCP servers that the tests run on Node"
+	@-npm install --prefix tests/node --no-package-lock --ignore-scripts --no-audit --no-fund --loglevel error && touch $@
+
+test: .venv/installed-dev node-servers
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadscope $(ARGS)
 
 lint: .venv/installed-dev

@@ -4,6 +4,8 @@ import pytest
 from django.contrib.auth.models import User
 from hypothesis import HealthCheck, settings
 
+from tests.support import node
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck)
 )
@@ -23,3 +25,9 @@ def outsider(db):
 @pytest.fixture
 def administrator(db):
     return User.objects.create_superuser("root")
+
+
+@pytest.fixture(scope="session")
+def node_server():
+    """`node_server("filesystem", folder)` and `node_server("everything")` give a real server's command."""
+    return node.node_server

@@ -90,10 +90,16 @@ def _tools_update(server: Server, listing: Listing) -> SyncReport:
         tool.save(update_fields=["definition", "fingerprint", "listed"] if tool.pk else None)
     refused = {refusal.name for refusal in listing.refused}
     for name, tool in stored.items():
-        if tool.listed and name not in listing.tools and (name in refused or not listing.incomplete):
+        is_unknown = listing.incomplete if tool.kind == Tool.Kind.TOOL else tool.kind in listing.unread_kinds
+        if not tool.listed or name in listing.tools or (is_unknown and name not in refused):
+            continue
+        removed.append(name)
+        if tool.pin or tool.kind == Tool.Kind.TOOL:
             tool.listed = False
             tool.save(update_fields=["listed"])
-            removed.append(name)
+        else:
+            # Resources come and go with a server's data, so those that nobody reviewed would pile up.
+            tool.delete()
     return SyncReport(tuple(new), tuple(changed), tuple(removed), listing.refused, listing.incomplete)
 
 

@@ -22,8 +22,10 @@ from mcp.types import JSONRPCError, JSONRPCNotification, JSONRPCRequest, JSONRPC
 from registry.upstream.spec import ServerSpec
 from registry.upstream.wire import CALL_TROUBLE, Trouble
 
-# How long a question waits for the other calls to end, and how long a cancelled call counts as one that may ask.
+# How long a question waits for the other calls to end.
 DOUBT_SECONDS = 10.0
+# How long a cancelled call counts as one that may still ask.
+ABANDONED_SECONDS = 2.0
 _MOST_UNREAD = 256
 _CLOSED = (anyio.BrokenResourceError, anyio.ClosedResourceError)
 
@@ -98,7 +100,7 @@ class Switchboard:
         if call.is_sent and not call.is_over and not self.is_closed:
             now = time.monotonic()
             self._abandoned = {each: until for each, until in self._abandoned.items() if until > now}
-            self._abandoned[call.id] = now + DOUBT_SECONDS
+            self._abandoned[call.id] = now + ABANDONED_SECONDS
             self.tell({"method": "notifications/cancelled", "params": {"requestId": call.id}})
 
     def tell(self, message: dict[str, Any]) -> None:

@@ -72,7 +72,7 @@ def policy_version() -> int | None:
 
 def target_load(name: str) -> Target:
     server = Server.objects.filter(name=name).first()
-    if server is None or server.retired or not server.vetted:
+    if server is None or server.retired or server.paused or not server.vetted:
         return Target(refusal="The server has been taken out of service.")
     if not server.is_reachable:
         return Target(refusal="The server runs elsewhere, so the gateway cannot call it.")
