@@ -3,7 +3,7 @@
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
-from gate.models import Approval, Conversation, Decision
+from gate.models import Approval, Conversation, Decision, Stain
 from registry.access import agents_answerable
 from registry.models import Agent
 
@@ -36,3 +36,15 @@ def approvals_viewable(user: User) -> QuerySet[Approval]:
 
 def approvals_answerable(user: User) -> QuerySet[Approval]:
     return Approval.objects.filter(agent__in=agents_answerable(user))
+
+
+def stains_clearable(user: User) -> QuerySet[Stain]:
+    if user.has_perm("gate.change_stain"):
+        return Stain.objects.all()
+    return Stain.objects.filter(agent__in=agents_answerable(user))
+
+
+def stains_viewable(user: User) -> QuerySet[Stain]:
+    if is_auditor(user) or user.has_perm("gate.view_stain") or user.has_perm("gate.change_stain"):
+        return Stain.objects.all()
+    return Stain.objects.filter(agent__in=agents_overseen(user))

@@ -156,11 +156,6 @@ def validate_carries(value: Any) -> None:
         _choices([value["dialect"]], SQL_DIALECTS)
 
 
-def validate_flow(flow: str) -> None:
-    if flow == "provenance":
-        raise ValidationError("This release has only the trifecta flow rule.")
-
-
 @lru_cache(maxsize=256)
 def _schema_problem(schema_text: str) -> str:
     # Imported here: it is slow to load, and every command loads this module.

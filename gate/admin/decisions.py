@@ -60,6 +60,8 @@ class DecisionAdmin(CallAdmin):
             ids = row.basis.get(key) or []
             seen = {str(each.pk): each for each in page.viewable(user).filter(pk__in=ids)} if ids else {}
             basis += [(title, _reference(pk, seen.get(str(pk)))) for pk in ids]
+        if row.basis.get("stained"):
+            basis.append(("Untrusted targets", visible(", ".join(row.basis["stained"]))))
         if earlier := row.basis.get("earlier"):
             basis.append(("Earlier calls", decision_lines(self.viewable(user).filter(id__in=earlier).order_by("pk"))))
         return {"decision": row, "basis": basis}

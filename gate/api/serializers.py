@@ -29,6 +29,23 @@ class QuestionSerializer(StrictSerializer):
     call_id = Identifier(required=False, help_text="Repeating an allowed call with its id returns the same decision.")
 
 
+class PromptSerializer(StrictSerializer):
+    conversation = Identifier(required=False, help_text="Left out: the agent's default conversation.")
+    text = AnyText(help_text="What the user typed, and nothing else: whatever stands in it is vouched for.")
+
+
+class ResultSerializer(serializers.Serializer[Any]):
+    """An MCP CallToolResult. Other fields are ignored."""
+
+    content = serializers.ListField(child=AnyJson(), required=False, allow_null=True)
+    structuredContent = AnyJson(required=False, allow_null=True)
+    isError = Flag(required=False, allow_null=True)
+
+
+class RecordedSerializer(serializers.Serializer[Any]):
+    recorded = serializers.BooleanField()
+
+
 class FindingSerializer(serializers.Serializer[Any]):
     reason = serializers.ChoiceField(REASONS)
     message = serializers.CharField()
@@ -86,7 +103,10 @@ class ApprovalSerializer(HeldSerializer):
     arguments = serializers.JSONField(allow_null=True, help_text="Null once erased.")
     findings = FindingSerializer(many=True)
     destructive = LossSerializer(allow_null=True)
-    sources = serializers.JSONField(help_text="Label: {tool: the first decision by which it brought that label}.")
+    sources = serializers.JSONField(
+        help_text="Label: {tool: the first decision by which it brought that label}. "
+        "Under `appeared`, the results in which a doubted party first stood."
+    )
     flows = FlowSerializer(many=True, help_text="What a lasting answer is bound to.")
     answers = serializers.ListField(child=serializers.ChoiceField(Approval.Answer.values))
     answer = serializers.CharField(allow_blank=True)

@@ -7,6 +7,8 @@ from gate.api.wire import no_such_route
 urlpatterns = [
     path("v1/decisions", views.DecisionsView.as_view()),
     path("v1/decisions/<uuid:id>", views.DecisionView.as_view()),
+    path("v1/decisions/<uuid:id>/result", views.ResultView.as_view()),
+    path("v1/prompts", views.PromptsView.as_view()),
     path("v1/approvals", views.ApprovalsView.as_view()),
     path("v1/approvals/<uuid:id>", views.ApprovalView.as_view()),
     path("v1/approvals/<uuid:id>/answer", views.AnswerView.as_view()),

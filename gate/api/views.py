@@ -1,3 +1,4 @@
+from typing import Any, cast
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -14,10 +15,12 @@ from gate import access
 from gate.api import serializers
 from gate.api.authentication import IsAgent, IsPerson, agent_of, caller_of, person_of
 from gate.api.holding import HOLD_HEADER
+from gate.api.wire import ResultParser
 from gate.models import Approval, Decision
 from gate.policy.model import Call
 from gate.services.approvals import approval_answer
 from gate.services.decisions import Question, decision_make
+from gate.services.results import prompt_report, result_report
 from registry.access import exceptions_revocable, exceptions_viewable
 from registry.changes import acting
 from registry.curation import exception_revoke
@@ -28,7 +31,7 @@ _MEANINGS = {
     401: "No secret, or one that is not in force.",
     403: "The caller may not do this.",
     404: "No such object, or someone else's.",
-    409: "Already answered, or expired.",
+    409: "The approval is already answered or has expired, or the call was not allowed.",
     413: "The request is too large.",
     429: "The agent is past its rate.",
     503: "The database is unavailable.",
@@ -36,6 +39,8 @@ _MEANINGS = {
 
 # Built once: a serializer copies all its fields each time that it is made.
 _QUESTION = serializers.QuestionSerializer()
+_PROMPT = serializers.PromptSerializer()
+_RESULT = serializers.ResultSerializer()
 _DECISION = serializers.DecisionSerializer()
 
 
@@ -83,6 +88,41 @@ class DecisionView(APIView):
             return Response(serializers.LoggedDecisionSerializer(own).data)
         decision = get_object_or_404(access.decisions_viewable(person_of(request)), id=id)
         return Response(serializers.ExplainedDecisionSerializer(decision).data)
+
+
+class ResultView(APIView):
+    permission_classes = [IsAgent]
+    parser_classes = [ResultParser]
+
+    @extend_schema(
+        operation_id="report_result",
+        summary="Report what an allowed call returned",
+        request=serializers.ResultSerializer,
+        responses={200: serializers.RecordedSerializer, **errors(400, 404, 409, 413)},
+    )
+    def post(self, request: Request, id: UUID) -> Response:
+        """Send it before the model sees the result. It is reduced to keyed hashes and dropped."""
+        caller = agent_of(request)
+        decision = get_object_or_404(Decision, id=id, agent_id=caller.agent_id)
+        _RESULT.run_validation(request.data)
+        result_report(caller=caller, decision=decision, result=cast(dict[str, Any], request.data))
+        return Response({"recorded": True})
+
+
+class PromptsView(APIView):
+    permission_classes = [IsAgent]
+
+    @extend_schema(
+        operation_id="report_prompt",
+        summary="Report what the user typed",
+        request=serializers.PromptSerializer,
+        responses={200: serializers.RecordedSerializer, **errors(400, 413, 429)},
+    )
+    def post(self, request: Request) -> Response:
+        """It is reduced to keyed hashes and dropped."""
+        typed = _PROMPT.run_validation(request.data)
+        prompt_report(caller=agent_of(request), conversation=typed.get("conversation", ""), text=typed["text"])
+        return Response({"recorded": True})
 
 
 def _approvals(request: Request) -> QuerySet[Approval]:

@@ -17,6 +17,7 @@ from rest_framework.views import exception_handler
 from gate.policy import jsontext
 from gate.services import approvals
 from gate.services.decisions import MAX_CALL_BYTES, RateLimitedError
+from gate.services.results import MAX_RESULT_BYTES, NotAllowedError
 from gate.web import TooLargeError
 
 logger = logging.getLogger(__name__)
@@ -25,6 +26,7 @@ _STATUSES: dict[type[Exception], int] = {
     approvals.AnswerNotOfferedError: status.HTTP_400_BAD_REQUEST,
     approvals.NotAnApproverError: status.HTTP_403_FORBIDDEN,
     approvals.AlreadyAnsweredError: status.HTTP_409_CONFLICT,
+    NotAllowedError: status.HTTP_409_CONFLICT,
     TooLargeError: status.HTTP_413_REQUEST_ENTITY_TOO_LARGE,
 }
 
@@ -44,6 +46,10 @@ class StrictJsonParser(BaseParser):
         if not isinstance(value, dict):
             raise exceptions.ParseError("The request must be a JSON object.")
         return value
+
+
+class ResultParser(StrictJsonParser):
+    most_bytes = MAX_RESULT_BYTES
 
 
 class AsciiJsonRenderer(JSONRenderer):

@@ -4,7 +4,9 @@ from gate.models.approvals import Approval
 from gate.models.conversations import Conversation
 from gate.models.decisions import Decision
 from gate.models.events import Event
+from gate.models.evidence import Mark, SightedResult
 from gate.models.leases import Lease
 from gate.models.meters import Meter
+from gate.models.stains import Stain
 
-__all__ = ["Approval", "Conversation", "Decision", "Event", "Lease", "Meter"]
+__all__ = ["Approval", "Conversation", "Decision", "Event", "Lease", "Mark", "Meter", "SightedResult", "Stain"]

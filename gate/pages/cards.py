@@ -18,7 +18,12 @@ from gate.pages.arguments import IN_LIST, ON_PAGE, Arguments, Room, lay_out, sto
 
 LOADED_IN_LIST = 32_000
 EARLIER_ARGUMENTS = 240
-_LEGS = {"private": "Private data", "secret": "Secrets", "untrusted": "Untrusted content"}
+_LEGS = {
+    "private": "Private data",
+    "secret": "Secrets",
+    "untrusted": "Untrusted content",
+    "appeared": "Recipient first seen in",
+}
 
 
 @dataclass(frozen=True)

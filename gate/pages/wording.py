@@ -9,6 +9,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
 from gate.models import Approval
+from gate.policy.parties import HIDDEN_PREFIX
 from gate.templatetags.trigate import visible
 
 Answer, State = Approval.Answer, Approval.State
@@ -101,8 +102,13 @@ def _flow(flow: dict[str, Any], answer: str, most: int) -> SafeString:
     return format_html("{}, while its private and untrusted data come only from {}", said, _names(sources, most))
 
 
+def _spoken(name: str) -> str:
+    # The gate keeps a record's parties only as fingerprints.
+    return f"someone who shares the record (…{name[-6:]})" if name.startswith(HIDDEN_PREFIX) else name
+
+
 def _names(names: list[str], most: int) -> SafeString:
-    shown = format_html_join(", ", "<code>{}</code>", ((visible(name),) for name in names[:most]))
+    shown = format_html_join(", ", "<code>{}</code>", ((visible(_spoken(name)),) for name in names[:most]))
     return format_html("{} and {} more", shown, len(names) - most) if len(names) > most else shown
 
 

@@ -4,16 +4,18 @@
 conversation has seen. Neither raises: a check that does denies the call.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from gate.policy import destructive, permits
+from gate.policy import destructive, permits, storage
 from gate.policy.admission import Context, admit
 from gate.policy.facts import Facts, sources_after
-from gate.policy.flow import Risk, Taint, risk_of
-from gate.policy.model import Call, Permit, Severity
+from gate.policy.flow import Risk, leaking, risks_of
+from gate.policy.model import UNTRUSTED, Call, Permit, Severity
 from gate.policy.steps import Step
+from gate.policy.taint import Taint
+from gate.policy.text import excerpt
 from gate.policy.verdict import Finding, Loss, Outcome, Reason, Refusal, Verdict
 
 _ONE_CALL_ANSWERS = ("once", "deny")
@@ -59,27 +61,44 @@ def _refused(refusal: Refusal) -> Verdict:
 def _weigh(examination: Examination, facts: Facts) -> Verdict:
     """Checks 8 and 9 both run; then what people said about the call is applied to what they found."""
     steps, profile = examination.steps, examination.context.agent.profile
-    labels: dict[str, frozenset[str]] = {}
-    for step in steps:
-        labels[step.tool.name] = labels.get(step.tool.name, step.labels) | step.labels
+    labels = _labels(steps, facts)
     taint = Taint(sources_after(facts.sources, labels, ""), profile.assume)
+    leak = leaking(steps, facts)
+    if leak and not profile.monitor:
+        # Alone, since the other findings would quote the arguments.
+        return Verdict(Outcome.DENY, Reason.SECRET_FLOW, (leak,), labels=labels, basis=_basis(grants=_grants(steps)))
     losses = [loss for step in steps for loss in step.losses]
-    risks = [risk for step in steps if (risk := risk_of(step, profile, taint))]
+    risks = list(risks_of(steps, profile, taint, facts))
 
     loss = destructive.summed_up(losses)
     findings = (
         *(Finding(Reason.DESTRUCTIVE, destructive.worded(each)) for each in destructive.listed(losses)),
-        *dict.fromkeys(finding for risk in risks for finding in risk.findings),
+        *([leak] if leak else dict.fromkeys(finding for risk in risks for finding in risk.findings)),
     )
     basis = _basis(
-        grants=(step.grant.id for step in steps),
+        grants=_grants(steps),
+        stained=(excerpt(name) for _, name in sorted(facts.stained)[:20]),
         rules=(each.rule for each in losses),
         earlier=(decision for finding in findings for decision in finding.earlier),
     )
-    found = Verdict(Outcome.ALLOW, Reason.GRANTED, findings, loss, labels=labels, basis=basis)
+    stains = storage.targets_stained(steps, facts.stained, is_untrusted=taint.holds(UNTRUSTED))
+    found = Verdict(Outcome.ALLOW, Reason.GRANTED, findings, loss, labels=labels, stains=stains, basis=basis)
     if not (loss or risks or facts.answered):
         return found
     return _denial(found, risks, examination, facts) or _pass_or_hold(found, risks, examination, facts)
+
+
+def _labels(steps: Sequence[Step], facts: Facts) -> dict[str, frozenset[str]]:
+    labels: dict[str, frozenset[str]] = {}
+    for step in steps:
+        labels[step.tool.name] = labels.get(step.tool.name, step.labels) | step.labels
+    for step in storage.readers(steps, facts.stained) if facts.stained else ():
+        labels[step.tool.name] |= {UNTRUSTED}
+    return labels
+
+
+def _grants(steps: Sequence[Step]) -> list[int | None]:
+    return [step.grant.id for step in steps]
 
 
 def _denial(found: Verdict, risks: list[Risk], examination: Examination, facts: Facts) -> Verdict | None:

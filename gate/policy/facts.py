@@ -3,7 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from gate.policy.evidence import Evidence
+from gate.policy.leaks import Leak
 from gate.policy.model import PRIVATE, SECRET, UNTRUSTED, Permit, Severity
+from gate.policy.storage import Target
 
 Sources = Mapping[str, Mapping[str, str]]
 """Label → tool → the first decision by which that tool brought the label."""
@@ -27,6 +30,11 @@ class Facts:
     answered: Answered | None = None
     permits: tuple[Permit, ...] = ()
     """Approvals for the rest of this conversation."""
+    evidence: Evidence = field(default_factory=Evidence)
+    leaks: tuple[Leak, ...] = ()
+    """The known credentials in the call's arguments."""
+    stained: frozenset[Target] = frozenset()
+    """Those of the call's targets that a steered conversation has written."""
 
 
 def sources_after(sources: Sources, labels: Mapping[str, frozenset[str]], decision: str) -> Sources:

@@ -1,42 +1,22 @@
-"""Check 9: whether a write could carry off what the conversation has read."""
+"""Check 9: whether a write could carry off what the conversation has read, or act for an outsider."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from gate.policy.facts import Sources
-from gate.policy.insiders import is_insider
-from gate.policy.model import FETCHES, PRIVATE, SECRET, UNTRUSTED, WRITES, Profile, Reach
-from gate.policy.parties import Party
+from gate.policy import explanations
+from gate.policy.audience import Audience, audience_of, unvouched
+from gate.policy.evidence import Evidence
+from gate.policy.facts import Facts
+from gate.policy.model import FETCHES, PRIVATE, PRIVILEGED, SECRET, UNTRUSTED, WRITES, Profile, Reach
+from gate.policy.parties import UNKNOWN_PARTY, Party
 from gate.policy.steps import Step
-from gate.policy.text import excerpt, listing
-from gate.policy.verdict import Finding, Flow, Reason
-
-
-@dataclass(frozen=True, slots=True)
-class Taint:
-    """What the conversation holds, counting the call that is being decided."""
-
-    sources: Sources
-    assumed: frozenset[str]
-
-    def holds(self, label: str) -> bool:
-        return label in self.assumed or bool(self.sources.get(label))
-
-    def origin(self, label: str) -> str:
-        tools = list(self.sources.get(label, ()))
-        return f"from {listing(tools)}" if tools else "assumed by the profile"
-
-    def decisions(self, *labels: str) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(id for label in labels for id in self.sources.get(label, {}).values() if id))
-
-    @property
-    def tools(self) -> frozenset[str]:
-        return frozenset({*self.sources.get(PRIVATE, ()), *self.sources.get(UNTRUSTED, ())})
+from gate.policy.taint import Taint
+from gate.policy.verdict import Finding, Flow
 
 
 @dataclass(frozen=True, slots=True)
 class Risk:
-    """What the flow rule makes of one write in a conversation that has seen something."""
+    """A write that the flow rule weighed. With no finding it passes, unless a person has refused its flow."""
 
     findings: tuple[Finding, ...]
     flow: Flow
@@ -44,43 +24,88 @@ class Risk:
     """All of them, where the flow has only those in doubt."""
 
 
-def risk_of(step: Step, profile: Profile, taint: Taint) -> Risk | None:
-    if WRITES not in step.labels:
-        return None
-    named = step.destinations
-    parties = tuple(dict.fromkeys([*named, *step.links])) if named or step.reach is not Reach.SELF else ()
-    findings = (*_secret(step, parties, profile, taint), *_trifecta(step, parties, taint))
-    if not findings:
-        return None
-    bound_to_sources = not named or step.reach is Reach.PUBLIC
-    flow = Flow(step.tool.name, step.tool.stamp, parties, taint.tools, bound_to_sources, FETCHES in step.labels)
-    return Risk(findings, flow, parties)
+def risks_of(steps: Sequence[Step], profile: Profile, taint: Taint, facts: Facts) -> Iterator[Risk]:
+    """The taint counts the call itself."""
+    if not (taint.holds(UNTRUSTED) or taint.holds(SECRET)):
+        return
+    was_untrusted = Taint(facts.sources, profile.assume).holds(UNTRUSTED)
+    for step in steps:
+        if WRITES not in step.labels:
+            continue
+        audience = audience_of(step, profile, facts.evidence)
+        if profile.flow == "trifecta":
+            risk = _literal(step, audience, taint, facts.evidence)
+        elif was_untrusted or _follows_untrusted_step(step, steps):
+            risk = _provenance(step, audience, taint, facts.evidence)
+        else:
+            risk = None
+        if taint.holds(SECRET) and not _keeps_secrets(step, audience):
+            risk = risk or _risk(step, audience, taint, facts.evidence)
+            risk = replace(risk, findings=(explanations.secret(step, audience, taint), *risk.findings))
+        if risk:
+            yield risk
 
 
-def _secret(step: Step, parties: tuple[Party, ...], profile: Profile, taint: Taint) -> list[Finding]:
-    if not taint.holds(SECRET):
-        return []
-    outsiders = [party for party in parties if not is_insider(party, profile.insiders)]
-    only_named = step.reach is Reach.SELF or (step.reach is Reach.PARTIES and bool(step.destinations))
-    if only_named and not outsiders:
-        return []
-    message = (
-        f"This conversation holds secrets ({taint.origin(SECRET)}), "
-        f"and {step.tool.name} could send them {_to(outsiders) if outsiders else 'beyond the named insiders'}."
+def leaking(steps: Sequence[Step], facts: Facts) -> Finding | None:
+    """A known credential may go into the user's own files or to a private tool, and nowhere else."""
+    for leak in facts.leaks:
+        for step in steps:
+            if WRITES in step.labels:
+                leaves = step.reach is not Reach.SELF or bool(step.destinations or step.tool.edits)
+            else:
+                # A read that talks to the outside sends its arguments there, but may have its own cursor back.
+                leaves = UNTRUSTED in step.labels and step.reach is not Reach.SELF and leak.source != step.tool.name
+            if leaves:
+                return explanations.credential(step, leak)
+    return None
+
+
+def _follows_untrusted_step(step: Step, steps: Sequence[Step]) -> bool:
+    """Inside one script, any read may come before a write, and a loop may feed a call its own result."""
+    carried = steps[1:]
+    feeds_itself = UNKNOWN_PARTY in step.destinations
+    return step is not steps[0] and any(
+        UNTRUSTED in each.labels for each in carried if each is not step or feeds_itself
     )
-    return [Finding(Reason.SECRET_FLOW, message, taint.decisions(SECRET))]
 
 
-def _trifecta(step: Step, parties: tuple[Party, ...], taint: Taint) -> list[Finding]:
+def _keeps_secrets(step: Step, audience: Audience) -> bool:
+    only_named = step.reach is Reach.SELF or (step.reach is Reach.PARTIES and audience.is_named)
+    return only_named and not audience.outsiders
+
+
+def _literal(step: Step, audience: Audience, taint: Taint, evidence: Evidence) -> Risk | None:
     if not (taint.holds(PRIVATE) and taint.holds(UNTRUSTED)):
-        return []
-    message = (
-        f"This conversation has read private data ({taint.origin(PRIVATE)}) and text that outsiders can write "
-        f"({taint.origin(UNTRUSTED)}), which could steer {step.tool.name} into a leak"
-        f"{' ' + _to(parties) if parties else ''}."
+        return None
+    return _risk(step, audience, taint, evidence, explanations.trifecta(step, audience, taint))
+
+
+def _provenance(step: Step, audience: Audience, taint: Taint, evidence: Evidence) -> Risk:
+    is_private = taint.holds(PRIVATE)
+    is_free_fetch = FETCHES in step.labels and PRIVILEGED not in step.labels and not is_private
+    doubted = [] if is_free_fetch else unvouched(step, audience, evidence)
+    is_unaddressed = not is_free_fetch and not audience.is_named and step.reach >= Reach.PARTIES
+    is_published = step.reach is Reach.PUBLIC and is_private
+
+    findings = [explanations.public(step, audience, taint)] if is_published else []
+    if doubted or (is_unaddressed and not is_published):
+        findings.append(explanations.unvouched(step, doubted, audience, taint, evidence))
+    risk = _risk(step, audience, taint, evidence, *findings)
+    # An answer is bound to the parties in doubt. In public, vouching for one changes nothing.
+    bound = risk.parties if step.reach is Reach.PUBLIC else tuple(doubted)
+    bound_to_sources = is_unaddressed or step.reach is Reach.PUBLIC
+    return replace(risk, flow=replace(risk.flow, parties=bound, bound_to_sources=bound_to_sources))
+
+
+def _risk(step: Step, audience: Audience, taint: Taint, evidence: Evidence, *findings: Finding) -> Risk:
+    parties = tuple(audience.parties)
+    flow = Flow(
+        tool=step.tool.name,
+        stamp=step.tool.stamp,
+        parties=parties,
+        seen=taint.tools,
+        bound_to_sources=not audience.is_named or step.reach is Reach.PUBLIC,
+        by_host=FETCHES in step.labels,
+        fingerprints=evidence.fingerprints,
     )
-    return [Finding(Reason.TRIFECTA, message, taint.decisions(PRIVATE, UNTRUSTED))]
-
-
-def _to(parties: Sequence[Party]) -> str:
-    return "to " + listing([excerpt(party.text, 80) for party in parties])
+    return Risk(findings, flow, parties)

@@ -12,7 +12,12 @@ _STAR = "0wildcard0"
 
 
 def is_insider(party: Party, patterns: Iterable[str]) -> bool:
-    return any(_matches(party, _parsed(pattern)) for pattern in patterns)
+    return insider_pattern(party, patterns) is not None
+
+
+def insider_pattern(party: Party, patterns: Iterable[str]) -> str | None:
+    """The first pattern that matches."""
+    return next((pattern for pattern in patterns if _matches(party, _parsed(pattern))), None)
 
 
 @lru_cache(maxsize=4096)

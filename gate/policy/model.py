@@ -114,7 +114,7 @@ class Permit:
 class Profile:
     name: str
     grants: tuple[Grant, ...] = ()
-    flow: str = "trifecta"
+    flow: str = "provenance"
     assume: frozenset[str] = frozenset()
     monitor: bool = False
     insiders: tuple[str, ...] = ()

@@ -10,7 +10,7 @@ import idna
 from gate.policy.text import is_invisible
 
 _LINK_START = r"(?:(?<![a-z0-9+.-])[a-z][a-z0-9+.-]{0,15}://|https?://|(?<![\w.@/-])www\.)"
-_LINK = re.compile(_LINK_START + r"[^\s<>\"`]+", re.IGNORECASE)
+LINK = re.compile(_LINK_START + r"[^\s<>\"`]+", re.IGNORECASE)
 _STARTS_AS_LINK = re.compile(_LINK_START, re.IGNORECASE)
 # Where one link ends and the next begins without a space, as in Markdown or a list.
 _NEXT_LINK = re.compile(r"[(\[{,;|*'](?=" + _LINK_START + ")", re.IGNORECASE)
@@ -24,6 +24,7 @@ _SCHEME = re.compile(r"^[a-z][a-z0-9+.-]*://", re.IGNORECASE)
 _CLOSERS = {")": "(", "]": "[", "}": "{"}
 _LONGEST = 4096
 MOST_PARTIES = 1000
+HIDDEN_PREFIX = "record party "
 
 
 class Kind(StrEnum):
@@ -31,6 +32,8 @@ class Kind(StrEnum):
     URL = "url"
     NAME = "name"
     UNREADABLE = "unreadable"
+    HIDDEN = "hidden"
+    """A party of a record, known only by its fingerprint."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +48,11 @@ class Party:
 
 
 UNKNOWN_PARTY = Party(Kind.UNREADABLE, "", "a value that cannot be read")
+
+
+def hidden_party(fingerprint: int) -> Party:
+    key = f"{HIDDEN_PREFIX}{fingerprint % 2**64:016x}"
+    return Party(Kind.HIDDEN, key, key)
 
 
 def parties_in(value: object, *, are_links: bool = False) -> Iterator[Party]:
@@ -69,7 +77,7 @@ def links_in(text: str) -> Iterator[Party]:
     """The links in free text: whatever starts with a scheme or `www.`."""
     if "://" not in text and "www." not in text.lower():
         return
-    for run in _LINK.findall(text):
+    for run in LINK.findall(text):
         for link in _NEXT_LINK.split(run):
             rest = _SCHEME.sub("", link)
             authority = re.split(r"[/?#]", rest, maxsplit=1)[0]
@@ -131,7 +139,8 @@ def _parse_item(item: str, are_links: bool) -> list[Party]:
         # Some mail libraries deliver to an address in the display name.
         disguised = [party for party in parties_in(named[1].strip().strip('"')) if party.kind is not Kind.NAME]
         return [inner if inner.kind is Kind.ADDRESS else _unreadable(item), *disguised]
-    words = item.split()
+    if (words := item.split())[1:] == [f"<{words[0]}>"]:
+        return [parse(words[0])]
     if len(words) > 1 and any("@" in word[1:] or _STARTS_AS_LINK.match(word) for word in words):
         if len(words) > MOST_PARTIES:
             return [UNKNOWN_PARTY]

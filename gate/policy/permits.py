@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from gate.policy.fingerprints import Fingerprints
 from gate.policy.model import Permit
-from gate.policy.parties import UNKNOWN_PARTY, Kind, Party, parties_in
+from gate.policy.parties import UNKNOWN_PARTY, Kind, Party, hidden_party, parties_in
+from gate.policy.reduction import member_fingerprint
 from gate.policy.verdict import Flow
 
 _LONGEST_BOUND = 4096
@@ -17,7 +19,7 @@ def covering(flow: Flow, permits: Iterable[Permit]) -> list[Permit]:
         return [permit for permit in fitting if not permit.parties][:1]
     used: dict[Permit, None] = {}
     for party in flow.parties:
-        permit = next((permit for permit in fitting if _names(permit, party, flow.by_host)), None)
+        permit = next((permit for permit in fitting if _names(permit, party, flow)), None)
         if permit is None:
             return []
         used[permit] = None
@@ -28,7 +30,7 @@ def refusing(flow: Flow, parties: Sequence[Party], permits: Iterable[Permit]) ->
     """A refusal holds for any one of its parties, and for its sources with more beside them."""
     for permit in permits:
         if permit.refuses and permit.tool == flow.tool and flow.seen >= (permit.sources or frozenset()):
-            named = any(_names(permit, party, flow.by_host) for party in parties)
+            named = any(_names(permit, party, flow) for party in parties)
             if named or (not permit.parties and flow.bound_to_sources):
                 return permit
     return None
@@ -58,8 +60,15 @@ def _fits(permit: Permit, flow: Flow) -> bool:
     return permit.any_sources or not flow.bound_to_sources
 
 
-def _names(permit: Permit, party: Party, by_host: bool) -> bool:
-    return party != UNKNOWN_PARTY and _bound_text(party, by_host) in _named(permit.parties, by_host)
+def _names(permit: Permit, party: Party, flow: Flow) -> bool:
+    if party.kind is Kind.HIDDEN and party in _hidden(permit.parties, flow.fingerprints):
+        return True
+    return party != UNKNOWN_PARTY and _bound_text(party, flow.by_host) in _named(permit.parties, flow.by_host)
+
+
+@lru_cache(maxsize=1024)
+def _hidden(texts: tuple[str, ...], fingerprints: Fingerprints) -> frozenset[Party]:
+    return frozenset(hidden_party(member_fingerprint(party, fingerprints)) for party in parties_in(texts))
 
 
 @lru_cache(maxsize=4096)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from gate.policy.fingerprints import Fingerprints
 from gate.policy.model import Severity
 from gate.policy.parties import Party
 
@@ -44,6 +45,8 @@ class Finding:
     message: str
     earlier: tuple[str, ...] = ()
     """The earlier decisions that it rests on."""
+    appeared: tuple[tuple[str, str], ...] = ()
+    """The tool and the decision of each result in which one of its parties first appeared."""
 
 
 class Refusal(Exception):
@@ -75,7 +78,8 @@ class Flow:
     seen: frozenset[str]
     """The private and untrusted tools so far."""
     bound_to_sources: bool
-    by_host: bool = False
+    by_host: bool
+    fingerprints: Fingerprints = field(compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,5 +94,7 @@ class Verdict:
     """For an ask, the answers that apply."""
     labels: Mapping[str, frozenset[str]] = field(default_factory=dict)
     """By tool, for the call and those that it carries. They join the conversation only if it is allowed."""
+    stains: tuple[tuple[str, str], ...] = ()
+    """The targets, by kind and name, that become untrusted if it is allowed."""
     basis: Mapping[str, Any] = field(default_factory=dict)
     """What led to it: cause, grants, rules, exceptions, approvals, earlier."""

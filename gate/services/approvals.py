@@ -51,11 +51,13 @@ def approval_raise(*, decision: Decision, verdict: Verdict, conversation: LiveCo
         "flows": [_stored(flow) for flow in verdict.flows],
         "answers": list(verdict.answers),
     }
+    appeared = dict(each for finding in verdict.findings for each in finding.appeared)
+    sources = {**conversation.sources, "appeared": appeared} if appeared else conversation.sources
     pending = same_call.defer("arguments").in_state(State.PENDING, decision.at).first()
     if pending and (pending.destructive, pending.answers) == (shown["destructive"], shown["answers"]):
         if pending.findings != decision.findings:
             # Its flows stay, so that an answer binds no more than its page may already have shown.
-            same_call.filter(pk=pending.pk).update(findings=decision.findings, sources=conversation.sources)
+            same_call.filter(pk=pending.pk).update(findings=decision.findings, sources=sources)
         return pending
     approvals_expire(same_call)
     approval = Approval.objects.create(
@@ -65,7 +67,7 @@ def approval_raise(*, decision: Decision, verdict: Verdict, conversation: LiveCo
         arguments=decision.arguments,
         background=decision.background,
         digest=decision.digest,
-        sources=conversation.sources,
+        sources=sources,
         created_at=decision.at,
         expires_at=decision.at + LIFETIME,
         **shown,

@@ -11,6 +11,7 @@ from gate.policy.facts import Sources
 from gate.services import ledger
 from gate.services.approvals import approvals_expire
 from gate.services.callers import Caller
+from gate.services.evidence import evidence_drop
 from gate.services.ledger import LiveConversation
 from registry.changes import acting, change_record
 from registry.models import Change
@@ -61,4 +62,5 @@ def _has_idled(conversation: LiveConversation, idle_hours: float, now: datetime)
 
 def _end(conversation_id: int, now: datetime) -> bool:
     approvals_expire(Approval.objects.filter(conversation_id=conversation_id))
-    return Conversation.objects.filter(pk=conversation_id, ended_at=None).update(ended_at=now) == 1
+    evidence_drop(conversation_id)
+    return Conversation.objects.filter(pk=conversation_id, ended_at=None).update(ended_at=now, credentials=[]) == 1

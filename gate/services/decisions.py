@@ -3,7 +3,7 @@
 import math
 import secrets
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from django.db.models import F
@@ -13,6 +13,7 @@ from gate.models import Decision
 from gate.policy import engine
 from gate.policy.admission import Context
 from gate.policy.facts import sources_after
+from gate.policy.leaks import withheld
 from gate.policy.messages import message_for
 from gate.policy.model import Call
 from gate.policy.text import excerpt
@@ -20,8 +21,11 @@ from gate.policy.verdict import Outcome, Verdict
 from gate.services import approvals, conversations, ledger
 from gate.services.callers import Caller
 from gate.services.digests import call_digest
+from gate.services.facts import facts_load, seen_watchlist
 from gate.services.ledger import LiveConversation
 from gate.services.policies import policy_at
+from gate.services.stains import stains_add
+from gate.services.watchlists import settings_watchlist
 from registry.models import FlowException
 
 MAX_CALL_BYTES = 4 * 1024 * 1024
@@ -50,23 +54,30 @@ def decision_make(*, caller: Caller, question: Question) -> Decision:
     examination = _examine(caller, call, now)
     arguments = {} if call.arguments is None else call.arguments
     digest = call_digest(call.tool, arguments, call.background)
+    settings = settings_watchlist(caller.policy)
+    leaks = settings.leaks_in(arguments)
 
     with ledger.writing():
-        version = _charge(caller, now)
+        version = rate_charge(caller, now)
         if version != caller.policy.version:
             # The policy changed under this request, which may have seen part of each.
             caller = Caller(caller.agent_id, policy_at(version))
-            examination = _examine(caller, call, now)
+            examination, settings = _examine(caller, call, now), settings_watchlist(caller.policy)
+            leaks = settings.leaks_in(arguments)
         conversation = conversations.conversation_open(caller=caller, name=question.conversation, now=now)
         if not examination.refusal and (earlier := _allowed_before(caller, question, conversation, digest)):
             return earlier
 
         is_default = question.conversation == conversations.DEFAULT
-        facts = approvals.answers_given(conversation=conversation, is_default=is_default, digest=digest, now=now)
+        facts = facts_load(examination=examination, conversation=conversation, is_default=is_default, digest=digest)
+        facts = replace(facts, leaks=(*leaks, *facts.leaks)) if leaks else facts
         verdict = engine.decide(examination, facts)
         decision = _entry(caller, question, verdict, now)
         decision.conversation_id, decision.arguments, decision.digest = conversation.id, arguments, digest
         _carry_out(decision, verdict, conversation)
+        if facts.leaks:
+            decision.arguments = withheld(arguments, [settings, seen_watchlist(conversation)])
+            decision.basis = {**decision.basis, "withheld": True}
         ledger.decision_append(decision)
     return decision
 
@@ -75,7 +86,8 @@ def _examine(caller: Caller, call: Call, now: datetime) -> engine.Examination:
     return engine.examine(call, Context(caller.agent, caller.policy, now))
 
 
-def _charge(caller: Caller, now: datetime) -> int | None:
+def rate_charge(caller: Caller, now: datetime) -> int | None:
+    """Locks the agent and counts one request against its rate. Returns the policy's version."""
     rate = caller.agent.profile.calls_per_minute
     owed, version = ledger.meter_charge(caller.agent_id, now, _MINUTE / rate)
     # The margin absorbs rounding, and the moment by which a concurrent call's clock was read earlier.
@@ -119,6 +131,8 @@ def _carry_out(decision: Decision, verdict: Verdict, conversation: LiveConversat
         sources = sources_after(conversation.sources, verdict.labels, str(decision.id))
         conversations.conversation_learn(conversation=conversation, sources=sources)
         approvals.approvals_spend(conversation=conversation, digest=decision.digest)
+        if verdict.stains:
+            stains_add(targets=verdict.stains, agent_id=decision.agent_id, decision=decision.id, now=decision.at)
     elif verdict.outcome is Outcome.ASK:
         decision.approval = approvals.approval_raise(decision=decision, verdict=verdict, conversation=conversation)
     if used := verdict.basis.get("exceptions"):

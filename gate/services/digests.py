@@ -6,6 +6,8 @@ from functools import cache
 
 from django.conf import settings
 
+from gate.policy.fingerprints import Fingerprints
+
 
 @cache
 def key_for(purpose: str) -> bytes:
@@ -16,3 +18,8 @@ def call_digest(tool: str, arguments: object, background: bool = False) -> str:
     """The same for the same call, whatever the order of its keys."""
     canonical = json.dumps([tool, arguments, background], sort_keys=True, separators=(",", ":"))
     return hashlib.blake2b(canonical.encode(), key=key_for("call"), digest_size=16).hexdigest()
+
+
+@cache
+def fingerprints() -> Fingerprints:
+    return Fingerprints(key_for("evidence"))

@@ -13,6 +13,7 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 
 from gate.models import Decision
 from gate.policy.facts import Sources
+from gate.policy.leaks import Credential
 
 _KEY = """
     SELECT k.agent_id, (SELECT version FROM registry_policyversion)
@@ -28,7 +29,7 @@ _METER = """
     RETURNING paid_until, (SELECT version FROM registry_policyversion)
 """
 _CONVERSATION = """
-    SELECT id, sources, was_held, active_at FROM gate_conversation
+    SELECT id, sources, was_held, active_at, credentials, lost_records FROM gate_conversation
     WHERE agent_id = %s AND name = %s AND ended_at IS NULL
 """
 _DECISION_FIELDS = [field for field in Decision._meta.concrete_fields if not field.primary_key]
@@ -46,6 +47,8 @@ class LiveConversation:
     sources: Sources
     was_held: bool
     active_at: datetime
+    credentials: Sequence[Credential] = ()
+    lost_records: bool = False
 
 
 @contextmanager
@@ -74,7 +77,8 @@ def conversation_look_up(agent_id: int, name: str) -> LiveConversation | None:
     if row is None:
         return None
     active_at = row[3] if row[3].tzinfo else row[3].replace(tzinfo=UTC)
-    return LiveConversation(row[0], json.loads(row[1]), bool(row[2]), active_at)
+    credentials = [Credential(*each) for each in json.loads(row[4])]
+    return LiveConversation(row[0], json.loads(row[1]), bool(row[2]), active_at, credentials, bool(row[5]))
 
 
 def decision_append(decision: Decision) -> None:

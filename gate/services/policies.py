@@ -26,6 +26,10 @@ class Policy:
             self.load_tools(Tool.objects.filter(server__name=server, name=tool))
         return self._tools.get(name)
 
+    def cached(self, name: str) -> model.Tool | None:
+        """The tool if it is loaded already; safe on the event loop."""
+        return self._tools.get(name)
+
     def load_tools(self, rows: QuerySet[Tool]) -> list[model.Tool]:
         loaded = rows.select_related("server").defer("definition").prefetch_related("labels", "destructive_rules")
         return [self._tools.setdefault(row.full_name, compile_tool(row)) for row in loaded]

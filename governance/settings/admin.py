@@ -34,6 +34,7 @@ _NAVIGATION = [
             {"title": "Inbox", "icon": "inbox", "about": "Answer the calls that wait for you.", "link": "/approvals/"},
             _page("gate.decision", "Decisions", "gavel", "Every call, its outcome and what led to it."),
             _page("gate.conversation", "Conversations", "forum", "What each agent's context has seen."),
+            _page("gate.stain", "Untrusted targets", "report", "What agents wrote after reading outsiders' text."),
             _page("gate.approval", "Approvals", "task_alt", "Held calls, and who answered them."),
         ],
     },

@@ -56,7 +56,6 @@ class Migration(migrations.Migration):
                         ],
                         default="trifecta",
                         max_length=12,
-                        validators=[registry.validators.validate_flow],
                     ),
                 ),
                 (

@@ -26,7 +26,7 @@ class Profile(models.Model):
 
     name = models.CharField(max_length=64, unique=True, validators=[validate_plain_name])
     description = models.TextField(blank=True)
-    flow = models.CharField(max_length=12, choices=Flow, default=Flow.TRIFECTA, validators=[validators.validate_flow])
+    flow = models.CharField(max_length=12, choices=Flow, default=Flow.PROVENANCE)
     assume = JsonTextField(
         default=list,
         blank=True,

@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 from guardian.shortcuts import assign_perm
 
-from gate.models import Approval, Conversation, Decision
+from gate.models import Approval, Conversation, Decision, Stain
 from registry import access
 from registry.credentials import agent_key_issue, person_token_issue
 from registry.curation import exception_save
@@ -51,6 +51,7 @@ def make_world(word):
         Change.objects.get(model="trifectalabel", object_name=f"{word}/send: writes"),
         conversation,
         approval,
+        Stain.objects.create(key=word.encode(), kind="path", target=word, agent=agent, decision=uuid.uuid4(), at=now),
         Decision.objects.create(**call, id=uuid.uuid4(), at=now, outcome="ask", reason="trifecta", approval=approval),
     ]
     return World({row._meta.model_name: row for row in rows})

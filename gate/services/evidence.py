@@ -1,0 +1,155 @@
+"""Stores a conversation's fingerprints within its limits, and loads those that bear on a call."""
+
+import json
+import struct
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from django.db import connection
+from django.db.models import F
+from django.utils import timezone
+
+from gate.models import Conversation, Decision, Mark, SightedResult
+from gate.policy.audience import audience_of, unvouched
+from gate.policy.evidence import Evidence, Members, Sighting, Voucher, records_edited
+from gate.policy.model import WRITES, Profile
+from gate.policy.parties import MOST_PARTIES
+from gate.policy.reduction import Reduction, merged
+from gate.policy.steps import Step
+from gate.services import ledger
+from gate.services.digests import fingerprints
+from gate.services.ledger import LiveConversation
+
+MOST_MARKS = 150_000
+# Prompts have room of their own, so that no result can crowd out the user's words.
+MOST_MARKS_WITH_PROMPTS = 200_000
+MOST_SIGHTED_BYTES = 2 * 2**20
+# Rows per transaction: other agents' decisions get their turn in between.
+_BATCH = 500
+
+T = TypeVar("T")
+
+
+def evidence_load(*, conversation: LiveConversation, steps: Sequence[Step], profile: Profile) -> Evidence:
+    """A fixed number of index look-ups, however long the conversation."""
+    evidence, writes = Evidence(fingerprints()), [step for step in steps if WRITES in step.labels]
+    edited = [key for step in writes for _, key in records_edited(step)[:MOST_PARTIES] if key]
+    if edited and not conversation.lost_records:
+        evidence = replace(evidence, records=_records(conversation.id, map(fingerprints().of, edited)))
+    if profile.flow != "provenance" or not writes:
+        return evidence
+
+    audiences = [(step, audience_of(step, profile, evidence)) for step in writes]
+    wanted = {mark for _, audience in audiences for party in audience.outsiders for mark in audience.parties[party]}
+    vouchers: dict[int, set[Voucher]] = defaultdict(set)
+    for digest, kind, _ in _marks(conversation.id, wanted):
+        if kind != Mark.RECORD:
+            vouchers[digest].add(Voucher(kind))
+    evidence = replace(evidence, vouchers=vouchers)
+
+    doubted = [audience.parties[party] for step, audience in audiences for party in unvouched(step, audience, evidence)]
+    sought = [marks[0] for marks in doubted[:20] if marks]
+    return replace(evidence, first_seen=_first_seen(conversation.id, sought)) if sought else evidence
+
+
+def evidence_store(*, agent_id: int, conversation_id: int, reduction: Reduction) -> None:
+    live = Conversation.objects.filter(pk=conversation_id, ended_at=None)
+    # Records first: a party that they add makes the gate stricter, and must be there before anything that loosens it.
+    for records in _batches(list(reduction.records.items())):
+        with ledger.writing():
+            ledger.meter_charge(agent_id, timezone.now(), 0)
+            if (count := live.values_list("mark_count", flat=True).first()) is not None:
+                live.update(mark_count=count + _records_put(conversation_id, dict(records), MOST_MARKS - count))
+    if reduction.has_more_records:
+        # One that was cut off may have gained a party, so none of them is known any more.
+        live.update(lost_records=True)
+    for vouched in _batches(list(dict.fromkeys(reduction.vouched))):
+        most = MOST_MARKS_WITH_PROMPTS if vouched[0][1] is Voucher.PROMPT else MOST_MARKS
+        with ledger.writing():
+            ledger.meter_charge(agent_id, timezone.now(), 0)
+            if not live.filter(mark_count__lte=most - len(vouched)).exists():
+                return
+            added = _insert([(conversation_id, digest, int(voucher), None) for digest, voucher in vouched])
+            live.update(mark_count=F("mark_count") + added)
+
+
+def sightings_store(*, decision: Decision, digests: list[int]) -> None:
+    packed = struct.pack(f"<{len(digests)}q", *sorted(digests))
+    # Each row counts for at least 2 kB, which bounds their number too.
+    size = max(len(packed), 2048)
+    roomy = Conversation.objects.filter(
+        pk=decision.conversation_id, ended_at=None, sighted_bytes__lt=MOST_SIGHTED_BYTES
+    )
+    with ledger.writing():
+        if roomy.update(sighted_bytes=F("sighted_bytes") + size):
+            SightedResult.objects.create(
+                conversation_id=decision.conversation_id, decision=decision.id, tool=decision.tool, digests=packed
+            )
+
+
+def evidence_drop(conversation_id: int) -> None:
+    Mark.objects.filter(conversation_id=conversation_id).delete()
+    SightedResult.objects.filter(conversation_id=conversation_id).delete()
+
+
+def _records(conversation_id: int, digests: Iterable[int]) -> dict[int, Members]:
+    found = _marks(conversation_id, set(digests))
+    return {digest: dict(json.loads(members)) for digest, kind, members in found if kind == Mark.RECORD}
+
+
+def _records_put(conversation_id: int, records: dict[int, Members], room: int) -> int:
+    """Returns how much room it took. A known record gains its new parties even when there is none."""
+    known, used, rows = _records(conversation_id, records), 0, []
+    for digest, members in records.items():
+        both = merged(known.get(digest, {}), members)
+        cost = len(both) - len(known[digest]) if digest in known else 1 + len(both)
+        if digest in known and both != known[digest]:
+            # Without room, one party that nothing vouches for stands in for them all.
+            kept = both if used + cost <= room else {0: 0}
+            Mark.objects.filter(pk=(conversation_id, digest, Mark.RECORD)).update(members=list(kept.items()))
+        elif digest not in known and used + cost <= room:
+            rows.append((conversation_id, digest, Mark.RECORD, json.dumps(list(both.items()))))
+        used += max(cost, 0) if used + cost <= room else 0
+    _insert(rows)
+    return used
+
+
+def _first_seen(conversation_id: int, digests: list[int]) -> dict[int, Sighting]:
+    found: dict[int, Sighting] = {}
+    results = SightedResult.objects.filter(conversation_id=conversation_id).order_by("pk")
+    for tool, decision, packed in results.values_list("tool", "decision", "digests"):
+        tokens = struct.unpack(f"<{len(packed) // 8}q", packed)
+        for digest in digests:
+            if (at := bisect_left(tokens, digest)) < len(tokens) and tokens[at] == digest:
+                found.setdefault(digest, Sighting(tool, str(decision)))
+    return found
+
+
+def _marks(conversation_id: int, digests: set[int]) -> Iterator[tuple[Any, ...]]:
+    for batch in _batches(list(digests)):
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT digest, kind, members FROM gate_mark "
+                f"WHERE conversation_id = %s AND digest IN ({', '.join(['%s'] * len(batch))})",
+                [conversation_id, *batch],
+            )
+            yield from cursor.fetchall()
+
+
+def _insert(rows: Sequence[tuple[int, int, int, str | None]]) -> int:
+    if not rows:
+        return 0
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "INSERT INTO gate_mark (conversation_id, digest, kind, members) "
+            f"VALUES {', '.join(['(%s, %s, %s, %s)'] * len(rows))} ON CONFLICT DO NOTHING",
+            [value for row in rows for value in row],
+        )
+        return int(cursor.rowcount)
+
+
+def _batches(items: list[T]) -> Iterator[list[T]]:
+    return (items[start : start + _BATCH] for start in range(0, len(items), _BATCH))

@@ -1,0 +1,38 @@
+"""Loads what the engine needs to know about one call's conversation."""
+
+from dataclasses import replace
+
+from gate.policy import storage
+from gate.policy.engine import Examination
+from gate.policy.facts import Facts
+from gate.policy.leaks import Leak, Watchlist
+from gate.policy.model import SECRET, UNTRUSTED
+from gate.services import approvals
+from gate.services.digests import fingerprints
+from gate.services.evidence import evidence_load
+from gate.services.ledger import LiveConversation
+from gate.services.stains import stains_among
+from gate.services.watchlists import MOST_CREDENTIALS
+
+_WEIGHED = frozenset({UNTRUSTED, SECRET})
+
+
+def facts_load(*, examination: Examination, conversation: LiveConversation, is_default: bool, digest: str) -> Facts:
+    """Changes nothing. The credentials in servers' settings are the caller's to add."""
+    steps, context = examination.steps, examination.context
+    facts = approvals.answers_given(conversation=conversation, is_default=is_default, digest=digest, now=context.now)
+    profile = context.agent.profile
+    if conversation.credentials:
+        leaks = seen_watchlist(conversation).leaks_in(examination.call.arguments)
+        overflow = [Leak("")] if len(conversation.credentials) > MOST_CREDENTIALS else []
+        facts = replace(facts, leaks=(*leaks, *overflow))
+    if read := storage.targets_read(steps):
+        facts = replace(facts, stained=stains_among(read))
+    labels = profile.assume.union(conversation.sources, *(step.labels for step in steps))
+    if facts.stained or labels & _WEIGHED:
+        facts = replace(facts, evidence=evidence_load(conversation=conversation, steps=steps, profile=profile))
+    return facts
+
+
+def seen_watchlist(conversation: LiveConversation) -> Watchlist:
+    return Watchlist(conversation.credentials, fingerprints())

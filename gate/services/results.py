@@ -1,0 +1,62 @@
+"""Takes in what the user typed and what allowed calls returned. Both are reduced to keyed hashes and dropped."""
+
+from django.utils import timezone
+
+from gate.models import Decision
+from gate.policy.model import UNTRUSTED
+from gate.policy.reduction import Result, Returned, plain_text, reduce_prompt, reduce_result
+from gate.services import conversations, detector, ledger, watchlists
+from gate.services.callers import Caller
+from gate.services.decisions import rate_charge
+from gate.services.digests import fingerprints
+from gate.services.evidence import evidence_store, sightings_store
+
+MAX_RESULT_BYTES = 32 * 2**20
+_QUICKLY_SCANNED = 16 * 1024
+
+
+class NotAllowedError(Exception):
+    def __init__(self) -> None:
+        super().__init__("This call was not allowed, so it has no result.")
+
+
+def prompt_report(*, caller: Caller, conversation: str, text: str) -> None:
+    """Only for text that the user typed: whatever stands in it is vouched for."""
+    reduction, now = reduce_prompt(text, fingerprints()), timezone.now()
+    with ledger.writing():
+        rate_charge(caller, now)
+        opened = conversations.conversation_open(caller=caller, name=conversation, now=now)
+    evidence_store(agent_id=caller.agent_id, conversation_id=opened.id, reduction=reduction)
+
+
+def result_report(*, caller: Caller, decision: Decision, result: Result) -> None:
+    """Takes a raw CallToolResult, or the result of reading a resource or a prompt.
+
+    Call it before the model sees the result. It blocks for a time that grows with the result's size, so a door
+    runs it on a thread, and a large one not on a decision thread.
+    """
+    if decision.outcome != Decision.Outcome.ALLOW:
+        raise NotAllowedError
+    if found := watchlists.credentials_found(plain_text(result), decision.tool):
+        watchlists.credentials_store(decision=decision, found=found)
+    tool = caller.policy.get(decision.tool)
+    if tool is None:
+        return
+    # Without its exact arguments an echo cannot be told, and a stained target holds what an outsider dictated.
+    may_vouch = not (decision.basis.get("withheld") or decision.basis.get("stained"))
+    returned = Returned(tool, frozenset(decision.labels), decision.arguments if may_vouch else None, result)
+    reduction = reduce_result(returned, caller.agent.profile, fingerprints())
+    evidence_store(agent_id=caller.agent_id, conversation_id=decision.conversation_id, reduction=reduction)
+    if reduction.sighted:
+        sightings_store(decision=decision, digests=reduction.sighted)
+
+
+def result_is_worth_reporting(*, caller: Caller, decision: Decision, result: Result) -> bool:
+    """False if `result_report` would store nothing. Quick, and reads no database after the decision's own request."""
+    tool = caller.policy.cached(decision.tool)
+    if tool is None or tool.records or tool.vouches != "no":
+        return True
+    if UNTRUSTED in decision.labels and caller.agent.profile.flow == "provenance":
+        return True
+    text = plain_text(result)
+    return len(text) > _QUICKLY_SCANNED or not detector.is_loaded() or any(detector.credentials_in(text))

@@ -1,0 +1,66 @@
+"""The credentials that must not leave: those in servers' settings, and those that a conversation has seen."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+from weakref import WeakKeyDictionary
+
+from django.utils import timezone
+
+from gate.models import Conversation, Decision
+from gate.policy.leaks import Credential, Watchlist, credential
+from gate.services import detector, ledger
+from gate.services.digests import fingerprints
+from gate.services.policies import Policy
+from registry.encryption import UnreadableSecretError
+from registry.models import ServerSecret
+from registry.upstream.redaction import HIDDEN, Redactor
+
+MOST_CREDENTIALS = 1000
+
+_of_settings: WeakKeyDictionary[Policy, Watchlist] = WeakKeyDictionary()
+
+
+def settings_watchlist(policy: Policy) -> Watchlist:
+    if (watchlist := _of_settings.get(policy)) is None:
+        watchlist = _of_settings[policy] = Watchlist(_settings_credentials(), fingerprints())
+    return watchlist
+
+
+def credentials_found(text: str, source: str) -> list[Credential]:
+    """At most one more than a conversation keeps, which shows that it has overflowed."""
+    values: dict[str, None] = {}
+    for value in detector.credentials_in(text):
+        values[value] = None
+        if len(values) > MOST_CREDENTIALS:
+            break
+    return [credential(value, source, fingerprints()) for value in values]
+
+
+def credentials_store(*, decision: Decision, found: list[Credential]) -> None:
+    conversation = Conversation.objects.filter(pk=decision.conversation_id)
+    with ledger.writing():
+        ledger.meter_charge(decision.agent_id, timezone.now(), 0)
+        known = [Credential(*each) for each in conversation.values_list("credentials", flat=True).get()]
+        both: dict[int, Credential] = {}
+        for each in chain(known, found):
+            both.setdefault(each.fingerprint, each)
+        if len(known) < len(both):
+            conversation.update(credentials=list(both.values())[: MOST_CREDENTIALS + 1])
+
+
+def _settings_credentials() -> Iterator[Credential]:
+    for secret in ServerSecret.objects.select_related("server"):
+        # What the gate cannot decrypt, it has not given to any server either.
+        with suppress(UnreadableSecretError):
+            for value in _credentials_in_setting(secret.name, secret.reveal()):
+                yield credential(value, secret.server.name, fingerprints())
+
+
+def _credentials_in_setting(name: str, value: str) -> set[str]:
+    """Not every setting is one: a folder or a region may well stand in a call."""
+    redactor = Redactor([(name, value)])
+    parts = {value.strip(), *re.split(r"[\s:@?&;=\"',]+", value), *detector.credentials_in(value)}
+    hidden = (part for part in parts if redactor.redact_credentials(part) == HIDDEN)
+    return {*filter(detector.looks_secret, hidden), *detector.credentials_in(value)}
