@@ -4,6 +4,9 @@ import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Mapping, MutableMapping
 from typing import Any, TypeVar
 
+from django.conf import settings
+from django.http.request import split_domain_port, validate_host
+
 Scope = MutableMapping[str, Any]
 Receive = Callable[[], Awaitable[MutableMapping[str, Any]]]
 Send = Callable[[MutableMapping[str, Any]], Awaitable[None]]
@@ -14,6 +17,25 @@ R = TypeVar("R")
 class TooLargeError(Exception):
     def __init__(self, most_bytes: int) -> None:
         super().__init__(f"The request is larger than {most_bytes // 2**20} MiB.")
+
+
+def headers_of(scope: Mapping[str, Any]) -> dict[str, str]:
+    """A repeated header's values are joined, so it never passes for either one of them."""
+    found: dict[str, str] = {}
+    for raw_name, raw_value in scope["headers"]:
+        name, value = raw_name.decode("latin-1"), raw_value.decode(errors="replace")
+        found[name] = f"{found[name]}, {value}" if name in found else value
+    return found
+
+
+def is_own_origin(origin: str, host: str) -> bool:
+    """Compares ports too: pages on another port of this host are sent our cookies."""
+    origin, host = origin.lower(), host.lower()
+    if origin in (trusted.lower() for trusted in settings.CSRF_TRUSTED_ORIGINS):
+        return True
+    schemes = ("https",) if settings.SESSION_COOKIE_SECURE else ("http", "https")
+    is_our_host = validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS)
+    return is_our_host and origin in (f"{scheme}://{host}" for scheme in schemes)
 
 
 async def read_body(receive: Receive, most_bytes: int) -> bytes | None:

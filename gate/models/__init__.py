@@ -7,6 +7,18 @@ from gate.models.events import Event
 from gate.models.evidence import Mark, SightedResult
 from gate.models.leases import Lease
 from gate.models.meters import Meter
+from gate.models.parcels import Parcel
 from gate.models.stains import Stain
 
-__all__ = ["Approval", "Conversation", "Decision", "Event", "Lease", "Mark", "Meter", "SightedResult", "Stain"]
+__all__ = [
+    "Approval",
+    "Conversation",
+    "Decision",
+    "Event",
+    "Lease",
+    "Mark",
+    "Meter",
+    "Parcel",
+    "SightedResult",
+    "Stain",
+]

@@ -8,10 +8,10 @@ from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncJsonWebsocketConsumer, AsyncWebsocketConsumer
 from django.conf import settings
 from django.db import Error
-from django.http.request import split_domain_port, validate_host
 
 from gate import events
 from gate.pages import feed
+from gate.web import headers_of, is_own_origin
 
 SIGNED_OUT = 4401
 TRY_AGAIN = 1013
@@ -42,7 +42,8 @@ class ApprovalsConsumer(AsyncJsonWebsocketConsumer):
                 await asyncio.wait([self._following])
 
     async def connect(self) -> None:
-        if not _is_own_origin(dict(self.scope["headers"])):
+        headers = headers_of(self.scope)
+        if not is_own_origin(headers.get("origin", ""), headers.get("host", "")):
             await self.close()
             return
         # Accepted before the session is read: a browser learns a close code only from an open socket.
@@ -84,13 +85,3 @@ class ApprovalsConsumer(AsyncJsonWebsocketConsumer):
     def _snapshot(self) -> dict[str, Any] | None:
         user = feed.person_for_session(self.scope["cookies"].get(settings.SESSION_COOKIE_NAME))
         return feed.snapshot(user) if user else None
-
-
-def _is_own_origin(headers: dict[bytes, bytes]) -> bool:
-    """Compares ports too: pages on another port of this host are sent our cookies."""
-    origin, host = (headers.get(name, b"").decode("latin-1").lower() for name in (b"origin", b"host"))
-    if origin in (trusted.lower() for trusted in settings.CSRF_TRUSTED_ORIGINS):
-        return True
-    schemes = ("https",) if settings.SESSION_COOKIE_SECURE else ("http", "https")
-    is_our_host = validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS)
-    return is_our_host and origin in (f"{scheme}://{host}" for scheme in schemes)

@@ -1,0 +1,16 @@
+from django.db import models
+from django.utils import timezone
+
+
+class Parcel(models.Model):
+    """A message on its way from one gateway worker to another. Taking it empties it; the key stays used."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    ciphertext = models.TextField(blank=True)
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.key

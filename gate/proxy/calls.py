@@ -1,0 +1,115 @@
+"""Has a tool call, a prompt or a resource read decided."""
+
+from typing import Any
+
+from gate.models import Decision
+from gate.policy.model import Call
+from gate.policy.text import excerpt
+from gate.policy.verdict import Outcome, Reason
+from gate.proxy import offering, revisions, rpc
+from gate.proxy.conversation import conversation_of
+from gate.proxy.offering import Entry
+from gate.proxy.requests import Allowed, Held, Plan, Request
+from gate.proxy.rpc import Json, RpcError
+from gate.services.decisions import Question, RateLimitedError, decision_make
+from registry import offers
+
+KINDS = {"tools/call": offers.TOOL, "prompts/get": offers.PROMPT, "resources/read": offers.RESOURCE}
+RESUME = "trigate__resume"
+
+# The rest of `_meta` is unchecked, and holds the client's own ids and details of its workspace.
+_FORWARDED_META = ("traceparent", "tracestate")
+
+
+def call_plan(request: Request) -> Plan:
+    entry, call = call_of(request)
+    if entry and request.client.is_modern:
+        _check_headers(request, entry, call)
+    return decided(request, entry, call)
+
+
+def call_of(request: Request) -> tuple[Entry | None, Call]:
+    """The call as the engine is to see it, and the entry that it leads to, if any."""
+    kind, params = KINDS[request.message.method], request.message.params
+    name = _name_given(request)
+    if kind == offers.RESOURCE:
+        entry, arguments = offering.resource_at(request.caller, name) or (None, {"uri": name})
+    else:
+        entry, arguments = offering.entry_named(request.caller.policy, kind, name), params.get("arguments")
+    tool = entry.full_name if entry else _logged_name(request, kind, name)
+    return entry, Call(tool, arguments, background=params.get("task") is not None)
+
+
+def decided(request: Request, entry: Entry | None, call: Call) -> Plan:
+    # The client's tool-use id is not passed as `call_id`: a hook that had decided under that id, or a client that
+    # retries a call which never ran, would turn this call into a replay.
+    try:
+        decision = decision_make(caller=request.caller, question=Question(call, "gateway", conversation_of(request)))
+    except RateLimitedError as error:
+        return refusal(request, rpc.RATE_LIMITED, str(error))
+    if entry is None or decision.reason == Reason.NOT_GRANTED:
+        return not_offered(request, entry.exposed if entry else None)
+    if decision.outcome == Outcome.ASK:
+        return _held(request, decision)
+    if decision.outcome != Outcome.ALLOW:
+        code = (
+            rpc.INVALID_PARAMS if decision.reason in (Reason.SCHEMA_MISMATCH, Reason.INVALID_ARGUMENTS) else rpc.DENIED
+        )
+        return refusal(request, code, decision.message)
+    if decision.sequence is not None:
+        return refusal(request, rpc.DENIED, "This call was already forwarded once, and is not run again.")
+    return Allowed(decision, entry.server, _forwarded(request, entry, call.arguments or {}))
+
+
+def refusal(request: Request, code: int, text: str) -> Json | RpcError:
+    return rpc.tool_error(text) if request.message.method == "tools/call" else RpcError(code, text)
+
+
+def not_offered(request: Request, exposed: str | None = None) -> Json | RpcError:
+    """One answer whatever the cause, in the agent's own words, so that it cannot map the registry."""
+    name = exposed if exposed and request.message.method == "tools/call" else _name_given(request)
+    text = (
+        f"Denied: this agent is not granted {excerpt(name, 200)}. Check the name. If it is right, do not retry. "
+        "Tell the user that an administrator would have to grant it."
+    )
+    if request.message.method == "resources/read":
+        return RpcError(rpc.RESOURCE_NOT_FOUND, text, {"uri": name})
+    return refusal(request, rpc.INVALID_PARAMS, text)
+
+
+def _check_headers(request: Request, entry: Entry, call: Call) -> None:
+    tool = request.caller.policy.get(entry.full_name)
+    # Only for an offered tool: the complaint would describe the schema of any other.
+    if tool and "x-mcp-header" in str(tool.schema) and entry in offering.offered(request.caller, entry.kind):
+        revisions.check_argument_headers(tool.schema, call.arguments or {}, request.headers)
+
+
+def _name_given(request: Request) -> str:
+    return rpc.text_at(request.message.params, "uri" if request.message.method == "resources/read" else "name")
+
+
+def _logged_name(request: Request, kind: str, name: str) -> str:
+    """For a name that leads nowhere: one that the engine refuses, so that the attempt is logged and spends nothing."""
+    if kind != offers.TOOL:
+        return f"{kind} {name}".replace("/", "%2F")
+    likely, refused = name.replace("__", "/", 1), name.replace("/", "%2F")
+    is_unknown = likely.isascii() and likely.isprintable() and request.caller.policy.get(likely) is None
+    return likely if is_unknown else refused
+
+
+def _held(request: Request, decision: Decision) -> Plan:
+    approval_id, text = str(decision.approval_id), decision.message
+    if request.message.method == "tools/call":
+        text += f' Or, once they have answered, call {RESUME} with {{"approval": "{approval_id}"}} to run it as it is.'
+    answer = refusal(request, rpc.HELD, text)
+    return Held(approval_id, answer) if request.caller.agent.profile.hold_seconds else answer
+
+
+def _forwarded(request: Request, entry: Entry, arguments: Any) -> Json:
+    """Built from the checked arguments alone, so nothing unchecked travels beside them."""
+    if entry.kind in (offers.RESOURCE, offers.TEMPLATE):
+        params = {"uri": arguments["uri"]}
+    else:
+        params = {"name": entry.upstream, "arguments": arguments}
+    meta = {key: value for key in _FORWARDED_META if isinstance(value := request.message.meta.get(key), str)}
+    return params | {"_meta": meta} if meta else params

@@ -1,0 +1,141 @@
+"""Takes one message from its arrival to its answer."""
+
+import asyncio
+import logging
+from collections.abc import Mapping
+
+from django.db import InterfaceError, OperationalError
+
+from gate.proxy import cancelling, elicitation, methods, notices, revisions, rpc
+from gate.proxy.replies import Reply
+from gate.proxy.requests import Allowed, Continued, Held, Plan, Request, Subscribed
+from gate.proxy.revisions import Client
+from gate.proxy.rpc import Json, RpcError
+from gate.services.callers import Caller, caller_for_key
+from gate.services.threads import on_decision_thread
+from gate.services.waiting import answer_arrives
+
+# Most calls are over by then, and never pay for listening.
+_LISTEN_AFTER_SECONDS = 0.1
+
+logger = logging.getLogger(__name__)
+
+
+def caller_in(headers: Mapping[str, str]) -> Caller | None:
+    scheme, _, secret = headers.get("authorization", "").partition(" ")
+    return caller_for_key(secret.strip()) if scheme.lower() == "bearer" else None
+
+
+def agent_in(headers: Mapping[str, str]) -> Caller:
+    if caller := caller_in(headers):
+        return caller
+    message = "Send an agent's key that is in force, as: Authorization: Bearer KEY."
+    raise RpcError(rpc.INVALID_REQUEST, message, status=401)
+
+
+def described(error: Exception) -> RpcError:
+    if isinstance(error, RpcError):
+        return error
+    if isinstance(error, OperationalError | InterfaceError):
+        logger.error("The database is unavailable: %s", error)
+        return RpcError(rpc.INTERNAL_ERROR, "The gate's database is unavailable.", status=503)
+    logger.error("A gateway request failed", exc_info=error)
+    return RpcError(rpc.INTERNAL_ERROR, "The gate failed; the cause is in its log.", status=500)
+
+
+class Exchange:
+    def __init__(self, raw: object, headers: Mapping[str, str]) -> None:
+        self.status = 200
+        self._raw, self._headers = raw, headers
+        self._request: Request | None = None
+        self._plan: Plan = None
+        self._was_cancelled = False
+
+    @property
+    def may_wait(self) -> bool:
+        return isinstance(self._plan, Allowed | Held | Continued | Subscribed)
+
+    def begin(self, caller: Caller | None = None) -> None:
+        """Reads the message and does all that takes the database. It blocks, and never raises."""
+        try:
+            caller = caller or agent_in(self._headers)
+            message = rpc.message_from(self._raw)
+            self._request = Request(caller, revisions.client_of(message, self._headers), message, self._headers)
+            self._plan = methods.plan_for(self._request)
+        except Exception as error:
+            self._plan = described(error)
+
+    async def answer(self, reply: Reply) -> Json | None:
+        """None for a message that takes no answer, or a request that was cancelled."""
+        request, outcome = self._request, self._plan
+        if request and self.may_wait:
+            try:
+                outcome = await self._unless_cancelled(request, reply)
+            except Exception as error:
+                outcome = described(error)
+        if isinstance(outcome, RpcError):
+            outcome = revisions.error_for(request.client if request else Client(), outcome)
+            self.status = outcome.status or 200
+            return rpc.failure(rpc.id_of(self._raw), outcome)
+        if request is None or not isinstance(outcome, dict):
+            return None
+        if request.message.method == "initialize":
+            reply.headers["mcp-session-id"] = request.client.session
+        result = revisions.result_for(request.client, request.message.method, outcome)
+        return {"jsonrpc": "2.0", "id": request.message.id, "result": result}
+
+    async def _unless_cancelled(self, request: Request, reply: Reply) -> Plan:
+        """A modern client cancels by hanging up; a legacy one says so in another request."""
+        this = asyncio.current_task()
+        if not request.client.session or this is None:
+            return await self._carry_out(request, reply)
+        watches: list[asyncio.Task[None]] = []
+
+        async def watch() -> None:
+            await cancelling.cancellation(cancelling.handle_of(request, request.message.id))
+            self._was_cancelled = True
+            this.cancel()
+
+        loop = asyncio.get_running_loop()
+        timer = loop.call_later(_LISTEN_AFTER_SECONDS, lambda: watches.append(loop.create_task(watch())))
+        try:
+            outcome = await self._carry_out(request, reply)
+        except asyncio.CancelledError:
+            if not self._was_cancelled or this.uncancel():
+                raise
+            outcome = None
+        finally:
+            timer.cancel()
+            for each in watches:
+                each.cancel()
+        if outcome is None:
+            # A request is answered with JSON or a stream, so a cancelled one gets an empty stream.
+            await reply.keep_alive()
+        return outcome
+
+    async def _carry_out(self, request: Request, reply: Reply) -> Plan:
+        if isinstance(self._plan, Held):
+            if not await answer_arrives(self._plan.approval_id, request.caller.agent.profile.hold_seconds):
+                return self._plan.otherwise
+            await on_decision_thread(self._begin_again, request)
+            request = self._request or request
+        match self._plan:
+            case Held(_, otherwise):
+                return otherwise
+            case Allowed() as allowed:
+                return await elicitation.run(request, allowed, reply)
+            case Continued(question):
+                return await elicitation.next_step(request, question)
+            case Subscribed(lists):
+                if not reply.can_stream:
+                    raise RpcError(rpc.INVALID_REQUEST, "Listening needs Accept: text/event-stream.", status=406)
+                await notices.notices_send(reply, lambda: caller_in(self._headers), lists, request.message.id)
+                return {"_meta": {f"{revisions.META}subscriptionId": request.message.id}}
+        return self._plan
+
+    def _begin_again(self, request: Request) -> None:
+        """With the key and the policy as they now stand. The watch on cancellations lags, so that is read too."""
+        if cancelling.is_cancelled(cancelling.handle_of(request, request.message.id)):
+            self._plan = None
+        else:
+            self.begin()

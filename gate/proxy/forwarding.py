@@ -1,0 +1,60 @@
+"""Runs an allowed call on its server, and reports the result to the conversation before the client has it."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+
+from django.db import close_old_connections
+
+from gate.proxy import calls, rpc, upstreams
+from gate.proxy.replies import Reply
+from gate.proxy.requests import Allowed, Request
+from gate.proxy.rpc import Json, RpcError
+from gate.services.results import result_is_worth_reporting, result_report
+
+Ask = Callable[[Json], Awaitable[Json]]
+
+# A large result takes long to reduce, and must not hold up decisions.
+_REPORT_THREADS = ThreadPoolExecutor(2, thread_name_prefix="results")
+# From a server these are about the gate's request to it. The client would take them to be about its own.
+_NOT_THE_CLIENTS = (
+    rpc.PARSE_ERROR,
+    rpc.INVALID_REQUEST,
+    rpc.METHOD_NOT_FOUND,
+    rpc.HEADER_MISMATCH,
+    rpc.MISSING_CAPABILITY,
+    rpc.UNSUPPORTED_VERSION,
+)
+
+
+async def forwarded(request: Request, allowed: Allowed, reply: Reply, ask: Ask | None) -> Json | RpcError:
+    token = request.message.meta.get("progressToken")
+
+    async def tell_progress(params: Json) -> None:
+        await reply.tell(rpc.notification("notifications/progress", params | {"progressToken": token}))
+
+    outcome: Json | RpcError
+    try:
+        outcome = seen = await upstreams.forward(
+            caller=request.caller,
+            server=allowed.server,
+            method=request.message.method,
+            params=allowed.params,
+            on_progress=tell_progress if rpc.is_id(token) else None,
+            on_elicit=ask,
+            elicitation={mode: {} for mode in request.client.elicits} if ask else None,
+        )
+    except upstreams.UpstreamFailure as failure:
+        outcome, seen = calls.refusal(request, rpc.INTERNAL_ERROR, str(failure)), rpc.tool_error(str(failure))
+    except upstreams.UpstreamRpcError as error:
+        code = rpc.INTERNAL_ERROR if error.code in _NOT_THE_CLIENTS else error.code
+        outcome = RpcError(code, error.message, error.data)
+        seen = rpc.tool_error(error.message) | {"structuredContent": {"data": error.data}}
+    if result_is_worth_reporting(caller=request.caller, decision=allowed.decision, result=seen):
+        await asyncio.get_running_loop().run_in_executor(_REPORT_THREADS, _report, request, allowed, seen)
+    return outcome
+
+
+def _report(request: Request, allowed: Allowed, result: Json) -> None:
+    close_old_connections()
+    result_report(caller=request.caller, decision=allowed.decision, result=result)

@@ -1,0 +1,43 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gate.proxy.names import exposed_name
+
+servers = st.from_regex(r"[a-z][a-z0-9_-]{0,31}", fullmatch=True)
+tools = st.from_regex(r"[A-Za-z0-9_-][A-Za-z0-9_.-]{0,127}", fullmatch=True)
+
+
+@given(servers, tools)
+def test_a_name_is_safe_and_no_other_tool_can_take_it(server, tool):
+    name = exposed_name(server, tool)
+    twin = name.partition("__")[::2]
+
+    assert re.fullmatch(r"\w{1,48}", name, re.ASCII)
+    assert twin == (server, tool) or exposed_name(*twin) != name
+
+
+def test_names_that_would_collide_stay_apart():
+    pairs = [("a", "b__c"), ("a__b", "c"), ("a_", "b"), ("a", "_b"), ("a", "b.c"), ("a", "b-c"), ("a", "b_c")]
+    pairs += [("a-b", "c"), ("a_b", "c"), ("a", "x" * 60 + "1"), ("a", "x" * 60 + "2")]
+
+    assert len({exposed_name(*pair) for pair in pairs}) == len(pairs)
+
+
+@pytest.mark.parametrize(
+    ("server", "tool", "name"),
+    [
+        ("files", "read_text_file", "files__read_text_file"),
+        ("lab", "report_20240101", "lab__report_20240101"),
+        ("lab", "get-sum", "lab__get_sum__acf83910"),
+        (
+            "a-very-long-name-for-one-server",
+            "list_every_open_pull_request",
+            "a_very_long___list_every_open_pull_req__82f0978e",
+        ),
+    ],
+)
+def test_names_stay_as_clients_have_saved_them(server, tool, name):
+    assert exposed_name(server, tool) == name
