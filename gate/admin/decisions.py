@@ -13,7 +13,8 @@ from gate.policy.text import visible
 from registry.admin import display
 from registry.admin.base import Rows, person
 from registry.admin.site import site
-from registry.models import DestructiveRule, FlowException, Grant
+from registry.models import DestructiveRule, FlowException, Grant, RulePack
+from registry.rulepacks import packs_in_force
 
 _BASIS: list[tuple[str, str, type[Model]]] = [
     ("grants", "Grant", Grant),
@@ -58,6 +59,9 @@ class DecisionAdmin(CallAdmin):
         for key, title, model in _BASIS:
             page: Any = site.get_model_admin(model)
             ids = row.basis.get(key) or []
+            if key == "rules":
+                basis += [("Pack rule", _pack_rule(user, id)) for id in ids if isinstance(id, str)]
+                ids = [id for id in ids if not isinstance(id, str)]
             seen = {str(each.pk): each for each in page.viewable(user).filter(pk__in=ids)} if ids else {}
             basis += [(title, _reference(pk, seen.get(str(pk)))) for pk in ids]
         if row.basis.get("stained"):
@@ -82,6 +86,15 @@ class DecisionAdmin(CallAdmin):
     def answer(self, decision: Decision) -> str:
         approval = decision.approval
         return display.link(f"/approvals/{approval.pk}/", approval.current_state) if approval else display.NOTHING
+
+
+def _pack_rule(user: User, rule: str) -> str:
+    """Those of the script and SQL readers belong to no pack, and have no page."""
+    page: Any = site.get_model_admin(RulePack)
+    pack, _, name = rule.partition("/")
+    if pack in packs_in_force() and page.may_open(user):
+        return display.link(f"{page.url('rules', pack)}#{name}", visible(rule))
+    return visible(rule)
 
 
 def _reference(pk: object, row: Model | None) -> str:

@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from fnmatch import fnmatchcase
 
 from gate.policy import schemas
+from gate.policy.arguments import holds_unknown
+from gate.policy.carried.cargo import cargo_of
+from gate.policy.carried.inner import Allowance, carried_steps
 from gate.policy.destructive import losses_by_rule
 from gate.policy.model import WRITES, Agent, Arguments, Call, Grant, Level, Profile, Tool, Tools
-from gate.policy.steps import Step, destinations_of, effect_of, links_of
+from gate.policy.parties import UNKNOWN_PARTY
+from gate.policy.steps import Step, bounded, destinations_of, effect_of, links_of
 from gate.policy.targets import Targets, check_scope, targets_of
 from gate.policy.text import excerpt
 from gate.policy.verdict import Reason, Refusal
@@ -29,6 +33,10 @@ class Context:
 
 def admit(call: Call, context: Context) -> list[Step]:
     """The call as a step, followed by the calls that it carries."""
+    return _admit(call, context, Allowance())
+
+
+def _admit(call: Call, context: Context, allowance: Allowance, depth: int = 0) -> list[Step]:
     arguments = _check_arguments(call)
     _check_name(call)
     tool, grants = _check_granted(call, context)
@@ -36,13 +44,28 @@ def admit(call: Call, context: Context) -> list[Step]:
     _check_schema(tool, arguments)
 
     effect, losses = effect_of(tool, arguments, call.cwd), losses_by_rule(tool, arguments, call.cwd)
+    cargo = None
+    if tool.carries:
+        allowance.open(tool, arguments, depth)
+        cargo = cargo_of(tool, arguments, context.tools, context.agent.profile, call.cwd)
+        losses += tuple(cargo.losses)
     targets, writes = targets_of(tool, arguments, call.cwd), WRITES in effect.labels
     grant = _check_level_and_scope(grants, tool, Level.FULL if losses else Level(writes), targets)
     _check_background(call, tool)
 
     destinations = destinations_of(tool, arguments, effect.labels) if writes else ()
     links = links_of(tool, arguments) if writes else ()
-    return [Step(tool, arguments, effect.labels, effect.reach, grant, targets, losses, destinations, links)]
+    if writes and depth and holds_unknown(arguments):
+        # Text that a script puts together may hold any link.
+        links = bounded([*links, UNKNOWN_PARTY])
+    step = Step(tool, arguments, effect.labels, effect.reach, grant, targets, losses, destinations, links)
+    if cargo is None:
+        return [step]
+
+    def admit_inner(name: str, given: object) -> list[Step]:
+        return _admit(replace(call, tool=name, arguments=given), context, allowance, depth + 1)
+
+    return [step, *carried_steps(tool, cargo, context.tools, allowance, admit_inner)]
 
 
 def grants_for(profile: Profile, tool: Tool, now: datetime) -> list[Grant]:

@@ -22,6 +22,23 @@ class Unknown:
 UNKNOWN: Final = Unknown()
 
 
+class OpenObject(dict[str, Any]):
+    """An object that a script builds, and that may have any other keys besides these."""
+
+    def __repr__(self) -> str:
+        return f"open {super().__repr__()}"
+
+
+class _Readings(list[Any]):
+    """The ways in which servers read one value."""
+
+
+def holds_unknown(value: object) -> bool:
+    if isinstance(value, Mapping):
+        return isinstance(value, OpenObject) or any(map(holds_unknown, value.values()))
+    return any(map(holds_unknown, value)) if isinstance(value, list) else value is UNKNOWN
+
+
 @lru_cache(maxsize=4096)
 def keys_of(path: str) -> tuple[str, ...]:
     # Lists are entered wherever they stand, so `[]` only documents them.
@@ -33,10 +50,16 @@ def values_at(root: object, path: str, schema: Mapping[str, Any] | None = None) 
 
     An absent value is None. One that stands behind something other than an object is UNKNOWN.
     """
-    values, node = list(_flattened(root)), schema or {}
+    return list(_flattened(whole_values_at(root, path, schema)))
+
+
+def whole_values_at(root: object, path: str, schema: Mapping[str, Any] | None = None) -> list[Any]:
+    """As `values_at`, but a list at the end of the path stays one value."""
+    values, node = [root], schema or {}
     for key in keys_of(path):
         node = _property(node, key, schema or {})
-        values = [each for value in values for each in _flattened(_member(value, key, _default(node)))]
+        members = [_member(value, key, _default(node)) for value in _flattened(values)]
+        values = [each for member in members for each in (member if isinstance(member, _Readings) else [member])]
     return values
 
 
@@ -87,11 +110,11 @@ def _default(node: Mapping[str, Any]) -> object:
 def _member(holder: object, key: str, default: object) -> object:
     if holder is None:
         return default
-    if not isinstance(holder, Mapping):
+    if not isinstance(holder, Mapping) or (isinstance(holder, OpenObject) and key not in holder):
         return UNKNOWN
     value = holder.get(key, default)
     # Some servers read a null as the default, and others as nothing.
-    return [default, None] if value is None and default is not None else value
+    return _Readings([default, None]) if value is None and default is not None else value
 
 
 def _property(node: object, key: str, root: Mapping[str, Any], depth: int = 0) -> Mapping[str, Any]:

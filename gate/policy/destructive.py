@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from gate.policy.arguments import fill
+from gate.policy.arguments import UNKNOWN, fill, values_at
 from gate.policy.conditions import Match, matches
 from gate.policy.model import Arguments, Severity, Tool
+from gate.policy.text import listing
 from gate.policy.verdict import Loss
 
 _MOST_LISTED = 20
@@ -16,7 +17,10 @@ def losses_by_rule(tool: Tool, arguments: Arguments, cwd: str = "") -> tuple[Los
     if not matching:
         return ()
     worst = max(matching, key=lambda rule: rule.severity is Severity.IRREVERSIBLE)
-    return (Loss(worst.severity, fill(worst.says, arguments, tool.schema), worst.id),)
+    summary = fill(worst.says, arguments, tool.schema)
+    if unknown := [path for path in worst.when if UNKNOWN in values_at(arguments, path, tool.schema)]:
+        summary = f"{summary.rstrip('.')}, depending on {listing(unknown)}, which cannot be known before it runs"
+    return (Loss(worst.severity, summary, worst.id),)
 
 
 def listed(losses: Sequence[Loss]) -> list[Loss]:

@@ -4,7 +4,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import IntEnum, StrEnum
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
+
+if TYPE_CHECKING:
+    from gate.policy.shell import Rules
 
 Arguments = Mapping[str, Any]
 When = Mapping[str, Any]
@@ -85,6 +88,11 @@ class Tool:
 class Tools(Protocol):
     def get(self, name: str, /) -> Tool | None: ...
 
+    def names_on(self, server: str, /) -> Iterable[str]:
+        """Every tool that the server lists, whether or not anybody may call it."""
+
+    def shell_rules(self, packs_off: frozenset[str], /) -> "Rules": ...
+
 
 @dataclass(frozen=True, slots=True)
 class Grant:
@@ -120,6 +128,7 @@ class Profile:
     insiders: tuple[str, ...] = ()
     answers: tuple[str, ...] = ("once", "conversation", "always", "deny", "never")
     denies_destructive: bool = False
+    packs_off: frozenset[str] = frozenset()
     retired: bool = False
     hold_seconds: int = 0
     calls_per_minute: int = 1200

@@ -11,10 +11,15 @@ from jsonschema.exceptions import best_match
 from jsonschema.protocols import Validator
 from referencing import Registry
 
+from gate.policy.arguments import UNKNOWN, OpenObject, holds_unknown
 from gate.policy.model import Arguments, Tool
 from gate.policy.text import excerpt
 
 _PATTERN_SECONDS = 0.1
+_NEED_EVERY_KEY = frozenset({"required", "minProperties", "dependentRequired", "dependencies"})
+_NEED_EVERY_VALUE = frozenset(
+    {"not", "if", "const", "enum", "uniqueItems", "contains", "unevaluatedProperties", "unevaluatedItems"}
+)
 _compiled: WeakKeyDictionary[Tool, Validator] = WeakKeyDictionary()
 
 
@@ -23,6 +28,8 @@ def mismatch(tool: Tool, arguments: Arguments) -> str:
     if not tool.schema or tool.schema == {"type": "object"}:
         return ""
     first = next(_validator(tool).iter_errors(arguments), None)
+    if first is not None and holds_unknown(arguments):
+        first = next(_lenient(type(_validator(tool)))(tool.schema, registry=Registry()).iter_errors(arguments), None)
     if first is None:
         return ""
     error = best_match([first]) or first
@@ -43,6 +50,24 @@ def _validator(tool: Tool) -> Validator:
 @cache
 def _guarded(draft: Any) -> Any:
     return validators.extend(draft, {"pattern": _pattern, "uniqueItems": _unique_items})  # type: ignore[no-untyped-call]
+
+
+@cache
+def _lenient(draft: Any) -> Any:
+    """Finds only what is wrong whatever the unknown values turn out to be."""
+
+    def lenient(keyword: str) -> Any:
+        def check(validator: Validator, wanted: object, instance: object, schema: object) -> Any:
+            if instance is UNKNOWN or (keyword in _NEED_EVERY_KEY and isinstance(instance, OpenObject)):
+                return ()
+            if keyword in _NEED_EVERY_VALUE and holds_unknown(instance):
+                return ()
+            name = "anyOf" if keyword == "oneOf" and holds_unknown(instance) else keyword
+            return draft.VALIDATORS[name](validator, wanted, instance, schema)
+
+        return check
+
+    return validators.extend(draft, {keyword: lenient(keyword) for keyword in draft.VALIDATORS})  # type: ignore[no-untyped-call]
 
 
 def _pattern(_: Validator, pattern: str, instance: object, __: object) -> Iterator[ValidationError]:

@@ -45,6 +45,7 @@ def compile_profile(profile: rows.Profile) -> model.Profile:
         insiders=tuple(profile.insiders),
         answers=tuple(profile.answers),
         denies_destructive=profile.destructive == rows.Profile.Destructive.DENY,
+        packs_off=frozenset(profile.packs_off),
         retired=profile.retired,
         hold_seconds=profile.hold_seconds,
         calls_per_minute=profile.calls_per_minute,

@@ -1,10 +1,16 @@
 """The compiled policy, cached in each process under the version that every change replaces."""
 
+from typing import TYPE_CHECKING
+
 from django.db.models import QuerySet
 
 from gate.policy import model
 from gate.services.compiling import compile_agent, compile_profile, compile_tool
 from registry.models import Agent, PolicyVersion, Tool
+from registry.rulepacks import packs_in_force
+
+if TYPE_CHECKING:
+    from gate.policy.shell import Rules
 
 
 class Policy:
@@ -16,6 +22,7 @@ class Policy:
     def __init__(self, version: int | None = None) -> None:
         self.version = version
         self._tools: dict[str, model.Tool] = {}
+        self._shell_rules: dict[frozenset[str], Rules] = {}
         self._profiles: dict[int, model.Profile] = {}
         self._agents: dict[int, model.Agent] = {}
 
@@ -29,6 +36,21 @@ class Policy:
     def cached(self, name: str) -> model.Tool | None:
         """The tool if it is loaded already; safe on the event loop."""
         return self._tools.get(name)
+
+    def names_on(self, server: str, /) -> list[str]:
+        return [
+            tool.name
+            for tool in self.load_tools(Tool.objects.filter(server__name=server, listed=True, kind=Tool.Kind.TOOL))
+        ]
+
+    def shell_rules(self, packs_off: frozenset[str], /) -> "Rules":
+        if packs_off not in self._shell_rules:
+            # Imported here: a policy that carries no commands never loads the shell's parser.
+            from gate.policy.shell import compile_packs
+
+            packs = {name: pack for name, pack in packs_in_force().items() if name not in packs_off}
+            self._shell_rules[packs_off] = compile_packs(packs)
+        return self._shell_rules[packs_off]
 
     def load_tools(self, rows: QuerySet[Tool]) -> list[model.Tool]:
         loaded = rows.select_related("server").defer("definition").prefetch_related("labels", "destructive_rules")

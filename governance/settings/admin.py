@@ -47,6 +47,7 @@ _NAVIGATION = [
             _page(
                 "registry.destructiverule", "Destructive rules", "warning", "Calls that a person confirms each time."
             ),
+            _page("registry.rulepack", "Rule packs", "terminal", "Which commands and requests lose data."),
         ],
     },
     {

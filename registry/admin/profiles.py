@@ -1,8 +1,10 @@
 from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.db.models import Count
 from django.http import HttpRequest
+from unfold import widgets
 
 from registry import access
 from registry.admin import display
@@ -12,6 +14,7 @@ from registry.admin.forms import ScopedForm, curator_permissions
 from registry.admin.grants import GrantInline
 from registry.admin.site import site
 from registry.models import Profile, TrifectaLabel
+from registry.rulepacks import pack_names
 from registry.validators import ANSWERS
 
 _ANSWER_MEANINGS = {
@@ -34,6 +37,13 @@ class ProfileForm(ScopedForm):
         initial=list(ANSWERS),
         help_text="The answers that approvers are offered. They can always deny.",
     )
+    packs_off = forms.MultipleChoiceField(
+        label="Rule packs switched off",
+        choices=lambda: [(name, name) for name in pack_names()],
+        required=False,
+        widget=widgets.UnfoldAdminSelect2MultipleWidget,
+        help_text="Commands that only these packs know run without a question.",
+    )
     approvers = HoldersField(help_text="They answer the held calls. With nobody named, each agent's owner does.")
     curators = HoldersField(help_text="They see and change this profile and its exceptions.")
     holder_fields = {"approvers": (access.APPROVER_PERMISSION,), "curators": curator_permissions(Profile)}
@@ -48,7 +58,7 @@ class ProfileAdmin(ScopedAdmin):
     fieldsets = [
         (None, {"fields": ["name", "description", "retired"]}),
         ("People", {"fields": ["approvers", "curators"]}),
-        ("When a call is held", {"fields": ["flow", "insiders", "destructive", "monitor"]}),
+        ("When a call is held", {"fields": ["flow", "insiders", "destructive", "packs_off", "monitor"]}),
         (
             "Answers, assumptions and limits",
             {

@@ -3,6 +3,7 @@
 from registry.models.agents import Agent, AgentKey, PersonToken, SignInLink
 from registry.models.exceptions import FlowException
 from registry.models.history import Change, PolicyVersion
+from registry.models.packs import RulePack
 from registry.models.permissions import (
     AgentGroupPermission,
     AgentUserPermission,
@@ -30,6 +31,7 @@ __all__ = [
     "Profile",
     "ProfileGroupPermission",
     "ProfileUserPermission",
+    "RulePack",
     "Server",
     "ServerGroupPermission",
     "ServerSecret",

@@ -51,6 +51,13 @@ class Profile(models.Model):
         default=90, validators=[MinValueValidator(1), MaxValueValidator(36500)], help_text="How long “always” lasts."
     )
     destructive = models.CharField("destructive calls", max_length=4, choices=Destructive, default=Destructive.ASK)
+    packs_off = JsonTextField(
+        "rule packs switched off",
+        default=list,
+        blank=True,
+        validators=[validators.validate_texts],
+        help_text="Commands that only these packs know run without a question.",
+    )
     hold_seconds = models.PositiveIntegerField(
         default=0, validators=[MaxValueValidator(50)], help_text="How long the gateway waits for an answer."
     )

@@ -11,7 +11,7 @@ from django.db import transaction
 from registry.changes import batched, current_actor
 from registry.discovery import Listing, listing_fetch
 from registry.models import Change, PolicyVersion
-from registry.policyfile import agents, people, profiles, servers, values
+from registry.policyfile import agents, packs, people, profiles, servers, values
 from registry.policyfile.entries import MAX_MISTAKES, Entry, Run, TooManyMistakesError
 from registry.policyfile.reading import Document, Mistake, Place, PolicyFileError
 from registry.upstream.errors import UpstreamError
@@ -19,8 +19,8 @@ from registry.upstream.spec import ServerSpec
 
 VERSION = 1
 # In this order: each may refer to what those before it made.
-SECTIONS = (people, servers, profiles, agents)
-TOP_KEYS = ("version", "groups", "users", "servers", "profiles", "agents")
+SECTIONS = (people, servers, packs, profiles, agents)
+TOP_KEYS = ("version", "groups", "users", "servers", "packs", "profiles", "agents")
 
 _SERVERS_AT_ONCE = 4
 

@@ -15,6 +15,7 @@ from registry.policyfile.entries import (
     saving,
     written,
 )
+from registry.rulepacks import pack_names
 from registry.validators import suggestion
 
 KEYS = (
@@ -27,6 +28,7 @@ KEYS = (
     Key("answers", values.texts),
     Key("exception_days", values.whole_number),
     Key("destructive", values.text),
+    Key("packs_off", values.texts),
     Key("hold_seconds", values.whole_number),
     Key("calls_per_minute", values.whole_number),
     Key("idle_hours", values.number),
@@ -60,6 +62,9 @@ def _apply_profile(entry: Entry, profile: Profile) -> None:
     note_if_retired(entry, "profile", profile.name, retired=profile.retired)
     if profile.monitor and "monitor" not in entry:
         entry.run.notes.append(f"The profile {profile} still only monitors flows. To end that, give it monitor: false.")
+    for name in profile.packs_off if "packs_off" in entry else ():
+        with entry.checking("packs_off"):
+            look_up(name, dict.fromkeys(pack_names()), "pack")
     people.apply_curators(entry, profile)
     people.apply_approvers(entry, profile)
     if "grants" in entry:

@@ -1,0 +1,94 @@
+"""Puts each carried call through the checks, as if it were made directly."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from gate.policy.arguments import OpenObject, texts_in
+from gate.policy.carried.cargo import Cargo, inner_arguments
+from gate.policy.model import Arguments, Tool, Tools
+from gate.policy.steps import Step
+from gate.policy.text import excerpt
+from gate.policy.verdict import Reason, Refusal
+
+MOST_DEPTH = 5
+MOST_CALLS = 500
+MOST_SCRIPTS = 10
+MOST_CHARACTERS = 1_000_000
+
+_TOOL_NAME = re.compile(r"[A-Za-z0-9_-][A-Za-z0-9_.-]{0,127}")
+
+Admit = Callable[[str, object], list[Step]]
+
+
+@dataclass(slots=True)
+class Allowance:
+    """Bounds the work that one call can cause, through all that it carries."""
+
+    calls: int = 0
+    scripts: int = 0
+    characters: int = 0
+    opened_servers: set[str] = field(default_factory=set)
+
+    def open(self, tool: Tool, arguments: Arguments, depth: int) -> None:
+        kind = (tool.carries or {})["kind"]
+        self.scripts += kind == "python" and not isinstance(arguments, OpenObject)
+        self.characters += sum(map(len, texts_in(arguments))) if depth and kind != "dispatch" else 0
+        if depth >= MOST_DEPTH and kind in ("dispatch", "python"):
+            raise Refusal(Reason.INVALID_ARGUMENTS, f"Calls are nested more than {MOST_DEPTH} deep.")
+        if self.scripts > MOST_SCRIPTS or self.characters > MOST_CHARACTERS:
+            limits = f"{MOST_SCRIPTS} scripts or {MOST_CHARACTERS:,} characters of code"
+            raise Refusal(Reason.INVALID_ARGUMENTS, f"The call carries more than {limits}. Split it up.")
+
+    def count(self, calls: int) -> None:
+        self.calls += calls
+        if self.calls > MOST_CALLS:
+            raise Refusal(Reason.INVALID_ARGUMENTS, f"The call carries more than {MOST_CALLS} others. Split it up.")
+
+
+def carried_steps(carrier: Tool, cargo: Cargo, tools: Tools, allowance: Allowance, admit: Admit) -> list[Step]:
+    server, steps = (carrier.carries or {}).get("server", carrier.server), []
+    allowance.count(len(cargo.calls))
+    for written, given in cargo.calls:
+        for name in _meanings(written, server, tools):
+            try:
+                steps += admit(name, inner_arguments(given))
+            except Refusal as refusal:
+                raise _within(
+                    refusal, f"{carrier.name} carries a call to {excerpt(name, 80)}. {refusal.message}"
+                ) from None
+    if cargo.may_call_anything and server not in allowance.opened_servers:
+        allowance.opened_servers.add(server)
+        steps += _every_tool(carrier, server, cargo, tools, admit)
+    return steps
+
+
+def _meanings(written: str, server: str, tools: Tools) -> list[str]:
+    """If both `lab_run` and `run` are tools of `lab`, either may be the one that runs, so both are checked."""
+    name = written.strip()
+    prefixes = [f"{spelling}{joint}" for spelling in (server, server.replace("-", "_")) for joint in ("__", "_")]
+    spellings = dict.fromkeys([*(name.removeprefix(prefix) for prefix in prefixes if name.startswith(prefix)), name])
+    known = [each for each in spellings if _TOOL_NAME.fullmatch(each) and tools.get(f"{server}/{each}")]
+    return [f"{server}/{each}" for each in known or [next(iter(spellings))]]
+
+
+def _every_tool(carrier: Tool, server: str, cargo: Cargo, tools: Tools, admit: Admit) -> list[Step]:
+    """What cannot be read counts as a call to each of the server's tools, with any arguments.
+
+    So it brings all their labels, and an approval cannot open a tool or a target that the agent is not granted.
+    """
+    try:
+        steps = [step for name in tools.names_on(server) for step in admit(name, OpenObject())]
+    except Refusal as refusal:
+        message = (
+            f"{cargo.losses[0].summary}. Through {carrier.name} it could call any tool of {server} in any way, "
+            "and this agent is not granted that. Write out each call plainly."
+        )
+        cause = f"{refusal.message} {refusal.cause}".strip()
+        raise Refusal(Reason.NOT_GRANTED, message, cause=cause, grant=refusal.grant) from None
+    # The carrier's own loss already says that anything may be destroyed.
+    return [replace(step, losses=()) for step in steps]
+
+
+def _within(refusal: Refusal, message: str) -> Refusal:
+    return Refusal(refusal.reason, message, cause=refusal.cause, grant=refusal.grant)
