@@ -7,10 +7,10 @@ from __future__ import annotations
 
 import argparse
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 from governance.cli import CommandError
-from governance.startup import open_database
+from governance.commands._operator import operating
 
 if TYPE_CHECKING:
     from registry.discovery import SyncReport
@@ -21,26 +21,37 @@ _AT_ONCE = 16
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("server", nargs="?", metavar="SERVER", help="one server's name (default: every server)")
+    parser.add_argument("--start", action="store_true", help="agree to run or contact this server, if it is paused")
 
 
 def run(options: argparse.Namespace) -> int:
-    open_database()
-    return sync_and_report(options.server)
+    if options.start and not options.server:
+        raise CommandError("--start takes the name of the server to start.")
+    with operating("sync"):
+        if options.start:
+            from registry.importing.storing import server_start
+
+            server_start(server=_chosen(options.server)[0])
+        return sync_and_report(options.server)
 
 
 def sync_and_report(name: str | None) -> int:
-    # Its threads are daemons, so Ctrl-C does not wait for a hung server.
-    from multiprocessing.pool import ThreadPool
-
     servers = _chosen(name)
     if not servers:
         print("There is no server to contact.")
         return 0
+    return sync_all(servers, output=sys.stdout)
+
+
+def sync_all(servers: list[Server], *, output: TextIO) -> int:
+    # Its threads are daemons, so Ctrl-C does not wait for a hung server.
+    from multiprocessing.pool import ThreadPool
+
     has_failed = False
     with ThreadPool(min(len(servers), _AT_ONCE)) as pool:
         for server, report, failure in pool.imap_unordered(_sync, servers):
             if report:
-                print("\n".join(_lines(server, report)), flush=True)
+                print("\n".join(_lines(server, report)), file=output, flush=True)
             if failure:
                 has_failed = True
                 print(f"trigate: {server.name}: {failure}", file=sys.stderr, flush=True)

@@ -8,8 +8,10 @@ from django.utils import timezone
 
 from registry.changes import acting
 from registry.discovery.listing import Listing, Refusal, listing_fetch
+from registry.drift import drift_announce
 from registry.models import Server, ServerStatus, Tool
 from registry.models.tools import fingerprint_of
+from registry.suggestions.store import suggestions_refresh
 from registry.upstream.errors import UpstreamError
 from registry.upstream.spec import ServerSpec
 
@@ -64,6 +66,7 @@ def listing_store(*, server: Server, listing: Listing) -> SyncReport:
         return SyncReport(refused=listing.refused, incomplete=listing.incomplete)
     with acting("sync"):
         report = _tools_update(locked, listing)
+    suggestions_refresh(server=locked)
     _status_set(
         server,
         state=ServerStatus.State.FAILING if listing.incomplete else ServerStatus.State.HEALTHY,
@@ -72,6 +75,7 @@ def listing_store(*, server: Server, listing: Listing) -> SyncReport:
         info=listing.info,
         synced_at=listing.asked_at,
     )
+    drift_announce(server=locked, names=[*report.new, *report.changed])
     return report
 
 

@@ -45,6 +45,8 @@ class Tool(models.Model):
     listed = models.BooleanField(default=True, help_text="Whether the server still lists it.")
     pinned_definition = JsonTextField(default=dict, blank=True, help_text="As a person accepted it.")
     pin = models.CharField(max_length=71, blank=True, help_text="Empty until a person has reviewed the tool.")
+    rejected = models.CharField(max_length=71, blank=True, help_text="The fingerprint that a person last turned down.")
+    announced = models.CharField(max_length=71, blank=True, help_text="The fingerprint that curators were told of.")
 
     active = models.BooleanField(default=False)
     always_active = models.BooleanField(default=False, help_text="Every profile has the read level on it.")
