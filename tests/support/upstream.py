@@ -131,9 +131,22 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
 
 
+def _without_discovery(app):
+    async def older(scope, receive, send):
+        if (b"mcp-method", b"server/discover") not in scope.get("headers", ()):
+            return await app(scope, receive, send)
+        await send({"type": "http.response.start", "status": 400, "headers": []})
+        return await send({"type": "http.response.body"})
+
+    return older
+
+
 @contextmanager
-def sdk_server(transport):
-    """The URL of a server built on the SDK, with the one tool `add`."""
+def sdk_server(transport, *, extend=None, legacy=False, port=0):
+    """The URL of a server built on the SDK, with the tool `add` and what `extend(server)` adds.
+
+    With `legacy` it turns away 2026-07-28, and so keeps sessions.
+    """
     import logging
 
     import uvicorn
@@ -151,9 +164,15 @@ def sdk_server(transport):
         """Adds two numbers."""
         return a + b
 
+    if extend:
+        extend(server)
     app, path = (server.sse_app(), "sse") if transport == "sse" else (server.streamable_http_app(), "mcp")
-    web = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none", timeout_graceful_shutdown=1))
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+    web = uvicorn.Server(
+        uvicorn.Config(
+            _without_discovery(app) if legacy else app, log_config=None, ws="none", timeout_graceful_shutdown=1
+        )
+    )
+    with socket.create_server(("127.0.0.1", port)) as listener:
         thread = threading.Thread(target=web.run, args=[[listener]], daemon=True)
         thread.start()
         try:

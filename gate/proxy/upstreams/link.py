@@ -54,7 +54,9 @@ class Link:
         self._is_stopping = asyncio.Event()
         self._probe: asyncio.Task[None] | None = None
         self._listening: asyncio.Task[None] | None = None
-        self.task = asyncio.create_task(self._hold(after.task if after else None), context=Context())
+        self.task: asyncio.Task[None] = asyncio.create_task(
+            self._hold(after.task if after else None), context=Context()
+        )
 
     async def ready(self, request: Request) -> None:
         """Waits until the connection is open and `fingerprints` is current."""
