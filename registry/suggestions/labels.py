@@ -11,6 +11,7 @@ from registry.suggestions.suggestion import Finding
 _SHOWS_NO_PAGE = vocabulary("close install resize quit emulate")
 _SEARCHES = vocabulary("search query find aggregate grep ask research recall select")
 _VAGUE = vocabulary("detail data result latest recent current full specific single raw")
+_BEYOND_FETCHING = vocabulary("body method payload script action save filename webhook")
 _ONLY_NAMES = vocabulary("list count")
 
 
@@ -92,6 +93,10 @@ def privileged(action: Action) -> Finding:
     if is_spending or (head in nouns.MONEY and action.verb not in verbs.CHANGES):
         return Finding(True, f"It can spend or move money (“{action.verb if is_spending else head}”).")
     return Finding(False, "")
+
+
+def only_fetches(tool: Reading, action: Action) -> bool:
+    return action.effect is Effect.FETCHES and not any(_BEYOND_FETCHING & {*each.words} for each in tool.top_arguments)
 
 
 def _also_reads(action: Action) -> bool:

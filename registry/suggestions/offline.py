@@ -32,8 +32,8 @@ def suggest_one(definition: Mapping[str, Any], tool: Reading, setting: Setting) 
         "writes": Finding(action.effect not in (Effect.READS, Effect.COMPUTES), action.reason),
         "secret": secret,
         "privileged": labels.privileged(action),
-        # This label lets some calls pass that a plain write would hold, so a suspect definition does not get it.
-        "fetches": Finding(action.effect is Effect.FETCHES and not warnings, "All it does is request an address."),
+        # This label lets some calls pass that a plain write would hold, so any doubt withholds it.
+        "fetches": Finding(labels.only_fetches(tool, action) and not warnings, "All it does is request an address."),
     }
     if tool.hints.get("readOnlyHint") and action.effect is Effect.WRITES and action.verb in verbs.STRONG_WRITES:
         warnings += (f"The server marks it read-only, though it says “{action.verb}”.",)

@@ -2,14 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 from registry.models import Server, StoredSuggestion, Tool
 from registry.models.tools import fingerprint_of
+from registry.suggestions.endpoint import Endpoint, OutageError
+from registry.suggestions.model import with_answer, with_failure
 from registry.suggestions.offline import VERSION, suggest_one
 from registry.suggestions.reading import read
 from registry.suggestions.setting import Setting, setting_of
 from registry.suggestions.suggestion import Suggestion
+from registry.suggestions.tasks import model_key, model_suggestions_queue
 
 
 def suggestions_read(tools: Sequence[Tool]) -> dict[int, Suggestion]:
@@ -23,7 +26,7 @@ def suggestions_read(tools: Sequence[Tool]) -> dict[int, Suggestion]:
             offline = suggest_one(tool.definition, read(tool.definition), settings[tool.server_id])
         else:
             offline = Suggestion.from_json(rows[tool.pk].offline)
-        found[tool.pk] = offline
+        found[tool.pk] = _with_model(offline, tool, rows.get(tool.pk))
     return found
 
 
@@ -44,6 +47,21 @@ def suggestions_refresh(*, server: Server) -> None:
     StoredSuggestion.objects.bulk_create(
         fresh, update_conflicts=True, unique_fields=["tool"], update_fields=["key", "setting", "offline"]
     )
+    model_suggestions_queue(server=server)
+
+
+def _with_model(offline: Suggestion, tool: Tool, row: StoredSuggestion | None) -> Suggestion:
+    try:
+        endpoint = Endpoint.configured()
+    except OutageError as mistake:
+        return with_failure(offline, str(mistake))
+    if endpoint is None or row is None or not tool.listed or tool.kind != "tool":
+        return offline
+    if row.model_key != model_key(endpoint, tool):
+        return replace(offline, pending=True)
+    if row.model_failure:
+        return with_failure(offline, row.model_failure)
+    return with_answer(offline, row.model_answer, model=endpoint.model, tool=tool.name)
 
 
 def _key(tool: Tool) -> str:
