@@ -8,13 +8,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from platformdirs import user_data_path
-
+from gate.client.files import home_folder
 from governance.cli import CommandError
 
 
 def state_folder() -> Path:
-    folder = Path(os.environ.get("TRIGATE_HOME") or user_data_path("trigate", appauthor=False)).expanduser().absolute()
+    folder = home_folder()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
 

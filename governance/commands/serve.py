@@ -5,17 +5,19 @@ import os
 import socket
 import sys
 from functools import partial
+from typing import TYPE_CHECKING
 
 from governance.cli import CommandError
+
+if TYPE_CHECKING:
+    from governance.supervisor import Child
 
 _EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
-    parser.add_argument(
-        "--port", type=partial(_number, 0, 65535), default=8000, help="0 takes any free port (default: %(default)s)"
-    )
+    parser.add_argument("--port", type=port_number, default=8000, help="0 takes any free port (default: %(default)s)")
     parser.add_argument(
         "--workers", type=partial(_number, 1, 64), default=1, help="web processes to run (default: %(default)s)"
     )
@@ -37,7 +39,11 @@ def run(options: argparse.Namespace) -> None:
             print(
                 "Set TRIGATE_PUBLIC_URL to the address that other machines use, or they are refused.", file=sys.stderr
             )
-        _supervise(listener, options.workers, _greeting(_address(host, port)))
+        supervise(listener, options.workers, _greeting(_address(host, port)))
+
+
+def port_number(text: str) -> int:
+    return _number(0, 65535, text)
 
 
 def _number(least: int, most: int, text: str) -> int:
@@ -89,10 +95,10 @@ def _greeting(address: str) -> str:
     running = (
         f"Trigate is running at {settings.TRIGATE_PUBLIC_URL}{listening}, with its state in {settings.TRIGATE_HOME}"
     )
-    return f"{running}\n{sign_in_offer(on_terminal=sys.stdout.isatty())}"
+    return f"{running}\n{sign_in_offer(on_terminal=sys.stdout.isatty())}\n"
 
 
-def _supervise(listener: socket.socket, workers: int, greeting: str) -> None:
+def supervise(listener: socket.socket, workers: int, greeting: str, *others: "Child") -> None:
     from django.conf import settings
     from django.db import connections
 
@@ -107,4 +113,4 @@ def _supervise(listener: socket.socket, workers: int, greeting: str) -> None:
     connections.close_all()
     children = [Child("web worker", partial(serve_requests, listener)) for _ in range(workers)]
     children.append(Child("task worker", partial(run_tasks, listener), leads_group=True))
-    Supervisor(children).run(on_ready=lambda: print(greeting, flush=True), on_stop=listener.close)
+    Supervisor([*children, *others]).run(on_ready=lambda: print(greeting, end="", flush=True), on_stop=listener.close)

@@ -1,0 +1,1 @@
+"""Carries MCP between a client's standard streams and the gate's `/mcp`."""

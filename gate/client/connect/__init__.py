@@ -1,0 +1,1 @@
+"""Sets a client up to use the gate, and takes that back."""

@@ -1,0 +1,53 @@
+"""Finds the MCP servers that a client still reaches without the gate."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from gate.client.connect.clients import ENTRY_NAME, Client, Machine
+from gate.client.connect.config import Config
+from gate.client.settings import ClientError
+
+
+def bypass_notes(client: Client, machine: Machine, project: Path | None, url: str) -> Iterator[str]:
+    """A line for each of the files that the client reads here, the user's and the project's, that has any."""
+    files = [client.file(machine, None)]
+    if client.project_file:
+        files.append(client.file(machine, project or Path.cwd()))
+    for file in dict.fromkeys(files):
+        try:
+            config = Config.read(file)
+        except ClientError as error:
+            yield f"Not checked for servers that bypass the gate. {error}"
+            continue
+        names = _direct(config.get((client.root,)), url)
+        # Claude Code keeps each project's private servers in the user's file.
+        for folder in _mapping(config.get(("projects",))):
+            names += [f"{name} (in {folder})" for name in _direct(config.get(("projects", folder, client.root)), url)]
+        if names:
+            listed = ", ".join(name if name.isprintable() else ascii(name) for name in names)
+            yield (
+                f"These servers in {file} still bypass the gate: {listed}. "
+                "Register them with `trigate import`, then remove them there."
+            )
+
+
+def _direct(servers: Any, url: str) -> list[str]:
+    return [
+        name
+        for name, entry in _mapping(servers).items()
+        if name != ENTRY_NAME and isinstance(entry, dict) and _is_on(entry) and not _is_gate(entry, url)
+    ]
+
+
+def _is_on(entry: dict[str, Any]) -> bool:
+    return entry.get("enabled") is not False and entry.get("disabled") is not True
+
+
+def _is_gate(entry: dict[str, Any], url: str) -> bool:
+    is_bridge = Path(str(entry.get("command"))).stem == "trigate" and entry.get("args") == ["stdio"]
+    return is_bridge or f"{url}/mcp" in (entry.get("url"), entry.get("httpUrl"))
+
+
+def _mapping(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
