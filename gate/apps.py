@@ -3,3 +3,9 @@ from django.apps import AppConfig
 
 class GateConfig(AppConfig):
     name = "gate"
+
+    def ready(self) -> None:
+        from gate.drift import drift_publish
+        from registry.drift import tools_drifted
+
+        tools_drifted.connect(drift_publish)

@@ -132,6 +132,14 @@ def holders_set(*, target: Server | Profile | Agent, codenames: Iterable[str], w
             remove_perm(codename, holder, target)
 
 
+def curator_appoint(user: User, added: Model) -> None:
+    """Whoever adds a server, a profile or an agent looks after it."""
+    model, name = type(added), added._meta.model_name
+    if not holds(user, model, "change"):
+        for codename in CURATOR_PERMISSIONS.get(model, (f"view_{name}", f"change_{name}")):
+            assign_perm(codename, user, added)
+
+
 def may_hand_out_permissions(user: User) -> bool:
     """Whoever can name curators, approvers or a group's members can name themselves, so only superusers may."""
     return user.is_active and user.is_superuser

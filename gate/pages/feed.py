@@ -11,6 +11,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from gate import access
+from gate.drift import drift_notices
 from gate.models import Approval
 from gate.policy.text import excerpt
 
@@ -41,4 +42,5 @@ def snapshot(user: User) -> dict[str, Any]:
         # Changes whenever one call takes another's place, which the counts alone would hide.
         "latest": str(waiting.order_by("-created_at").values_list("pk", flat=True).first() or ""),
         "calls": [{"id": str(pk), "agent": excerpt(agent), "tool": excerpt(tool)} for pk, agent, tool in newest],
+        **({"drift": drift} if (drift := drift_notices(user)) else {}),
     }

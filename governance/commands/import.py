@@ -126,7 +126,6 @@ def _chosen(proposals: list[Proposal], only: list[str] | None) -> list[Proposal]
 
 
 def _import_one(each: Proposal, values: dict[str, str], options: argparse.Namespace) -> tuple[list[str], list[Server]]:
-    from registry.importing.entries import printable
     from registry.importing.storing import server_fill, server_import, server_start, values_missing
     from registry.models import Server
 
@@ -135,7 +134,7 @@ def _import_one(each: Proposal, values: dict[str, str], options: argparse.Namesp
         lines = [f"{server.name}: already there"]
     else:
         server = server_import(proposal=each, values=values)
-        renamed = f" (from {printable(each.entry.name, 80)})" if each.name != each.entry.name else ""
+        renamed = f" (from {each.written_name})" if each.name != each.entry.name else ""
         lines = [f"{server.name}: {'would be added' if options.dry_run else 'added'}{renamed}", each.shown]
         lines += [f"stored encrypted: {', '.join(each.secret_names)}"] * bool(each.secret_names)
         lines += [f"note: {note}" for note in each.notes]

@@ -16,7 +16,6 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.views.decorators.http import require_POST
-from guardian.shortcuts import assign_perm
 from unfold.admin import ModelAdmin, TabularInline
 
 from registry import access
@@ -149,12 +148,8 @@ class ScopedAdmin(ModelAdmin):
     def save_related(self, request: HttpRequest, form: Any, formsets: Any, change: bool) -> None:
         super().save_related(request, form, formsets, change)
         form.save_holders()
-        row, user = form.instance, person(request)
-        if not change and hasattr(row, "user_permissions") and not access.holds(user, self.model, "change"):
-            # Whoever adds a server, a profile or an agent looks after it.
-            own = (f"view_{self.opts.model_name}", f"change_{self.opts.model_name}")
-            for codename in access.CURATOR_PERMISSIONS.get(self.model, own):
-                assign_perm(codename, user, row)
+        if not change and hasattr(form.instance, "user_permissions"):
+            access.curator_appoint(person(request), form.instance)
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         if (row := context["original"]) is not None:

@@ -1,77 +1,152 @@
-"""Labels and activates several tools on one page, pinning only the definitions that it showed."""
+"""Labels, activates, accepts and rejects many tools on one page, pinning only the definitions that it showed."""
 
+from collections import Counter
 from typing import Any
+from urllib.parse import parse_qs
 
 from django import forms
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import BadRequest, PermissionDenied, ValidationError
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.datastructures import MultiValueDict
 
+from registry import access
 from registry.admin import display
 from registry.admin.base import Rows, ScopedAdmin, person
-from registry.admin.tool_forms import STALE
-from registry.curation import tool_activate, tool_label
-from registry.models import Tool, TrifectaLabel
+from registry.admin.review_rows import Row, answer_of
+from registry.admin.standing import Standing
+from registry.changes import batched
+from registry.drift import awaits_review, tool_reject_definition
+from registry.models import Server, Tool, TrifectaLabel
+from registry.reviewing import STALE, Offer, Verdict, offers_for, tool_review
 
-# Django refuses a form of more than 1,000 fields.
-MOST_REVIEWED = 100
+MOST_REVIEWED = 1000
+_ORDER = ("changed", "new", "inactive", "active", "rejected")
+_MOST_NAMED = 10
 
 
 class ReviewForm(forms.Form):
     shown = forms.CharField()
-    activate = forms.BooleanField(required=False)
+    was = forms.CharField(required=False)
     labels = forms.MultipleChoiceField(choices=TrifectaLabel.Name.choices, required=False)
+    settings = forms.MultipleChoiceField(
+        choices=[(key, key) for key in ("catalog", "destructive", "destinations", "targets")], required=False
+    )
+    activate = forms.BooleanField(required=False)
+    harmless = forms.BooleanField(required=False)
+    accept = forms.BooleanField(required=False)
+    reject = forms.BooleanField(required=False)
 
 
 def review_view(page: ScopedAdmin, request: HttpRequest) -> HttpResponse:
-    if not page.has_change_permission(request):
+    server = _server(request)
+    if not (server or page.has_change_permission(request)):
         raise PermissionDenied
-    waiting = _asked_for(request, page.changeable(person(request))).filter(active=False, listed=True)
-    tools = list(waiting.exclude(fingerprint="").select_related("server").prefetch_related("labels")[:MOST_REVIEWED])
-    if request.method != "POST":
-        rows = [(tool, _ticked(tool)) for tool in tools]
-        return page.page(request, "review", title="Review tools", rows=rows, labels=TrifectaLabel.Name.choices)
-    activated = sum(_review(request, tool) for tool in tools)
-    messages.success(request, f"Activated {activated} {'tool' if activated == 1 else 'tools'}.")
-    servers = {tool.server for tool in tools}
-    return redirect(display.page_of(servers.pop()) if "server" in request.GET and servers else page.url("changelist"))
+    tools = _asked_for(request, page.changeable(person(request))).filter(listed=True).exclude(fingerprint="")
+    tools = tools.select_related("server").prefetch_related("labels__confirmed_by", "destructive_rules")
+    if request.method == "POST":
+        has_failed = _save(request, tools)
+        is_done = server and not has_failed and not tools.filter(awaits_review()).exists()
+        return redirect(display.page_of(server) if server and is_done else request.get_full_path())
+    shown = list(tools.filter(awaits_review())[:MOST_REVIEWED])
+    shown += tools.exclude(awaits_review())[: MOST_REVIEWED - len(shown)]
+    rows = sorted(map(Row, offers_for(shown)), key=lambda row: _ORDER.index(row.state))
+    suggestions = [row.offer.suggestion for row in rows if row.state in ("new", "changed")]
+    return page.page(
+        request,
+        "review",
+        title=f"Review {server}" if server else "Review tools",
+        rows=rows,
+        standing=Standing(server, person(request)) if server else None,
+        counts=Counter(row.state for row in rows).items(),
+        routine_count=sum(row.is_routine for row in rows),
+        unshown_count=tools.count() - len(rows),
+        makers=sorted({each.made_by for each in suggestions}),
+        fallbacks=sorted({each.fallback for each in suggestions if each.fallback})[:3],
+        pending_count=sum(each.pending for each in suggestions),
+        labels=TrifectaLabel.Name.choices,
+    )
 
 
-def _ticked(tool: Tool) -> list[str]:
-    """A server that admits to a write is believed, so that one click does not activate it as a harmless read."""
-    labels = [label.name for label in tool.labels.all()]
-    hints = tool.definition.get("annotations")
-    if labels or tool.pin or not isinstance(hints, dict):
-        return labels
-    admits = hints.get("readOnlyHint") is False or hints.get("destructiveHint") is True
-    return [TrifectaLabel.Name.WRITES] if admits else []
+def _server(request: HttpRequest) -> Server | None:
+    if "server" not in request.GET:
+        return None
+    user = person(request)
+    servers = Server.objects.all() if access.holds(user, Tool, "change") else access.changeable(user, Server)
+    if server := servers.filter(pk=_number(request.GET["server"])).first():
+        return server
+    raise PermissionDenied
+
+
+def _number(text: str) -> int:
+    if not text.isdecimal():
+        raise Http404
+    return int(text[:18])
 
 
 def _asked_for(request: HttpRequest, tools: Rows) -> Rows:
-    which: dict[str, Any] = {}
+    if "server" in request.GET:
+        return tools.filter(server=_number(request.GET["server"]))
+    if "tools" in request.GET:
+        return tools.filter(pk__in=[_number(each) for each in request.GET["tools"].split(",")[:MOST_REVIEWED] if each])
+    return tools.filter(awaits_review())
+
+
+def _posted(request: HttpRequest) -> MultiValueDict[str, Any]:
+    """Django refuses a form of more than 1,000 fields, so the page packs its own into one."""
+    if "packed" not in request.POST:
+        return request.POST
     try:
-        if "server" in request.GET:
-            which["server"] = int(request.GET["server"])
-        if "tools" in request.GET:
-            which["pk__in"] = [int(each[:18]) for each in request.GET["tools"].split(",")[:MOST_REVIEWED] if each]
+        return MultiValueDict(parse_qs(request.POST["packed"], max_num_fields=20 * MOST_REVIEWED))
     except ValueError:
-        raise Http404 from None
-    return tools.filter(**which)
+        raise BadRequest("The form has too many fields.") from None
 
 
-@transaction.atomic
-def _review(request: HttpRequest, tool: Tool) -> bool:
-    form = ReviewForm(request.POST, prefix=str(tool.pk))
-    if not form.is_valid():
-        # It appeared after the page was shown.
-        return False
-    tool.refresh_from_db(from_queryset=Tool.objects.select_for_update(of=["self"]))
-    if form.cleaned_data["shown"] != tool.fingerprint:
-        messages.error(request, f"{tool}: {STALE}")
-        return False
-    tool_label(tool=tool, labels=form.cleaned_data["labels"])
-    if form.cleaned_data["activate"]:
-        tool_activate(tool=tool)
-    return tool.active
+def _save(request: HttpRequest, tools: Rows) -> bool:
+    """Whether any tool was refused. The others are saved all the same."""
+    data = _posted(request)
+    ids = [_number(name.removesuffix("-shown")) for name in data if name.endswith("-shown")][:MOST_REVIEWED]
+    answers = {pk: form.cleaned_data for pk in ids if (form := ReviewForm(data, prefix=str(pk))).is_valid()}
+    touched = [pk for pk, answer in answers.items() if _is_touched(answer)]
+    done, refused = Counter[str](), dict[str, list[str]]()
+    with transaction.atomic(), batched():
+        for offer in offers_for(list(tools.filter(pk__in=touched))):
+            try:
+                done[_review(offer, answers[offer.tool.pk])] += 1
+            except ValidationError as error:
+                refused.setdefault(error.messages[0], []).append(str(offer.tool))
+    for cause, names in refused.items():
+        more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+        messages.error(request, f"Not saved: {', '.join(names[:_MOST_NAMED])}{more}. {cause}")
+    if done:
+        sentences = (f"{verb} {count} {'tool' if count == 1 else 'tools'}." for verb, count in done.items())
+        messages.success(request, " ".join(sentences))
+    elif not refused:
+        messages.info(request, "Nothing was chosen, so nothing changed.")
+    return bool(refused)
+
+
+def _is_touched(answer: dict[str, Any]) -> bool:
+    is_same = answer_of(answer["labels"], active=answer["activate"]) == answer["was"]
+    return bool(answer["accept"] or answer["reject"] or not is_same)
+
+
+def _review(offer: Offer, answer: dict[str, Any]) -> str:
+    tool, was_active = offer.tool, offer.tool.active
+    if answer["shown"] != tool.fingerprint:
+        raise ValidationError(STALE)
+    if answer["reject"]:
+        tool_reject_definition(tool=tool, fingerprint=answer["shown"])
+        return "Rejected"
+    if not offer.is_open and answer["was"] not in ("", Row(offer).was):
+        raise ValidationError("Someone else changed it after the page was shown. Read it again, then repeat.")
+    verdict = Verdict(active=answer["activate"], **{key: answer[key] for key in _VERDICT_KEYS})
+    tool_review(offer=offer, verdict=verdict)
+    if verdict.accept:
+        return "Accepted the change of"
+    return "Labelled" if tool.active == was_active else "Activated" if tool.active else "Deactivated"
+
+
+_VERDICT_KEYS = ("shown", "labels", "accept", "harmless", "settings")

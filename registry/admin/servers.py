@@ -4,13 +4,15 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.core.exceptions import ValidationError
-from django.db.models import Count, F, Q
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.db import transaction
+from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern
 from django.utils.html import format_html
+from django.views.decorators.http import require_POST
 from unfold.widgets import UnfoldAdminPasswordWidget
 
 from registry import access
@@ -18,10 +20,17 @@ from registry.admin import display
 from registry.admin.base import PartInline, Rows, ScopedAdmin, person
 from registry.admin.fields import CommandField, HoldersField, holder_name
 from registry.admin.forms import ScopedForm, curator_permissions
+from registry.admin.importing import import_view, may_import, values_posted
 from registry.admin.operations import Operation
+from registry.admin.review_rows import tool_state
 from registry.admin.site import site
-from registry.admin.tools import tool_state
-from registry.models import Agent, Server, ServerSecret, ServerStatus
+from registry.admin.standing import Standing, standings_waiting
+from registry.catalog import catalog_apply
+from registry.changes import batched
+from registry.discovery.sync import why_not_contacted
+from registry.drift import awaits_review
+from registry.importing.storing import server_fill, server_start
+from registry.models import Agent, Server, ServerSecret, Tool
 from registry.secrets import placeholders_in, secrets_extract
 from registry.tasks import server_sync_queue
 
@@ -67,7 +76,7 @@ class SecretInline(PartInline):
 class ServerForm(ScopedForm):
     command = CommandField(
         example="uvx mcp-server-git --repository /srv/work",
-        help_text="Quoted as in a shell, but no shell runs it. It starts on this host as soon as you save.",
+        help_text="Quoted as in a shell, but no shell runs it. Unless it is paused, saving starts it here.",
     )
     curators = HoldersField(help_text="They see and change this server and its tools, and may grant them.")
     holder_fields = {"curators": curator_permissions(Server)}
@@ -113,7 +122,7 @@ def _set_vetted(server: Server, vetted: bool) -> None:
 
 
 def _can_sync(server: Server) -> bool:
-    return server.is_reachable and not server.retired
+    return not why_not_contacted(server)
 
 
 @admin.register(Server, site=site)
@@ -121,11 +130,12 @@ class ServerAdmin(ScopedAdmin):
     form = ServerForm
     inlines = [SecretInline]
     panel = "admin/trigate/server.html"
+    change_list_template = "admin/trigate/server_list.html"
     fixed_fields = ["name"]
     select_related = ["status"]
     ordering = ["name"]
     list_display = ["name", "standing", "transport", "health", "active_tools", "to_review", "synced"]
-    list_filter = ["vetted", "retired", "transport"]
+    list_filter = ["vetted", "paused", "retired", "transport"]
     search_fields = ["name", "description"]
     conditional_fields = {
         "command": "transport == 'stdio'",
@@ -144,7 +154,7 @@ class ServerAdmin(ScopedAdmin):
         counts = {
             "tool_count": Count("tools"),
             "active_count": Count("tools", filter=Q(tools__active=True)),
-            "review_count": Count("tools", filter=Q(tools__listed=True) & ~Q(tools__pin=F("tools__fingerprint"))),
+            "review_count": Count("tools", filter=Q(tools__in=Tool.objects.filter(awaits_review()))),
         }
         rows: Rows = super().get_queryset(request).annotate(**counts)
         return rows
@@ -196,7 +206,61 @@ class ServerAdmin(ScopedAdmin):
         return ""
 
     def get_urls(self) -> list[URLPattern]:
-        return [self.route("<object_id>/tools/", "tools", self.tools_view), *super().get_urls()]
+        return [
+            self.route("import/", "import", lambda request: import_view(self, request)),
+            self.route("waiting/", "waiting", self.waiting_view),
+            self.route("<object_id>/tools/", "tools", self.tools_view),
+            self.route("<object_id>/progress/", "progress", self.progress_view),
+            self.route("<object_id>/start/", "start", require_POST(lambda r, object_id: self.start(r, object_id))),
+            self.route("<object_id>/catalog/", "catalog", require_POST(lambda r, object_id: self.take(r, object_id))),
+            *super().get_urls(),
+        ]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"may_import": may_import(self, request), **(extra_context or {})})
+
+    def waiting_context(self, request: HttpRequest) -> dict[str, Any]:
+        standings = standings_waiting(person(request))
+        is_busy = any(each.is_busy for each in standings)
+        return {"standings": standings, "is_busy": is_busy, "may_import": may_import(self, request)}
+
+    def waiting_view(self, request: HttpRequest) -> HttpResponse:
+        return TemplateResponse(request, "admin/trigate/waiting.html", self.waiting_context(request))
+
+    def progress_view(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        standing = Standing(self.row_or_404(request, object_id), person(request))
+        if standing.is_busy:
+            return TemplateResponse(request, "admin/trigate/progress.html", {"standing": standing})
+        # 286 tells htmx to stop asking.
+        headers = {"HX-Refresh": "true"} if "reload" in request.GET else {}
+        return HttpResponse("The sync has ended. Reload to see what it found.", status=286, headers=headers)
+
+    def start(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        server = self.row_or_404(request, object_id)
+        if not Standing(server, person(request)).may_start:
+            raise PermissionDenied
+        try:
+            server_fill(server=server, values=values_posted(request))
+            server_start(server=server)
+        except ValidationError as error:
+            messages.error(request, f"{server} was not started. {' '.join(error.messages)}")
+        else:
+            server_sync_queue(server=server)
+            messages.success(request, f"Started {server}.")
+        return redirect(display.page_of(server))
+
+    def take(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        server = self.row_or_404(request, object_id)
+        if not self.has_change_permission(request, server):
+            raise PermissionDenied
+        try:
+            with transaction.atomic(), batched():
+                applied = catalog_apply(server=server, name=request.POST.get("entry", ""))
+        except ValidationError as error:
+            messages.error(request, " ".join(error.messages))
+        else:
+            messages.success(request, f"Tools of {server}: {applied.summary}.")
+        return redirect(display.page_of(server))
 
     def tools_view(self, request: HttpRequest, object_id: str) -> HttpResponse:
         """The panel alone, which fetches itself again while a sync is under way."""
@@ -204,14 +268,14 @@ class ServerAdmin(ScopedAdmin):
         return TemplateResponse(request, self.panel, self.panel_context(request, server))
 
     def panel_context(self, request: HttpRequest, row: Server) -> dict[str, Any]:
-        status = getattr(row, "status", None) if row.is_reachable else None
         tools = list(row.tools.prefetch_related("labels"))
+        standing = Standing(row, person(request))
         return {
             "server": row,
-            "status": status,
-            "is_busy": status and status.state in (ServerStatus.State.QUEUED, ServerStatus.State.SYNCING),
+            "standing": standing,
+            "status": standing.status,
+            "is_busy": standing.is_busy,
             "tools": [(tool, tool_state(tool)) for tool in tools],
-            "inactive_count": sum(tool.listed and not tool.active for tool in tools),
             "may_curate": self.has_change_permission(request, row),
         }
 
@@ -229,6 +293,8 @@ class ServerAdmin(ScopedAdmin):
 
     @admin.display(ordering="status__state")
     def health(self, server: Server) -> str:
+        if server.paused:
+            return display.badge("paused")
         return display.badge(server.status.state) if server.is_reachable else display.NOTHING
 
     @admin.display(ordering="active_count")

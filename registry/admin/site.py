@@ -21,6 +21,10 @@ class TrigateSite(UnfoldAdminSite):
         """Anyone signed in may enter, staff or not: each page shows only the rows that are theirs."""
         return request.user.is_active
 
+    def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
+        servers: Any = self.get_model_admin(apps.get_model("registry.server"))
+        return super().index(request, servers.waiting_context(request) | (extra_context or {}))
+
     def login(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         return redirect_to_login(request.GET.get("next") or reverse("admin:index"))
 

@@ -2,15 +2,14 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
-from unfold.widgets import UnfoldBooleanSwitchWidget
+from unfold.widgets import UnfoldBooleanSwitchWidget, UnfoldBooleanWidget
 
 from registry.admin.fields import CheckboxesField, JsonField, KindsField, LinesField, text_area
 from registry.admin.forms import ScopedForm
 from registry.curation import declared_definition, tool_accept_definition, tool_activate, tool_deactivate, tool_label
 from registry.models import Tool, TrifectaLabel
+from registry.reviewing import STALE, UNLABELLED
 from registry.validators import validate_input_schema
-
-STALE = "The server changed this tool's definition after the page was shown. Read it again, then repeat."
 
 
 def _json(name: str, empty: type[Any] | None = None) -> JsonField:
@@ -24,6 +23,12 @@ class ToolForm(ScopedForm):
         TrifectaLabel.Name.choices,
         label="Labels",
         help_text="A write is held once a conversation has seen both private and untrusted data.",
+    )
+    harmless = forms.BooleanField(
+        label="No label: it is a harmless read",
+        required=False,
+        widget=UnfoldBooleanWidget,
+        help_text="Needed to activate a tool without labels.",
     )
     is_active = forms.BooleanField(
         label="Active",
@@ -56,6 +61,7 @@ class ToolForm(ScopedForm):
         if tool.pk:
             self.initial = dict(self.initial) | {
                 "is_active": tool.active,
+                "harmless": tool.active and not tool.labels.all(),
                 "label_names": [label.name for label in tool.labels.all()],
                 "description": tool.definition.get("description", ""),
                 "input_schema": tool.definition.get("inputSchema"),
@@ -74,6 +80,8 @@ class ToolForm(ScopedForm):
             raise ValidationError(STALE)
         if cleaned.get("is_active") and not tool.fingerprint and not self.redefines:
             raise ValidationError("This tool has no definition yet. Sync its server first.")
+        if cleaned.get("is_active") and not (cleaned.get("label_names") or cleaned.get("harmless")):
+            raise ValidationError(UNLABELLED)
         return cleaned
 
     def save_tool(self) -> None:

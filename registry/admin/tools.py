@@ -1,5 +1,3 @@
-import difflib
-import json
 from typing import Any
 
 from django.contrib import admin, messages
@@ -11,40 +9,28 @@ from django.shortcuts import redirect
 from django.urls import URLPattern
 from django.views.decorators.http import require_POST
 
-from registry import access
+from registry import access, drift
 from registry.admin import display
 from registry.admin.base import PartAdmin, Rows, ScopedFilter, person
 from registry.admin.operations import Operation
 from registry.admin.review import MOST_REVIEWED, review_view
+from registry.admin.review_rows import tool_state
 from registry.admin.rules import RuleInline
 from registry.admin.site import site
-from registry.admin.tool_forms import STALE, ToolForm
+from registry.admin.tool_forms import ToolForm
 from registry.curation import tool_accept_definition, tool_deactivate
 from registry.models import Agent, Server, Tool
-
-
-def tool_state(tool: Tool) -> str:
-    if not tool.listed:
-        return "not listed"
-    if tool.has_changed:
-        return "changed"
-    return "active" if tool.active else "inactive" if tool.pin else "new"
-
-
-def _difference(tool: Tool) -> list[str]:
-    before, after = (
-        json.dumps(each, indent=2, sort_keys=True, ensure_ascii=False).split("\n")
-        for each in (tool.pinned_definition, tool.definition)
-    )
-    return list(difflib.unified_diff(before, after, lineterm=""))[2:]
+from registry.reviewing import STALE, target_warning
+from registry.suggestions import suggestions_for
 
 
 class StateFilter(admin.SimpleListFilter):
     title = parameter_name = "state"
     _pinned = Q(listed=True, pin=F("fingerprint")) & ~Q(pin="")
     states = {
-        "new": Q(listed=True, pin=""),
-        "changed": Q(listed=True) & ~Q(pin="") & ~Q(pin=F("fingerprint")),
+        "new": drift.awaits_review() & Q(pin=""),
+        "changed": drift.awaits_review() & ~Q(pin=""),
+        "rejected": Q(listed=True, rejected=F("fingerprint")) & ~Q(pin=F("fingerprint")),
         "active": _pinned & Q(active=True),
         "inactive": _pinned & Q(active=False),
         "not listed": Q(listed=False),
@@ -93,10 +79,11 @@ class ToolAdmin(PartAdmin):
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         declares = obj is None or (not obj.server.is_reachable and self.has_change_permission(request, obj))
         definition = [*([] if obj else ["server", "name"]), "description", "input_schema"]
+        harmless = ["harmless"] if obj is None or self.has_change_permission(request, obj) else []
         advanced = ["vouches", "follows_destructive_hint", "overrides", "records", "edits", "carries"]
         return [
             *([("Definition", {"fields": definition})] if declares else []),
-            ("What it does", {"fields": ["label_names", "reach", "destinations", "targets"]}),
+            ("What it does", {"fields": ["label_names", *harmless, "reach", "destinations", "targets"]}),
             ("Who may call it", {"fields": ["is_active", "always_active", "background"]}),
             ("Advanced", {"fields": advanced, "classes": ["collapse"]}),
         ]
@@ -118,7 +105,8 @@ class ToolAdmin(PartAdmin):
         return {
             "tool": row,
             "state": tool_state(row),
-            "difference": _difference(row) if row.has_changed else None,
+            "difference": drift.difference(row) if row.has_changed else None,
+            "uncovered": target_warning(row, suggestions_for([row])[row.pk]) if row.pin else "",
             "may_curate": self.has_change_permission(request, row),
         }
 
@@ -133,12 +121,14 @@ class ToolAdmin(PartAdmin):
         tool = self.row_or_404(request, object_id)
         if not self.has_change_permission(request, tool):
             raise PermissionDenied
+        rejects = "reject" in request.POST
+        decide = drift.tool_reject_definition if rejects else tool_accept_definition
         try:
-            tool_accept_definition(tool=tool, fingerprint=request.POST.get("shown", ""))
+            decide(tool=tool, fingerprint=request.POST.get("shown", ""))
         except ValidationError:
             messages.error(request, STALE)
         else:
-            messages.success(request, f"Accepted the new definition of {tool}.")
+            messages.success(request, f"{'Rejected' if rejects else 'Accepted'} the new definition of {tool}.")
         return redirect(display.page_of(tool))
 
     @admin.action(description="Review and activate", permissions=["change"])

@@ -40,6 +40,10 @@ class Proposal:
         return printable(_RANDOM.sub("[hidden]", shlex.join(self.connection.command) or self.connection.url))
 
     @property
+    def written_name(self) -> str:
+        return printable(self.entry.name, 80)
+
+    @property
     def secret_names(self) -> list[str]:
         return [printable(name, 80) for name in [*self.connection.env, *self.connection.headers]]
 

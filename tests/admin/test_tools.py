@@ -60,7 +60,7 @@ def test_the_review_page_activates_only_the_curators_tools(curator, new, theirs)
     chosen = {"action": "activate", "_selected_action": [new.pk, foreign.pk]}
 
     page = curator.post(url(Tool, "changelist"), chosen, follow=True)
-    assert [tool for tool, _ in page.context["rows"]] == [new]
+    assert [row.tool for row in page.context["rows"]] == [new]
     assert not Tool.objects.filter(name="read", active=True).exists()
     curator.post(REVIEW, reviewed(new, "untrusted") | reviewed(foreign))
 
@@ -102,7 +102,10 @@ def test_always_active_takes_the_permission_to_grant(curator, ours):
 
 
 def test_a_tool_is_declared_only_on_ones_own_server(curator, ours, theirs):
-    add, fields = url(Tool, "add"), {"name": "purge", "is_active": "on", "input_schema": '{"required": ["id"]}'}
+    add, fields = (
+        url(Tool, "add"),
+        {"name": "purge", "is_active": "on", "harmless": "on", "input_schema": '{"required": ["id"]}'},
+    )
 
     assert "valid choice" in errors(submit(curator, add, server=theirs.server.pk, **fields))
     assert "$.type" in errors(submit(curator, add, server=ours.server.pk, input_schema='{"type": 3}'))
@@ -146,7 +149,8 @@ def test_the_review_page_ticks_writes_for_a_new_tool_that_admits_to_it(curator, 
     new.observe(new.definition | {"annotations": hints})
     new.save()
 
-    assert curator.get(REVIEW).context["rows"] == [(new, ticked)]
+    (row,) = curator.get(REVIEW).context["rows"]
+    assert [label for label in row.ticked if label == "writes"] == ticked
     assert not new.labels.exists()
 
 

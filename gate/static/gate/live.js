@@ -1,6 +1,7 @@
 // Follows the person's held calls on any page, the admin's too: a count in the title, and browser notifications.
 // Fills [data-waiting-count], [data-connection] and [data-notifications] where a page has them, and fires
-// `trigate:approvals` on the document whenever the calls may have changed.
+// `trigate:approvals` on the document whenever the calls may have changed. It also tells a server's curators of
+// tools that drifted, and then fires `trigate:drift`.
 (() => {
   "use strict";
   const SIGNED_OUT = 4401;
@@ -15,6 +16,7 @@
   let failures = 0;
   let latest = null;
   let isAnnouncer = false;
+  let drifted = null;
 
   const all = (selector) => document.querySelectorAll(selector);
   const changed = () => document.dispatchEvent(new Event("trigate:approvals"));
@@ -96,8 +98,12 @@
     const { calls, answerable } = latest;
     const known = recall(ANNOUNCED) ?? [];
     const fresh = calls.filter((call) => !known.includes(call.id));
-    remember(ANNOUNCED, [...fresh.map((call) => call.id), ...known].slice(0, 1000));
+    const drift = (latest.drift ?? []).filter((notice) => !known.includes(notice.id));
+    remember(ANNOUNCED, [...[...fresh, ...drift].map((each) => each.id), ...known].slice(0, 1000));
     if (!isOn()) return;
+    for (const { id, server, url } of drift.slice(0, MOST_AT_ONCE)) {
+      notify(id, `Tools of ${server} have changed`, "They are held until you review them.", url);
+    }
     if (fresh.length > MOST_AT_ONCE) {
       notify("many", `${answerable} calls wait for your answer`, "Open your approvals.", "/approvals/");
       return;
@@ -107,9 +113,30 @@
     }
   }
 
+  // What had drifted before this page was opened is on the admin's home already.
+  function showDrift() {
+    const [before, notices] = [drifted, latest.drift ?? []];
+    drifted = notices.map((notice) => notice.id);
+    if (!before || String(before) === String(drifted)) return;
+    document.dispatchEvent(new Event("trigate:drift"));
+    for (const toast of all("[data-drift]")) if (!drifted.includes(toast.dataset.drift)) toast.remove();
+    const notice = notices.find(({ id }) => !before.includes(id));
+    if (!notice) return;
+    for (const toast of all("[data-drift]")) toast.remove();
+    const toast = Object.assign(document.createElement("a"), { href: notice.url, target: "_blank" });
+    toast.textContent = `Tools of ${notice.server} have changed, and are held. Review them`;
+    toast.dataset.drift = notice.id;
+    toast.onclick = () => setTimeout(() => toast.remove());
+    // Set here, since the admin and the inbox share no style sheet.
+    toast.style.cssText =
+      "position:fixed;left:1rem;bottom:1rem;z-index:100;padding:.75rem 1rem;border-radius:6px;background:#92400e;color:#fff";
+    document.body.append(toast);
+  }
+
   function withdrawAnswered() {
     for (const [tag, notification] of open) {
       if (tag === "many" ? latest.answerable : latest.calls.some((call) => call.id === tag)) continue;
+      if (latest.drift?.some((notice) => notice.id === tag)) continue;
       notification.close();
       open.delete(tag);
     }
@@ -138,6 +165,7 @@
     failures = 0;
     announce();
     withdrawAnswered();
+    showDrift();
     showState("live");
     showCount(latest.answerable);
     changed();
