@@ -8,7 +8,7 @@ INSTALL = $(if $(shell command -v uv),uv pip install --quiet --python $(BIN)/pyt
 	{ $(BIN)/python -m pip --version || $(BIN)/python -m ensurepip; } >/dev/null 2>&1; \
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check)
 
-.PHONY: help run install node-servers test lint format pins
+.PHONY: help run install node-servers galaxy-server test lint format pins
 
 help:
 	@echo "make run      start Trigate and print a sign-in link"
@@ -30,7 +30,14 @@ tests/node/node_modules/installed: tests/node/package.json
 	@echo "Installing the MCP servers that the tests run on Node"
 	@-npm install --prefix tests/node --no-package-lock --ignore-scripts --no-audit --no-fund --loglevel error && touch $@
 
-test: .venv/installed-dev node-servers
+galaxy-server: .venv/galaxy/installed
+
+.venv/galaxy/installed: tests/carried/galaxy-requirements.txt | .venv/installed-dev
+	@echo "Installing galaxy-mcp, which the tests run, into .venv/galaxy"
+	@-$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python $(@D) \
+		&& $(BIN)/uv pip install --quiet --compile-bytecode --python $(@D)/bin/python --requirement $< && touch $@
+
+test: .venv/installed-dev node-servers galaxy-server
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadscope $(ARGS)
 
 lint: .venv/installed-dev

@@ -1,6 +1,7 @@
 """Lays out a call's arguments for reading, in bounded space."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from django.db.models import CharField
 from django.db.models.functions import Substr
 
+from gate.policy import jsontext
 from gate.templatetags.trigate import indented_json
 
 # Indentation can multiply the size of deeply nested JSON by a hundred.
@@ -60,8 +62,21 @@ def as_json(value: Any) -> str:
 
 
 def lay_out(arguments: dict[str, Any], room: Room) -> Arguments:
-    fields = [_field(name, value, room) for name, value in islice(arguments.items(), room.fields)]
-    return Arguments(fields, len(arguments) - len(fields))
+    shown = list(islice(arguments.items(), room.fields))
+    parts = [part for name, value in shown for part in _opened(name, value)]
+    fields = [_field(name, value, room) for name, value in parts[: room.fields]]
+    return Arguments(fields, len(arguments) - len(shown) + len(parts) - len(fields))
+
+
+def _opened(name: str, value: Any) -> list[tuple[str, Any]]:
+    """A script among a dispatcher's arguments gets a field of its own, where JSON would escape its lines."""
+    inner = value
+    if isinstance(value, str) and value.startswith("{") and len(value) <= INDENT_UP_TO:
+        with suppress(jsontext.JsonError):
+            inner = jsontext.parse(value)
+    if isinstance(inner, dict) and any(isinstance(each, str) and "\n" in each for each in inner.values()):
+        return [(f"{name}.{key}", each) for key, each in inner.items()]
+    return [(name, value)]
 
 
 def _field(name: str, value: Any, room: Room) -> Field:

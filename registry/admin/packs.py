@@ -39,9 +39,10 @@ class PackAdmin(ScopedAdmin):
     form = PackForm
     fields = ["name", "definition", "retired"]
     fixed_fields = ["name"]
-    ordering = search_fields = ["name"]
+    ordering = ["name"]
+    search_fields = ["name"]
     list_display = ["name", "standing", "rule_count"]
-    list_before_template = "admin/trigate/packs.html"
+    list_before_template = "admin/trigate/packs.html"  # type: ignore[assignment]
 
     def viewable(self, user: User) -> Rows:
         return RulePack.objects.all() if self._may_read(user) else RulePack.objects.none()
@@ -66,10 +67,10 @@ class PackAdmin(ScopedAdmin):
     def get_urls(self) -> list[URLPattern]:
         return [self.route("in-force/<slug:name>/", "rules", self.rules_view), *super().get_urls()]
 
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
         packs = [(name, self.url("rules", name), pack) for name, pack in packs_in_force().items()]
-        response: HttpResponse = super().changelist_view(request, {"packs": packs})
-        return response
+        context: dict[str, Any] = {"packs": packs}
+        return super().changelist_view(request, context)
 
     def rules_view(self, request: HttpRequest, name: str) -> HttpResponse:
         if not self.may_open(person(request)):

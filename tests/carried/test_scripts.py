@@ -72,6 +72,8 @@ def drop(h, hard=False):⏎  U({'id': h, 'deleted': True, 'purged': hard})⏎for
 def drop(hard=False):⏎  p = {'deleted': True}⏎  if hard:⏎    p['purged'] = True⏎  U(p)⏎drop()
 U({**extra, 'deleted': True, 'purged': False})
 U({'deleted': row['old']})
+call_tool('up%s' % 'date', {'{}d'.format('delete'): True})
+import json⏎call_tool('call', {'tool': 'update', 'args': json.dumps({'deleted': True})})
 """)
 
 QUIET = scripts("""

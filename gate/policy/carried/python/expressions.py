@@ -3,6 +3,7 @@
 import ast
 import operator
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from gate.policy.carried.python import library
@@ -118,8 +119,9 @@ class Expressions(Calls):
             return self.box(library.chained(self.items(left), self.items(right)))
         if isinstance(operation, ast.Add) and all(isinstance(each, str) for each in constants_of(left) or [0]):
             return library.computed(self, operator.add, left, right)
-        if not (isinstance(operation, ast.Mod) and constants_of(left)):
-            self.lose(either(left, right))
+        if isinstance(operation, ast.Mod) and constants_of(left):
+            return library.computed(self, partial(library.filled, "%s"), left, right)
+        self.lose(either(left, right))
         return ANYTHING
 
     def settle(self) -> None:

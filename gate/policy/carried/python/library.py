@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Callable
+from functools import partial
 from itertools import product
 from math import prod
 from typing import Any
 
+from gate.policy.arguments import holds_unknown
 from gate.policy.carried.python.memory import Memory
 from gate.policy.carried.python.values import (
     ABSENT,
@@ -49,6 +51,14 @@ def computed(memory: Memory, function: Callable[..., object], *values: Value) ->
         return either(*(memory.lifted(function(*row)) for row in rows))
     except (TypeError, ValueError, OverflowError, LookupError):
         return ANYTHING
+
+
+def filled(blank: str, template: object, *values: object) -> str:
+    """Only plain blanks: a format's width could ask for gigabytes."""
+    parts = str(template).split(blank)
+    if not isinstance(template, str) or blank[0] in "".join(parts) or "}" in "".join(parts):
+        raise ValueError
+    return "".join(part + str(value) for part, value in zip(parts, [*values, ""], strict=True))
 
 
 def item_of(memory: Memory, holder: Value, key: Value) -> Value:
@@ -104,6 +114,8 @@ def function_result(memory: Memory, name: str, given: Given) -> Value | None:
     """None for a function that is not known."""
     if name in _CONVERSIONS and len(given.positional) == 1:
         return computed(memory, _CONVERSIONS[name], given.at(0))
+    if name == "json.dumps" and not holds_unknown(variants := memory.variants(given.at(0))):
+        return either(*(constant(json.dumps(variant)) for variant in variants)) or ANYTHING
     if name in _ONLY_LOOK:
         return ANYTHING
     if name == "json.loads" and given.everything == given.at(0):
@@ -180,6 +192,8 @@ def method_result(memory: Memory, holder: Value, option: Any, name: str, given: 
         return None
     if name in _TEXT_METHODS and given.everything == either(*given.positional):
         return computed(memory, getattr(str, name), (option,), *given.positional)
+    if name == "format" and not given.more:
+        return computed(memory, partial(filled, "{}"), (option,), *given.positional)
     parts = memory.items(given.at(0)) if name == "join" else None
     if parts and parts.is_exact and len(parts.values) < 20:
         return computed(memory, lambda glue, *texts: str.join(glue, texts), (option,), *parts.values)

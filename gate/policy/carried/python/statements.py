@@ -145,7 +145,8 @@ class Interpreter(Expressions):
             self._continues.clear()
 
         outer = self._breaks, self._continues
-        self._breaks, self._continues = breaks, _ = [], []
+        breaks: list[State] = []
+        self._breaks, self._continues = breaks, []
         if isinstance(node, ast.While):
             self.repeatedly(one_round)
         else:

@@ -83,7 +83,7 @@ def _truth(condition: exp.Expr, write: exp.Expr) -> bool | None:
     """True if it holds for every row (nulls aside), False if for none, None if that depends on the row."""
     condition = condition.unnest() if isinstance(condition, exp.Paren) else condition
     if isinstance(condition, exp.And | exp.Or):
-        parts, decisive = list(condition.flatten()), isinstance(condition, exp.Or)  # type: ignore[no-untyped-call]
+        parts, decisive = list(condition.flatten()), isinstance(condition, exp.Or)
         truths = {_truth(part, write) for part in parts}
         if decisive in truths or _has_opposites(parts):
             return decisive
