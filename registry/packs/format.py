@@ -113,6 +113,8 @@ _PROGRAM = _record(
     {
         "aliases": _some(_text),
         "values": _OPTIONS,
+        "switches": _OPTIONS,
+        "attached": _OPTIONS,
         "unless": _FLAGS,
         "single_dash": _switch,
         "abbreviates": _switch,
@@ -143,7 +145,9 @@ _RULE = _record(
         "min_operands": _count,
         "max_operands": _count,
         "paths": _switch,
-        "reads": _some(_shaped(r"stdin|operands|rest|-\S+", "stdin, operands, rest or an option")),
+        "reads": _some(
+            _shaped(r"stdin|operands|first|last|rest|-\S+", "stdin, operands, first, last, rest or an option")
+        ),
         "sql": _shaped("[a-z0-9]+", "an SQL dialect such as postgres"),
         "pattern": _expression,
         "severity": _shaped("irreversible|recoverable|none", "irreversible, recoverable or none"),
@@ -165,7 +169,7 @@ def _rule(rule: Any, where: str) -> None:
     if "sql" in rule:
         if rule.keys() & {"says", "severity"}:
             raise _refuse(where, "hands on SQL, which gives the summary and severity, so it takes neither")
-    elif rule.get("severity") != "none" and "says" not in rule:
+    elif rule.get("severity") != "none" and "says" not in rule and "(?P<shell>" not in rule.get("pattern", ""):
         raise _refuse(where, "needs 'says', to name what is lost")
     _placeholders(rule, where)
 

@@ -1,22 +1,56 @@
-"""What a shell command would destroy."""
-
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+"""What a shell command would run, and what that would destroy. Nothing is ever executed."""
 
 from gate.policy.model import Severity
+from gate.policy.shell.commands import Command, Redirection, Walk
+from gate.policy.shell.http_matching import request_losses
+from gate.policy.shell.marks import MARK, is_known, located, shown
+from gate.policy.shell.matching import Matcher
+from gate.policy.shell.requests import Request, requests_of
+from gate.policy.shell.rules import Rules, compile_packs
+from gate.policy.shell.walking import start_folder, walk
+from gate.policy.text import excerpt
 from gate.policy.verdict import Loss
 
+__all__ = [
+    "Command",
+    "Redirection",
+    "Request",
+    "Rules",
+    "Walk",
+    "compile_packs",
+    "is_known",
+    "located",
+    "losses_in",
+    "requests_of",
+    "shown",
+    "walk",
+]
 
-@dataclass(frozen=True)
-class Rules:
-    packs: Mapping[str, Mapping[str, Any]]
-
-
-def compile_packs(packs_data: Mapping[str, Mapping[str, Any]]) -> Rules:
-    """Takes validated packs, by name."""
-    return Rules(packs_data)
+_MOST_EMBEDDED = 32
 
 
 def losses_in(command: str, rules: Rules, cwd: str = "") -> list[Loss]:
-    return [Loss(Severity.IRREVERSIBLE, "Runs a shell command that was not read", "shell/unreadable")]
+    """Every destructive part, once. `cwd` is the project's folder, if it is known."""
+    walks = [walk(command, cwd)]
+
+    def embedded(code: str, outer: Command) -> list[Loss]:
+        if len(walks) > _MOST_EMBEDDED:
+            return [_unread(f"embeds more than {_MOST_EMBEDDED} others")]
+        walks.append(walk(MARK.sub("${unknown}", code), "~" if outer.remote or "\0" in outer.folder else outer.folder))
+        return []
+
+    losses: list[Loss] = []
+    for walked in walks:
+        matcher = Matcher(rules, start_folder(cwd), walked.made, embedded)
+        for each in walked.commands:
+            if each.redirections or each.program in rules.programs:
+                losses += matcher.losses(each)
+            for request in requests_of(each) if rules.http else ():
+                losses += request_losses(request, rules)
+        losses += map(_unread, walked.unread)
+    return list(dict.fromkeys(losses))
+
+
+def _unread(why: str) -> Loss:
+    summary = f"Runs a shell command that {excerpt(why, 160)}, so what it would destroy cannot be checked"
+    return Loss(Severity.IRREVERSIBLE, summary, "shell/unreadable")

@@ -1,0 +1,91 @@
+"""What `find` selects, as globs, and what it runs."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+_RUNS = frozenset({"-exec", "-execdir", "-ok", "-okdir"})
+_NAMES = frozenset({"-name", "-iname", "-path", "-ipath", "-wholename"})
+_LEADING = re.compile(r"-[HLPEXdsx]+|-O\d|--")
+_MOST_PATHS = 64
+
+
+@dataclass(frozen=True, slots=True)
+class Search:
+    paths: list[str]
+    commands: list[list[str]]
+    expression: list[str]
+    """Without the commands."""
+
+
+def read_find(arguments: Sequence[str]) -> Search:
+    at = 0
+    while at < len(arguments) and _LEADING.fullmatch(arguments[at]):
+        at += 1
+    roots = []
+    while at < len(arguments) and not arguments[at].startswith("-") and arguments[at] not in ("(", "!"):
+        roots.append(arguments[at].rstrip("/") if arguments[at] != "/" else "")
+        at += 1
+    expression: list[str] = []
+    commands: list[list[str]] = []
+    running = False
+    for word in arguments[at:]:
+        if not running:
+            expression.append(word)
+            if running := word in _RUNS:
+                commands.append([])
+        elif word == ";" or (word == "+" and commands[-1][-1:] == ["{}"]):
+            running = False
+        else:
+            commands[-1].append(word)
+    names = _names(expression)
+    if len(names) * len(roots) > _MOST_PATHS:
+        names = []
+    below = [f"/**/{name}" for name in names] or ["/**"]
+    return Search([root + each for root in roots or ["."] for each in below], commands, expression)
+
+
+def _names(expression: list[str]) -> list[str]:
+    """Globs of which every file acted on matches one. Empty if nothing narrows it by name."""
+    if "," in expression:
+        return []
+    names: list[str] = []
+    for branch in _branches(expression):
+        acts = not {"-delete", "-print", "-print0", *_RUNS}.isdisjoint(branch)
+        if "-prune" in branch and not acts and "-o" in expression:
+            continue
+        if not (found := _required(branch)):
+            return []
+        names += found
+    return list(dict.fromkeys(names))
+
+
+def _branches(expression: list[str]) -> list[list[str]]:
+    branches: list[list[str]] = [[]]
+    level = 0
+    for word in expression:
+        level += (word == "(") - (word == ")")
+        if word in ("-o", "-or") and not level:
+            branches.append([])
+        else:
+            branches[-1].append(word)
+    return branches
+
+
+def _required(branch: list[str]) -> list[str]:
+    """The first test by name, or group of them, that comes before any action."""
+    level = start = 0
+    for at, word in enumerate(branch):
+        if word == "(" and not level:
+            start = at
+        level += (word == "(") - (word == ")")
+        if word == "-delete" or word in _RUNS:
+            break
+        first = start if word == ")" else at
+        if level or (first and branch[first - 1] in ("!", "-not")):
+            continue
+        if word in _NAMES and at + 1 < len(branch):
+            return [branch[at + 1].removeprefix("./").removeprefix("*/")]
+        if word == ")" and "(" not in branch[start + 1 : at] and (names := _names(branch[start + 1 : at])):
+            return names
+    return []

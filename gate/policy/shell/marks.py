@@ -1,0 +1,49 @@
+"""A resolved word is text in which each part that cannot be known is a name between two NULs.
+
+No command line holds a NUL, and a mark holds no shell syntax, so marks survive `sh -c` and `eval`.
+"""
+
+import posixpath
+import re
+
+MARK = re.compile(r"\x00([\w.]*)\x00")
+UNKNOWN = "\0\0"
+"""What some command prints."""
+FILE_TEXT = "\0.\0"
+"""What some file holds."""
+
+MOST_CHARACTERS = 256_000
+MOST_DEPTH = 32
+
+
+class Unreadable(Exception):
+    """The message completes "Runs a shell command that …"."""
+
+
+def too_deep() -> Unreadable:
+    return Unreadable(f"is nested more than {MOST_DEPTH} deep")
+
+
+def unknown(name: str) -> str:
+    return f"\0{name}\0" if name.isidentifier() or name.isdigit() else UNKNOWN
+
+
+def is_known(word: str) -> bool:
+    return "\0" not in word
+
+
+def shown(word: str) -> str:
+    """For people: `$NAME` for a variable, and an ellipsis for anything else unknown."""
+    if "\0" not in word:
+        return word
+    return MARK.sub(lambda mark: f"${mark[1]}" if mark[1].strip(".") else "…", word).replace("\0", "")
+
+
+def located(path: str, folder: str) -> str:
+    """The path from where the whole command began. One that starts with an unknown part could be anywhere."""
+    if not path.startswith(("/", "~", "\0")):
+        path = f"{folder}/{path}"
+    if ".." in path and (path[0] == "~" or "\0" in path) and ".." in path.split("/"):
+        return f"{UNKNOWN}/{path}"
+    # normpath stops at a NUL on some versions of Python.
+    return posixpath.normpath(path.replace("\0", "\ud800")).replace("\ud800", "\0")

@@ -1,0 +1,109 @@
+"""What a few commands print, since that may become another command's code or arguments."""
+
+import base64
+import re
+from collections.abc import Callable
+
+from gate.policy.shell.commands import Command
+from gate.policy.shell.finding import read_find
+from gate.policy.shell.marks import FILE_TEXT, MOST_CHARACTERS, UNKNOWN, is_known
+from gate.policy.shell.words import unescaped
+
+_CONVERSION = re.compile(r"(%%|%[-+ #0-9.]*+[a-zA-Z])")
+# What these print for `eval` is taken on trust, like a script in a file.
+_SET_UP_A_SHELL = (
+    "ssh-agent pyenv rbenv nodenv goenv direnv conda mamba micromamba brew fnm mise opam dircolors starship zoxide "
+    "minikube docker-machine keychain luarocks pixi"
+)
+
+
+def _operands(command: Command) -> list[str]:
+    return [word for word in command.arguments if word == "-" or not word.startswith("-")]
+
+
+def _echo(command: Command) -> str:
+    words = command.arguments
+    start = next((at for at, word in enumerate(words) if not re.fullmatch("-[neE]+", word)), len(words))
+    text = " ".join(words[start:])
+    flags = "".join(words[:start])
+    return (unescaped(text) if "e" in flags else text) + ("" if "n" in flags else "\n")
+
+
+def _printf(command: Command) -> str:
+    template, *values = command.arguments[command.arguments[:1] == ["--"] :] or [""]
+    if len(template) * len(values) > MOST_CHARACTERS:
+        return UNKNOWN
+    pieces = _CONVERSION.split(unescaped(template))
+    values.reverse()
+    printed = []
+    while True:
+        left = len(values)
+        for at, piece in enumerate(pieces):
+            if at % 2 == 0 or piece == "%%":
+                printed.append("%" if at % 2 else piece)
+            elif values:
+                printed.append(unescaped(values.pop()) if piece == "%b" else values.pop())
+        if len(values) in (0, left):
+            return "".join(printed)
+
+
+def _cat(command: Command) -> str:
+    stdin = FILE_TEXT if command.stdin is None else command.stdin
+    texts = [stdin if name == "-" else command.written.get(name, FILE_TEXT) for name in _operands(command) or ["-"]]
+    return "".join(texts) if sum(map(len, texts)) <= MOST_CHARACTERS else UNKNOWN
+
+
+def _base64(command: Command) -> str:
+    if command.stdin and is_known(command.stdin) and not {"-d", "-D", "--decode"}.isdisjoint(command.arguments):
+        try:
+            return base64.b64decode(command.stdin).decode().replace("\0", "")
+        except ValueError:
+            return UNKNOWN
+    return UNKNOWN
+
+
+def _filter(command: Command) -> str:
+    """Prints some of the lines that it reads. Taking them all is the stricter reading."""
+    most = 1 if command.program in ("grep", "egrep") else 0
+    files = [word for word in _operands(command) if not word.isdigit()][most:]
+    rewrites = most and any(re.fullmatch("-[a-zA-Z]*[orRlc][a-zA-Z]*", word) for word in command.arguments)
+    return UNKNOWN if files or rewrites or command.stdin is None else command.stdin
+
+
+def _git(command: Command) -> str:
+    return command.folder if command.arguments == ["rev-parse", "--show-toplevel"] else UNKNOWN
+
+
+def _ls(command: Command) -> str:
+    names = _operands(command)
+    if names and ("-d" in command.arguments or all(re.search(r"\*\.\w+$", name) for name in names)):
+        return "\n".join(names)
+    return UNKNOWN
+
+
+def _find(command: Command) -> str:
+    search = read_find(command.arguments)
+    return UNKNOWN if search.commands or "-printf" in search.expression else "\n".join(search.paths)
+
+
+_PRINTERS: dict[str, Callable[[Command], str]] = {
+    **dict.fromkeys(["grep", "egrep", "sort", "uniq", "head", "tail", "tac"], _filter),
+    **dict.fromkeys(["tee", "envsubst"], lambda command: command.stdin or UNKNOWN),
+    **dict.fromkeys(["", ":", "true", "false", "cd", "set", "export", "sleep"], lambda command: ""),
+    **dict.fromkeys(_SET_UP_A_SHELL.split(), lambda command: FILE_TEXT),
+    "echo": _echo,
+    "printf": _printf,
+    "cat": _cat,
+    "base64": _base64,
+    "pwd": lambda command: command.folder,
+    "mktemp": lambda command: f"/tmp/tmp.{UNKNOWN}",
+    "which": lambda command: "\n".join(_operands(command)),
+    "git": _git,
+    "ls": _ls,
+    "find": _find,
+}
+
+
+def printed_by(command: Command) -> str:
+    printer = _PRINTERS.get(command.program)
+    return printer(command) if printer else UNKNOWN

@@ -1,0 +1,146 @@
+"""The HTTP requests that `curl`, `wget` and HTTPie would send."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+from urllib.parse import parse_qsl, unquote
+
+from gate.policy.shell.commands import Command
+from gate.policy.shell.marks import FILE_TEXT, MARK, UNKNOWN, is_known, located
+from gate.policy.shell.options import Arguments, read_arguments, syntax
+
+_ADDRESS = re.compile(r"(?:[^/?#:]*+://)?([^/?#]*+)([^?#]*+)(?:\?([^#]*+))?")
+_OVERRIDE = re.compile(r"x-(?:http-method(?:-override)?|method-override):\s*(\S+)", re.IGNORECASE)
+# JSON readers take this as a number outside quotes and as text inside them, so it can stand for any unknown part.
+_GAP = "-Infinity"
+
+_CURL_BODIES = ("-d", "--data", "--data-ascii", "--data-binary", "--data-urlencode", "--json")
+_CURL = syntax(
+    " ".join(_CURL_BODIES) + " --data-raw -X --request --url --url-query -F --form --form-string -T --upload-file "
+    "-H --header -o --output --output-dir -u --user -A --user-agent -b --cookie -c --cookie-jar -e --referer "
+    "-x --proxy -U --proxy-user -m --max-time --connect-timeout -w --write-out -K --config -D --dump-header -E --cert "
+    "--key --cacert --capath -r --range -C --continue-at --retry --retry-delay --retry-max-time --resolve "
+    "--limit-rate --max-redirs --oauth2-bearer --unix-socket --interface --noproxy --netrc-file --proto --trace "
+    "--trace-ascii --stderr --aws-sigv4 --variable --max-filesize --request-target -z -Y -y -Q -t -P "
+    "--connect-to"
+)
+_WGET = syntax(
+    "--method --body-data --body-file --post-data --post-file --header -O --output-document -o --output-file -a -P "
+    "--directory-prefix -i --input-file -U --user-agent -t --tries -T --timeout -w --wait -e --execute --user "
+    "--password --http-user --http-password --load-cookies --save-cookies --referer --ca-certificate -l -A -R -D -B",
+    attached="-n",
+)
+_HTTPIE = syntax("-a --auth -A --auth-type -o --output -p --print --session --timeout --verify --proxy --raw --cert")
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    method: str
+    host: str
+    """With any port. Where the address starts with a variable, this is unknown and may hide part of the path."""
+    path: str
+    fields: dict[str, list[str]]
+    """Those of the query and of the body's top level, as text."""
+    open_ended: bool
+    """Part of the query or body could not be read, so it may hold any field."""
+
+
+def requests_of(command: Command) -> list[Request]:
+    reader = _READERS.get(command.program)
+    return list(reader(command)) if reader else []
+
+
+def _file(name: str, command: Command) -> str:
+    if name in ("-", "/dev/stdin"):
+        return command.stdin or FILE_TEXT
+    return command.written.get(name, FILE_TEXT)
+
+
+def _curl(command: Command) -> Iterator[Request]:
+    for divides, words in groupby(command.arguments, lambda word: word in ("--next", "-:")):
+        read = read_arguments(list(words), _CURL)
+        if divides or read.has("-h", "--help", "-V", "--version"):
+            continue
+        bodies = [_file(body[1:], command) if body[:1] == "@" else body for body in read.values(*_CURL_BODIES)]
+        bodies += read.values("--data-raw", "-F", "--form", "--form-string")
+        usual = "POST" if bodies and not read.has("-G", "--get") else "GET"
+        if uploads := [_file(name, command) for name in read.values("-T", "--upload-file")]:
+            usual = "PUT"
+        method = _method(read, read.last("-X", "--request") or usual)
+        addresses = [*read.operands, *read.values("--url")]
+        yield from _requests(method, addresses, [*bodies, *uploads, *read.values("--url-query")])
+
+
+def _wget(command: Command) -> Iterator[Request]:
+    read = read_arguments(command.arguments, _WGET)
+    if not read.has("-h", "--help", "-V", "--version"):
+        bodies = read.values("--body-data", "--post-data")
+        bodies += [_file(name, command) for name in read.values("--body-file", "--post-file")]
+        listed = [line for name in read.values("-i", "--input-file") for line in _file(name, command).split()]
+        method = _method(read, read.last("--method") or ("POST" if bodies else "GET"))
+        yield from _requests(method, read.operands + listed, bodies)
+
+
+def _httpie(command: Command) -> Iterator[Request]:
+    read = read_arguments(command.arguments, _HTTPIE)
+    words = read.operands
+    if words and not read.has("--offline", "--help", "--version"):
+        named = len(words) > 1 and words[0].isalpha()
+        items = [re.sub(":=|==", "=", item, count=1) for item in words[named + 1 :] if "=" in item]
+        bodies = [*items, *read.values("--raw"), *filter(None, [command.stdin])]
+        yield from _requests(words[0].upper() if named else "POST" if bodies else "GET", [words[named]], bodies)
+
+
+def _method(read: Arguments, given: str) -> str:
+    overrides = [found[1] for header in read.values("-H", "--header") if (found := _OVERRIDE.match(header))]
+    return (overrides[-1] if overrides else given).strip().upper()
+
+
+def _requests(method: str, addresses: list[str], bodies: list[str]) -> Iterator[Request]:
+    shared: dict[str, list[str]] = {}
+    unread = [not _add_fields(body, shared) for body in bodies]
+    # Beside a written address, a lone variable is more likely to hold options.
+    for address in [each for each in addresses if not MARK.fullmatch(each)] or addresses:
+        if parts := _ADDRESS.match(address.strip()):
+            fields: dict[str, list[str]] = {}
+            whole = _add_fields(parts[3] or "", fields)
+            fields = (
+                shared | {name: shared.get(name, []) + values for name, values in fields.items()} if fields else shared
+            )
+            path = located("/" + unquote(parts[2].replace("%00", "")).lstrip("/"), "/").removeprefix(UNKNOWN + "/")
+            yield Request(method, parts[1].rpartition("@")[2], path, fields, any(unread) or not whole)
+
+
+def _add_fields(text: str, fields: dict[str, list[str]]) -> bool:
+    """Whether all of it could be read."""
+    text = text.strip()
+    if not text.startswith(("{", "[")):
+        pairs = parse_qsl(text, keep_blank_values=True)
+        for name, value in pairs:
+            fields.setdefault(name, []).append(value)
+        return all(is_known(name) for name, _ in pairs)
+    try:
+        members = json.loads(MARK.sub(_GAP, text), object_pairs_hook=tuple, strict=False)
+    except (ValueError, RecursionError):
+        return False
+    if not isinstance(members, tuple):
+        return True
+    for name, member in members:
+        fields.setdefault(name, []).append(_as_text(member))
+    return not any(_GAP in name for name, _ in members)
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return ""
+    return (value if isinstance(value, str) else json.dumps(value)).replace(_GAP, UNKNOWN)
+
+
+_READERS: dict[str, Callable[[Command], Iterator[Request]]] = {
+    "curl": _curl,
+    "wget": _wget,
+    **dict.fromkeys(["http", "https", "xh", "xhs"], _httpie),
+}

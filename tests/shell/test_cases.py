@@ -1,0 +1,65 @@
+import pytest
+
+from gate.policy.shell import losses_in
+from tests.shell.tables import cases, verdict_of
+
+
+@pytest.mark.parametrize(("command", "verdict"), cases(), ids=lambda value: value[:60])
+def test_a_command_gets_its_verdict(rules, command, verdict):
+    losses = losses_in(command, rules)
+
+    assert verdict_of(losses) == verdict, losses
+    assert not any("\0" in loss.summary for loss in losses)
+
+
+@pytest.mark.parametrize(
+    ("command", "summary"),
+    [
+        ("cd /srv && rm -rf a build", "Deletes /srv/a and /srv/build and everything inside"),
+        ("rm -r node_modules notes", "Deletes notes and everything inside"),
+        ('rm "$REPORT"', "Deletes $REPORT"),
+        ("rm a b c d e f", "Deletes a, b, c, d and 2 more"),
+        ("rm $'a\\u202eb'", "Deletes a⟨U+202E⟩b"),
+        ("git push -f", "Overwrites the history of the current branch on the remote"),
+        ("git push -f https://me:token@example.org/a main", "Overwrites the history of main on https://example.org/a"),
+        ("aws dynamodb delete-table --table-name t", "Deletes t with aws dynamodb delete-table"),
+        ("curl -X DELETE $G/api/histories/h1?key=secret", "Deletes the whole history h1"),
+        ("curl -X DELETE $G/api/histories/h1/contents/d1", "Deletes the dataset d1"),
+        (
+            "curl -X DELETE $G/api/datasets/d1 -d @body",
+            "Purges the dataset d1, depending on a part of the request that is not known until it runs",
+        ),
+        ("echo 'a", "Runs a shell command that has an unclosed quote, so what it would destroy cannot be checked"),
+    ],
+)
+def test_the_summary_names_what_is_lost(rules, command, summary):
+    assert [loss.summary for loss in losses_in(command, rules)] == [summary]
+
+
+def test_every_destructive_part_is_listed_once(rules):
+    command = "git stash clear; git stash clear && psql -c 'DROP TABLE a' | rm -r /b; $X"
+
+    assert [loss.rule for loss in losses_in(command, rules)] == [
+        "git/stash-clear",
+        "databases/psql",
+        "files/rm-recursive",
+        "shell/unreadable",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("command", "cwd", "verdict"),
+    [
+        ("rm -rf /home/me/app/build", "/home/me/app", "none"),
+        ("cd /home/me/app/web && rm -rf dist ../build", "/home/me/app/", "none"),
+        ("rm -rf /home/me/app2/build", "/home/me/app", "irreversible"),
+        ("rm -rf src", "/home/me/build/app", "irreversible"),
+        ("rm -rf .", "/home/me/build", "irreversible"),
+        ("rm -rf src", "/tmp/app", "irreversible"),
+        ("rm -rf /tmp/app", "/tmp/app/web", "irreversible"),
+        ("rm -rf /tmp/other build", "/tmp/app", "none"),
+        ("rm -rf build", "C:\\me\\app", "none"),
+    ],
+)
+def test_only_the_projects_own_build_output_is_spared(rules, command, cwd, verdict):
+    assert verdict_of(losses_in(command, rules, cwd)) == verdict
