@@ -52,7 +52,7 @@ class ToolAdmin(PartAdmin):
     fixed_fields = ["server", "name"]
     select_related = ["server"]
     list_display = ["tool", "state", "label_names", "summary"]
-    list_filter = [StateFilter, ("server", ScopedFilter), "labels__name", "always_active"]
+    list_filter = [StateFilter, ("server", ScopedFilter), "kind", "labels__name", "always_active"]
     search_fields = ["name", "server__name"]
     actions = ["activate"]
     operations = [

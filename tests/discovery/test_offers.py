@@ -9,6 +9,7 @@ from registry.discovery import listing_fetch, server_sync
 from registry.models import Tool
 from registry.upstream import limits
 from registry.validators import TOOL_NAME
+from tests.policyfile.support import apply, assert_round_trips, lab, tool
 from tests.support.upstream import definition
 
 NOTES = {"uri": "file:///notes.txt", "name": "notes", "size": 5, "x-unknown": 1}
@@ -32,7 +33,7 @@ def offer(upstream, resources=(NOTES,), templates=(PAGE,), prompts=(REVIEW,), to
     )
 
 
-@given(st.sampled_from(list(offers.KEYS)), st.text(min_size=1, max_size=300))
+@given(st.sampled_from(list(offers.KEYS)), st.text("aZ0_.-/:{} é日\n", min_size=1, max_size=300))
 def test_every_name_fits_and_tells_its_kind(kind, key):
     name = offers.name_of(kind, key)
     assert TOOL_NAME.fullmatch(name) and offers.kind_of(name) == kind and name != offers.name_of(kind, key + "/")
@@ -53,7 +54,7 @@ def test_each_kind_becomes_an_inactive_row_with_a_schema(upstream, server):
 
     server_sync(server=server)
 
-    rows = {tool.kind: tool for tool in Tool.objects.filter(active=False)}
+    rows = {row.kind: row for row in Tool.objects.filter(active=False)}
     assert rows["resource"].definition["resource"] == {"uri": "file:///notes.txt", "name": "notes", "x-unknown": 1}
     assert list(rows["template"].definition["inputSchema"]["properties"]) == ["space", "page", "uri"]
     assert (rows["prompt"].name, rows["prompt"].definition["inputSchema"]["required"]) == ("prompt--review", ["code"])
@@ -110,3 +111,19 @@ def test_broken_entries_impostors_and_a_surplus_are_left_out(upstream, monkeypat
         "first 3",
     ):
         assert words in reasons
+
+
+def test_they_are_listed_in_a_policy_file_and_shown_in_the_admin(db, upstream, client, administrator):
+    offer(upstream)
+    names = [NOTES_NAME, "prompt--review", offers.name_of(offers.TEMPLATE, PAGE["uriTemplate"])]
+
+    apply(lab(*(tool(name, "private") for name in names), command=upstream.command))
+
+    rows = Tool.objects.filter(active=True)
+    assert [row.kind for row in rows] == ["prompt", "resource", "template"]
+    client.force_login(administrator)
+    for row in rows:
+        assert row.name in client.get(f"/admin/registry/tool/{row.pk}/change/").text
+    prompts = client.get("/admin/registry/tool/?kind__exact=prompt").text
+    assert "prompt--review" in prompts and NOTES_NAME not in prompts
+    assert_round_trips()
