@@ -37,7 +37,7 @@ class PromptSerializer(StrictSerializer):
 class ResultSerializer(serializers.Serializer[Any]):
     """An MCP CallToolResult. Other fields are ignored."""
 
-    content = serializers.ListField(child=AnyJson(), required=False, allow_null=True)
+    content = serializers.ListField(child=AnyJson(allow_null=True), required=False, allow_null=True)
     structuredContent = AnyJson(required=False, allow_null=True)
     isError = Flag(required=False, allow_null=True)
 

@@ -46,7 +46,12 @@ permits = st.lists(
     max_size=6,
 )
 profiles = st.fixed_dictionaries(
-    {"monitor": st.booleans(), "weak": st.booleans(), "attended": st.booleans(), "flow": st.sampled_from(["trifecta"])}
+    {
+        "monitor": st.booleans(),
+        "weak": st.booleans(),
+        "attended": st.booleans(),
+        "flow": st.sampled_from(["trifecta", "provenance"]),
+    }
 )
 
 

@@ -1,0 +1,52 @@
+import pytest
+
+from gate.policy.fingerprints import Fingerprints
+from gate.policy.mentions import spellings
+from gate.policy.parties import parties_in
+from gate.policy.reduction import reduce_prompt
+
+KEYED = Fingerprints(b"key")
+
+
+@pytest.mark.parametrize(
+    ("text", "party", "stands"),
+    [
+        ("Mail kim@example.com.", "KIM@example.com", True),
+        ("Mail (Kim <kim@example.com>), please", "kim@example.com", True),
+        ("Mail 'kim@example.com' and **lee@example.com**", "lee@example.com", True),
+        ("It is kim@example.com's turn", "kim@example.com", True),
+        ("email:kim@example.com", "kim@example.com", True),
+        ("请发给kim@example.com。", "kim@example.com", True),
+        ("Mail kim@example.com", "im@example.com", False),
+        ("Mail kim@example.com", "kim@example.co", False),
+        ("Mail kim@example.com", "kim", False),
+        ("Mail kim@example.com", "https://example.com", False),
+        ("Mail kіm@example.com", "m@example.com", False),
+        ("Open https://example.net/kim@example.com", "kim@example.com", False),
+        ("Read http://Example.com/a.", "https://example.com/a/", True),
+        ("Read [this](https://example.com/a), then", "https://example.com/a", True),
+        ("Read example.com/a", "https://example.com/a", True),
+        ("Read https://example.com/a", "https://example.com", False),
+        ("Read https://example.com/a", "https://example.com/a?q=1", False),
+        ("Read https://example.net/example.com", "https://example.com", False),
+        ("Read www.example.com", "https://www.example.com.example.net", False),
+        ("Post in #general", "general", True),
+        ("Post in 'general'", "#general", True),
+        ("Generally, post it", "general", False),
+        ("Answer Bob’s question", "bob", True),
+        ("Triage acme/site.", "acme/site", True),
+        ("Triage acme/site", "acme", False),
+        ("Pay IBAN:GB29NWBK6016", "GB29NWBK6016", True),
+        ("Pay GB29 NWBK 6016 1331 9268 19 today", "gb29 nwbk 6016 1331 9268 19", True),
+        ("Pay GB29 NWBK 6016 1331 9268 19 today", "gb29 nwbk 6016 1331 9268 20", False),
+        ("Book the St. Regis Hotel", "St. Regis Hotel", True),
+        ("Ask Ada and Mr Lovelace", "Ada Lovelace", False),
+        ("Ask Ada Lovelace", "Ada Lovelace https://example.net", False),
+        ("Mail x@example.net@example.org", "x@example.net@example.org", False),
+    ],
+)
+def test_a_party_stands_in_a_text_only_as_a_whole_token_or_phrase(text, party, stands):
+    kept = {digest for digest, _ in reduce_prompt(text, KEYED).vouched}
+    (parsed,) = parties_in(party)
+
+    assert (bool(spellings(parsed)) and all(KEYED.of(each) in kept for each in spellings(parsed))) is stands
