@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import pairwise
 
 from registry.suggestions import nouns, verbs
 from registry.suggestions.reading import Argument, Reading, vocabulary, words_of
@@ -10,6 +11,7 @@ from registry.suggestions.setting import Setting
 
 _JOINERS = vocabulary("and or then")
 _PREPOSITIONS = vocabulary("by for from in of on to with as at into")
+_BEFORE_A_VERB = vocabulary("to tool will you this that function batch bulk can")
 _FILLER = vocabulary("a an the all api batch bulk many multiple one and or v")
 _ONLY_READS = re.compile(
     r"\bread[- ]?only (?:\w+ ){0,2}(?:quer|sql|statement|transaction|command|operation)|\bselect (?:quer|statement)"
@@ -22,7 +24,7 @@ _SAVES_TO = re.compile(
     r"(?:output|save|dest|destination|download|out)_(?:to_)?(?:path|file|dir|directory|filename)|save_(?:to|as)"
 )
 _WEB_VERBS = vocabulary("fetch scrape crawl extract navigate visit browse goto open map download read")
-_RETRIEVALS = vocabulary("search report query lookup find aggregation analysi analysis")
+_RETRIEVALS = vocabulary("search report query lookup find aggregation analysis")
 
 
 class Effect(Enum):
@@ -58,20 +60,30 @@ def action_of(tool: Reading, setting: Setting) -> Action:
     words = tool.name_words
     if len(words) > 1 and words[0] == setting.prefix:
         words = words[1:]
-    named, described = verb_in(words), _opening_verb(tool)
-    # "Shows the commit log" settles whether `commit_log` commits.
-    is_overruled = not named or (named not in verbs.STRONG | verbs.RUNS and described in verbs.STRONG)
-    verb = (described or named) if is_overruled else named
+    named = verb_in(tuple(word for word in words if word not in tool.name_plurals & verbs.WRITES))
+    described = _opening_verb(tool)
+    verb = described if _is_overruled(named, described, words) else named
     source = f"Its name says “{verb}”" if verb == named else f"Its description says “{verb}”"
     objects = tuple(word for word in words if word != verb and word not in _FILLER)
     operations = tuple(
         (each.path, choice)
         for each in tool.arguments
         if each.key in nouns.ACTION_ARGUMENTS
-        for choice in _choices(each)
+        for choice in _choices(tool, each)
     )
     effect, reason = _effect(tool, setting, Action(Effect.READS, source, verb, objects, operations))
     return Action(effect, reason, verb, objects, operations)
+
+
+def _is_overruled(named: str, described: str, words: tuple[str, ...]) -> bool:
+    """Whether to go by the description: "Shows the commit log" settles that `commit_log` does not commit."""
+    if not named or named in verbs.STRONG | verbs.RUNS:
+        return not named
+    # Names made from an HTTP API say "post" for queries too.
+    if named == "post" and described in verbs.WEAK_READS:
+        return described in words
+    opens_with_a_read = named in verbs.WEAK_READS and words[0] == named and len(words) > 1
+    return described in verbs.STRONG or (opens_with_a_read and described in verbs.WEAK_WRITES - {*words, "use"})
 
 
 def verb_in(words: tuple[str, ...]) -> str:
@@ -90,20 +102,21 @@ def verb_in(words: tuple[str, ...]) -> str:
 
 def _opening_verb(tool: Reading) -> str:
     """The verb that the description opens with, past words such as "Use this tool to"."""
-    opening = [word for word in tool.summary_words[:7] if word != "use"]
-    if opening and opening[0] in verbs.ALL:
-        return opening[0]
-    return next((word for word in opening if word in verbs.STRONG | verbs.RUNS | verbs.COMPUTES), "")
+    for before, word in pairwise(("to", *tool.summary_words[:8])):
+        if word in verbs.ALL and word != "use" and (before in _BEFORE_A_VERB or before.endswith("ly")):
+            return word
+    return ""
 
 
-def _choices(argument: Argument) -> tuple[str, ...]:
+def _choices(tool: Reading, argument: Argument) -> tuple[str, ...]:
     if argument.choices:
         return argument.choices
     if argument.key in ("command", "mode"):
         return ()
-    quoted = _QUOTED.findall(argument.description)
-    listed = [word for word in re.findall(r"[A-Za-z_]+", argument.description) if word.lower() in verbs.STRONG]
-    return tuple(dict.fromkeys(quoted or listed))
+    # Without a list in the schema, the choices stand in the argument's description or the tool's.
+    text = argument.description or tool.description
+    listed = [word for word in re.findall(r"[A-Za-z_]+", text) if word in verbs.STRONG or word == "DELETE"]
+    return tuple(dict.fromkeys(_QUOTED.findall(text) + listed))
 
 
 def _effect(tool: Reading, setting: Setting, action: Action) -> tuple[Effect, str]:
@@ -114,6 +127,10 @@ def _effect(tool: Reading, setting: Setting, action: Action) -> tuple[Effect, st
         return found
     if (url := _fetched_url(tool, setting, action)) is not None:
         return Effect.FETCHES, f"It requests the address in {url.path}, and an address can carry data out."
+    if _is_arithmetic(tool, action):
+        return Effect.COMPUTES, "It only works out a value."
+    if setting.is_browser and verb == "select" and not is_read_only:
+        return Effect.WRITES, "It acts on a web page."
     if verb in verbs.STRONG_WRITES and not (is_read_only and _is_harmless(tool, setting, verb)):
         return Effect.WRITES, f"{action.reason}."
     if is_read_only:
@@ -131,7 +148,7 @@ def _by_weaker_signs(tool: Reading, action: Action) -> tuple[Effect, str]:
         return Effect.READS, "It runs a search or a report, which changes nothing."
     if verb in verbs.WRITES:
         return Effect.WRITES, f"{action.reason}."
-    if verb == "resolve" and nouns.OUTSIDE_TEXT.intersection(action.objects) | {"alert"}.intersection(action.objects):
+    if verb == "resolve" and (nouns.OUTSIDE_TEXT | {"alert"}).intersection(action.objects):
         return Effect.WRITES, f"{action.reason}."
     if tool.hints.get("readOnlyHint") is False and verb not in verbs.READS:
         return Effect.WRITES, "The server says that it is not read-only."
@@ -139,7 +156,15 @@ def _by_weaker_signs(tool: Reading, action: Action) -> tuple[Effect, str]:
         return _passive(verb), f"{action.reason}, which changes nothing."
     if not tool.arguments or any(each.key in ("query", "q", "limit", "cursor") for each in tool.top_arguments):
         return Effect.READS, "It names no action, and its arguments are those of a look-up."
+    if len(tool.summary_words) > 2 and verbs.WRITES.isdisjoint(tool.summary_words):
+        return Effect.READS, "Neither its name nor its description speaks of a change."
     return Effect.WRITES, "Nothing says what it does, so it counts as a write."
+
+
+def _is_arithmetic(tool: Reading, action: Action) -> bool:
+    if action.verb == "add":
+        return not action.objects and "number" in tool.summary_words
+    return action.verb == "get" and action.objects in (("sum",), ("hash",), ("random", "number"))
 
 
 def _passive(verb: str) -> Effect:

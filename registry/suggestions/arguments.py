@@ -40,7 +40,8 @@ def likely_destinations(tool: Reading, action: Action) -> tuple[str, ...]:
 
 def _names_a_party(argument: Argument, *, is_sending: bool) -> bool:
     if _RECIPIENT.fullmatch(argument.key):
-        return True
+        # Deeper in, a bare "to" is as often the end of a range or of a link.
+        return argument.key != "to" or argument.is_top_level or is_sending
     holders = argument.path.replace("[]", "").lower().split(".")[:-1]
     is_held = any(_RECIPIENT.match(holder) for holder in holders if not holder.startswith("to") or holder == "to")
     return bool(_CONTACT.fullmatch(argument.key)) and (is_held or (is_sending and argument.is_top_level))

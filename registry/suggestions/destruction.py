@@ -5,6 +5,7 @@ import re
 from registry.suggestions import nouns, verbs
 from registry.suggestions.action import Action, Effect, verb_in
 from registry.suggestions.reading import Argument, Reading, vocabulary, words_of
+from registry.suggestions.setting import Setting
 from registry.suggestions.suggestion import ProposedRule
 
 IRREVERSIBLE, RECOVERABLE = "irreversible", "recoverable"
@@ -37,12 +38,14 @@ _REPLACING = vocabulary("write put replace apply restore rebase")
 _MILD = verbs.ADDS | vocabulary("post comment draft label tag type select handle")
 
 
-def proposed_rules(tool: Reading, action: Action) -> Proposal:
+def proposed_rules(tool: Reading, action: Action, setting: Setting) -> Proposal:
     if action.effect is Effect.RUNS:
         says = f"Runs {tool.name}, which can delete or overwrite whatever it reaches"
         return (ProposedRule({}, IRREVERSIBLE, says),), f"{action.reason} That can delete or overwrite."
     if action.effect is not Effect.WRITES:
         return (), "It changes nothing that is stored."
+    if setting.is_browser and action.verb not in ("delete", "clear", "uninstall"):
+        return (), "It acts on a page, and its definition cannot say what the page then does."
     return (
         _by_verb(tool, action)
         or _by_arguments(tool, action)
@@ -113,6 +116,8 @@ def _by_description(tool: Reading, action: Action) -> Proposal | None:
         return always, "The statement that it runs can delete or overwrite."
     if verb in _REPLACING and (_WHOLE_CONTENT | nouns.QUERIES).intersection(action.objects or ("file",)):
         return always, f"It replaces what was there (“{verb}”)."
+    if verb in verbs.CHANGES and any(each.key in ("filter", "where") for each in tool.top_arguments):
+        return always, "It overwrites everything that matches a filter."
     if hint and (verb not in _MILD or verb in ("set", "move")):
         return always, "The server marks it destructive."
     return None

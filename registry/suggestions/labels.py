@@ -10,7 +10,7 @@ from registry.suggestions.suggestion import Finding
 
 _SHOWS_NO_PAGE = vocabulary("close install resize quit emulate")
 _SEARCHES = vocabulary("search query find aggregate grep ask research recall select")
-_VAGUE = vocabulary("detail data result latest recent current full specific single raw")
+_VAGUE = vocabulary("detail data value result latest recent current full specific single raw")
 _BEYOND_FETCHING = vocabulary("body method payload script action save filename webhook")
 _ONLY_NAMES = vocabulary("list count")
 
@@ -75,7 +75,7 @@ def _untrusted_read(tool: Reading, action: Action, setting: Setting) -> Finding:
 def secret(tool: Reading, action: Action) -> Finding:
     words = action.subject
     found = next((word for word in words if word in nouns.SECRETS), "") or next(
-        (" ".join(pair) for pair in pairwise(words) if pair in nouns.SECRET_PAIRS), ""
+        (" ".join(pair) for pair in pairwise(tool.name_words) if pair in nouns.SECRET_PAIRS), ""
     )
     is_returned = action.effect is Effect.READS or _also_reads(action)
     is_public = {"publishable", "public", "anon"}.intersection(tool.name_words)
@@ -112,9 +112,14 @@ def _is_public(tool: Reading, action: Action, setting: Setting) -> bool:
     words = {*tool.name_words, *tool.summary_words}
     if nouns.OWNERSHIP & words:
         return False
+    if action.verb in ("search", "research") and {("the", "web"), ("the", "internet"), ("web", "search")}.intersection(
+        pairwise(tool.summary_words)
+    ):
+        return True
     is_clock = action.subject in (("time",), ("current", "time"), ("current", "date"), ("now",))
     is_manual = "doc" in tool.name_words and "documentation" in words
-    is_named_public = nouns.ALWAYS_PUBLIC.intersection(action.subject) and not setting.is_browser
+    # Only what is looked up counts: `list_web_apps` is not about the web.
+    is_named_public = nouns.ALWAYS_PUBLIC.intersection(action.subject[-1:]) and not setting.is_browser
     return bool(setting.is_reference or is_clock or is_manual or is_named_public or _describes_the_server(tool, action))
 
 

@@ -23,22 +23,23 @@ STRUCTURE = vocabulary("""
     filter rule trigger webhook subscription plan time timezone date datasource connection context model template
     language currency device area domain certificate volume network info metadata revision allowed availability
     freebusy color tool toolset job sprint board space dashboard monitor oncall schedule coupon product payout
-    warehouse catalog service deployment function link path name identity collaborator
+    warehouse catalog service deployment function link path name identity collaborator property definition
+    forecast weather elevation direction
 """)
 # The same for everyone who asks.
 REFERENCE = vocabulary("""
-    weather forecast timezone geocode geocoding elevation direction wikipedia arxiv pubmed documentation dictionary
+    weather forecast timezone geocode geocoding elevation wikipedia arxiv pubmed documentation dictionary
     encyclopedia news internet web crawl scrape scraping ticker quote cryptocurrency gene protein compound molecule
-    citation preprint paper scholar npm pypi cve public global airport flight hotel restaurant recipe movie icon
+    citation preprint paper scholar npm pypi cve public airport flight hotel restaurant recipe movie icon
     latitude coordinate youtube
 """)
 # The same for everyone, whatever kind of server offers them.
 ALWAYS_PUBLIC = vocabulary("""
-    weather timezone geocode wikipedia arxiv pubmed documentation web internet news global help example citation
+    weather timezone geocode wikipedia arxiv pubmed documentation web internet news help example citation
     tutorial guide guideline syntax
 """)
 OWNERSHIP = vocabulary("""
-    my mine own authenticated account workspace organization tenant private internal local inbox mailbox cluster
+    my mine own authenticated account workspace organization tenant private internal inbox mailbox cluster
     customer team project vault portfolio wallet personal saved stored
 """)
 # A definition of this sort says nothing about anybody.

@@ -13,7 +13,7 @@ from registry.suggestions.setting import Setting, setting_of
 from registry.suggestions.suggestion import LEGS, Finding, Suggestion
 
 # Raise it with any change to the rules, so that stored suggestions are made again.
-VERSION = 1
+VERSION = 2
 
 
 def suggest_offline(definitions: Sequence[Mapping[str, Any]]) -> list[Suggestion]:
@@ -38,7 +38,7 @@ def suggest_one(definition: Mapping[str, Any], tool: Reading, setting: Setting) 
     if tool.hints.get("readOnlyHint") and action.effect is Effect.WRITES and action.verb in verbs.STRONG_WRITES:
         warnings += (f"The server marks it read-only, though it says “{action.verb}”.",)
     why = {name: finding.reason for name, finding in findings.items() if finding.holds or name in LEGS}
-    rules, why["destructive"] = proposed_rules(tool, action)
+    rules, why["destructive"] = proposed_rules(tool, action, setting)
     if destinations := likely_destinations(tool, action):
         why["destinations"] = f"Who receives it seems to be named in {', '.join(destinations)}."
     if targets := likely_targets(tool):

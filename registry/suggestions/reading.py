@@ -75,6 +75,11 @@ class Reading:
         return words_of(self.name)
 
     @cached_property
+    def name_plurals(self) -> frozenset[str]:
+        """Words such as "replies", which in a name are nouns."""
+        return frozenset(self.name_words) - {word.lower() for word in _WORD.findall(self.name)}
+
+    @cached_property
     def summary(self) -> str:
         """The first sentence. Later ones tend to speak of other tools."""
         return _SENTENCE_END.split(_TAG.sub("", self.description).strip(), maxsplit=1)[0][:300]

@@ -48,4 +48,5 @@ class Suggestion:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         sequences: dict[str, Any] = {key: tuple(data[key]) for key in ("labels", "destinations", "warnings")}
-        return cls(**data | sequences | {"rules": tuple(ProposedRule(**rule) for rule in data["rules"])})
+        sequences["rules"] = tuple(ProposedRule(**rule) for rule in data["rules"])
+        return cls(**data | sequences)

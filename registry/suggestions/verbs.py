@@ -12,6 +12,7 @@ WEAK_READS = vocabulary("""
     query view check count download export diff compare log status info detail stat preview scan aggregate select tail
     head watch poll wait monitor open load ask research snapshot screenshot capture blame history trace debug audit
     report verify detect measure ping health overview summary top filter map resolve autocomplete help exist
+    sample
 """)
 # They work on their arguments alone.
 COMPUTES = vocabulary("""
@@ -46,7 +47,7 @@ WEAK_WRITES = vocabulary("""
     post patch push pull commit merge deploy build import copy clone fork sync share transfer refund charge order book
     schedule draft comment label tag star pin like vote lock link store record complete request trigger switch checkout
     stash scale upgrade generate new place play skip sign swap trade tweet type print index refresh confirm handle use
-    release rollout cordon bump go dial control format sort group split draw render train
+    release rollout cordon bump go dial control format sort group split draw render train transition
 """)
 RUNS = vocabulary("run execute exec eval evaluate invoke call dispatch spawn perform")
 

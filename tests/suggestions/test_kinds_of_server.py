@@ -32,6 +32,7 @@ LISTINGS = {
         W | create_refund | Refunds a payment | payment_id
         WD | cancel_subscription | Cancels a subscription | subscription
         u | search_documentation | Search the product documentation | question
+        U | company_search | Search the web for a company | query
     """,
     "database": """
         PU | query | Run a read-only SQL query | sql

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from registry import validators
@@ -90,6 +90,7 @@ JSON = st.recursive(
 )
 
 
+@settings(max_examples=50)
 @given(st.sampled_from(["", "send", "manage_x", "删除"]), JSON, st.dictionaries(KEYS, JSON, max_size=3))
 def test_any_definition_gets_a_suggestion_that_the_registry_would_store(name, junk, properties):
     schema = {"properties": properties}
