@@ -24,8 +24,8 @@ _UNRECORDED = (Change, PolicyVersion, ServerStatus, SignInLink, StoredSuggestion
 
 
 _SECRET_FIELDS = frozenset({"ciphertext", "digest"})
-# Their digests are recorded beside them.
-_BULKY_FIELDS = frozenset({"definition", "pinned_definition"})
+# Their digests, or the settings that they stand for, are recorded beside them.
+_BULKY_FIELDS = frozenset({"definition", "pinned_definition", "from_catalog"})
 
 
 @dataclass(frozen=True)
