@@ -32,6 +32,7 @@ def call_of(request: Request) -> tuple[Entry | None, Call]:
     """The call as the engine is to see it, and the entry that it leads to, if any."""
     kind, params = KINDS[request.message.method], request.message.params
     name = _name_given(request)
+    arguments: object
     if kind == offers.RESOURCE:
         entry, arguments = offering.resource_at(request.caller, name) or (None, {"uri": name})
     else:

@@ -55,7 +55,7 @@ def test_clients_see_the_pinned_definition_and_cannot_call_a_changed_one(lab):
 
 
 def test_an_output_schema_that_only_modern_clients_can_read_is_kept_from_the_others(lab):
-    lab.change(lab.rows["echo"], pinned_definition=lab.rows["echo"].definition | {"outputSchema": {"type": "array"}})
+    lab.change(lab.rows["ask"], pinned_definition=lab.rows["ask"].definition | {"outputSchema": {"type": "array"}})
 
     assert ["outputSchema" in lab.client(era).request("tools/list")["tools"][0] for era in ERAS] == [True, False]
 

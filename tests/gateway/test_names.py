@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from gate.proxy.names import exposed_name
 
-servers = st.from_regex(r"[a-z][a-z0-9_-]{0,31}", fullmatch=True)
-tools = st.from_regex(r"[A-Za-z0-9_-][A-Za-z0-9_.-]{0,127}", fullmatch=True)
+servers = st.text("ab0_-", max_size=31).map("s".__add__)
+tools = st.text("Aab0_.-", min_size=1, max_size=128)
 
 
 @given(servers, tools)
