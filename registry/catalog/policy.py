@@ -42,8 +42,10 @@ class Catalogued:
             if self._is_covered(tool):
                 yield name, *self._merged(tool)
             elif tool.pin or not (tool.fingerprint and tool.listed):
-                if name in self.listed:
-                    yield name, *((self.listed[name], None) if tool.pin else self._merged(tool))
+                if name in self.listed and tool.pin:
+                    yield name, self.listed[name], None
+                elif name in self.listed:
+                    yield name, *self._merged(tool)
                 elif tool.pin:
                     self._note(f"{tool} keeps its settings: the catalog's are for another definition than the pinned.")
                 else:
@@ -54,15 +56,16 @@ class Catalogued:
                     f"Review it in the admin, or list it with pin: {tool.fingerprint}."
                 )
         if self.server.name in self.run.listings:
-            unknown = [
-                name
-                for name, tool in self.stored.items()
-                if tool.listed and not tool.pin and tool.kind == Tool.Kind.TOOL
-            ]
-            if unknown := [name for name in unknown if name not in self.entry.tools and name not in self.listed]:
-                self._note(f"{self.server} has tools that the catalog does not know, left inactive: {_few(unknown)}.")
-            if absent:
-                self._note(f"{self.server} does not offer these tools of the catalog's: {_few(absent)}.")
+            self._note_gaps(absent)
+
+    def _note_gaps(self, absent: list[str]) -> None:
+        unknown = [
+            name for name, tool in self.stored.items() if tool.listed and not tool.pin and tool.kind == Tool.Kind.TOOL
+        ]
+        if unknown := [name for name in unknown if name not in self.entry.tools and name not in self.listed]:
+            self._note(f"{self.server} has tools that the catalog does not know, left inactive: {_few(unknown)}.")
+        if absent:
+            self._note(f"{self.server} does not offer these tools of the catalog's: {_few(absent)}.")
 
     def _is_left_out(self, name: str) -> bool:
         own = self.listed.get(name)
