@@ -39,6 +39,9 @@ class Connection:
     client: Client
     trouble: Trouble
     switchboard: Switchboard
+    # Kept here because the client forgets them as it closes.
+    protocol: str
+    is_modern: bool
 
     def explain(self, error: Exception, trouble: Trouble | None = None) -> UpstreamError:
         """Why a request failed, for a caller that catches the error and keeps the connection."""
@@ -96,7 +99,8 @@ async def _attempt(
         with trouble.scope:
             async with Client(transport, mode=mode, **options) as client:
                 trouble.scope.deadline, is_open = math.inf, True
-                yield Connection(spec, client, trouble, switchboard)
+                is_modern = client.session.discover_result is not None
+                yield Connection(spec, client, trouble, switchboard, client.protocol_version, is_modern)
     except Exception as raised:
         error = _first_cause(raised)
         if is_open and not isinstance(error, _FAILURES):

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
+import anyio
 import httpx2
 from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
@@ -90,6 +91,9 @@ class _Inspector:
 
     async def on_request(self, request: httpx2.Request) -> None:
         trouble = CALL_TROUBLE.get() or self.trouble
+        if trouble is not self.trouble and trouble.scope.cancel_called:
+            # The SDK would go on trying to resume the stream.
+            raise httpx2.ReadError("The call has been given up.")
         if request.method == "POST" and not trouble.scope.cancel_called:
             # An earlier refusal, as of `server/discover` by an older server, says nothing about this request.
             trouble.cause = ""
@@ -134,7 +138,8 @@ class _Body(httpx2.AsyncByteStream):
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         pending = bytearray()
-        async for chunk in self.stream:
+        chunks = aiter(self.stream)
+        while (chunk := await self._next(chunks)) is not None:
             end = max(chunk.rfind(b"\n"), chunk.rfind(b"\r")) + 1 if self.is_events else 0
             if len(pending) + (end or len(chunk)) > limits.MESSAGE_BYTES:
                 self.trouble.abort(TOO_LARGE)
@@ -144,6 +149,12 @@ class _Body(httpx2.AsyncByteStream):
                 pending.clear()
             pending += chunk[end:]
         yield readable(bytes(pending)).encode()
+
+    async def _next(self, chunks: AsyncIterator[bytes]) -> bytes | None:
+        with anyio.CancelScope() as self.trouble.reading:
+            if not self.trouble.scope.cancel_called:
+                return await anext(chunks, None)
+        return None
 
     async def aclose(self) -> None:
         await self.stream.aclose()

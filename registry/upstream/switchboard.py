@@ -102,6 +102,9 @@ class Switchboard:
             self._abandoned = {each: until for each, until in self._abandoned.items() if until > now}
             self._abandoned[call.id] = now + ABANDONED_SECONDS
             self.tell({"method": "notifications/cancelled", "params": {"requestId": call.id}})
+            if call.trouble:
+                # A server need not end a cancelled call's stream, which would then hold a socket for good.
+                call.trouble.hang_up()
 
     def tell(self, message: dict[str, Any]) -> None:
         """Sends a notification or an answer, without waiting for the server to take it."""

@@ -30,6 +30,13 @@ class Trouble:
     status: int = 0
     # Given part of an unreadable message and the cause, fails the one call that it answers. False if it names none.
     blame: Callable[[bytes, str], bool] | None = None
+    # Around the wait for more of an HTTP answer.
+    reading: anyio.CancelScope | None = None
+
+    def hang_up(self) -> None:
+        self.scope.cancel()
+        if self.reading:
+            self.reading.cancel()
 
     def abort(self, cause: str) -> None:
         self.cause = cause

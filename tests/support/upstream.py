@@ -68,7 +68,7 @@ class Scripted:
         return ServerSpec(**{"name": "lab", **self.fields, **more})
 
     def noted(self, key):
-        """Each `pid`, `launch`, `message` or HTTP `request` so far."""
+        """Each `pid`, `launch`, `message`, HTTP `request` or `hung_up` stream so far."""
         path = self.folder / "journal"
         entries = map(json.loads, path.read_text().split("\n")[:-1] if path.exists() else [])
         return [entry[key] for entry in entries if key in entry]
@@ -122,6 +122,10 @@ class _Handler(BaseHTTPRequestHandler):
             self._begin(action["status"], action.get("headers"))
             if "error" in action:
                 self.wfile.write(scripted_server.answer(self.server.folder, message))
+            if action.get("hang"):
+                self.wfile.write(b"id: 1\nretry: 1\ndata:\n\n")
+                self.rfile.read()
+                scripted_server.note(self.server.folder, hung_up=message.get("id"))
         return "status" in action
 
     def _begin(self, status, headers=None):

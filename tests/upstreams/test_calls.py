@@ -202,3 +202,19 @@ def test_concurrent_calls_each_get_their_own_explanation(gateway):
         ("The server answered HTTP 307", False),
     ]
     assert {request["path"] for request in server.noted("request")} == {"/mcp"}
+
+
+def test_a_cancelled_calls_stream_is_closed_and_not_resumed(gateway):
+    stream = {"status": 200, "headers": {"Content-Type": "text/event-stream"}, "hang": True}
+    server = gateway.server("http", script={"on": {"tools/call slow": stream}})
+
+    async def scenario():
+        calling = asyncio.create_task(gateway.call("slow"))
+        await until(lambda: server.received("tools/call"))
+        await gateway.call()
+        calling.cancel()
+        await until(lambda: server.noted("hung_up") and server.received("notifications/cancelled"))
+        assert await gateway.count() > 0
+
+    gateway.run(scenario)
+    assert len(server.noted("request")) == len(server.noted("message")) and len(server.received("initialize")) == 1

@@ -30,8 +30,7 @@ class Exchange:
     def __init__(self, connection: Connection, request: Request, header_map: dict[tuple[str, ...], str]) -> None:
         self.connection, self.request, self.header_map = connection, request, header_map
         self.spec, self.switchboard = connection.spec, connection.switchboard
-        self.protocol = connection.client.protocol_version
-        self.is_modern = connection.client.session.discover_result is not None
+        self.protocol, self.is_modern = connection.protocol, connection.is_modern
         self.questions: dict[Any, asyncio.Task[None]] = {}
         self.seconds_left = self.spec.timeout_seconds
         self.has_begun = False

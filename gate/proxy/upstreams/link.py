@@ -10,9 +10,7 @@ from contextvars import Context
 from typing import Any
 
 import anyio
-from mcp import MCPError
 from mcp.shared import inbound
-from pydantic import ValidationError
 
 from gate.proxy.upstreams.exchange import Exchange
 from gate.proxy.upstreams.requests import Disconnection, Json, Request, Silence
@@ -136,14 +134,15 @@ class Link:
     async def _list(self) -> None:
         assert self._connection
         async with self._listing:
-            if time.monotonic() <= self._listed_until:
+            if self.ending or time.monotonic() <= self._listed_until:
                 return
-            self._listen(self._connection)
             changes = self._changes
             try:
+                self._listen(self._connection)
                 async with asyncio.timeout(self.spec.timeout_seconds):
                     entries, _ = await self._reader.read(self._connection, offers.TOOL)
-            except (MCPError, ValidationError, TimeoutError) as error:
+            except Exception as error:
+                # A client that is closing raises more than the protocol's errors.
                 raise self._connection.explain(error) from None
             self.fingerprints, self._header_maps = await asyncio.to_thread(_digest, entries, self.spec)
             if changes == self._changes:
@@ -179,13 +178,13 @@ class Link:
                     finally:
                         self._doubt_list()
 
-        if wanted and client.session.discover_result and (not self._listening or self._listening.done()):
+        if wanted and connection.is_modern and (not self._listening or self._listening.done()):
             self._listening = asyncio.create_task(listen(), context=Context())
 
     async def _close_if_hung(self, after: Request) -> None:
         """A server that is stuck on one call would make every later one wait out its time limit too."""
         assert self._connection
-        method = "server/discover" if self._connection.client.session.discover_result else "ping"
+        method = "server/discover" if self._connection.is_modern else "ping"
         probe = Exchange(self._connection, Request(after.agent_id, after.server, None, method, {}), {})
         try:
             async with asyncio.timeout(PROBE_SECONDS):
