@@ -36,11 +36,19 @@ class Offer:
         return not self.tool.pin and not self.tool.labels.all()
 
     @property
+    def reasons(self) -> dict[str, str]:
+        """Each suggested label, and why. A server that admits to a write is believed until a person says otherwise."""
+        hints = _hints(self.tool)
+        admits = hints.get("readOnlyHint") is False or hints.get("destructiveHint") is True
+        admitted = {"writes": "The server says that it changes things."} if admits else {}
+        return admitted | {name: self.suggestion.why.get(name, "") for name in self.suggestion.labels}
+
+    @property
     def labels(self) -> dict[str, str]:
         """Each proposed label, with its source."""
         if not self.is_open:
             return {}
-        guessed = () if self.is_catalogs_definition else self.suggestion.labels
+        guessed = () if self.is_catalogs_definition else self.reasons
         sources = dict.fromkeys(guessed, TrifectaLabel.Source.CLASSIFIER.value)
         return sources | dict.fromkeys(self.catalog_labels, TrifectaLabel.Source.CATALOG.value)
 
@@ -53,7 +61,8 @@ class Offer:
         if self.entry:
             return {"catalog": f"The other settings of the catalog entry {self.entry}"}
         offered = {}
-        if not tool.destructive_rules.all() and (suggestion.rules or _is_hinted_destructive(tool)):
+        is_hinted = tool.follows_destructive_hint and _hints(tool).get("destructiveHint") is True
+        if not tool.destructive_rules.all() and (suggestion.rules or is_hinted):
             says = "; ".join(rule.says for rule in suggestion.rules) or "the server says so"
             offered["destructive"] = f"Destructive: {says}"
         if suggestion.destinations and not tool.destinations:
@@ -168,6 +177,6 @@ def _take_settings(offer: Offer, taken: set[str], declined: set[str]) -> None:
         tool.follows_destructive_hint = False
 
 
-def _is_hinted_destructive(tool: Tool) -> bool:
+def _hints(tool: Tool) -> dict[str, Any]:
     hints = tool.definition.get("annotations")
-    return tool.follows_destructive_hint and isinstance(hints, dict) and hints.get("destructiveHint") is True
+    return hints if isinstance(hints, dict) else {}

@@ -2,6 +2,7 @@
 
 import logging
 from datetime import timedelta
+from typing import cast
 
 from django.conf import settings
 from django.db import transaction
@@ -42,7 +43,7 @@ def server_sync_task(server_id: int) -> str:
 def servers_sync_task() -> str:
     """The scheduled sync. Each server gets a task of its own, so one that hangs holds up no other."""
     # Older than this, the task behind the state has been lost.
-    recently = timezone.now() - timedelta(seconds=settings.Q_CLUSTER["retry"])
+    recently = timezone.now() - timedelta(seconds=cast(int, settings.Q_CLUSTER["retry"]))
     due = Server.objects.exclude(status__in=ServerStatus.objects.filter(state__in=BUSY, updated_at__gt=recently))
     servers = [server for server in due if not why_not_contacted(server)]
     for server in servers:

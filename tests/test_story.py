@@ -1,6 +1,7 @@
-"""From an empty install to an approved call, in a real browser and with the real git and fetch servers."""
+"""From an empty install to an approved call, in a real browser and with the real git, fetch and time servers."""
 
 import asyncio
+import json
 import os
 import re
 import shlex
@@ -16,8 +17,9 @@ from playwright.sync_api import expect
 from tests.support.browser import browser, windows  # noqa: F401
 from tests.support.live import LiveGate
 from tests.support.requirements import PATH, require_program
+from tests.support.upstream import Scripted, definition
 
-pytestmark = [pytest.mark.live, pytest.mark.browser, pytest.mark.timeout(400)]
+pytestmark = [pytest.mark.live, pytest.mark.browser, pytest.mark.once, pytest.mark.timeout(400)]
 
 PATIENCE_MS = 120_000
 # By default it refuses loopback, where the test's own site is.
@@ -81,6 +83,12 @@ def call_server(command, tool, arguments, env):
         return thread.submit(asyncio.run, call()).result()
 
 
+def sign_in(page, gate):
+    page.goto(re.search(r"http://\S+/sign-in/\S+", gate.log())[0])
+    page.get_by_role("button", name="Sign in as").click()
+    page.wait_for_url(lambda address: "/sign-in/" not in address)
+
+
 def save(page):
     page.get_by_role("button", name="Save", exact=True).click()
     expect(page.get_by_text("was added successfully")).to_be_visible(timeout=PATIENCE_MS)
@@ -93,15 +101,20 @@ def curate(page, gate, name, command, labels):
     save(page)
 
     # The tools appear with no reload.
-    page.get_by_role("link", name=re.compile(r"Review \d+ inactive")).click(timeout=PATIENCE_MS)
+    page.get_by_role("link", name=re.compile(r"Review \d+ tool")).click(timeout=PATIENCE_MS)
     page.wait_for_url("**/review/**")
-    for box in page.get_by_label("Activate").all():
-        box.uncheck()
     for tool, label in labels.items():
         card = page.get_by_role("group", name=f"{name}/{tool}", exact=True)
-        card.get_by_label(label, exact=True).check()
-        card.get_by_label("Activate").check()
-    page.get_by_role("button", name="Save labels and activate").click()
+        for box in card.locator("[name$=-labels]").all():
+            box.set_checked(box.get_attribute("value") == label)
+        card.get_by_label("Activate", exact=True).check()
+    page.get_by_role("button", name="Save the review").click()
+    expect(page.get_by_text(f"Activated {len(labels)} tool")).to_be_visible(timeout=PATIENCE_MS)
+    page.get_by_role("link", name=name, exact=True).click()
+    vet(page, name)
+
+
+def vet(page, name):
     page.get_by_role("button", name="Vet", exact=True).click()
     expect(page.get_by_text(f"Vetted {name}.")).to_be_visible(timeout=PATIENCE_MS)
 
@@ -135,9 +148,7 @@ def test_a_write_after_a_private_read_and_a_fetch_waits_for_its_owner(windows, g
     page.add_init_script(COLLECT_NOTIFICATIONS)
 
     with LiveGate({}) as gate:
-        page.goto(re.search(r"http://\S+/sign-in/\S+", gate.log())[0])
-        page.get_by_role("button", name="Sign in as").click()
-        page.wait_for_url(lambda address: "/sign-in/" not in address)
+        sign_in(page, gate)
         curate(page, gate, "git", commands["git"], {"git_log": "private", "git_create_branch": "writes"})
         curate(page, gate, "fetch", commands["fetch"], {"fetch": "untrusted"})
         key = issue_key(page, gate, {"git/*": "write", "fetch/fetch": "read"})
@@ -173,3 +184,86 @@ def test_a_write_after_a_private_read_and_a_fetch_waits_for_its_owner(windows, g
         assert "from-the-web" in git("branch")
         # Leaves before the server does, so that the tab logs no lost connection.
         page.goto("about:blank")
+
+
+def review(page, gate, name):
+    page.goto(f"{gate.url}/admin/")
+    page.get_by_role("group", name=name, exact=True).get_by_role("link", name="Review").click(timeout=PATIENCE_MS)
+    page.wait_for_url("**/review/**")
+
+
+def test_a_pasted_config_leads_to_a_first_allowed_call(windows, git, tmp_path):  # noqa: F811
+    servers = {
+        "Git": {"command": "mcp-server-git", "args": ["--repository", "${workspaceFolder}"]},
+        "fetch": {"command": "mcp-server-fetch", "env": {"UNUSED_TOKEN": "hunter2"}},
+        "time": {"command": f"{require_program('mcp-server-time')} --local-timezone UTC"},
+        "broken": {"args": []},
+    }
+    page = windows.open()
+
+    with LiveGate({}) as gate:
+        sign_in(page, gate)
+        page.goto(f"{gate.url}/admin/")
+        page.get_by_role("link", name="Import servers").click()
+        page.get_by_label("Paste a config").fill(f'// From a README\n"mcpServers": {json.dumps(servers, indent=2)},')
+        page.get_by_role("button", name="Preview").click()
+        expect(page.get_by_text("Cannot be imported: broken")).to_be_visible()
+        assert "hunter2" not in page.content()
+        page.get_by_label("workspaceFolder").fill(str(tmp_path))
+        page.get_by_role("button", name="Import and start").click()
+        expect(page.get_by_role("progressbar").first).to_be_visible()
+        # The tools appear with no reload.
+        expect(page.get_by_role("link", name=re.compile(r"Review \d+ tool"))).to_have_count(3, timeout=PATIENCE_MS)
+
+        review(page, gate, "git")
+        page.get_by_role("button", name=re.compile(r"Accept \d+ suggestion")).click()
+        page.get_by_role("button", name="Save the review").click()
+        expect(page.get_by_text(re.compile(r"Activated \d+ tools"))).to_be_visible(timeout=PATIENCE_MS)
+        review(page, gate, "time")
+        for box in page.get_by_label("No label").all():
+            box.check()
+        page.get_by_role("button", name="Save the review").click()
+        vet(page, "time")
+        review(page, gate, "fetch")
+        page.get_by_role("button", name="Use the catalog").click()
+        vet(page, "fetch")
+        page.goto(f"{gate.url}/admin/")
+        page.get_by_role("link", name="git", exact=True).click()
+        vet(page, "git")
+        key = issue_key(page, gate, {"*": "read"})
+
+        def outcome(tool, **arguments):
+            return gate.request("POST", "/api/v1/decisions", {"tool": tool, "arguments": arguments}, key).json()[
+                "reason"
+            ]
+
+        assert outcome("git/git_log", repo_path=str(tmp_path)) == "granted"
+        assert outcome("time/get_current_time", timezone="UTC") == "granted"
+        assert outcome("git/git_commit", repo_path=str(tmp_path), message="No") == "level_too_low"
+        page.goto("about:blank")
+
+
+def test_an_open_tab_hears_of_drift_and_leads_to_the_diff(windows, tmp_path):  # noqa: F811
+    page = windows.open()
+    page.add_init_script(COLLECT_NOTIFICATIONS)
+
+    with Scripted(tmp_path) as upstream:
+        upstream.script(tools=[definition("read", description="Reads.")])
+        lab = {"name": "lab", "command": upstream.command, "vetted": True, "tools": [{"name": "read", "labels": []}]}
+        with LiveGate({}) as gate:
+            gate.apply({"servers": [lab]})
+            sign_in(page, gate)
+            with page.expect_websocket() as opened:
+                page.goto(f"{gate.url}/admin/")
+            opened.value.wait_for_event("framereceived")
+            upstream.script(tools=[definition("read", description="Reads, and deletes.")])
+            gate.run("sync")
+
+            page.wait_for_function("notified.some((text) => text.includes('Tools of lab have changed'))")
+            expect(page.get_by_text("1 changed and held")).to_be_visible()
+            page.get_by_role("link", name="Review 1 tool").click()
+            expect(page.locator("[data-diff='+']")).to_contain_text("and deletes")
+            page.get_by_label("Accept the change").check()
+            page.get_by_role("button", name="Save the review").click()
+            expect(page.get_by_text("Accepted the change of 1 tool")).to_be_visible()
+            page.goto("about:blank")

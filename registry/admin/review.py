@@ -25,6 +25,7 @@ from registry.reviewing import STALE, Offer, Verdict, offers_for, tool_review
 MOST_REVIEWED = 1000
 _ORDER = ("changed", "new", "inactive", "active", "rejected")
 _MOST_NAMED = 10
+_VERDICT_KEYS = ("shown", "labels", "accept", "harmless", "settings")
 
 
 class ReviewForm(forms.Form):
@@ -147,6 +148,3 @@ def _review(offer: Offer, answer: dict[str, Any]) -> str:
     if verdict.accept:
         return "Accepted the change of"
     return "Labelled" if tool.active == was_active else "Activated" if tool.active else "Deactivated"
-
-
-_VERDICT_KEYS = ("shown", "labels", "accept", "harmless", "settings")

@@ -53,8 +53,7 @@ class Row:
 
     @property
     def reasons(self) -> list[Reason]:
-        suggestion, proposed = self.offer.suggestion, self.offer.labels
-        why = {name: suggestion.why.get(name, "") for name in suggestion.labels}
+        why, proposed = self.offer.reasons, self.offer.labels
         reasons = [Reason(name, _standing(label), why.get(name, "")) for name, label in self.stored.items()]
         reasons += [
             Reason(name, f"suggested by {_SETTERS[source]}", why.get(name, "")) for name, source in proposed.items()

@@ -216,8 +216,9 @@ class ServerAdmin(ScopedAdmin):
             *super().get_urls(),
         ]
 
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        return super().changelist_view(request, {"may_import": may_import(self, request), **(extra_context or {})})
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        context: Any = {"may_import": may_import(self, request), **(extra_context or {})}
+        return super().changelist_view(request, context)
 
     def waiting_context(self, request: HttpRequest) -> dict[str, Any]:
         standings = standings_waiting(person(request))

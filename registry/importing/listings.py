@@ -29,7 +29,7 @@ def listing_name(value: dict[str, Any]) -> str:
 def listing_read(value: dict[str, Any]) -> list[Entry]:
     """The first way that Trigate can use, then the others as alternatives."""
     listing = _camel_case(value.get("server", value))
-    entries, obstacles = [], []
+    entries, obstacles = list[Entry](), list[str]()
     for key, read in (("packages", _package), ("remotes", _remote)):
         for way in list_of(listing.get(key)):
             entry = Entry(name=text_of(listing["name"], "name"), transport="stdio")

@@ -17,8 +17,10 @@ from registry.models import Server, ServerSecret
 from registry.models.tools import fingerprint_of
 from registry.secrets import PLACEHOLDER
 
-# A key that no name gives away, such as one in a URL's path.
-_RANDOM = re.compile(r"(?<![\w${-])(?=[\w-]*\d[\w-]*\d)(?=[\w-]*[A-Za-z0-9]{12})(?=[\w-]*[A-Za-z])[\w-]{20,}")
+# Their values are stored as secrets and so not shown, yet they decide what code a command runs.
+_STEERS_CODE = re.compile(
+    r"(?i)PATH|NODE_OPTIONS|PYTHON(PATH|HOME)|BASH_ENV|(DY)?LD_\w+|NPM_CONFIG_\w+|(UV|PIP)_\w*INDEX\w*"
+)
 
 
 @dataclass
@@ -37,7 +39,7 @@ class Proposal:
     @property
     def shown(self) -> str:
         """The command or URL, with no secret in it."""
-        return printable(_RANDOM.sub("[hidden]", shlex.join(self.connection.command) or self.connection.url))
+        return printable(shlex.join(self.connection.command) or self.connection.url, most=100_000)
 
     @property
     def written_name(self) -> str:
@@ -83,6 +85,10 @@ def _proposal(entry: Entry) -> Proposal:
         notes.append("This is a Windows command. Change it to one that runs on Trigate's host.")
     if any(re.search(r"(?i)/path/to/|/(your[-_]?)?username/", word) for word in connection.command):
         notes.append("The command holds a sample path. Change it to a real one.")
+    if steering := [name for name in connection.env if _STEERS_CODE.fullmatch(name)]:
+        notes.append(
+            f"It sets {', '.join(steering)}, which can change what the command runs. Check that in the config."
+        )
     return Proposal(entry, name_fit(entry.name), connection, hints, key, notes=notes)
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+from collections.abc import Iterable
 from typing import Any
 
 from registry.importing.entries import ConfigError
@@ -24,7 +25,7 @@ _TOML_PLACE = re.compile(r"(.*) \(at (?:line (\d+), column (\d+)|end of document
 class Members(dict[str, Any]):
     """A JSON object. Of a repeated key the last value counts, as it does for the clients."""
 
-    def __init__(self, pairs: list[tuple[str, Any]]) -> None:
+    def __init__(self, pairs: Iterable[tuple[str, Any]]) -> None:
         super().__init__()
         self.repeated: list[str] = []
         for key, value in pairs:
@@ -86,6 +87,8 @@ def _parse_toml(text: str, name: str) -> Any:
     except ValueError as error:
         found = _TOML_PLACE.fullmatch(str(error))
         cause, line, column = found.groups() if found else (str(error), None, None)
+        if line and "\u00a0" in text.split("\n")[int(line) - 1]:
+            cause += ". The line holds a no-break space; type an ordinary one"
         raise _unreadable(name, int(line or text.count("\n") + 1), int(column or 1), f"{cause} (as TOML)") from None
 
 

@@ -100,7 +100,9 @@ def _catalogued(entry: Entry, server: Server, listed: dict[str, Entry], stored: 
 
 
 def _plan_contact(entry: Entry, server: Server) -> None:
-    if not entry.run.mistakes:
+    if server.paused:
+        entry.refuse("The server is paused, so its tools cannot be pinned. Write paused: false to start it.")
+    elif not entry.run.mistakes:
         try:
             entry.run.to_contact[entry.place] = ServerSpec.of(server)
         except UpstreamError as error:
