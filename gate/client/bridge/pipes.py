@@ -37,7 +37,7 @@ async def bridge(settings: Settings, source: BinaryIO, sink: BinaryIO) -> None:
 
 class _Bridge:
     def __init__(self, settings: Settings, http: httpx2.AsyncClient, sink: BinaryIO) -> None:
-        self._sink = sink
+        self._sink, self._wrote_at = sink, 0.0
         self._link = Link(settings, http, lambda message: self._write(message.raw))
         self._lines: Lines = asyncio.Queue()
         self._tasks: set[asyncio.Task[Any]] = set()
@@ -119,8 +119,9 @@ class _Bridge:
 
     async def _finish(self, closed_at: float) -> None:
         for task, (request, read_at) in self._flights.items():
+            is_scripted = closed_at - read_at < _ONE_GO_SECONDS and not read_at < self._wrote_at < closed_at
             # A held call whose client has gone must not run when it is approved.
-            if request.method == LISTEN or (request.method in CALLS and closed_at - read_at > _ONE_GO_SECONDS):
+            if request.method == LISTEN or (request.method in CALLS and not is_scripted):
                 task.cancel()
         if self._tasks:
             await asyncio.wait(self._tasks, timeout=_LAST_ANSWERS_SECONDS)
@@ -140,6 +141,7 @@ class _Bridge:
         self._write(Message.error(None, code, text).raw)
 
     def _write(self, raw: bytes) -> None:
+        self._wrote_at = time.monotonic()
         try:
             # In JSON, a line break can only be spacing.
             self._sink.write(raw.translate(None, b"\r\n") + b"\n")

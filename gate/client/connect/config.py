@@ -49,10 +49,10 @@ class Config:
 
     def get(self, where: Where) -> Any:
         """The value there, or None."""
-        value = self._data
+        value: Any = self._data
         try:
             for name in where:
-                value = value[name] if isinstance(value, dict | list) else None
+                value = None if isinstance(value, str) else value[name]
         except (LookupError, TypeError):
             return None
         return value

@@ -55,7 +55,7 @@ def _table(value: dict[str, Any]) -> Any:
     for name, each in value.items():
         if isinstance(each, dict):
             table[name] = tomlkit.inline_table()
-            table[name].update(each)  # type: ignore[union-attr]
+            table[name].update(each)
         else:
             table[name] = each
     return table
