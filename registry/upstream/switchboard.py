@@ -6,6 +6,7 @@ slow and drops unknown fields, so a call and all that belongs to it are taken of
 
 import asyncio
 import json
+import math
 import re
 import secrets
 import time
@@ -26,6 +27,8 @@ from registry.upstream.wire import CALL_TROUBLE, Trouble
 DOUBT_SECONDS = 10.0
 # How long a cancelled call counts as one that may still ask.
 ABANDONED_SECONDS = 2.0
+# A call asks its questions together or in turn, so one that has waited this long for an answer asks no other.
+BLOCKED_SECONDS = 0.5
 _MOST_UNREAD = 256
 _CLOSED = (anyio.BrokenResourceError, anyio.ClosedResourceError)
 
@@ -37,6 +40,8 @@ class Call:
         self.id = call_id
         self.inbox: asyncio.Queue[SessionMessage | Trouble] = asyncio.Queue()
         self.trouble: Trouble | None = None
+        # Since when it has had a question open.
+        self.asking_since = math.inf
         self.is_sent = self.is_over = False
 
     def end(self, ending: SessionMessage | Trouble) -> None:
@@ -172,7 +177,9 @@ class Switchboard:
         if stream := context and context.get(CALL_TROUBLE):
             suspects = {call.id for call in self.calls.values() if call.trouble is stream}
         else:
-            suspects = {*self.calls, *self._abandoned}
+            blocked_by = time.monotonic() - BLOCKED_SECONDS
+            running = {call.id for call in self.calls.values() if call.asking_since > blocked_by}
+            suspects = {*(running or self.calls), *self._abandoned}
         if not suspects or len(self._chores) >= _MOST_UNREAD:
             return False
         self._start(self._route_question(item, question, suspects))

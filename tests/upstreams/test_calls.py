@@ -218,3 +218,22 @@ def test_a_cancelled_calls_stream_is_closed_and_not_resumed(gateway):
 
     gateway.run(scenario)
     assert len(server.noted("request")) == len(server.noted("message")) and len(server.received("initialize")) == 1
+
+
+def test_a_question_that_nobody_answers_does_not_block_the_next_calls(gateway, monkeypatch):
+    monkeypatch.setattr(switchboard, "BLOCKED_SECONDS", 0)
+    gateway.server(script={"threaded": True, "on": {"tools/call": {"ask": FORM}}})
+    ignored = []
+
+    async def ignore(question):
+        ignored.append(question)
+        await asyncio.Event().wait()
+
+    async def scenario():
+        left = asyncio.create_task(gateway.call(on_elicit=ignore))
+        await until(lambda: ignored)
+        assert await gateway.call(on_elicit=accept) == ACCEPT
+        left.cancel()
+
+    gateway.run(scenario)
+    assert len(ignored) == 1

@@ -1,6 +1,8 @@
 """One call on an open connection, in either era of the protocol."""
 
 import asyncio
+import math
+import time
 from typing import Any
 
 import httpx2
@@ -69,7 +71,7 @@ class Exchange:
         return cleaned
 
     async def _round(self, params: Json) -> Json:
-        call = self.switchboard.open()
+        call = self.call = self.switchboard.open()
         self.limit = asyncio.timeout(self.spec.timeout_seconds)
         try:
             async with self.limit:
@@ -147,6 +149,7 @@ class Exchange:
             return
         now = asyncio.get_running_loop().time()
         if not self.questions:
+            self.call.asking_since = time.monotonic()
             self.seconds_left = (self.limit.when() or now) - now
             self.limit.reschedule(now + ANSWER_SECONDS + self.seconds_left)
         self.questions[question_id] = asyncio.create_task(relay())
@@ -158,6 +161,7 @@ class Exchange:
 
     def _settle(self, question_id: int | str) -> None:
         if self.questions.pop(question_id, None) and not self.questions and not self.limit.expired():
+            self.call.asking_since = math.inf
             self.limit.reschedule(asyncio.get_running_loop().time() + self.seconds_left)
 
     def _error(self, call: Call, item: SessionMessage, message: JSONRPCError) -> Exception:
