@@ -1,6 +1,7 @@
 """Runs an allowed call on its server, and reports the result to the conversation before the client has it."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 
@@ -25,6 +26,12 @@ _NOT_THE_CLIENTS = (
     rpc.MISSING_CAPABILITY,
     rpc.UNSUPPORTED_VERSION,
 )
+_UNRECORDED = (
+    "The call has run, but the gate could not record its result and so withholds it. "
+    "Do not repeat a call that changes anything. Tell the user."
+)
+
+logger = logging.getLogger(__name__)
 
 
 async def forwarded(request: Request, allowed: Allowed, reply: Reply, ask: Ask | None) -> Json | RpcError:
@@ -50,8 +57,13 @@ async def forwarded(request: Request, allowed: Allowed, reply: Reply, ask: Ask |
         code = rpc.INTERNAL_ERROR if error.code in _NOT_THE_CLIENTS else error.code
         outcome = RpcError(code, error.message, error.data)
         seen = rpc.tool_error(error.message) | {"structuredContent": {"data": error.data}}
-    if result_is_worth_reporting(caller=request.caller, decision=allowed.decision, result=seen):
-        await asyncio.get_running_loop().run_in_executor(_REPORT_THREADS, _report, request, allowed, seen)
+    try:
+        if result_is_worth_reporting(caller=request.caller, decision=allowed.decision, result=seen):
+            await asyncio.get_running_loop().run_in_executor(_REPORT_THREADS, _report, request, allowed, seen)
+    except Exception as error:
+        # The error's own text may quote the result.
+        logger.error("Recording a result of %s raised %s.", allowed.decision.tool, type(error).__name__)
+        return calls.refusal(request, rpc.INTERNAL_ERROR, _UNRECORDED)
     return outcome
 
 

@@ -7,12 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 import uvicorn
-from django.db import transaction
+from django.db import connections, transaction
 
 from gate.models import Approval
-from gate.proxy import upstreams
+from gate.proxy import forwarding, upstreams
 from gate.proxy.application import gateway
 from gate.services.approvals import approval_answer
+from gate.services.threads import DECISION_THREADS
 from registry import offers
 from registry.credentials import agent_key_issue
 from registry.curation import tool_activate, tool_label
@@ -56,6 +57,19 @@ def web():
         yield server
         server.should_exit = True
         thread.join()
+    for pool in (DECISION_THREADS, forwarding._REPORT_THREADS):
+        disconnect(pool)
+
+
+def disconnect(pool):
+    """Its threads keep their connections, and PostgreSQL drops no database that is in use."""
+    everyone = threading.Barrier(pool._max_workers)
+
+    def close(_):
+        everyone.wait(30)
+        connections.close_all()
+
+    list(pool.map(close, range(everyone.parties)))
 
 
 class Lab:

@@ -70,6 +70,15 @@ def test_results_errors_prompts_and_resources_are_reported_to_the_conversation(l
     assert all(word in seen for word, seen in zip(["aGk=", "rust", "Hello, Ada", "Write to"], reported, strict=True))
 
 
+def test_a_result_that_cannot_be_recorded_is_withheld_and_the_model_is_told_that_the_call_ran(lab, monkeypatch):
+    monkeypatch.setattr(forwarding, "result_is_worth_reporting", lambda **_: True)
+    monkeypatch.setattr(forwarding, "result_report", lambda **_: 1 / 0)
+
+    result = lab.client().call("lab__whole")
+
+    assert result["isError"] and text_of(result).startswith("The call has run") and len(result["content"]) == 1
+
+
 def test_a_party_in_a_vouching_result_may_be_written_to(lab):
     lab.change(lab.agent.profile, flow="provenance")
     lab.change(lab.rows["send"], destinations=["to"])
