@@ -162,6 +162,7 @@ DO $$ DECLARE n int; m int; BEGIN n := 1; RAISE NOTICE 'DROP TABLE t'; DELETE FR
 UNCLEAR = [
     "SELEKT 1",
     "SELECT (1",
+    "COPY (DELETE FROM t RETURNING *)",
     "SELECT * FROM",
     "SELECT 'never closed",
     "DELETE FROM t WHERE",
@@ -198,6 +199,10 @@ def test_every_destructive_statement_is_listed_with_what_it_loses():
         "Drops the column f of the table e, and its values",
         "Deletes every row of the table g",
     ]
+
+
+def test_an_alter_that_names_no_table_destroys_nothing():
+    assert sql_losses("ALTER TABLE " + "IF " * 200) == []
 
 
 def test_a_dialect_settles_how_quotes_are_read():

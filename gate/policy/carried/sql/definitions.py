@@ -47,7 +47,7 @@ def _truncate(statement: Statement) -> list[Loss]:
 def _alter(statement: Statement) -> list[Loss]:
     if "TABLE" not in statement.words[:4] and statement.word(1) != "TYPE":
         return []
-    start = next(index for index in range(1, 99) if statement.word(index) not in _NOISE)
+    start = next(index for index in range(1, len(statement.words) + 1) if statement.word(index) not in _NOISE)
     end = start + 1
     while statement.word(end) == ".":
         end += 2

@@ -67,6 +67,8 @@ class Reader:
 
     def _query(self, statement: Statement) -> list[Loss]:
         words = statement.words
+        if not words:
+            return [_unparsed(statement)]
         if words[0] == "INSERT" and statement.word(1) == "OVERWRITE":
             return [lost(f"Replaces all the rows that are there: {statement.shown}", "overwrite")]
         changes = [
