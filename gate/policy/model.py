@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import IntEnum, StrEnum
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 if TYPE_CHECKING:
     from gate.policy.shell import Rules
@@ -154,3 +154,23 @@ class Call:
     weak: bool = False
     cwd: str = ""
     """Where relative paths start, if the door knows."""
+    project: str = ""
+    """The project's root, which `./` stands for in a `when`. Default: `cwd`."""
+    home: str = ""
+    guarded: tuple[str, ...] = ()
+    """The gate's own paths and addresses, which no call may name."""
+
+    @property
+    def place(self) -> "Place":
+        return Place(self.cwd, self.project or self.cwd, self.home)
+
+
+class Place(NamedTuple):
+    """Where a call is made, as far as its door knows."""
+
+    cwd: str = ""
+    project: str = ""
+    home: str = ""
+
+
+NOWHERE = Place()

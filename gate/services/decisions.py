@@ -122,8 +122,14 @@ def _entry(caller: Caller, question: Question, verdict: Verdict, now: datetime) 
         findings=[{"reason": finding.reason.value, "message": finding.message} for finding in verdict.findings],
         destructive={"severity": loss.severity.value, "summary": loss.summary} if loss else None,
         labels=sorted(frozenset[str]().union(*verdict.labels.values())),
-        basis=verdict.basis,
+        basis={**verdict.basis, "place": place} if (place := _place(call)) else verdict.basis,
     )
+
+
+def _place(call: Call) -> dict[str, object]:
+    """What a replay needs besides the arguments."""
+    given = {"cwd": call.cwd, "project": call.project, "home": call.home, "guarded": list(call.guarded)}
+    return {name: value for name, value in given.items() if value}
 
 
 def _carry_out(decision: Decision, verdict: Verdict, conversation: LiveConversation) -> None:
