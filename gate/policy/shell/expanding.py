@@ -49,6 +49,8 @@ class Expander(ABC):
         self.work = 0
         self.files: dict[str, str] = {}
         """What the script has written, by path."""
+        self.file_names: set[str] = set()
+        """The last segments of those paths, which rule out most words cheaply."""
 
     @abstractmethod
     def output_of(self, script: Script, scope: Scope) -> str: ...
@@ -115,6 +117,7 @@ class Expander(ABC):
             output = self.output_of(part.script, scope)
             values = [f"/dev/fd/{63 + len(self.files)}"]
             self.files[values[0]] = output
+            self.file_names.add(values[0].removeprefix("/dev/fd/"))
         else:
             values = [self.output_of(part.script, scope).rstrip("\n")]
         self.spend(sum(map(len, values)) + 8 * len(values))

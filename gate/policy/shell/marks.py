@@ -45,5 +45,7 @@ def located(path: str, folder: str) -> str:
         path = f"{folder}/{path}"
     if ".." in path and (path[0] == "~" or "\0" in path) and ".." in path.split("/"):
         return f"{UNKNOWN}/{path}"
+    if "/." not in path and "//" not in path and not path.endswith("/"):
+        return path.removeprefix("./") if not path.startswith(("./~", "./\0")) else path
     # normpath stops at a NUL on some versions of Python.
     return posixpath.normpath(path.replace("\0", "\ud800")).replace("\ud800", "\0")

@@ -26,6 +26,7 @@ _TOKEN = re.compile(
     r"|time(?:[ ]-p)?(?![ ]+-))(?=[ \t\n;&|()<>]|\Z)|)"
 )
 _PLAIN_WORDS = re.compile(r"""(?:[ \t]*+(?!#)[^\s|&;()<>'"\\$`{]++(?=[ \t\n|&;)]|\Z))++""")
+_COMMAND_END = re.compile(r"[ \t]*+(?:[\n;|)]|&&|\Z)")
 _REDIRECT = re.compile(r"([0-9]*+|\{\w++\})(<<<|<<-|<<|&>>|&>|>>|>\||>&|<&|<>|[<>](?!\())[ \t]*")
 _FUNCTION_PARENTHESES = re.compile(r"[ \t]*\([ \t]*\)")
 _IN = re.compile(r"\s*+in(?=[\s;]|\Z)")
@@ -196,6 +197,8 @@ class _Reader(WordReader):
             if plain := _PLAIN_WORDS.match(text, self.at):
                 simple.words += plain[0].split()
                 self.at = plain.end()
+                if _COMMAND_END.match(text, self.at):
+                    return simple
             self.take(_BLANK)
             if text[self.at : self.at + 1] in "\n;|)":
                 return simple

@@ -64,10 +64,12 @@ def _base64(command: Command) -> str:
 
 def _filter(command: Command) -> str:
     """Prints some of the lines that it reads. Taking them all is the stricter reading."""
+    if command.stdin is None or command.stdin == UNKNOWN:
+        return UNKNOWN
     most = 1 if command.program in ("grep", "egrep") else 0
     files = [word for word in _operands(command) if not word.isdigit()][most:]
     rewrites = most and any(re.fullmatch("-[a-zA-Z]*[orRlc][a-zA-Z]*", word) for word in command.arguments)
-    return UNKNOWN if files or rewrites or command.stdin is None else command.stdin
+    return UNKNOWN if files or rewrites else command.stdin
 
 
 def _git(command: Command) -> str:

@@ -3,6 +3,7 @@
 import re
 from abc import abstractmethod
 from collections.abc import Sequence
+from functools import lru_cache
 
 from gate.policy.shell.commands import Command, Redirection, Walk
 from gate.policy.shell.expanding import Expander, Scope, assignment_in
@@ -15,6 +16,10 @@ from gate.policy.shell.wrappers import WRAPPERS, Inner
 
 _COMMAND_COST = 60
 _DECLARES = frozenset({"export", "local", "declare", "typeset", "readonly"})
+_BUILTINS = frozenset(
+    {"eval", "source", ".", "command", "builtin", "trap", "alias", "tee", "sed", "cd", "pushd", "popd"}
+    | {"read", "mapfile", "readarray", "unset", "getopts", "printf", "set", "shift"}
+)
 _STDIN = frozenset({"-", "/dev/stdin", "/dev/fd/0"})
 _READ = syntax("-d -n -N -p -t -u -i")
 # Variables that by custom hold the program of that name.
@@ -26,7 +31,8 @@ _NAMES_A_PROGRAM = re.compile(
 )
 
 
-def program_named(word: str) -> str:
+@lru_cache(maxsize=512)
+def _program_named(word: str) -> str:
     name = word.rpartition("/")[2]
     if mark := MARK.fullmatch(name):
         custom = _NAMES_A_PROGRAM.fullmatch(mark[1].lower())
@@ -114,6 +120,7 @@ class Runner(Expander):
             key = self._key(path, scope)
             if key.startswith("/dev/"):
                 continue
+            self.file_names.add(key.rpartition("/")[2])
             if operator.endswith(">>"):
                 self.files[key] = self.files.get(key, FILE_TEXT + "\n") + text
                 self.spend(len(self.files[key]) // 64)
@@ -128,7 +135,7 @@ class Runner(Expander):
         return located(path, scope.folder)
 
     def command(self, words: list[str], redirections: list[Redirection], scope: Scope, stdin: str | None) -> str:
-        program = program_named(words[0]) if words else ""
+        program = _program_named(words[0][-255:]) if words else ""
         written = self._written(words, scope) if self.files else {}
         command = Command(program, words[1:], redirections, stdin, scope.folder, scope.remote, written)
         self.walk.commands.append(command)
@@ -144,6 +151,7 @@ class Runner(Expander):
 
     def _written(self, words: list[str], scope: Scope) -> dict[str, str]:
         names = [word.rpartition("=")[2].removeprefix("@") for word in words if word[:1] != "-" or "=" in word]
+        names = [name for name in names if name.rpartition("/")[2] in self.file_names]
         return {name: text for name in names if (text := self.files.get(self._key(name, scope))) is not None}
 
     def _follow(self, name: str, command: Command, scope: Scope) -> str:
@@ -165,7 +173,7 @@ class Runner(Expander):
             outputs = [self._inner(inner, scope, stdin) for inner in WRAPPERS[program](arguments, stdin)]
             if outputs and program != "find":
                 return "".join(outputs)
-        elif (output_of_code := self._builtin(command, scope)) is not None:
+        elif program in _BUILTINS and (output_of_code := self._builtin(command, scope)) is not None:
             return output_of_code
         return printed_by(command)
 

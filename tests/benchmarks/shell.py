@@ -1,0 +1,63 @@
+"""Times the shell classifier on commands of several shapes and sizes, in processor time. None is executed.
+
+Run it as: python -m tests.benchmarks.shell
+"""
+
+import statistics
+import sys
+import time
+
+from gate.policy.shell import compile_packs, losses_in
+from registry.packs import builtin_packs
+
+SIZES = (2_000, 16_000, 128_000)
+BUDGET_MS = 2
+SCRIPT = """\
+cd "$PROJECT/services/billing{n}" && git status --short | head -20
+for name in api worker; do docker compose logs --tail 50 "$name" > "/tmp/logs/$name.txt" 2>&1; done
+curl -sS -H "x-api-key: $GALAXY_KEY" "https://galaxy.example.org/api/histories/{n}/contents?v=dev" | jq -r '.[].id'
+if [ -d /srv/exports/{n} ]; then sudo rm -rf /srv/exports/{n}; fi
+python -m pytest tests/test_invoices.py -k 'refund and not slow' --maxfail 1 && git commit -am "Round refunds"
+"""
+SHAPES = {
+    "script": ("", SCRIPT, ""),
+    "heredoc": ("cat > notes.md <<EOF\n", "Step {n}: never run rm -rf on $HOME, and keep a backup.\n", "EOF"),
+    "operands": ("rm -f", " reports/2024/summary-{n}.csv", ""),
+    "chain": ("true", " && git add src/module_{n}.py", ""),
+    "pipelines": ("", "cat part_{n}.txt | sort | uniq -c | head -5\n", ""),
+}
+
+
+def command_of(shape, size):
+    start, unit, end = SHAPES[shape]
+    pieces, length = [start], len(start) + len(end)
+    while length < size:
+        pieces.append(unit.replace("{n}", str(len(pieces))))
+        length += len(pieces[-1])
+    return "".join(pieces) + end
+
+
+def milliseconds(command, rules):
+    times = []
+    for _ in range(max(5, 200_000 // len(command))):
+        began = time.process_time()
+        losses = losses_in(command, rules)
+        times.append(time.process_time() - began)
+    assert not any(loss.rule == "shell/unreadable" for loss in losses), losses
+    return statistics.median(times) * 1000
+
+
+def main():
+    rules = compile_packs(builtin_packs())
+    print(f"{'ms for 2 kB, at':<16}", *(f"{size // 1000:>4} kB" for size in SIZES))
+    held = True
+    for shape in SHAPES:
+        commands = [command_of(shape, size) for size in SIZES]
+        rates = [milliseconds(command, rules) * 2000 / len(command) for command in commands]
+        print(f"{shape:<16}", *(f"{rate:7.2f}" for rate in rates))
+        held &= rates[0] < BUDGET_MS and rates[-1] < 2 * rates[0]
+    return 0 if held else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
