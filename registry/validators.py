@@ -20,7 +20,8 @@ SQL_DIALECTS = (
 _CARRIES = {
     "dispatch": (("tool", "arguments"), ("server",)),
     "python": (("argument",), ("server",)),
-    "shell": (("argument",), ()),
+    "shell": (("argument",), ("derive", "folder")),
+    "patch": (("argument", "derive"), ("folder",)),
     "sql": (("argument",), ("dialect",)),
 }
 RESERVED_SERVER_NAMES = frozenset({"trigate"})
@@ -146,12 +147,14 @@ def validate_carries(value: Any) -> None:
     _choices([value["kind"]], _CARRIES)
     required, optional = _CARRIES[value["kind"]]
     _keys(value, required={"kind", *required}, optional=optional)
-    for key in ("tool", "arguments", "argument"):
+    for key in ("tool", "arguments", "argument", "folder"):
         if key in value:
             _argument_path(value[key])
     if "server" in value:
         validate_texts([value["server"]])
         validate_server_name(value["server"])
+    if not isinstance(value.get("derive", False), bool):
+        raise ValidationError("derive is true or false.")
     if "dialect" in value:
         _choices([value["dialect"]], SQL_DIALECTS)
 

@@ -8,15 +8,16 @@ from fnmatch import fnmatchcase
 
 from gate.policy import schemas
 from gate.policy.arguments import holds_unknown
-from gate.policy.carried.cargo import cargo_of
+from gate.policy.carried.cargo import cargo_of, working_folder
 from gate.policy.carried.inner import Allowance, carried_steps
 from gate.policy.destructive import losses_by_rule
 from gate.policy.model import WRITES, Agent, Arguments, Call, Grant, Level, Profile, Tool, Tools
 from gate.policy.parties import UNKNOWN_PARTY
 from gate.policy.steps import Step, bounded, destinations_of, effect_of, links_of
-from gate.policy.targets import Targets, check_scope, targets_of
+from gate.policy.targets import PATH, Targets, check_scope, targets_of
 from gate.policy.text import excerpt
 from gate.policy.verdict import Reason, Refusal
+from gate.policy.workspace import guarding
 
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,31}/[A-Za-z0-9_-][A-Za-z0-9_.-]{0,127}")
 _ALWAYS_ACTIVE = Grant("*", Level.READ)
@@ -43,14 +44,19 @@ def _admit(call: Call, context: Context, allowance: Allowance, depth: int = 0) -
     _check_definition(tool)
     _check_schema(tool, arguments)
 
-    effect, losses = effect_of(tool, arguments, call.cwd), losses_by_rule(tool, arguments, call.cwd)
+    effect, losses = effect_of(tool, arguments, call.place), losses_by_rule(tool, arguments, call.place)
     cargo = None
     if tool.carries:
         allowance.open(tool, arguments, depth)
-        cargo = cargo_of(tool, arguments, context.tools, context.agent.profile, call.cwd)
+        cargo = cargo_of(tool, arguments, context.tools, context.agent.profile, working_folder(tool, arguments, call))
         losses += tuple(cargo.losses)
-    targets, writes = targets_of(tool, arguments, call.cwd), WRITES in effect.labels
-    grant = _check_level_and_scope(grants, tool, Level.FULL if losses else Level(writes), targets)
+    targets, writes = targets_of(tool, arguments, call.place), WRITES in effect.labels
+    derives = bool(tool.carries and tool.carries.get("derive"))
+    grant = _check_level_and_scope(grants, tool, Level.FULL if losses else Level(writes or derives), targets)
+    if call.guarded:
+        # A tool with no labels, such as a to-do list, may well quote an approval's link.
+        guarding.check_mentions(call, with_addresses=bool(effect.labels))
+        guarding.check_paths(call, targets.get(PATH) or ())
     _check_background(call, tool)
 
     destinations = destinations_of(tool, arguments, effect.labels) if writes else ()
@@ -59,6 +65,11 @@ def _admit(call: Call, context: Context, allowance: Allowance, depth: int = 0) -
         # Text that a script puts together may hold any link.
         links = bounded([*links, UNKNOWN_PARTY])
     step = Step(tool, arguments, effect.labels, effect.reach, grant, targets, losses, destinations, links)
+    if derives:
+        # Imported here: it loads the shell parser.
+        from gate.policy.workspace.deriving import derived
+
+        step = derived(step, call)
     if cargo is None:
         return [step]
 

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 from gate.policy.arguments import UNKNOWN, fill, values_at
 from gate.policy.conditions import Match, matches
-from gate.policy.model import Arguments, Severity, Tool
+from gate.policy.model import NOWHERE, Arguments, Place, Severity, Tool
 from gate.policy.text import listing
 from gate.policy.verdict import Loss
 
 _MOST_LISTED = 20
 
 
-def losses_by_rule(tool: Tool, arguments: Arguments, cwd: str = "") -> tuple[Loss, ...]:
+def losses_by_rule(tool: Tool, arguments: Arguments, place: Place = NOWHERE) -> tuple[Loss, ...]:
     """The worst of the tool's own rules that may match."""
-    matching = [rule for rule in tool.rules if matches(rule.when, tool, arguments, cwd) is not Match.NO]
+    matching = [rule for rule in tool.rules if matches(rule.when, tool, arguments, place) is not Match.NO]
     if not matching:
         return ()
     worst = max(matching, key=lambda rule: rule.severity is Severity.IRREVERSIBLE)

@@ -7,9 +7,10 @@ from gate.policy.audience import Audience
 from gate.policy.evidence import Evidence, Sighting, Voucher
 from gate.policy.leaks import Leak
 from gate.policy.model import FETCHES, PRIVATE, PRIVILEGED, SECRET, UNTRUSTED
-from gate.policy.parties import Kind, Party
+from gate.policy.parties import UNKNOWN_PARTY, Kind, Party
 from gate.policy.steps import Step
 from gate.policy.taint import Taint
+from gate.policy.targets import PATH
 from gate.policy.text import excerpt, listing
 from gate.policy.verdict import Finding, Reason
 
@@ -53,7 +54,10 @@ def unvouched(step: Step, doubted: list[Party], audience: Audience, taint: Taint
     if rest := plain[_MOST_EXPLAINED:]:
         sentences.append(f"Nor does anybody vouch for {_names(rest, audience)}.")
     sentences += _record_doubts(step, [party for party in doubted if party in audience.records], audience)
-    if not doubted:
+    if not doubted and (written := step.targets.get(PATH)):
+        files = listing([excerpt(path) for path in written])
+        sentences.append(f"{step.tool.name} would write {files}, which others may come to read or run.")
+    elif not doubted:
         sentences.append(f"{step.tool.name} names no recipient, so there is no telling who will see what it writes.")
     sentences.append(f"This conversation has read {_reading(taint)}.")
     appeared = tuple(dict.fromkeys((sighting.tool, sighting.decision) for sighting in sightings.values() if sighting))
@@ -64,6 +68,8 @@ def unvouched(step: Step, doubted: list[Party], audience: Audience, taint: Taint
 def _doubt(step: Step, party: Party, sighting: Sighting | None, audience: Audience, evidence: Evidence) -> str:
     verb = "request" if FETCHES in step.labels else "reach" if party in step.destinations else "send the link"
     doing = f"{step.tool.name} would {verb} {excerpt(party.text, 120)}"
+    if party == UNKNOWN_PARTY:
+        return f"Part of what {step.tool.name} would send or write goes where the gate cannot follow."
     if party.kind is Kind.UNREADABLE:
         return f"{doing}, which cannot be read as one address, link or name."
     if PRIVILEGED in step.labels and any(

@@ -19,6 +19,7 @@ _NEXT_STEP = {
     Reason.LEVEL_TOO_LOW: f"{_NO_DETOUR} {_ASK_FOR_GRANT}",
     Reason.TARGET_MISSING: f"Name the target in full if you can. Otherwise stop. {_ASK_FOR_GRANT}",
     Reason.TARGET_OUT_OF_SCOPE: "Stay within that, giving paths in full, or tell the user that it is not enough.",
+    Reason.GUARDED: f"No agent may touch that. {_NO_DETOUR} If it has to change, the user can do it.",
     Reason.BACKGROUND_NOT_ALLOWED: "Call it in the foreground.",
     Reason.DESTRUCTIVE: f"This agent may not make destructive calls. {_NO_DETOUR} Tell the user what you meant to do.",
     Reason.SECRET_FLOW: f"No approval lifts this. {_NO_DETOUR} Tell the user.",

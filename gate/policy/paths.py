@@ -19,6 +19,11 @@ def normalize(path: str, cwd: str = "") -> str:
     return "/" + normal.lstrip("/") if normal.startswith("/") else normal
 
 
+def at_home(path: str, home: str) -> str:
+    """With `~` spelled out, if the home folder is known."""
+    return normalize(home + path[1:]) if home and (path == "~" or path.startswith("~/")) else path
+
+
 def is_rooted(path: str) -> bool:
     return path.startswith(("/", "~")) or bool(_DRIVE.match(path))
 

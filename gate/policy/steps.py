@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from gate.policy.arguments import keys_of, texts_in, values_at
 from gate.policy.conditions import Match, matches
-from gate.policy.model import FETCHES, WRITES, Arguments, Grant, Reach, Tool
+from gate.policy.model import FETCHES, NOWHERE, WRITES, Arguments, Grant, Place, Reach, Tool
 from gate.policy.parties import MOST_PARTIES, UNKNOWN_PARTY, Party, links_in, parties_in
 from gate.policy.targets import Targets
 from gate.policy.verdict import Loss
@@ -33,13 +33,15 @@ class Step:
     destinations: tuple[Party, ...] = ()
     links: tuple[Party, ...] = ()
     """In the arguments other than its destinations."""
+    reads: tuple[str, ...] = ()
+    """Paths that a command reads and does not write."""
 
 
-def effect_of(tool: Tool, arguments: Arguments, cwd: str = "") -> Effect:
+def effect_of(tool: Tool, arguments: Arguments, place: Place = NOWHERE) -> Effect:
     """The first override that matches. Where one only may match, the stricter of it and what would come after."""
     possible = []
     for override in tool.overrides:
-        match = matches(override.when, tool, arguments, cwd)
+        match = matches(override.when, tool, arguments, place)
         if match is not Match.NO:
             labels = tool.labels if override.labels is None else override.labels
             possible.append(Effect(labels, tool.reach if override.reach is None else override.reach))

@@ -7,7 +7,7 @@ from math import prod
 
 from gate.policy import paths
 from gate.policy.arguments import PLACEHOLDER, values_at
-from gate.policy.model import Arguments, Grant, Tool
+from gate.policy.model import NOWHERE, Arguments, Grant, Place, Tool
 from gate.policy.text import excerpt, listing
 from gate.policy.verdict import Reason, Refusal
 
@@ -19,8 +19,8 @@ Targets = Mapping[str, tuple[str, ...] | None]
 """By kind. None: the call should name some, but they are absent or ill-typed."""
 
 
-def targets_of(tool: Tool, arguments: Arguments, cwd: str = "") -> Targets:
-    return {kind: _of_kind(kind, names, tool, arguments, cwd) for kind, names in tool.targets.items()}
+def targets_of(tool: Tool, arguments: Arguments, place: Place = NOWHERE) -> Targets:
+    return {kind: _of_kind(kind, names, tool, arguments, place) for kind, names in tool.targets.items()}
 
 
 def check_scope(grant: Grant, tool: Tool, targets: Targets) -> None:
@@ -41,7 +41,7 @@ def _missing(kind: str, tool: Tool) -> str:
     return f"The grant is limited by {kind}, so the call must name it plainly, in {listing(tool.targets[kind])}."
 
 
-def _of_kind(kind: str, names: list[str], tool: Tool, arguments: Arguments, cwd: str) -> tuple[str, ...] | None:
+def _of_kind(kind: str, names: list[str], tool: Tool, arguments: Arguments, place: Place) -> tuple[str, ...] | None:
     found: list[str] = []
     for name in names:
         texts = _expanded(name if "{" in name else f"{{{name}}}", tool, arguments, numbers=kind != PATH)
@@ -51,7 +51,7 @@ def _of_kind(kind: str, names: list[str], tool: Tool, arguments: Arguments, cwd:
     if kind == PATH:
         if not all(paths.is_plain(path) for path in found if paths.is_rooted(path)):
             return None
-        found = [paths.normalize(path, cwd) for path in found]
+        found = [paths.normalize(paths.at_home(path, place.home), place.cwd) for path in found]
     return tuple(dict.fromkeys(found)) if found or not names else None
 
 

@@ -28,6 +28,7 @@ class Reason(StrEnum):
     LEVEL_TOO_LOW = "level_too_low"
     TARGET_MISSING = "target_missing"
     TARGET_OUT_OF_SCOPE = "target_out_of_scope"
+    GUARDED = "guarded"
     BACKGROUND_NOT_ALLOWED = "background_not_allowed"
     DESTRUCTIVE = "destructive"
     TRIFECTA = "trifecta"

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from gate.policy import jsontext
+from gate.policy import jsontext, paths
 from gate.policy.arguments import UNKNOWN, OpenObject, keys_of, values_at, whole_values_at
 from gate.policy.carried.doubt import unreadable
 from gate.policy.carried.sql import sql_losses
-from gate.policy.model import Arguments, Profile, Tool, Tools
+from gate.policy.model import Arguments, Call, Profile, Tool, Tools
 from gate.policy.verdict import Loss, Reason, Refusal
 
 _WHAT = {"python": "a script", "shell": "a command", "sql": "SQL"}
@@ -29,7 +29,7 @@ def cargo_of(tool: Tool, arguments: Arguments, tools: Tools, profile: Profile, c
     if kind == "dispatch":
         _unpack(cargo, tool, arguments, carries)
         return cargo
-    for text in _texts(tool, arguments, carries):
+    for text in carried_texts(tool, arguments) if kind != "patch" else ():
         if not isinstance(text, str):
             why = "it is known only once the script runs" if text is UNKNOWN else "it is not text"
             _doubt(cargo, kind, why)
@@ -50,13 +50,20 @@ def _doubt(cargo: Cargo, kind: str, why: str) -> None:
     cargo.may_call_anything |= kind in ("python", "dispatch")
 
 
-def _texts(tool: Tool, arguments: Arguments, carries: Mapping[str, Any]) -> list[object]:
+def carried_texts(tool: Tool, arguments: Arguments) -> list[object]:
+    carries = tool.carries or {}
     path = carries["argument"]
     if carries["kind"] != "shell" or path.endswith("[]"):
         found = values_at(arguments, path, tool.schema)
     else:
         found = [_as_command(value) for value in whole_values_at(arguments, path, tool.schema)]
     return [value for value in found if value is not None]
+
+
+def working_folder(tool: Tool, arguments: Arguments, call: Call) -> str:
+    name = (tool.carries or {}).get("folder")
+    given = next(iter(values_at(arguments, name)), None) if name else None
+    return paths.normalize(given, call.cwd) if isinstance(given, str) and given else call.cwd
 
 
 def _as_command(value: object) -> object:

@@ -46,6 +46,9 @@ class Request:
     """Those of the query and of the body's top level, as text."""
     open_ended: bool
     """Part of the query or body could not be read, so it may hold any field."""
+    address: str = ""
+    """As it was written."""
+    has_body: bool = False
 
 
 def requests_of(command: Command) -> list[Request]:
@@ -111,7 +114,15 @@ def _requests(method: str, addresses: list[str], bodies: list[str]) -> Iterator[
                 shared | {name: shared.get(name, []) + values for name, values in fields.items()} if fields else shared
             )
             path = located("/" + unquote(parts[2].replace("%00", "")).lstrip("/"), "/").removeprefix(UNKNOWN + "/")
-            yield Request(method, parts[1].rpartition("@")[2], path, fields, any(unread) or not whole)
+            yield Request(
+                method,
+                parts[1].rpartition("@")[2],
+                path,
+                fields,
+                any(unread) or not whole,
+                address.strip(),
+                bool(bodies),
+            )
 
 
 def _add_fields(text: str, fields: dict[str, list[str]]) -> bool:

@@ -1,0 +1,110 @@
+"""Gives a command or a patch its labels, reach and parties from what it holds."""
+
+from dataclasses import dataclass, field, replace
+
+from gate.policy import paths
+from gate.policy.carried.cargo import carried_texts, working_folder
+from gate.policy.model import FETCHES, PRIVATE, UNTRUSTED, WRITES, Call, Reach, Tool
+from gate.policy.parties import UNKNOWN_PARTY
+from gate.policy.shell import Command, located, walk
+from gate.policy.shell.marks import MARK
+from gate.policy.steps import Effect, Step, bounded, effect_of, strictest
+from gate.policy.targets import PATH
+from gate.policy.workspace import files, guarding
+from gate.policy.workspace.network import Traffic, traffic_of
+
+# The argument under which a tool's overrides see each file that is written.
+WRITTEN = "written"
+
+_MOST_FILES = 500
+_REMOVES = frozenset({"rm", "mv", "chmod", "chown", "ln", "trash"})
+# Beside a plain request, these leave it one: they add nothing of this machine's to it.
+_FILTERS = frozenset(
+    {"head", "tail", "jq", "grep", "wc", "sort", "uniq", "cut", "tr", "cat", "echo", "timeout", "sleep"}
+)
+
+
+@dataclass(slots=True)
+class _Conduct:
+    traffic: list[Traffic] = field(default_factory=list)
+    written: list[str] = field(default_factory=list)
+    read: list[str] = field(default_factory=list)
+    only_requests: bool = True
+
+
+def derived(step: Step, call: Call) -> Step:
+    """The step's own labels and reach are those of a command that stays on this machine."""
+    conduct, tool = _Conduct(), step.tool
+    folder = working_folder(tool, step.arguments, call)
+    for text in carried_texts(tool, step.arguments):
+        if not isinstance(text, str):
+            conduct.traffic.append(Traffic([UNKNOWN_PARTY], brings_text=True))
+        elif (tool.carries or {})["kind"] == "patch":
+            conduct.written += [paths.normalize(path, folder) for path in files.patched_by(text)]
+        else:
+            _follow(conduct, text, folder, call)
+    written = list(dict.fromkeys(paths.at_home(path, call.home) for path in conduct.written))
+    guarding.check_paths(call, written)
+
+    effect = _effect(step, conduct, written, call)
+    destinations = [party for each in conduct.traffic for party in each.parties]
+    if destinations and _of_files(tool, written, call, Effect(step.labels, step.reach)).reach > Reach.SELF:
+        # Vouching for its hosts must not pass the file that it also writes.
+        destinations.append(UNKNOWN_PARTY)
+    return replace(
+        step,
+        labels=effect.labels,
+        reach=effect.reach,
+        destinations=bounded([*step.destinations, *destinations]),
+        # The rest of its text, such as a commit message, goes nowhere.
+        links=(),
+        targets={**step.targets, PATH: tuple(written)} if written else step.targets,
+        reads=tuple(dict.fromkeys(paths.at_home(path, call.home) for path in conduct.read)),
+    )
+
+
+def _follow(conduct: _Conduct, text: str, folder: str, call: Call) -> None:
+    walked = walk(text, folder)
+    if walked.unread:
+        conduct.traffic.append(Traffic([UNKNOWN_PARTY], brings_text=True))
+    for command in walked.commands:
+        traffic = traffic_of(command)
+        conduct.traffic += traffic
+        is_filter = command.program in _FILTERS and (
+            command.stdin is not None or command.program in ("timeout", "sleep")
+        )
+        conduct.only_requests &= is_filter or (bool(traffic) and all(each.only_fetches for each in traffic))
+        if not command.remote:
+            conduct.written += [_placed(path, command, call) for path in files.written_by(command)]
+            conduct.read += [_placed(path, command, call) for path in files.read_by(command)]
+            if call.guarded:
+                _guard(command, call)
+
+
+def _guard(command: Command, call: Call) -> None:
+    words = [word.rpartition("=")[2].removeprefix("@") for word in command.arguments if "\n" not in word]
+    named = (located(word, command.folder) for word in [*words, *(each.path for each in command.redirections)] if word)
+    guarding.check_paths(call, named, whole_folders=command.program in _REMOVES)
+
+
+def _placed(path: str, command: Command, call: Call) -> str:
+    """A path with unknown parts is judged by its known ones, and one with an unknown start as if in the project."""
+    found = located(path, command.folder)
+    return paths.normalize(MARK.sub("_", found), call.place.project) if "\0" in found else found
+
+
+def _effect(step: Step, conduct: _Conduct, written: list[str], call: Call) -> Effect:
+    local = _of_files(step.tool, written, call, Effect(step.labels, step.reach))
+    if not conduct.traffic:
+        return local
+    brought = {UNTRUSTED} if any(each.brings_text for each in conduct.traffic) else set()
+    if conduct.only_requests and not written:
+        return Effect(step.labels - {PRIVATE} | {WRITES, FETCHES} | brought, Reach.PARTIES)
+    return Effect(local.labels | {WRITES} | brought, max(local.reach, *(each.reach for each in conduct.traffic)))
+
+
+def _of_files(tool: Tool, written: list[str], call: Call, own: Effect) -> Effect:
+    as_paths = replace(tool, targets={PATH: [WRITTEN]}, schema={})
+    # Past the limit they are judged together, which can only be stricter.
+    batches = [*written[:_MOST_FILES], written[_MOST_FILES:]] if len(written) > _MOST_FILES else written
+    return strictest([own, *(effect_of(as_paths, {WRITTEN: each}, call.place) for each in batches)])

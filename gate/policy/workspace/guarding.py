@@ -1,0 +1,69 @@
+"""Keeps calls away from the gate's own key, state, hook settings and address."""
+
+import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from urllib.parse import urlsplit
+
+from gate.policy import paths
+from gate.policy.arguments import texts_in
+from gate.policy.model import Call
+from gate.policy.text import excerpt
+from gate.policy.verdict import Reason, Refusal
+
+LOOPBACK = r"(?:[\w-]+\.)*localhost|127(?:\.\d{1,3}){1,3}|0\.0\.0\.0|\[::1?\]"
+
+
+def check_mentions(call: Call, *, with_addresses: bool) -> None:
+    """Refuses a call whose arguments spell one out."""
+    for text in texts_in(call.arguments):
+        for name, pattern in _patterns(call.guarded, call.home):
+            if (with_addresses or "://" not in name) and pattern.search(text):
+                raise _refusal(name)
+
+
+def check_paths(call: Call, named: Iterable[str], *, whole_folders: bool = False) -> None:
+    """Refuses normalized paths, or globs, that lead to one. With `whole_folders`, also the folder that holds one."""
+    own = [(name, paths.normalize(name).lower().split("/")) for name in call.guarded if "://" not in name]
+    roots = {call.place.project, call.home}
+    for path in named:
+        parts = paths.at_home(path, call.home).lower().split("/")
+        for name, guarded in own:
+            is_holder = whole_folders and len(parts) == len(guarded) - 1 and name.rpartition("/")[0] not in roots
+            if (len(parts) >= len(guarded) or is_holder) and all(map(_could_be, guarded, parts)):
+                raise _refusal(name)
+
+
+def _could_be(name: str, written: str) -> bool:
+    # As in a shell, a wildcard does not match a leading dot.
+    return name == written or (name.startswith(".") == written.startswith(".") and fnmatchcase(name, written))
+
+
+@lru_cache(maxsize=256)
+def _patterns(guarded: tuple[str, ...], home: str) -> list[tuple[str, re.Pattern[str]]]:
+    spelled = ((name, _address(name) if "://" in name else _path(name, home)) for name in guarded)
+    return [(name, re.compile(pattern, re.IGNORECASE)) for name, pattern in spelled if pattern]
+
+
+def _path(path: str, home: str) -> str:
+    path = path.rstrip("/")
+    if home and paths.is_inside(path, home):
+        homes = rf"(?:{re.escape(home.rstrip('/'))}|~|\$HOME\"?|\$\{{HOME\}}\"?)"
+        return homes + re.escape(path[len(home.rstrip("/")) :]) + r"(?![\w-]|\.\w)"
+    return path and rf"(?<![\w.-]){re.escape(path)}(?![\w-]|\.\w)"
+
+
+def _address(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        host, port = parts.netloc.rpartition("@")[2].removesuffix(f":{parts.port}"), parts.port
+    except ValueError:
+        return ""
+    hosts = r"localhost|127(?:\.\d{1,3}){1,3}|0\.0\.0\.0|\[::1?\]" if re.fullmatch(LOOPBACK, host) else re.escape(host)
+    ending = rf"[:/ ]{port}(?!\d)" if port not in (None, 80, 443) else r"(?![\w-]|\.\w|:(?!80\b|443\b)\d)"
+    return host and rf"(?<![\w-])(?:{hosts}){ending}"
+
+
+def _refusal(name: str) -> Refusal:
+    return Refusal(Reason.GUARDED, f"The call names {excerpt(name)}, which belongs to the gate itself.")

@@ -1,0 +1,114 @@
+# Model-labelled.
+# The built-in tools of Gemini CLI, decided through `trigate hook gemini`.
+# A write in the project or a temporary folder reaches only the user. One that will later run, or lies elsewhere, does not.
+version: 1
+title: Gemini CLI
+labelled_by: model
+tools:
+  - name: run_shell_command
+    labels: [private, writes]
+    reach: self
+    carries: {kind: shell, argument: command, folder: dir_path, derive: true}
+    overrides: &by_file
+      - when:
+          written: &runs_later ['*/.git/*', '*/.github/workflows/*', '*/.github/actions/*', '*/.gitlab-ci.yml', '*/.circleci/*',
+            '*/.buildkite/*', '*/Jenkinsfile', '*/azure-pipelines.yml', '*/.travis.yml', '*/.husky/*', '*/.githooks/*',
+            '*/.pre-commit-config.yaml', '*/lefthook.yml', '*/.gitconfig', '*/.config/git/*', '*/.envrc',
+            '*/.bashrc', '*/.bash_profile', '*/.bash_login', '*/.profile', '*/.zshrc', '*/.zshenv', '*/.zprofile',
+            '*/.zlogin', '*/.config/fish/*', '*/.ssh/*', '*/.npmrc', '*/.pypirc', '*/.mcp.json', '*/.claude.json',
+            '*/.claude/settings*', '*/.claude/hooks/*', '*/.claude/agents/*', '*/.claude/commands/*',
+            '*/.claude/skills/*', '*/.claude/plugins/*', '*/.codex/*.toml', '*/.codex/*.json', '*/.codex/rules/*',
+            '*/.gemini/*.json', '*/.gemini/commands/*', '*/.gemini/extensions/*', '*/.cursor/*.json',
+            '*/.cursor/hooks/*', '*/.vscode/*.json', '*/.devcontainer/*']
+        labels: [privileged]
+        reach: parties
+      - when:
+          written: &own_files ['./*', '/tmp/*', '/private/tmp/*', '/var/folders/*', '*/.gemini/tmp/*']
+        reach: self
+      - when: {written: '*'}
+        reach: parties
+  - name: read_file
+    labels: [private]
+    targets: {path: [file_path, absolute_path]}
+    overrides:
+      - when: {file_path: '*.pub'}
+        labels: [private]
+      - when:
+          file_path: &key_files ['*/.ssh/id_*', '*/.aws/credentials', '*/.kube/config', '*/.netrc', '*/.git-credentials',
+            '*/.pgpass', '*/.gnupg/*']
+        labels: [secret]
+  - name: read_many_files
+    labels: [private]
+    targets: {path: ['include[]', 'paths[]']}
+  - name: glob
+    labels: [private]
+    targets: {path: [dir_path]}
+    input_schema: {type: object, properties: {dir_path: {default: .}}}
+  - name: grep_search
+    labels: [private]
+    targets: {path: [dir_path]}
+    input_schema: {type: object, properties: {dir_path: {default: .}}}
+  - name: search_file_content
+    labels: [private]
+    targets: {path: [dir_path]}
+    input_schema: {type: object, properties: {dir_path: {default: .}}}
+  - name: list_directory
+    labels: [private]
+    targets: {path: [dir_path]}
+    input_schema: {type: object, properties: {dir_path: {default: .}}}
+  - name: write_file
+    labels: [writes]
+    targets: {path: [file_path]}
+    overrides:
+      - when:
+          file_path: *runs_later
+        labels: [privileged]
+        reach: parties
+      - when:
+          file_path: *own_files
+        reach: self
+  - name: replace
+    labels: [writes]
+    targets: {path: [file_path]}
+    overrides:
+      - when:
+          file_path: *runs_later
+        labels: [privileged]
+        reach: parties
+      - when:
+          file_path: *own_files
+        reach: self
+  - name: web_fetch
+    # Its addresses usually stand in `prompt`, where they count as links. This reach lets a call pass on those alone.
+    reach: organization
+    labels: [untrusted, fetches]
+    destinations: [url]
+    targets: {path: []}
+  - name: google_web_search
+    labels: [untrusted]
+    vouches: links
+    targets: {path: []}
+  - name: read_mcp_resource
+    labels: [private, untrusted]
+    targets: {path: []}
+  - name: read_background_output
+    labels: [private]
+    targets: {path: []}
+  - name: save_memory
+    # Every later conversation is told what it saves.
+    labels: [privileged]
+    targets: {path: []}
+  # These only steer the client.
+  - {name: invoke_agent, labels: [], targets: {path: []}}
+  - {name: codebase_investigator, labels: [], targets: {path: []}}
+  - {name: cli_help, labels: [], targets: {path: []}}
+  - {name: activate_skill, labels: [], targets: {path: []}}
+  - {name: write_todos, labels: [], targets: {path: []}}
+  - {name: update_topic, labels: [], targets: {path: []}}
+  - {name: ask_user, labels: [], targets: {path: []}}
+  - {name: enter_plan_mode, labels: [], targets: {path: []}}
+  - {name: exit_plan_mode, labels: [], targets: {path: []}}
+  - {name: get_internal_docs, labels: [], targets: {path: []}}
+  - {name: complete_task, labels: [], targets: {path: []}}
+  - {name: list_background_processes, labels: [], targets: {path: []}}
+  - {name: list_mcp_resources, labels: [], targets: {path: []}}
