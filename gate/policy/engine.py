@@ -120,7 +120,9 @@ def _pass_or_hold(found: Verdict, risks: list[Risk], examination: Examination, f
     agent = examination.context.agent
     if facts.answered and _was_told(facts.answered.severity, found.loss):
         return _as(found, Outcome.ALLOW, Reason.APPROVED, approvals=[facts.answered.approval])
-    risks = [] if agent.profile.monitor else [risk for risk in risks if risk.findings]
+    risks = [risk for risk in risks if risk.findings]
+    if agent.profile.monitor:
+        found, risks = _monitored(found, risks, facts), []
     if not found.loss and not risks:
         return found
 
@@ -134,6 +136,15 @@ def _pass_or_hold(found: Verdict, risks: list[Risk], examination: Examination, f
     approvals = [permit.id for permit in used if permit in facts.permits]
     reason = Reason.EXCEPTION if exceptions else Reason.APPROVED
     return _as(found, Outcome.ALLOW, reason, exceptions=exceptions, approvals=approvals)
+
+
+def _monitored(found: Verdict, risks: list[Risk], facts: Facts) -> Verdict:
+    """Keeps the flows that a lasting answer could have covered, so that exceptions can be proposed from them."""
+    flows = list(dict.fromkeys(risk.flow for risk in risks))
+    holds_secret = facts.leaks or any(finding.reason is Reason.SECRET_FLOW for finding in found.findings)
+    if not flows or found.loss or holds_secret or not all(map(permits.can_bind, flows)):
+        return found
+    return replace(found, basis={**found.basis, "flows": [permits.binding(flow) for flow in flows]})
 
 
 def _held(found: Verdict, risks: list[Risk], examination: Examination) -> Verdict:

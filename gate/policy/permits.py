@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from typing import Any
 
 from gate.policy.fingerprints import Fingerprints
 from gate.policy.model import Permit
@@ -44,6 +45,17 @@ def can_bind(flow: Flow) -> bool:
 def bound_parties(flow: Flow) -> list[str]:
     """The texts that a lasting answer keeps."""
     return list(dict.fromkeys(_bound_text(party, flow.by_host) for party in flow.parties))
+
+
+def binding(flow: Flow) -> dict[str, Any]:
+    """What a lasting answer would be bound to, as it is stored."""
+    return {
+        "tool": flow.tool,
+        "stamp": flow.stamp,
+        "parties": bound_parties(flow),
+        "by_host": flow.by_host,
+        "sources": sorted(flow.seen) if flow.bound_to_sources else None,
+    }
 
 
 def _bound_text(party: Party, by_host: bool) -> str:

@@ -15,7 +15,7 @@ from gate.policy import permits
 from gate.policy.facts import Answered, Facts
 from gate.policy.model import Permit, Severity
 from gate.policy.text import listing
-from gate.policy.verdict import Flow, Verdict
+from gate.policy.verdict import Verdict
 from gate.services import ledger
 from gate.services.ledger import LiveConversation
 from registry.changes import acting
@@ -48,7 +48,7 @@ def approval_raise(*, decision: Decision, verdict: Verdict, conversation: LiveCo
     shown = {
         "findings": decision.findings,
         "destructive": decision.destructive,
-        "flows": [_stored(flow) for flow in verdict.flows],
+        "flows": [permits.binding(flow) for flow in verdict.flows],
         "answers": list(verdict.answers),
     }
     appeared = dict(each for finding in verdict.findings for each in finding.appeared)
@@ -130,23 +130,13 @@ def answers_given(*, conversation: LiveConversation, is_default: bool, digest: s
     for pk, answer, at, loss, flows in rows.values_list("pk", "answer", "answered_at", "destructive", "flows"):
         if answer == Answer.CONVERSATION:
             expires = at + LIFETIME if at and is_default else None
-            lasting += [_permit(str(pk), flow, expires) for flow in flows]
+            lasting += [conversation_permit(str(pk), flow, expires) for flow in flows]
         else:
             answered.append(Answered(str(pk), answer == Answer.DENY, Severity(loss["severity"]) if loss else None))
     return Facts(conversation.sources, max(answered, key=lambda each: each.refuses, default=None), tuple(lasting))
 
 
-def _stored(flow: Flow) -> dict[str, Any]:
-    return {
-        "tool": flow.tool,
-        "stamp": flow.stamp,
-        "parties": permits.bound_parties(flow),
-        "by_host": flow.by_host,
-        "sources": sorted(flow.seen) if flow.bound_to_sources else None,
-    }
-
-
-def _permit(approval_id: str, flow: dict[str, Any], expires: datetime | None) -> Permit:
+def conversation_permit(approval_id: str, flow: dict[str, Any], expires: datetime | None) -> Permit:
     return Permit(
         approval_id,
         flow["tool"],

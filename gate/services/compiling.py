@@ -1,5 +1,6 @@
 """Turns the registry's rows into the engine's values."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.db.models import Q
@@ -55,12 +56,16 @@ def compile_profile(profile: rows.Profile) -> model.Profile:
 
 def compile_agent(agent: rows.Agent, profile: model.Profile) -> model.Agent:
     exceptions = rows.FlowException.objects.filter(Q(agent=agent) | Q(profile=agent.profile_id), revoked_at=None)
+    return agent_with(agent, profile, map(compile_exception, exceptions.select_related("tool__server")))
+
+
+def agent_with(agent: rows.Agent, profile: model.Profile, exceptions: Iterable[model.Permit]) -> model.Agent:
     return model.Agent(
         name=agent.name,
         profile=profile,
         weak=agent.model_tier == rows.Agent.ModelTier.WEAK,
         attended=agent.attended,
-        exceptions=tuple(map(_permit, exceptions.select_related("tool__server"))),
+        exceptions=tuple(exceptions),
     )
 
 
@@ -92,7 +97,7 @@ def _rules(tool: rows.Tool) -> tuple[model.Rule, ...]:
     return ()
 
 
-def _permit(exception: rows.FlowException) -> model.Permit:
+def compile_exception(exception: rows.FlowException) -> model.Permit:
     return model.Permit(
         id=exception.pk,
         tool=exception.tool.full_name,

@@ -10,6 +10,7 @@ from registry.admin import display
 from registry.admin.base import PartAdmin, PartInline, ScopedFilter
 from registry.admin.fields import KindsField
 from registry.admin.forms import ScopedForm
+from registry.admin.previewing import Previewable
 from registry.admin.site import site
 from registry.models import Grant
 
@@ -38,7 +39,7 @@ class GrantInline(PartInline):
 
 
 @admin.register(Grant, site=site)
-class GrantAdmin(PartAdmin):
+class GrantAdmin(Previewable, PartAdmin):
     whole = "profile"
     form = GrantForm
     fields = ["profile", "tools", "level", "scope", "expires"]

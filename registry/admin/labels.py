@@ -7,6 +7,7 @@ from django.http import HttpRequest
 from registry.admin import display
 from registry.admin.base import PartAdmin, ScopedFilter, person
 from registry.admin.operations import Operation
+from registry.admin.previewing import Previewable
 from registry.admin.site import site
 from registry.changes import current_actor
 from registry.models import TrifectaLabel
@@ -19,7 +20,7 @@ def _confirm(label: TrifectaLabel) -> None:
 
 
 @admin.register(TrifectaLabel, site=site)
-class LabelAdmin(PartAdmin):
+class LabelAdmin(Previewable, PartAdmin):
     whole = "tool"
     fields = ["tool", "name", "source", "confirmer"]
     fixed_fields = ["tool", "name"]

@@ -8,10 +8,11 @@ from unfold import widgets
 
 from registry import access
 from registry.admin import display
-from registry.admin.base import Rows, ScopedAdmin
+from registry.admin.base import Rows
 from registry.admin.fields import CheckboxesField, HoldersField, LinesField, holder_name
 from registry.admin.forms import ScopedForm, curator_permissions
 from registry.admin.grants import GrantInline
+from registry.admin.previewing import Previewable
 from registry.admin.site import site
 from registry.models import Profile, TrifectaLabel
 from registry.rulepacks import pack_names
@@ -50,7 +51,7 @@ class ProfileForm(ScopedForm):
 
 
 @admin.register(Profile, site=site)
-class ProfileAdmin(ScopedAdmin):
+class ProfileAdmin(Previewable):
     form = ProfileForm
     inlines = [GrantInline]
     fixed_fields = ["name"]

@@ -6,6 +6,7 @@ from registry.admin import display
 from registry.admin.base import PartAdmin, PartInline, ScopedFilter
 from registry.admin.fields import JsonField
 from registry.admin.forms import ScopedForm
+from registry.admin.previewing import Previewable
 from registry.admin.site import site
 from registry.models import DestructiveRule
 
@@ -25,7 +26,7 @@ class RuleInline(PartInline):
 
 
 @admin.register(DestructiveRule, site=site)
-class RuleAdmin(PartAdmin):
+class RuleAdmin(Previewable, PartAdmin):
     whole = "tool"
     form = RuleForm
     fields = ["tool", "says", "severity", "when"]

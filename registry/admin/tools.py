@@ -13,6 +13,7 @@ from registry import access, drift
 from registry.admin import display
 from registry.admin.base import PartAdmin, Rows, ScopedFilter, person
 from registry.admin.operations import Operation
+from registry.admin.previewing import Previewable
 from registry.admin.review import MOST_REVIEWED, review_view
 from registry.admin.review_rows import tool_state
 from registry.admin.rules import RuleInline
@@ -44,7 +45,7 @@ class StateFilter(admin.SimpleListFilter):
 
 
 @admin.register(Tool, site=site)
-class ToolAdmin(PartAdmin):
+class ToolAdmin(Previewable, PartAdmin):
     whole = "server"
     form = ToolForm
     inlines = [RuleInline]
