@@ -9,6 +9,7 @@ from gate.models.leases import Lease
 from gate.models.meters import Meter
 from gate.models.parcels import Parcel
 from gate.models.stains import Stain
+from gate.models.tallies import Tally, TallyMark
 
 __all__ = [
     "Approval",
@@ -21,4 +22,6 @@ __all__ = [
     "Parcel",
     "SightedResult",
     "Stain",
+    "Tally",
+    "TallyMark",
 ]

@@ -14,6 +14,7 @@ def _minutes(variable: str, default: int) -> int:
 
 # A task's dotted name, and the minutes between its runs. `registry.schedules` sets them up.
 PERIODIC_TASKS = {
+    "gate.services.tallies.tallies_update": 5,
     "registry.tasks.servers_sync_task": _minutes("TRIGATE_SYNC_MINUTES", 60),
 }
 
