@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from django.db import DEFAULT_DB_ALIAS, connections, transaction
+from django.db import DEFAULT_DB_ALIAS, connections, models, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 
 from gate.models import Decision
@@ -33,6 +33,9 @@ _CONVERSATION = """
     WHERE agent_id = %s AND name = %s AND ended_at IS NULL
 """
 _DECISION_FIELDS = [field for field in Decision._meta.concrete_fields if not field.primary_key]
+_PLAIN_TYPES = (models.CharField, models.TextField, models.BooleanField, models.IntegerField)
+# With whether the database takes the value as it is.
+_DECISION_COLUMNS = [(each, isinstance(getattr(each, "target_field", each), _PLAIN_TYPES)) for each in _DECISION_FIELDS]
 _DECISION = 'INSERT INTO gate_decision ("{}") VALUES ({})'.format(
     '", "'.join(str(field.column) for field in _DECISION_FIELDS), ", ".join(["%s"] * len(_DECISION_FIELDS))
 )
@@ -83,7 +86,11 @@ def conversation_look_up(agent_id: int, name: str) -> LiveConversation | None:
 
 def decision_append(decision: Decision) -> None:
     database = _database()
-    values = [field.get_db_prep_save(getattr(decision, field.attname), database) for field in _DECISION_FIELDS]
+    held = vars(decision)
+    values = [
+        held[field.attname] if is_plain else field.get_db_prep_value(held[field.attname], database)
+        for field, is_plain in _DECISION_COLUMNS
+    ]
     with database.cursor() as cursor:
         cursor.execute(_DECISION, values)
 
