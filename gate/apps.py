@@ -5,7 +5,9 @@ class GateConfig(AppConfig):
     name = "gate"
 
     def ready(self) -> None:
+        from gate import deactivation
         from gate.drift import drift_publish
         from registry.drift import tools_drifted
 
         tools_drifted.connect(drift_publish)
+        deactivation.connect()

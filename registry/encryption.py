@@ -1,10 +1,14 @@
-"""Encrypts secrets at rest."""
+"""Encrypts secrets at rest. A column that holds the result is named `ciphertext` or `*_ciphertext`."""
 
 import base64
 import hashlib
+from contextlib import suppress
+from functools import lru_cache
 
 from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 from django.conf import settings
+
+_last_read: dict[object, list[str]] = {}
 
 
 class UnreadableSecretError(Exception):
@@ -15,16 +19,34 @@ class UnreadableSecretError(Exception):
 
 
 def encrypt(text: str) -> str:
-    return _cipher().encrypt(text.encode()).decode()
+    return _cipher(keys()).encrypt(text.encode()).decode()
 
 
 def decrypt(token: str) -> str:
     try:
-        return _cipher().decrypt(token).decode()
+        return _cipher(keys()).decrypt(token).decode()
     except InvalidToken:
         raise UnreadableSecretError from None
 
 
-def _cipher() -> MultiFernet:
-    digests = (hashlib.sha256(key.encode()).digest() for key in settings.TRIGATE_ENCRYPTION_KEYS)
+def is_under_first_key(token: str) -> bool:
+    try:
+        _cipher(keys()[:1]).decrypt(token)
+    except InvalidToken:
+        return False
+    return True
+
+
+def keys() -> tuple[str, ...]:
+    """The first encrypts; every one decrypts. The file is read each time, so a rotation needs no restart."""
+    path = settings.TRIGATE_ENCRYPTION_KEY_FILE
+    with suppress(OSError):
+        if path and (stored := path.read_text(encoding="utf-8").split()):
+            _last_read[path] = stored
+    return tuple(_last_read.get(path) or settings.TRIGATE_ENCRYPTION_KEYS)
+
+
+@lru_cache(maxsize=4)
+def _cipher(keys: tuple[str, ...]) -> MultiFernet:
+    digests = (hashlib.sha256(key.encode()).digest() for key in keys)
     return MultiFernet([Fernet(base64.urlsafe_b64encode(digest)) for digest in digests])

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 
 PLACEHOLDER = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
+OWNER_PLACEHOLDER = re.compile(r"\$\{owner:([A-Za-z_][A-Za-z0-9_]{0,99})\}")
+OWNER_ADVICE = "Write ${owner:NAME}, with a name of up to 100 letters, digits and _."
 
 # How the names of extracted secrets start.
 EXTRACTED_PREFIXES = ("ARG_", "URL_")
@@ -45,6 +47,10 @@ def secrets_extract(command: Sequence[str], url: str) -> tuple[list[str], str, d
 
 def placeholders_in(command: Sequence[str], url: str) -> set[str]:
     return {name for text in (*command, url) for name in PLACEHOLDER.findall(text)}
+
+
+def has_malformed_owner(text: str) -> bool:
+    return "${owner:" in OWNER_PLACEHOLDER.sub("", text)
 
 
 def _words(name: str) -> str:

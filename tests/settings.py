@@ -23,4 +23,7 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
 else:
     DATABASES["default"]["TEST"] = {"NAME": f"trigate_test_{os.getpid()}"}
 
+# So that a test can put other keys in the settings.
+TRIGATE_ENCRYPTION_KEY_FILE = None
+
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -54,7 +54,7 @@ def decision_make(*, caller: Caller, question: Question) -> Decision:
     examination = _examine(caller, call, now)
     arguments = {} if call.arguments is None else call.arguments
     digest = call_digest(call.tool, arguments, call.background)
-    settings = settings_watchlist(caller.policy)
+    settings = settings_watchlist(caller.policy, caller.agent_id)
     leaks = settings.leaks_in(arguments)
 
     with ledger.writing():
@@ -62,7 +62,7 @@ def decision_make(*, caller: Caller, question: Question) -> Decision:
         if version != caller.policy.version:
             # The policy changed under this request, which may have seen part of each.
             caller = Caller(caller.agent_id, policy_at(version))
-            examination, settings = _examine(caller, call, now), settings_watchlist(caller.policy)
+            examination, settings = _examine(caller, call, now), settings_watchlist(caller.policy, caller.agent_id)
             leaks = settings.leaks_in(arguments)
         conversation = conversations.conversation_open(caller=caller, name=question.conversation, now=now)
         if not examination.refusal and (earlier := _allowed_before(caller, question, conversation, digest)):

@@ -14,18 +14,35 @@ from gate.services import detector, ledger
 from gate.services.digests import fingerprints
 from gate.services.policies import Policy
 from registry.encryption import UnreadableSecretError
-from registry.models import ServerSecret
+from registry.models import OwnerSecret, ServerSecret
+from registry.secrets import OWNER_PLACEHOLDER
 from registry.upstream.redaction import HIDDEN, Redactor
 
 MOST_CREDENTIALS = 1000
 
-_of_settings: WeakKeyDictionary[Policy, Watchlist] = WeakKeyDictionary()
+
+class _Settings:
+    """Another owner's values stay off an agent's list: it never met them, and a refusal would confirm a guess."""
+
+    def __init__(self) -> None:
+        self.credentials = list(_settings_credentials())
+        self.shared = Watchlist(self.credentials, fingerprints())
+        self.has_owners = OwnerSecret.objects.exists()
+        self.of_agents: dict[int, Watchlist] = {}
 
 
-def settings_watchlist(policy: Policy) -> Watchlist:
-    if (watchlist := _of_settings.get(policy)) is None:
-        watchlist = _of_settings[policy] = Watchlist(_settings_credentials(), fingerprints())
-    return watchlist
+_of_settings: WeakKeyDictionary[Policy, _Settings] = WeakKeyDictionary()
+
+
+def settings_watchlist(policy: Policy, agent_id: int) -> Watchlist:
+    if (known := _of_settings.get(policy)) is None:
+        known = _of_settings[policy] = _Settings()
+    if not known.has_owners:
+        return known.shared
+    if agent_id not in known.of_agents:
+        own = list(_owner_credentials(agent_id))
+        known.of_agents[agent_id] = Watchlist([*known.credentials, *own], fingerprints()) if own else known.shared
+    return known.of_agents[agent_id]
 
 
 def credentials_found(text: str, source: str) -> list[Credential]:
@@ -54,7 +71,15 @@ def _settings_credentials() -> Iterator[Credential]:
     for secret in ServerSecret.objects.select_related("server"):
         # What the gate cannot decrypt, it has not given to any server either.
         with suppress(UnreadableSecretError):
-            for value in _credentials_in_setting(secret.name, secret.reveal()):
+            for value in _credentials_in_setting(secret.name, OWNER_PLACEHOLDER.sub("", secret.reveal())):
+                yield credential(value, secret.server.name, fingerprints())
+
+
+def _owner_credentials(agent_id: int) -> Iterator[Credential]:
+    for secret in OwnerSecret.objects.filter(owner__agents=agent_id).select_related("server"):
+        with suppress(UnreadableSecretError):
+            # Whatever its name, it was entered as a credential.
+            for value in _credentials_in_setting("credential", secret.reveal()):
                 yield credential(value, secret.server.name, fingerprints())
 
 

@@ -15,6 +15,8 @@ TRIGATE_CATALOG_DIR = Path(os.environ.get("TRIGATE_CATALOG_DIR") or TRIGATE_HOME
 SECRET_KEY = stored_key("TRIGATE_SECRET_KEY", TRIGATE_HOME / "secret.key")
 # The first key encrypts; every one decrypts.
 TRIGATE_ENCRYPTION_KEYS = stored_key("TRIGATE_ENCRYPTION_KEY", TRIGATE_HOME / "encryption.key").split()
+# `trigate rekey` rewrites this file under a running server. None where the keys come from the environment.
+TRIGATE_ENCRYPTION_KEY_FILE = None if os.environ.get("TRIGATE_ENCRYPTION_KEY") else TRIGATE_HOME / "encryption.key"
 
 
 def _database(url: str) -> dict[str, Any]:

@@ -31,7 +31,8 @@ from registry.discovery.sync import why_not_contacted
 from registry.drift import awaits_review
 from registry.importing.storing import server_fill, server_start
 from registry.models import Agent, Server, ServerSecret, Tool
-from registry.secrets import placeholders_in, secrets_extract
+from registry.owner_secrets import discovery_note
+from registry.secrets import OWNER_ADVICE, has_malformed_owner, placeholders_in, secrets_extract
 from registry.tasks import server_sync_queue
 
 CONNECTION_FIELDS = ("transport", "command", "cwd", "url")
@@ -52,6 +53,8 @@ class SecretForm(ScopedForm):
 
     def clean_value(self) -> str:
         value: str = self.cleaned_data["value"]
+        if has_malformed_owner(value):
+            raise ValidationError(OWNER_ADVICE)
         if value:
             self.instance.conceal(value)
         elif not self.instance.pk:
@@ -101,6 +104,8 @@ class ServerForm(ScopedForm):
             self.data = data
         # The page hides the boxes of the other transports, so what is left in them is not meant.
         transport = cleaned.get("transport")
+        if any("${owner:" in text for text in (command if transport == Server.Transport.STDIO else [url])):
+            raise ValidationError("${owner:NAME} belongs under Secrets. Write ${NAME} here, and add a variable NAME.")
         cleaned["command"] = command if transport == Server.Transport.STDIO else []
         cleaned["cwd"] = cleaned.get("cwd", "") if transport == Server.Transport.STDIO else ""
         cleaned["url"] = url if transport in (Server.Transport.HTTP, Server.Transport.SSE) else ""
@@ -274,6 +279,7 @@ class ServerAdmin(ScopedAdmin):
         return {
             "server": row,
             "standing": standing,
+            "owners_note": discovery_note(row),
             "status": standing.status,
             "is_busy": standing.is_busy,
             "tools": [(tool, tool_state(tool)) for tool in tools],

@@ -11,6 +11,7 @@ from registry.discovery.listing import Listing, Refusal, listing_fetch
 from registry.drift import drift_announce
 from registry.models import Server, ServerStatus, Tool
 from registry.models.tools import fingerprint_of
+from registry.owner_secrets import spec_for_discovery
 from registry.suggestions.store import suggestions_refresh
 from registry.upstream.errors import UpstreamError
 from registry.upstream.spec import ServerSpec
@@ -138,7 +139,7 @@ def _current_spec(server: Server) -> ServerSpec:
     current = _lock(server)
     if current is None or why_not_contacted(current):
         raise UpstreamError(why_not_contacted(current))
-    return ServerSpec.of(current)
+    return spec_for_discovery(current)
 
 
 @transaction.atomic

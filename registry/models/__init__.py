@@ -4,6 +4,7 @@ from registry.models.agents import Agent, AgentKey, PersonToken, SignInLink
 from registry.models.exceptions import FlowException
 from registry.models.history import Change, PolicyVersion
 from registry.models.packs import RulePack
+from registry.models.people import Identity, KeyCheck, OwnerSecret
 from registry.models.permissions import (
     AgentGroupPermission,
     AgentUserPermission,
@@ -26,6 +27,9 @@ __all__ = [
     "DestructiveRule",
     "FlowException",
     "Grant",
+    "Identity",
+    "KeyCheck",
+    "OwnerSecret",
     "PersonToken",
     "PolicyVersion",
     "Profile",

@@ -9,7 +9,14 @@ from registry.encryption import UnreadableSecretError
 from registry.models import Server, ServerSecret
 from registry.policyfile import values
 from registry.policyfile.entries import Entry
-from registry.secrets import EXTRACTED_PREFIXES, PLACEHOLDER, placeholders_in
+from registry.secrets import (
+    EXTRACTED_PREFIXES,
+    OWNER_ADVICE,
+    OWNER_PLACEHOLDER,
+    PLACEHOLDER,
+    has_malformed_owner,
+    placeholders_in,
+)
 
 KINDS = {"env": ServerSecret.Kind.ENV, "headers": ServerSecret.Kind.HEADER}
 STORED = "${stored}"
@@ -17,7 +24,9 @@ STORED = "${stored}"
 _REFERENCE = re.compile(r"\$\$\{|\$\{([^{}]*)(\}?)")
 _VARIABLE = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)(?::-(.*))?", re.DOTALL)
 _DEFAULT = re.compile(r":-[^{}]*(?=\})")
-_HOLDS_NO_SECRET = re.compile(rf"((?i:bearer|basic|token) )?({PLACEHOLDER.pattern}[:/ ]?)+")
+_HOLDS_NO_SECRET = re.compile(
+    rf"((?i:bearer|basic|token) )?(({PLACEHOLDER.pattern}|{OWNER_PLACEHOLDER.pattern})[:/ ]?)+"
+)
 
 
 class _UnsetVariableError(ValidationError):
@@ -38,9 +47,20 @@ def apply(entry: Entry, server: Server, extracted: Mapping[str, str], formerly_u
 def export(server: Server) -> dict[str, dict[str, str]]:
     secrets = server.secrets.all()
     return {
-        key: {secret.name: secret.source or STORED for secret in secrets if secret.kind == kind}
+        key: {
+            secret.name: secret.source or _owner_template(secret) or STORED for secret in secrets if secret.kind == kind
+        }
         for key, kind in KINDS.items()
     }
+
+
+def _owner_template(secret: ServerSecret) -> str:
+    """A value typed in the admin is exported too, if it is nothing but owners' placeholders."""
+    try:
+        value = secret.reveal()
+    except UnreadableSecretError:
+        return ""
+    return _source_of(value) if OWNER_PLACEHOLDER.search(value) and not PLACEHOLDER.search(value) else ""
 
 
 def _apply_kind(entry: Entry, key: str, server: Server, extracted: Mapping[str, str], *, kept: set[str]) -> set[str]:
@@ -71,7 +91,9 @@ def _apply_kind(entry: Entry, key: str, server: Server, extracted: Mapping[str, 
 def _check_placeholders(entry: Entry, server: Server, defined: set[str]) -> None:
     for key, texts in (("command", server.command), ("url", [server.url])):
         if key in entry and any("${owner:" in text for text in texts):
-            entry.refuse("This release has no secrets of an agent's owner.", key)
+            entry.refuse(
+                '${owner:NAME} belongs in env or headers. Write ${NAME} here, and env: {NAME: "${owner:NAME}"}.', key
+            )
         for name in sorted(placeholders_in(texts, "") - defined) if key in entry else ():
             entry.refuse(f'${{{name}}} is filled from this server\'s env. Add env: {{{name}: "${{{name}}}"}}.', key)
 
@@ -82,6 +104,8 @@ def _apply_one(secret: ServerSecret, template: str, environ: Mapping[str, str]) 
         if secret.pk is None:
             raise ValidationError(f"{STORED} keeps a stored value, and there is none. Give a value or a ${{VARIABLE}}.")
         return
+    if has_malformed_owner(template) or "$${owner:" in template:
+        raise ValidationError(OWNER_ADVICE)
     source = _source_of(template)
     try:
         value = values.text(_REFERENCE.sub(lambda reference: _resolve(reference, environ), template))
@@ -104,7 +128,7 @@ def _resolve(reference: re.Match[str], environ: Mapping[str, str]) -> str:
     if reference[0] == "$${":
         return "${"
     if reference[1].startswith("owner:"):
-        raise ValidationError("This release has no secrets of an agent's owner, so ${owner:NAME} cannot be used.")
+        return reference[0]
     variable = _VARIABLE.fullmatch(reference[1])
     if not variable or not reference[2] or variable[1] == "stored":
         raise ValidationError(f"Write ${{NAME}}, ${{NAME:-default}}, {STORED} alone, or $${{ for a literal ${{.")
@@ -119,7 +143,11 @@ def _resolve(reference: re.Match[str], environ: Mapping[str, str]) -> str:
 def _store(secret: ServerSecret, value: str, source: str) -> None:
     # Encrypting again would give another ciphertext, and so a change.
     try:
-        is_same = secret.pk is not None and secret.source == source and secret.reveal() == value
+        is_same = (
+            secret.pk is not None
+            and source in (secret.source, _owner_template(secret) or None)
+            and secret.reveal() == value
+        )
     except UnreadableSecretError:
         is_same = False
     if not is_same:

@@ -9,9 +9,9 @@ from registry.changes import current_actor
 from registry.curation import tool_deactivate, tool_label
 from registry.discovery import UpstreamError, listing_store
 from registry.models import DestructiveRule, Server, Tool, TrifectaLabel
+from registry.owner_secrets import spec_for_discovery
 from registry.policyfile import pins, values
 from registry.policyfile.entries import Entry, Key, rows_replace, saving, written
-from registry.upstream.spec import ServerSpec
 
 if TYPE_CHECKING:
     from registry.catalog.policy import Catalogued
@@ -104,7 +104,7 @@ def _plan_contact(entry: Entry, server: Server) -> None:
         entry.refuse("The server is paused, so its tools cannot be pinned. Write paused: false to start it.")
     elif not entry.run.mistakes:
         try:
-            entry.run.to_contact[entry.place] = ServerSpec.of(server)
+            entry.run.to_contact[entry.place] = spec_for_discovery(server)
         except UpstreamError as error:
             entry.refuse(str(error))
 

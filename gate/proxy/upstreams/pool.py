@@ -15,6 +15,8 @@ from gate.proxy.upstreams.requests import Json, Request
 from gate.proxy.upstreams.slots import Slot, Slots
 
 UPKEEP_SECONDS = 5.0
+# How soon an open connection follows a change of policy, such as its owner's deactivation.
+LOOK_SECONDS = 1.0
 _ATTEMPTS = 5
 _MOST_REMEMBERED = 10_000
 
@@ -25,7 +27,8 @@ class Pool:
     def __init__(self) -> None:
         self.loop = asyncio.get_running_loop()
         self.slots, self.relay = Slots(self._release), Relay(self._serve)
-        self._targets: dict[str, tuple[int | None, Target]] = {}
+        # By server, then by agent where each has its owner's credentials, and otherwise under None.
+        self._targets: dict[str, dict[int | None, tuple[int | None, Target]]] = {}
         self._elsewhere: dict[Key, Holder] = {}
         self._upkeep = asyncio.create_task(self._keep_up(), context=Context())
 
@@ -71,20 +74,29 @@ class Pool:
         return await self.forward(request, is_relayed=True)
 
     async def _target(self, request: Request) -> Target:
-        version, target = self._targets.get(request.server, (None, None))
+        key = request.agent_id, request.server
+        version, target = self._known(key)
         if target is None or version is None or version != request.policy_version:
             try:
-                target = await self._load(request.server, request.policy_version)
+                target = await self._load(key, request.policy_version)
             except DatabaseError:
                 raise request.failure("Trigate cannot reach its database.") from None
         if target.spec is None:
             raise request.failure(target.refusal)
         return target
 
-    async def _load(self, name: str, version: int | None) -> Target:
+    def _known(self, key: Key) -> tuple[int | None, Target | None]:
+        targets = self._targets.get(key[1], {})
+        return targets.get(None) or targets.get(key[0]) or (None, None)
+
+    async def _load(self, key: Key, version: int | None) -> Target:
         """The rows are at least as new as the version, and loads end in the order in which they read."""
-        target = await records.run(records.target_load, name)
-        self._targets[name] = version, target
+        agent_id, name = key
+        target = await records.run(records.target_load, name, agent_id)
+        targets = self._targets.setdefault(name, {})
+        if target.agent_id is None or None in targets or len(targets) > _MOST_REMEMBERED:
+            targets.clear()
+        targets[target.agent_id] = version, target
         self.slots.retarget(name, target)
         return target
 
@@ -112,8 +124,15 @@ class Pool:
         in_background(records.leases_release, self.relay.holder, key)
 
     async def _keep_up(self) -> None:
+        seen, kept_at = None, self.loop.time()
         while True:
-            await asyncio.sleep(UPKEEP_SECONDS)
+            await asyncio.sleep(min(LOOK_SECONDS, UPKEEP_SECONDS))
+            version = seen
+            with suppress(Exception):  # The upkeep that is due soon reports it.
+                version = await records.run(records.policy_version) if self.slots.held else seen
+            if version == seen and self.loop.time() - kept_at < UPKEEP_SECONDS:
+                continue
+            seen, kept_at = version, self.loop.time()
             self.slots.drop_idle()
             if len(self._elsewhere) > _MOST_REMEMBERED:
                 self._elsewhere.clear()
@@ -131,6 +150,6 @@ class Pool:
             if key not in kept and self.slots.held.get(key) is slot:
                 self.slots.drop(key, "The connection is no longer this process's to keep.")
         version = await records.run(records.policy_version)
-        for name in {name for _, name in self.slots.held}:
-            if self._targets[name][0] != version:
-                await self._load(name, version)
+        for key in list(self.slots.held):
+            if self._known(key)[0] != version:
+                await self._load(key, version)

@@ -17,6 +17,7 @@ from django.utils import timezone
 from gate.models import Lease
 from registry import offers
 from registry.models import PolicyVersion, Server, ServerStatus
+from registry.owner_secrets import spec_for_agent
 from registry.tasks import server_sync_queue
 from registry.upstream.errors import UpstreamError
 from registry.upstream.spec import ServerSpec
@@ -54,6 +55,8 @@ class Target:
     # By tool name: what people accepted, and what the last sync saw.
     pins: dict[str, str] = field(default_factory=dict)
     fingerprints: dict[str, str] = field(default_factory=dict)
+    # Set if the server takes its owners' credentials: the only agent for which this target holds.
+    agent_id: int | None = None
 
 
 @dataclass(frozen=True)
@@ -70,19 +73,23 @@ def policy_version() -> int | None:
     return PolicyVersion.objects.values_list("version", flat=True).first()
 
 
-def target_load(name: str) -> Target:
+def target_load(name: str, agent_id: int) -> Target:
     server = Server.objects.filter(name=name).first()
     if server is None or server.retired or server.paused or not server.vetted:
         return Target(refusal="The server has been taken out of service.")
     if not server.is_reachable:
         return Target(refusal="The server runs elsewhere, so the gateway cannot call it.")
+    only_for = None
     try:
         spec = ServerSpec.of(server)
+        if spec.owner_names:
+            only_for = agent_id
+            spec = spec_for_agent(server=server, spec=spec, agent_id=agent_id)
     except UpstreamError as error:
-        return Target(refusal=str(error))
+        return Target(refusal=str(error), agent_id=only_for)
     tools = list(server.tools.filter(kind=offers.TOOL).values_list("name", "pin", "fingerprint", "listed"))
     pins = {tool: pin for tool, pin, _, _ in tools if pin}
-    return Target(server.pk, spec, "", pins, {tool: seen for tool, _, seen, is_listed in tools if is_listed})
+    return Target(server.pk, spec, "", pins, {tool: seen for tool, _, seen, is_listed in tools if is_listed}, only_for)
 
 
 def lease_claim(agent_id: int, server_id: int, claimant: Holder, gone: Holder | None) -> tuple[Holder, bool]:

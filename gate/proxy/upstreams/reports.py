@@ -29,6 +29,9 @@ class Reports:
             in_background(records.health_record, server_id, cause)
 
     def listed(self, target: records.Target, fingerprints: dict[str, str]) -> None:
+        if target.agent_id is not None:
+            # Each owner may be shown other tools, so only a changed definition is news.
+            fingerprints = {name: fingerprints.get(name, known) for name, known in target.fingerprints.items()}
         # A tool that the sync refuses stays a difference, so each list is reported once.
         if fingerprints not in (target.fingerprints, self._differences.get(target.id)):
             self._differences[target.id] = fingerprints

@@ -61,6 +61,8 @@ class Slots:
 
     def retarget(self, name: str, target: Target) -> None:
         for key, slot in [(key, slot) for key, slot in self.held.items() if key[1] == name]:
+            if target.agent_id not in (None, key[0]):
+                continue
             if target.spec is None or target.id != slot.target.id:
                 self.drop(key, target.refusal or "The server has been replaced.")
                 continue
@@ -96,7 +98,8 @@ class Slots:
             if not (has_changed := _has_changed(link, slot.target, request)):
                 result = await link.call(request)
         except UpstreamFailure as failure:
-            if self.held.get(key) is slot and slot.link is link:
+            # One person's wrong credential says nothing of the server's health, and is not for its curators to read.
+            if self.held.get(key) is slot and slot.link is link and slot.target.agent_id is None:
                 self.reports.health(slot.target.id, failure.cause)
             raise
         except UpstreamRpcError:
