@@ -8,6 +8,7 @@ from gate.models.evidence import Mark, SightedResult
 from gate.models.leases import Lease
 from gate.models.meters import Meter
 from gate.models.parcels import Parcel
+from gate.models.seals import Seal
 from gate.models.stains import Stain
 from gate.models.tallies import Tally, TallyMark
 
@@ -20,6 +21,7 @@ __all__ = [
     "Mark",
     "Meter",
     "Parcel",
+    "Seal",
     "SightedResult",
     "Stain",
     "Tally",
