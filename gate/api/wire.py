@@ -16,7 +16,8 @@ from rest_framework.views import exception_handler
 
 from gate.policy import jsontext
 from gate.services import approvals
-from gate.services.decisions import MAX_CALL_BYTES, RateLimitedError
+from gate.services.decisions import MAX_CALL_BYTES
+from gate.services.rates import RateLimitedError
 from gate.services.results import MAX_RESULT_BYTES, NotAllowedError
 from gate.web import TooLargeError
 

@@ -25,6 +25,10 @@ _NEXT_STEP = {
     Reason.SECRET_FLOW: f"No approval lifts this. {_NO_DETOUR} Tell the user.",
     Reason.UNATTENDED: f"That takes a person's approval, and this run is unattended. {_NO_DETOUR} Report it as undone.",
     Reason.WEAK_MODEL: f"This model may not make such a call, even with approval. {_NO_DETOUR} Tell the user.",
+    Reason.TOO_MANY_HELD: (
+        "That takes a person's approval, and too many of this agent's calls are waiting for one. "
+        f"{_NO_DETOUR} Ask the user to answer those first."
+    ),
     Reason.REFUSED: f"A person refused this call. {_NO_DETOUR} Ask the user how to go on.",
     Reason.INTERNAL_ERROR: "The call did not run. Tell the user; an administrator can find the cause in the log.",
 }

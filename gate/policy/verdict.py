@@ -36,6 +36,7 @@ class Reason(StrEnum):
     SECRET_FLOW = "secret_flow"
     UNATTENDED = "unattended"
     WEAK_MODEL = "weak_model"
+    TOO_MANY_HELD = "too_many_held"
     REFUSED = "refused"
     INTERNAL_ERROR = "internal_error"
 

@@ -11,7 +11,8 @@ from gate.proxy.conversation import conversation_of
 from gate.proxy.offering import Entry
 from gate.proxy.requests import Allowed, Held, Plan, Request
 from gate.proxy.rpc import Json, RpcError
-from gate.services.decisions import Question, RateLimitedError, decision_make
+from gate.services.decisions import Question, decision_make
+from gate.services.rates import RateLimitedError
 from registry import offers
 
 KINDS = {"tools/call": offers.TOOL, "prompts/get": offers.PROMPT, "resources/read": offers.RESOURCE}

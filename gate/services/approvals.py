@@ -22,6 +22,7 @@ from registry.changes import acting
 from registry.models import FlowException, Tool
 
 LIFETIME = timedelta(hours=1)
+MOST_PENDING = 200
 
 State, Answer = Approval.State, Approval.Answer
 
@@ -40,6 +41,12 @@ class AnswerNotOfferedError(AnswerError):
 
 class AlreadyAnsweredError(AnswerError):
     """Someone else was first, or the approval has expired."""
+
+
+def inbox_is_full(agent_id: int, conversation: LiveConversation, digest: str, now: datetime) -> bool:
+    """Whether holding this call would give the agent more pending approvals than it may have."""
+    pending = Approval.objects.filter(agent_id=agent_id, state=State.PENDING, expires_at__gt=now)
+    return pending.exclude(conversation_id=conversation.id, digest=digest).count() >= MOST_PENDING
 
 
 def approval_raise(*, decision: Decision, verdict: Verdict, conversation: LiveConversation) -> Approval:

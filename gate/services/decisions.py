@@ -1,6 +1,5 @@
 """Decides a call and logs it, in one transaction."""
 
-import math
 import secrets
 import uuid
 from dataclasses import dataclass, replace
@@ -17,25 +16,19 @@ from gate.policy.leaks import withheld
 from gate.policy.messages import message_for
 from gate.policy.model import Call
 from gate.policy.text import excerpt
-from gate.policy.verdict import Outcome, Verdict
+from gate.policy.verdict import Outcome, Reason, Verdict
 from gate.services import approvals, conversations, ledger
 from gate.services.callers import Caller
 from gate.services.digests import call_digest
 from gate.services.facts import facts_load, seen_watchlist
 from gate.services.ledger import LiveConversation
 from gate.services.policies import policy_at
+from gate.services.rates import rate_charge, rate_check
 from gate.services.stains import stains_add
 from gate.services.watchlists import settings_watchlist
 from registry.models import FlowException
 
 MAX_CALL_BYTES = 4 * 1024 * 1024
-_MINUTE = 60
-
-
-class RateLimitedError(Exception):
-    def __init__(self, calls_per_minute: int, retry_after: float) -> None:
-        self.retry_after = math.ceil(retry_after)
-        super().__init__(f"This agent is past its {calls_per_minute} calls a minute. Retry in {self.retry_after} s.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +44,7 @@ class Question:
 def decision_make(*, caller: Caller, question: Question) -> Decision:
     """Returns the decision once it is durable. For a repeated `call_id` that is the earlier row, with a `sequence`."""
     call, now = question.call, timezone.now()
+    rate_check(caller, now)
     examination = _examine(caller, call, now)
     arguments = {} if call.arguments is None else call.arguments
     digest = call_digest(call.tool, arguments, call.background)
@@ -72,6 +66,8 @@ def decision_make(*, caller: Caller, question: Question) -> Decision:
         facts = facts_load(examination=examination, conversation=conversation, is_default=is_default, digest=digest)
         facts = replace(facts, leaks=(*leaks, *facts.leaks)) if leaks else facts
         verdict = engine.decide(examination, facts)
+        if verdict.outcome is Outcome.ASK and approvals.inbox_is_full(caller.agent_id, conversation, digest, now):
+            verdict = replace(verdict, outcome=Outcome.DENY, reason=Reason.TOO_MANY_HELD)
         decision = _entry(caller, question, verdict, now)
         decision.conversation_id, decision.arguments, decision.digest = conversation.id, arguments, digest
         _carry_out(decision, verdict, conversation)
@@ -84,16 +80,6 @@ def decision_make(*, caller: Caller, question: Question) -> Decision:
 
 def _examine(caller: Caller, call: Call, now: datetime) -> engine.Examination:
     return engine.examine(call, Context(caller.agent, caller.policy, now))
-
-
-def rate_charge(caller: Caller, now: datetime) -> int | None:
-    """Locks the agent and counts one request against its rate. Returns the policy's version."""
-    rate = caller.agent.profile.calls_per_minute
-    owed, version = ledger.meter_charge(caller.agent_id, now, _MINUTE / rate)
-    # The margin absorbs rounding, and the moment by which a concurrent call's clock was read earlier.
-    if owed > _MINUTE + 0.5 * _MINUTE / rate:
-        raise RateLimitedError(rate, owed - _MINUTE)
-    return version
 
 
 def _allowed_before(caller: Caller, question: Question, conversation: LiveConversation, digest: str) -> Decision | None:

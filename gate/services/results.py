@@ -7,9 +7,9 @@ from gate.policy.model import UNTRUSTED
 from gate.policy.reduction import Result, Returned, plain_text, reduce_prompt, reduce_result
 from gate.services import conversations, detector, ledger, watchlists
 from gate.services.callers import Caller
-from gate.services.decisions import rate_charge
 from gate.services.digests import fingerprints
 from gate.services.evidence import evidence_store, sightings_store
+from gate.services.rates import rate_charge, rate_check
 
 MAX_RESULT_BYTES = 32 * 2**20
 _QUICKLY_SCANNED = 16 * 1024
@@ -22,6 +22,7 @@ class NotAllowedError(Exception):
 
 def prompt_report(*, caller: Caller, conversation: str, text: str) -> None:
     """Only for text that the user typed: whatever stands in it is vouched for."""
+    rate_check(caller, timezone.now())
     reduction, now = reduce_prompt(text, fingerprints()), timezone.now()
     with ledger.writing():
         rate_charge(caller, now)
