@@ -8,11 +8,12 @@ INSTALL = $(if $(shell command -v uv),uv pip install --quiet --python $(BIN)/pyt
 	{ $(BIN)/python -m pip --version || $(BIN)/python -m ensurepip; } >/dev/null 2>&1; \
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check)
 
-.PHONY: help run install node-servers galaxy-server test lint format pins
+.PHONY: help run install node-servers galaxy-server test bench lint format pins
 
 help:
 	@echo "make run      start Trigate and print a sign-in link"
 	@echo "make test     run the tests"
+	@echo "make bench    measure latency, throughput and memory, on both databases"
 	@echo "make lint     check style, types, imports and migrations"
 	@echo "make format   fix what ruff can fix"
 	@echo "make install  only set up .venv, with the development tools"
@@ -39,6 +40,9 @@ galaxy-server: .venv/galaxy/installed
 
 test: .venv/installed-dev node-servers galaxy-server
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadscope $(ARGS)
+
+bench: .venv/installed-dev
+	@bash tests/benchmarks/run $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
