@@ -14,26 +14,37 @@ from django.core.wsgi import get_wsgi_application
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "governance.settings")
 _django: Any = get_wsgi_application()
 
+from gate.api.direct import direct_handler  # noqa: E402
 from gate.api.holding import HoldingApplication  # noqa: E402
+from gate.bell import bell  # noqa: E402
+from gate.intake import Intake  # noqa: E402
 from gate.pages.routing import websocket_application  # noqa: E402
 from gate.proxy import upstreams  # noqa: E402
 from gate.proxy.application import gateway  # noqa: E402
+from gate.services.threads import current_lane  # noqa: E402
 from gate.web import Receive, Scope, Send  # noqa: E402
 
 _pages: Any = WSGIMiddleware(_django, workers=6)
-_doors: dict[str, Any] = {"/api/v1/decisions": HoldingApplication(_django), "/mcp": gateway, "/mcp/": gateway}
+_doors: dict[str, Any] = {"/api/v1/decisions": HoldingApplication(direct_handler), "/mcp": gateway, "/mcp/": gateway}
 
 
 async def _http(scope: Scope, receive: Receive, send: Send) -> None:
-    await _doors.get(scope["path"], _pages)(scope, receive, send)
+    if door := _doors.get(scope["path"]):
+        await door(scope, receive, send)
+    elif lane := current_lane.get():
+        async with lane.pages:
+            await _pages(scope, receive, send)
+    else:
+        await _pages(scope, receive, send)
 
 
 async def _lifespan(scope: Scope, receive: Receive, send: Send) -> None:
     await receive()
+    bell()
     await send({"type": "lifespan.startup.complete"})
     await receive()
     await upstreams.close()
     await send({"type": "lifespan.shutdown.complete"})
 
 
-application = ProtocolTypeRouter({"lifespan": _lifespan, "http": _http, "websocket": websocket_application})
+application = ProtocolTypeRouter({"lifespan": _lifespan, "http": Intake(_http), "websocket": websocket_application})

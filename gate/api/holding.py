@@ -1,6 +1,5 @@
 """Serves agents' requests on the decision threads, and lets a held call wait without one."""
 
-import asyncio
 import io
 import json
 from collections.abc import Awaitable, Callable
@@ -8,10 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from a2wsgi.wsgi import build_environ
-from django.db import InterfaceError, OperationalError
 
 from gate.services.decisions import MAX_CALL_BYTES
-from gate.services.threads import DECISION_THREADS
+from gate.services.threads import in_turn
 from gate.services.waiting import answer_arrives
 from gate.web import Receive, Scope, Send, TooLargeError, read_body, respond, unless_gone
 
@@ -43,13 +41,13 @@ class HoldingApplication:
         if hold := reply.headers.get(HOLD_HEADER):
             approval_id, seconds = hold.split()
             # Asking again spends the approval, so a client that has gone must not.
-            if await unless_gone(_answered(approval_id, float(seconds)), receive):
+            if await unless_gone(answer_arrives(approval_id, float(seconds)), receive):
                 reply = await self._ask(scope, body)
         reply.headers.pop(HOLD_HEADER, None)
         return await respond(send, reply.status, reply.body, reply.headers)
 
     def _ask(self, scope: Scope, body: bytes) -> Awaitable[Reply]:
-        return asyncio.get_running_loop().run_in_executor(DECISION_THREADS, self._run, scope, body)
+        return in_turn(lambda: self._run(scope, body))
 
     def _run(self, scope: Any, body: bytes) -> Reply:
         stream: Any = io.BytesIO(body)
@@ -58,11 +56,3 @@ class HoldingApplication:
             return Reply(response.status_code, dict(response.items()), response.content)
         finally:
             response.close()
-
-
-async def _answered(approval_id: str, seconds: float) -> bool:
-    try:
-        return await answer_arrives(approval_id, seconds)
-    except (OperationalError, InterfaceError):
-        # The ask is already logged, and still the truth.
-        return False

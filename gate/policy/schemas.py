@@ -2,34 +2,41 @@
 
 from collections.abc import Iterator
 from functools import cache
+from importlib import import_module
 from typing import Any
 from weakref import WeakKeyDictionary
 
-import regex
 from jsonschema import Draft202012Validator, ValidationError, validators
 from jsonschema.exceptions import best_match
 from jsonschema.protocols import Validator
 from referencing import Registry
 
+from gate.policy import effort
 from gate.policy.arguments import UNKNOWN, OpenObject, holds_unknown
 from gate.policy.model import Arguments, Tool
 from gate.policy.text import excerpt
 
-_PATTERN_SECONDS = 0.1
 _NEED_EVERY_KEY = frozenset({"required", "minProperties", "dependentRequired", "dependencies"})
 _NEED_EVERY_VALUE = frozenset(
     {"not", "if", "const", "enum", "uniqueItems", "contains", "unevaluatedProperties", "unevaluatedItems"}
 )
 _compiled: WeakKeyDictionary[Tool, Validator] = WeakKeyDictionary()
 
+# The library has no setting for its pattern engine.
+for _module in ("_keywords", "_legacy_keywords", "_utils"):
+    vars(import_module(f"jsonschema.{_module}"))["re"] = effort.BoundedRe()
+
 
 def mismatch(tool: Tool, arguments: Arguments) -> str:
     """What is wrong with the arguments; empty if they fit."""
     if not tool.schema or tool.schema == {"type": "object"}:
         return ""
-    first = next(_validator(tool).iter_errors(arguments), None)
-    if first is not None and holds_unknown(arguments):
-        first = next(_lenient(type(_validator(tool)))(tool.schema, registry=Registry()).iter_errors(arguments), None)
+    try:
+        first = _first_error(_validator(tool), arguments)
+        if first is not None and holds_unknown(arguments):
+            first = _first_error(_lenient(type(_validator(tool)))(tool.schema, registry=Registry()), arguments)
+    except effort.TooMuchWorkError:
+        return "they take too long to check against the schema; send fewer or shorter values"
     if first is None:
         return ""
     error = best_match([first]) or first
@@ -37,6 +44,11 @@ def mismatch(tool: Tool, arguments: Arguments) -> str:
     # The message starts with the value, which may be long; the rule is at its end.
     said = error.message if len(error.message) <= 200 else f"{error.message[:60]}… {error.message[-120:]}"
     return excerpt(f"{excerpt(place, 80)}: {said}" if place else said, 300)
+
+
+def _first_error(validator: Validator, arguments: Arguments) -> ValidationError | None:
+    with effort.bounded(arguments):
+        return next(validator.iter_errors(arguments), None)
 
 
 def _validator(tool: Tool) -> Validator:
@@ -49,7 +61,37 @@ def _validator(tool: Tool) -> Validator:
 
 @cache
 def _guarded(draft: Any) -> Any:
-    return validators.extend(draft, {"pattern": _pattern, "uniqueItems": _unique_items})  # type: ignore[no-untyped-call]
+    keywords = {**draft.VALIDATORS, "uniqueItems": _unique_items}
+    return _extended(draft, {keyword: _counted(check) for keyword, check in keywords.items()})
+
+
+def _counted(check: Any) -> Any:
+    def counted(validator: Validator, wanted: object, instance: object, schema: object) -> Any:
+        effort.spend(1 + sum(len(each) for each in (wanted, instance) if isinstance(each, dict | list)) // 20)
+        return map(_charged, check(validator, wanted, instance, schema) or ())
+
+    return counted
+
+
+def _charged(error: ValidationError) -> ValidationError:
+    """Its message quotes the value, however large."""
+    effort.spend(1 + (0 if error.schema_path else len(error.message) // 200))
+    return error
+
+
+def _extended(draft: Any, keywords: dict[str, Any]) -> Any:
+    extended = validators.extend(draft, keywords)  # type: ignore[no-untyped-call]
+    stock_evolve = extended.evolve
+
+    def evolve(self: Validator, **changes: Any) -> Any:
+        effort.spend(1)
+        # A part that names its own draft would be handed to the library's validator, which counts nothing.
+        if isinstance(schema := changes.get("schema"), dict) and "$schema" in schema:
+            changes["schema"] = {key: value for key, value in schema.items() if key != "$schema"}
+        return stock_evolve(self, **changes)
+
+    extended.evolve = evolve
+    return extended
 
 
 @cache
@@ -67,22 +109,16 @@ def _lenient(draft: Any) -> Any:
 
         return check
 
-    return validators.extend(draft, {keyword: lenient(keyword) for keyword in draft.VALIDATORS})  # type: ignore[no-untyped-call]
-
-
-def _pattern(_: Validator, pattern: str, instance: object, __: object) -> Iterator[ValidationError]:
-    """Unlike `re`, `regex` reads JavaScript's Unicode classes and can give up."""
-    try:
-        if isinstance(instance, str) and not regex.search(pattern, instance, timeout=_PATTERN_SECONDS):
-            yield ValidationError(f"{instance!r} does not match {pattern!r}")
-    except TimeoutError:
-        yield ValidationError(f"the value takes too long to match against {pattern!r}")
+    return _extended(draft, {keyword: lenient(keyword) for keyword in draft.VALIDATORS})
 
 
 def _unique_items(_: Validator, wanted: bool, instance: object, __: object) -> Iterator[ValidationError]:
     """The library compares every pair of objects, which takes hours on a large call."""
-    if wanted and isinstance(instance, list) and len(set(map(_comparable, instance))) < len(instance):
-        yield ValidationError("the list repeats an item")
+    if wanted and isinstance(instance, list):
+        items = list(map(_comparable, instance))
+        effort.spend(sum(map(len, items)) // 50)
+        if len(set(items)) < len(items):
+            yield ValidationError("the list repeats an item")
 
 
 def _comparable(value: object) -> str:
