@@ -24,7 +24,6 @@ class AgentFilter(ScopedFilter):
 
 class LogAdmin(ReadOnlyAdmin):
     has_history = False
-    show_full_result_count = False
 
     def sees_all(self, user: User) -> bool:
         return access.is_auditor(user) or holds(user, self.model, "view")
@@ -48,7 +47,8 @@ class CallAdmin(LogAdmin):
 
     @admin.display(description="Conversation")
     def conversation_link(self, call: Approval | Decision) -> str:
-        return display.link(display.page_of(call.conversation), visible(call.conversation.name) or "Default")
+        address = f"{display.page_of(call.conversation)}?call={call.id}"
+        return display.link(address, visible(call.conversation.name) or "Default")
 
     @admin.display(description="Arguments")
     def exact_arguments(self, call: Approval | Decision) -> str:

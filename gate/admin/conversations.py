@@ -1,14 +1,18 @@
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.auth.models import User
-from django.http import HttpRequest
-from django.urls import reverse
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import URLPattern
+from django.views.decorators.http import require_POST
 
 from gate import access
-from gate.admin.base import AgentFilter, LogAdmin, decision_lines, source_lines
-from gate.models import Conversation
+from gate.admin import story
+from gate.admin.base import AgentFilter, LogAdmin, source_lines
+from gate.models import Conversation, Decision
 from gate.policy.text import visible
+from gate.services.conversations import conversation_reset
 from registry.admin import display
 from registry.admin.base import Rows, person
 from registry.admin.site import site
@@ -22,15 +26,35 @@ class ConversationAdmin(LogAdmin):
     list_display = ["title", "agent_name", "state", "label_names", "last_call"]
     list_filter = [("agent", AgentFilter), "active_at"]
     search_fields = ["name", "agent__name"]
-    fields = ["title", "agent_name", "state", "seen", "started_at", "last_call", "ended_at"]
+    fieldsets = [("Details", {"fields": ["seen", "started_at", "last_call", "ended_at"], "classes": ["collapse"]})]
 
     def viewable(self, user: User) -> Rows:
         return access.conversations_viewable(user)
 
+    def get_urls(self) -> list[URLPattern]:
+        reset = require_POST(lambda request, object_id: self.reset(request, object_id))
+        return [self.route("<object_id>/reset/", "reset", reset), *super().get_urls()]
+
     def panel_context(self, request: HttpRequest, row: Conversation) -> dict[str, Any]:
-        calls = access.decisions_viewable(person(request)).filter(conversation=row)
-        every_call = f"{reverse('admin:gate_decision_changelist')}?conversation__id__exact={row.pk}"
-        return {"calls": decision_lines(calls[:20]) if calls.exists() else "", "every_call": every_call}
+        user = person(request)
+        # Asked once, rather than as a part of each query below.
+        sees_calls = access.is_auditor(user) or access.agents_overseen(user).filter(pk=row.agent_id).exists()
+        calls = row.decisions.all() if sees_calls else Decision.objects.none()
+        focus = story.call_in_focus(row, calls, request.GET.get("call", ""))
+        before = request.GET.get("before", "")
+        return {
+            "flow": story.flow_to(row, calls, focus),
+            "timeline": story.timeline_of(row, calls, int(before[:18]) if before.isdecimal() else None),
+            "is_latest": not before,
+            "sees_calls": sees_calls,
+            "may_reset": not row.ended_at and (row.agent.owner_id == user.pk or user.is_superuser),
+        }
+
+    def reset(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        conversation = self.row_or_404(request, object_id)
+        conversation_reset(conversation=conversation, user=person(request))
+        messages.success(request, f"The conversation has ended. The next call of {conversation.agent} starts afresh.")
+        return redirect(display.page_of(conversation))
 
     @admin.display(description="Name", ordering="name")
     def title(self, conversation: Conversation) -> str:

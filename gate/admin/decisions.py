@@ -1,13 +1,15 @@
-import uuid
 from typing import Any
 
 from django.contrib import admin
 from django.contrib.auth.models import User
 from django.db.models import Model
 from django.http import HttpRequest
+from django.urls import URLPattern
+from django.views.decorators.http import require_safe
 
 from gate import access
-from gate.admin.base import AgentFilter, CallAdmin, decision_lines
+from gate.admin.base import CallAdmin, decision_lines
+from gate.admin.log import export_view, log_view
 from gate.models import Approval, Decision
 from gate.policy.text import visible
 from registry.admin import display
@@ -27,10 +29,6 @@ _BASIS: list[tuple[str, str, type[Model]]] = [
 @admin.register(Decision, site=site)
 class DecisionAdmin(CallAdmin):
     panel = "admin/trigate/decision.html"
-    list_display = ["tool_name", "verdict", "reason", "agent_name", "conversation_link", "at"]
-    list_filter = ["outcome", ("agent", AgentFilter), "at"]
-    search_fields = ["tool", "agent__name", "=reason"]
-    search_help_text = "Tool, agent, reason or id"
     fieldsets = [
         ("The call", {"fields": ["tool_name", "exact_arguments", "label_names", "agent_name", "conversation_link"]}),
         ("Findings", {"fields": ["found", "loss", "answer"]}),
@@ -47,11 +45,12 @@ class DecisionAdmin(CallAdmin):
         # Each may be megabytes long, and lists show none.
         return super().get_queryset(request).defer("arguments")
 
-    def get_search_results(self, request: HttpRequest, queryset: Rows, search_term: str) -> tuple[Rows, bool]:
-        try:
-            return queryset.filter(id=uuid.UUID(search_term.strip())), False
-        except ValueError:
-            return super().get_search_results(request, queryset, search_term)
+    def get_urls(self) -> list[URLPattern]:
+        download: Any = require_safe(lambda request: export_view(self, request))
+        return [self.route("export/", "export", download), *super().get_urls()]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        return log_view(self, request)
 
     def panel_context(self, request: HttpRequest, row: Decision) -> dict[str, Any]:
         user = person(request)
@@ -69,10 +68,6 @@ class DecisionAdmin(CallAdmin):
         if earlier := row.basis.get("earlier"):
             basis.append(("Earlier calls", decision_lines(self.viewable(user).filter(id__in=earlier).order_by("pk"))))
         return {"decision": row, "basis": basis}
-
-    @admin.display(description="Outcome", ordering="outcome")
-    def verdict(self, decision: Decision) -> str:
-        return display.badge(decision.outcome)
 
     @admin.display(description="Labels")
     def label_names(self, decision: Decision) -> str:

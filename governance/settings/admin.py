@@ -80,7 +80,7 @@ UNFOLD = {
     "SITE_URL": None,
     "STYLES": ["/static/trigate/admin.css"],
     # Notifies of held calls on every admin page too.
-    "SCRIPTS": ["/static/gate/live.js"],
+    "SCRIPTS": ["/static/gate/live.js", "/static/trigate/frame.js"],
     "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": "/static/gate/icon.svg"}],
     "SIDEBAR": {"navigation": _NAVIGATION},
 }

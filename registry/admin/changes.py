@@ -1,10 +1,12 @@
 from django.contrib import admin
 from django.contrib.auth.models import User
+from django.db.models.expressions import RawSQL
+from django.http import HttpRequest
 from django.template.loader import render_to_string
 
 from registry import access
 from registry.admin import display
-from registry.admin.base import ReadOnlyAdmin, Rows
+from registry.admin.base import ReadOnlyAdmin, Rows, person
 from registry.admin.site import site
 from registry.models import Change, Profile, Server
 
@@ -28,6 +30,15 @@ class ChangeAdmin(ReadOnlyAdmin):
             access.agents_viewable(user),
         ]
         return access.holds(user, Change, "view") or any(rows.exists() for rows in wholes)
+
+    def get_queryset(self, request: HttpRequest) -> Rows:
+        rows = super().get_queryset(request)
+        if access.holds(person(request), Change, "view"):
+            return rows
+        # A list builds its query once for each filter, and a curator's is slow to build. So it is built once.
+        if "_changes_sql" not in vars(request):
+            vars(request)["_changes_sql"] = rows.order_by().values("pk").query.sql_with_params()
+        return Change.objects.filter(pk__in=RawSQL(*vars(request)["_changes_sql"]))
 
     @admin.display(description="Action", ordering="action")
     def did(self, change: Change) -> str:

@@ -25,6 +25,7 @@ from registry.reviewing import STALE, Offer, Verdict, offers_for, tool_review
 MOST_REVIEWED = 1000
 _ORDER = ("changed", "new", "inactive", "active", "rejected")
 _MOST_NAMED = 10
+_MOST_SERVERS = 5
 _VERDICT_KEYS = ("shown", "labels", "accept", "harmless", "settings")
 
 
@@ -51,7 +52,13 @@ def review_view(page: ScopedAdmin, request: HttpRequest) -> HttpResponse:
         has_failed = _save(request, tools)
         is_done = server and not has_failed and not tools.filter(awaits_review()).exists()
         return redirect(display.page_of(server) if server and is_done else request.get_full_path())
-    shown = list(tools.filter(awaits_review())[:MOST_REVIEWED])
+    waiting = tools.filter(awaits_review())
+    if not server and "tools" not in request.GET:
+        # A suggestion reads every tool of its server, so a page takes only a few servers.
+        waiting = waiting.filter(
+            server__in=list(dict.fromkeys(waiting.values_list("server", flat=True)))[:_MOST_SERVERS]
+        )
+    shown = list(waiting[:MOST_REVIEWED])
     shown += tools.exclude(awaits_review())[: MOST_REVIEWED - len(shown)]
     rows = sorted(map(Row, offers_for(shown)), key=lambda row: _ORDER.index(row.state))
     suggestions = [row.offer.suggestion for row in rows if row.state in ("new", "changed")]

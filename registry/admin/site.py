@@ -1,5 +1,6 @@
 """The admin site. Only our own, scoped pages are registered on it; django-q's are not."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.apps import apps
@@ -16,6 +17,8 @@ from unfold.sites import UnfoldAdminSite
 class TrigateSite(UnfoldAdminSite):
     index_title = "Home"
     index_template = "admin/trigate/index.html"
+    # What other apps add to the home page's context.
+    home_parts: list[Callable[[HttpRequest], dict[str, Any]]] = []
 
     def has_permission(self, request: HttpRequest) -> bool:
         """Anyone signed in may enter, staff or not: each page shows only the rows that are theirs."""
@@ -23,7 +26,17 @@ class TrigateSite(UnfoldAdminSite):
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
         servers: Any = self.get_model_admin(apps.get_model("registry.server"))
-        return super().index(request, servers.waiting_context(request) | (extra_context or {}))
+        context = servers.waiting_context(request)
+        for part in self.home_parts:
+            context |= part(request)
+        return super().index(request, context | (extra_context or {}))
+
+    def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
+        """The sidebar is our own. Django's list would ask for four permissions on each model, on every page."""
+        return []
+
+    def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> Any:
+        return redirect("admin:index")
 
     def login(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         return redirect_to_login(request.GET.get("next") or reverse("admin:index"))

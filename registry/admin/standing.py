@@ -14,7 +14,7 @@ from registry.launching import command_warnings
 from registry.models import Server, ServerStatus, Tool
 from registry.tasks import BUSY
 
-MOST_LISTED = 30
+MOST_LISTED = 8
 
 
 class Standing:
@@ -71,14 +71,32 @@ class Standing:
         return match if match and (match.new or match.outdated) else None
 
 
-def standings_waiting(user: User) -> list[Standing]:
-    """The servers that this person curates and that wait for someone, those that have drifted first."""
+class Standings(list[Standing]):
+    more = 0
+    """How many further servers wait."""
+
+
+def standings_waiting(user: User) -> Standings:
+    """The servers that this person curates and that wait for someone: those that have drifted, then those that fail."""
+    is_failing = Q(status__state=ServerStatus.State.FAILING, paused=False) & ~Q(transport=Server.Transport.NONE)
     waits = (
         Q(pk__in=Tool.objects.filter(awaits_review()).values("server"))
         | Q(vetted=False)
         | (Q(paused=True) & ~Q(pk__in=Tool.objects.values("server")))
+        | is_failing
     )
     servers = access.changeable(user, Server).filter(waits, retired=False).select_related("status")
-    standings = [Standing(server, user) for server in servers]
-    drifted = [each for each in standings if each.status and each.status.drifted_at]
-    return [*drifted, *(each for each in standings if each not in drifted)][:MOST_LISTED]
+    waiting = sorted((Standing(server, user) for server in servers), key=_urgency)
+    standings = Standings(waiting[:MOST_LISTED])
+    standings.more = len(waiting) - len(standings)
+    tools = Tool.objects.filter(awaits_review(), server__in=[each.server for each in standings]).order_by()
+    pins = list(tools.values_list("server", "pin"))
+    for each in standings:
+        each.may_curate = True
+        each._waiting_pins = [pin for server, pin in pins if server == each.server.pk]
+    return standings
+
+
+def _urgency(standing: Standing) -> tuple[bool, bool]:
+    status = standing.status
+    return not (status and status.drifted_at), not (status and status.state == ServerStatus.State.FAILING)

@@ -6,7 +6,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from registry.admin.site import site
-from registry.models import Change, Server, Tool
+from registry.models import Change, RulePack, Server, Tool
 from tests.admin.world import make_world, url
 
 MODELS = sorted(site._registry, key=lambda model: model.__name__)
@@ -47,6 +47,11 @@ def test_a_person_with_no_permission_reaches_nothing(client, outsider, theirs, m
 
 @every_model
 def test_a_curator_reaches_only_their_own_rows(curator, ours, theirs, model):
+    if model is RulePack:
+        # Packs hold for every profile, so a curator reads them all and changes none.
+        assert curator.get(url(theirs[model])).status_code == 200
+        assert curator.post(url(ours[model])).status_code == 403
+        return
     assert_out_of_reach(curator, theirs[model])
     if model in PEOPLE:
         assert_out_of_reach(curator, ours[model])
@@ -80,7 +85,7 @@ def test_the_permission_to_view_a_model_shows_every_row_and_changes_none(client,
 
     hold(outsider, model, "change")
     may_change = client.get(url(theirs[model])).context["has_change_permission"]
-    assert may_change == (model._meta.model_name in CHANGEABLE)
+    assert may_change == (model is RulePack or model._meta.model_name in CHANGEABLE)
 
 
 @every_model

@@ -12,7 +12,7 @@ from gate.models import Approval, Conversation, Decision, Stain
 from registry import access
 from registry.credentials import agent_key_issue, person_token_issue
 from registry.curation import exception_save
-from registry.models import Change, FlowException
+from registry.models import Change, FlowException, RulePack
 from tests.support.registry import make_agent, make_profile, make_tool
 
 
@@ -30,7 +30,7 @@ def make_world(word):
 
     now = timezone.now()
     conversation = Conversation.objects.create(
-        agent=agent, name=f"{word}-talk", started_at=now, active_at=now, sources={"private": {f"{word}/read": "1"}}
+        agent=agent, name=f"{word}-talk", started_at=now, active_at=now, sources={"private": {f"{word}/read": ""}}
     )
     call = {"agent": agent, "conversation": conversation, "tool": tool.full_name, "arguments": {"to": word}}
     call["findings"] = [{"reason": "trifecta", "message": f"Could leak {word}."}]
@@ -49,6 +49,7 @@ def make_world(word):
         user.tokens.get(),
         exception_save(exception=FlowException(profile=profile, tool=tool, parties=[f"{word}@example.org"])),
         Change.objects.get(model="trifectalabel", object_name=f"{word}/send: writes"),
+        RulePack.objects.create(name=f"{word}-pack", definition={"rules": []}),
         conversation,
         approval,
         Stain.objects.create(key=word.encode(), kind="path", target=word, agent=agent, decision=uuid.uuid4(), at=now),
