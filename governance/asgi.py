@@ -26,6 +26,7 @@ from gate.web import Receive, Scope, Send  # noqa: E402
 
 _pages: Any = WSGIMiddleware(_django, workers=6)
 _doors: dict[str, Any] = {"/api/v1/decisions": HoldingApplication(direct_handler), "/mcp": gateway, "/mcp/": gateway}
+_doors |= dict.fromkeys(("/access/v1/evaluation", "/access/v1/evaluations"), HoldingApplication(_django))
 
 
 async def _http(scope: Scope, receive: Receive, send: Send) -> None:

@@ -7,5 +7,6 @@ urlpatterns = [
     path("healthz", health, name="health"),
     path("admin/", admin.site.urls),
     path("api/", include("gate.api.urls")),
+    path("", include("gate.api.authzen.urls")),
     path("", include("gate.pages.urls")),
 ]

@@ -1,0 +1,24 @@
+"""For a door whose protocol may leave a call's arguments out although the call has some."""
+
+from django.utils import timezone
+
+from gate.policy.admission import grants_for
+from gate.policy.model import WRITES
+from gate.services.callers import Caller
+
+
+def arguments_are_needed(*, caller: Caller, tool: str) -> bool:
+    """False for a plain read, and for a tool that the agent would be refused whatever its arguments."""
+    found = caller.policy.get(tool) if tool.isascii() and tool.isprintable() else None
+    if found is None or not grants_for(caller.agent.profile, found, timezone.now()):
+        return False
+    return bool(
+        WRITES in found.labels
+        or found.rules
+        or found.overrides
+        or found.carries
+        or any(found.targets.values())
+        or found.schema.get("required")
+        # Its result may vouch only for what is not an echo of them.
+        or found.vouches != "no"
+    )
