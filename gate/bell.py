@@ -35,7 +35,18 @@ class Bell:
         self._loop = asyncio.new_event_loop()
         # It logs a traceback for each second that Redis is away.
         logging.getLogger("channels_redis").setLevel(logging.CRITICAL)
-        threading.Thread(target=self._loop.run_until_complete, args=[self._run()], name="bell", daemon=True).start()
+        self._task = self._loop.create_task(self._run())
+        self._thread = threading.Thread(target=self._serve, name="bell", daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        self._loop.call_soon_threadsafe(self._task.cancel)
+        self._thread.join(ECHO_SECONDS)
+
+    def _serve(self) -> None:
+        with suppress(asyncio.CancelledError):
+            self._loop.run_until_complete(self._task)
+        self._loop.close()
 
     def ring(self) -> None:
         self._loop.call_soon_threadsafe(self._wanted.set)

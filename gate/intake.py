@@ -5,6 +5,7 @@ secret itself, on every request.
 """
 
 import asyncio
+import gc
 import json
 from collections.abc import Awaitable, Callable, MutableMapping
 from typing import Any
@@ -32,6 +33,7 @@ BODY_SECONDS = 60.0
 MOST_IN_LINE = 256
 # A client that ignores its refusals waits this long for each, which costs the process nothing.
 FLOOD_PAUSE_SECONDS = 0.1
+_COLLECT_AFTER_BYTES = 24 * 2**20
 _MOST_SECRETS = 50_000
 _GATEWAY = ("/mcp", "/mcp/")
 _INVALID_REQUEST = -32600
@@ -76,7 +78,7 @@ class Intake:
             current_lane.set(None if lane is self._visitors else lane)
             return await self._doors(scope, body.replay, _paced(send, lane))
         finally:
-            self._room.keep(body, 0)
+            self._room.leave(body)
 
     async def _take_in(self, path: str, authorization: bytes | None, body: "_Body") -> Lane:
         body.check_size(body.declared or 0)
@@ -178,7 +180,7 @@ class _Room:
     """The memory for large bodies. One that waits for it stays in the sender's socket."""
 
     def __init__(self) -> None:
-        self._taken = 0
+        self._taken = self._uncollected = 0
         self._freed = asyncio.Event()
 
     async def take(self, body: _Body, lane: Lane, share: int) -> None:
@@ -195,6 +197,15 @@ class _Room:
             lane.decisions.in_line -= 1
         body.lane = lane
         self.keep(body, size)
+
+    def leave(self, body: _Body) -> None:
+        if body.lane:
+            self._uncollected += body.size
+            # A request and its response refer to each other, and Python collects by the number of objects, not size.
+            if self._uncollected >= _COLLECT_AFTER_BYTES:
+                self._uncollected = 0
+                gc.collect()
+            self.keep(body, 0)
 
     def keep(self, body: _Body, size: int) -> None:
         if body.lane:

@@ -2,11 +2,16 @@
 
 import json
 import math
+import re
 from typing import Any, NoReturn
 
 from gate.policy.text import excerpt
 
 MAX_DEPTH = 64
+# Parsed, three bytes such as `{},` take twenty times as much memory.
+MAX_CONTAINERS = 500_000
+MAX_VALUES = 2_500_000
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 
 class JsonError(ValueError):
@@ -16,6 +21,8 @@ class JsonError(ValueError):
 def parse(data: bytes | str) -> Any:
     try:
         text = data if isinstance(data, str) else data.decode("utf-8-sig")
+        if len(text) > MAX_CONTAINERS:
+            _check_count(text)
         value = _DECODER.decode(text)
     except JsonError:
         raise
@@ -30,6 +37,18 @@ def parse(data: bytes | str) -> Any:
     if text.count("{") + text.count("[") > MAX_DEPTH and _is_too_deep(value):
         raise _too_deep()
     return value
+
+
+def _check_count(text: str) -> None:
+    if _is_crowded(text):
+        # Brackets and commas in text don't count. A value has at most two strings, its name and itself.
+        bare, strings = _STRING.subn("", text, count=2 * MAX_VALUES)
+        if strings == 2 * MAX_VALUES or _is_crowded(bare):
+            raise JsonError(f"The JSON holds more than {MAX_CONTAINERS:,} objects and lists, or {MAX_VALUES:,} values.")
+
+
+def _is_crowded(text: str) -> bool:
+    return text.count("{") + text.count("[") > MAX_CONTAINERS or text.count(",") >= MAX_VALUES
 
 
 def _too_deep() -> JsonError:

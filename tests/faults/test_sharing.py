@@ -1,0 +1,148 @@
+"""What keeps one caller from the others' share, in this process and with the limits turned down."""
+
+import asyncio
+import json
+import threading
+
+import pytest
+from asgiref.sync import async_to_sync, sync_to_async
+
+from gate import bell, events, intake
+from gate.services import approvals, threads
+from tests.faults.services import Redis
+from tests.support.agents import AgentClient
+from tests.support.live import eventually
+from tests.support.registry import make_agent, make_tool
+
+
+@pytest.fixture
+def bot(owner):
+    make_tool("lab/notes", "private")
+    make_tool("lab/purge", "writes", destructive=[{"severity": "irreversible", "says": "Purges it"}])
+    return AgentClient(make_agent(owner=owner))
+
+
+@pytest.fixture
+def door(monkeypatch):
+    """Makes a function that sends a request through the intake to this work, and returns its status and detail."""
+    monkeypatch.setattr(intake, "_holder_of", lambda secret: ("agent", -len(secret)))
+
+    def make(work):
+        async def application(scope, receive, send):
+            await work(scope["path"])
+            await intake.respond(send, 200, b"{}")
+
+        entrance = intake.Intake(application)
+
+        async def request(secret, path="/api/v1/decisions", size=0, stalls=False):
+            headers = [(b"authorization", b"Bearer " + secret), (b"content-length", b"%d" % size)]
+            sent = []
+
+            async def receive():
+                await (asyncio.Event().wait() if stalls else asyncio.sleep(0))
+                return {"type": "http.request", "body": b" " * size}
+
+            async def send(message):
+                sent.append(message)
+
+            await entrance({"path": path, "headers": headers}, receive, send)
+            return sent[0]["status"], json.loads(sent[1]["body"]).get("detail", "")
+
+        return request
+
+    return make
+
+
+def test_one_agents_slow_calls_leave_threads_for_others_and_its_line_has_an_end(door, monkeypatch):
+    monkeypatch.setattr(intake, "MOST_IN_LINE", 6)
+    release = threading.Event()
+    request = door(lambda path: threads.in_turn(lambda: path != "/api/slow" or release.wait(30)))
+
+    async def story():
+        await request(b"greedy")
+        slow = [asyncio.create_task(request(b"greedy", "/api/slow")) for _ in range(9)]
+        turned_away = await next(asyncio.as_completed(slow))
+        other = await request(b"other")
+        still_waiting = sum(not each.done() for each in slow)
+        release.set()
+        await asyncio.gather(*slow)
+        return turned_away[0], other[0], still_waiting
+
+    assert asyncio.run(story()) == (429, 200, 8)
+
+
+def test_a_sender_that_stalls_is_cut_off_and_its_room_is_freed(door, monkeypatch):
+    monkeypatch.setattr(intake, "SILENCE_SECONDS", 0.01)
+    request = door(lambda _: asyncio.sleep(0))
+
+    async def story():
+        return [await request(b"slow", "/api/result", 32 * 2**20, stalls=True) for _ in range(3)]
+
+    assert {(status, detail[:28]) for status, detail in asyncio.run(story())} == {(408, "The request came too slowly.")}
+
+
+def test_one_agents_large_bodies_leave_room_for_anothers(door, monkeypatch):
+    monkeypatch.setattr(intake, "ROOM_SECONDS", 0.05)
+
+    async def story():
+        release = asyncio.Event()
+        request = door(lambda path: release.wait() if path == "/api/slow" else asyncio.sleep(0))
+        held = [asyncio.create_task(request(b"greedy", "/api/slow", 4 * 2**20)) for _ in range(11)]
+        answers = await next(asyncio.as_completed(held)), await request(b"other", size=4 * 2**20)
+        release.set()
+        await asyncio.gather(*held)
+        return [status for status, _ in answers]
+
+    assert asyncio.run(story()) == [503, 200]
+
+
+def test_an_agent_at_its_cap_of_pending_approvals_is_denied_a_new_one(bot, monkeypatch):
+    monkeypatch.setattr(approvals, "MOST_PENDING", 2)
+    for number in (1, 2):
+        assert bot.gets("lab/purge", {"n": number}) == ("ask", "destructive")
+
+    assert bot.gets("lab/purge", {"n": 3}) == ("deny", "too_many_held")
+    assert bot.gets("lab/purge", {"n": 2}) == ("ask", "destructive")
+    assert bot.gets("lab/notes") == ("allow", "granted")
+    approvals.Approval.objects.update(state="denied")
+    assert bot.gets("lab/purge", {"n": 3}) == ("ask", "destructive")
+
+
+def test_a_flood_past_its_rate_only_has_its_key_read(bot, django_assert_num_queries):
+    profile = bot.agent.profile
+    profile.calls_per_minute = 1
+    profile.save()
+    assert [bot.post("decisions", {"tool": "lab/notes"}).status_code for _ in range(2)] == [200, 429]
+
+    with django_assert_num_queries(1, exact=False):
+        assert bot.post("decisions", {"tool": "lab/notes"}).status_code == 429
+
+    profile.calls_per_minute = 10_000
+    profile.save()
+    assert bot.post("decisions", {"tool": "lab/notes"}).status_code == 200
+
+
+@pytest.mark.once
+@pytest.mark.django_db(transaction=True)
+def test_with_redis_an_event_arrives_without_polling_and_without_redis_by_it(settings, monkeypatch):
+    monkeypatch.setattr(events, "UNRUNG_SECONDS", 3600)
+
+    async def story(redis):
+        async with events.listen("topic") as listener:
+            await sync_to_async(events.Event.objects.create)(topic="topic", subject="unannounced")
+            heard = [await listener.next(5 * events.POLL_SECONDS)]
+            await sync_to_async(events.publish)("topic", "rung")
+            heard += [await listener.next(30), await listener.next(30)]
+            redis.crash()
+            await sync_to_async(events.publish)("topic", "polled")
+            return [*heard, await listener.next(30)]
+
+    with Redis() as redis:
+        layer = {"BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer", "CONFIG": {"hosts": [redis.url]}}
+        settings.CHANNEL_LAYERS = {**settings.CHANNEL_LAYERS, bell.LAYER: layer}
+        try:
+            eventually(lambda: bell.bell().works)
+            assert async_to_sync(story)(redis) == [None, "unannounced", "rung", "polled"]
+        finally:
+            bell.bell().close()
+            bell._bell_of.cache_clear()
