@@ -36,6 +36,7 @@ FLOOD_PAUSE_SECONDS = 0.1
 _COLLECT_AFTER_BYTES = 24 * 2**20
 _MOST_SECRETS = 50_000
 _GATEWAY = ("/mcp", "/mcp/")
+_AUTHZEN = "/access/"
 _INVALID_REQUEST = -32600
 
 
@@ -69,7 +70,7 @@ class Intake:
             try:
                 lane = await self._take_in(scope["path"], headers.get(b"authorization"), body)
             except RefusedError as refusal:
-                return await _refuse(scope["path"], send, refusal)
+                return await _refuse(scope, send, refusal)
             except _GoneError:
                 return None
             if body.declared is None and body.size:
@@ -131,7 +132,7 @@ def _holder_of(secret: str) -> tuple[str, int] | None:
 
 
 def _most_bytes(path: str) -> int:
-    if path.startswith("/api/"):
+    if path.startswith(("/api/", _AUTHZEN)):
         return MAX_RESULT_BYTES if path.endswith("/result") else MAX_CALL_BYTES
     return MAX_CALL_BYTES if path in _GATEWAY else MAX_FORM_BYTES
 
@@ -228,8 +229,13 @@ def _paced(send: Send, lane: Lane) -> Send:
     return paced
 
 
-async def _refuse(path: str, send: Send, refusal: RefusedError) -> None:
-    said: dict[str, object] = {"detail": str(refusal)}
+async def _refuse(scope: Scope, send: Send, refusal: RefusedError) -> None:
+    path, headers = scope["path"], dict(refusal.headers)
+    said: object = {"detail": str(refusal)}
+    if path.startswith(_AUTHZEN):
+        said = str(refusal)
+        if request_id := dict(scope["headers"]).get(b"x-request-id"):
+            headers["x-request-id"] = request_id.decode("latin-1")
     if path in _GATEWAY:
         said = {"jsonrpc": "2.0", "id": None, "error": {"code": _INVALID_REQUEST, "message": str(refusal)}}
-    await respond(send, refusal.status, json.dumps(said).encode(), refusal.headers)
+    await respond(send, refusal.status, json.dumps(said).encode(), headers)

@@ -34,10 +34,7 @@ class HoldingApplication:
         try:
             body = await read_body(receive, MAX_CALL_BYTES)
         except TooLargeError as error:
-            # AuthZEN wants its request id back with every answer.
-            request_id = dict(scope["headers"]).get(b"x-request-id")
-            echoed = {"x-request-id": request_id.decode("latin-1")} if request_id else None
-            return await respond(send, 413, json.dumps({"detail": str(error)}).encode(), echoed)
+            return await respond(send, 413, json.dumps({"detail": str(error)}).encode())
         if body is None:
             return None
         reply = await self._ask(scope, body)
