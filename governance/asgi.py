@@ -23,9 +23,15 @@ from gate.proxy import upstreams  # noqa: E402
 from gate.proxy.application import gateway  # noqa: E402
 from gate.services.threads import current_lane  # noqa: E402
 from gate.web import Receive, Scope, Send  # noqa: E402
+from governance.probes import PROBES  # noqa: E402
 
 _pages: Any = WSGIMiddleware(_django, workers=6)
-_doors: dict[str, Any] = {"/api/v1/decisions": HoldingApplication(direct_handler), "/mcp": gateway, "/mcp/": gateway}
+_doors: dict[str, Any] = {
+    **PROBES,
+    "/api/v1/decisions": HoldingApplication(direct_handler),
+    "/mcp": gateway,
+    "/mcp/": gateway,
+}
 _doors |= dict.fromkeys(("/access/v1/evaluation", "/access/v1/evaluations"), HoldingApplication(_django))
 
 

@@ -9,14 +9,20 @@ from governance.cli import CommandError
 
 def open_database() -> None:
     """Sets Django up, and the database too if it is new or behind."""
-    from django.db import Error
-
     load_django()
     from governance.schema import schema_ensure
 
+    with database_errors_explained():
+        schema_ensure()
+
+
+@contextmanager
+def database_errors_explained() -> Iterator[None]:
+    from django.db import Error
+
     try:
         with _explained():
-            schema_ensure()
+            yield
     except Error as error:
         # PostgreSQL repeats its first line for every address that it tried.
         cause = str(error).partition("\n")[0]

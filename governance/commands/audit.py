@@ -1,6 +1,7 @@
 """Work with the log of decisions."""
 
 import argparse
+import json
 import sys
 
 from governance.cli import CommandError
@@ -27,6 +28,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for name, about in _FILTERS.items():
         export.add_argument(f"--{name}", default="", help=about)
 
+    verify = actions.add_parser("verify", help="check the log against its seals; exit 1 if it was tampered with")
+    verify.set_defaults(action=_verify)
+    verify.add_argument(
+        "--head", action="append", default=[], help="a head printed earlier, which the log must still hold"
+    )
+    verify.add_argument("--no-seal", action="store_true", help="change nothing: leave what is due to the worker")
+    verify.add_argument("--json", action="store_true", help="print the report as JSON")
+
 
 def run(options: argparse.Namespace) -> int:
     with operating("audit"):
@@ -48,4 +57,38 @@ def _export(options: argparse.Namespace) -> int:
         look_up(name, {agent.name: agent for agent in Agent.objects.all()}, "agent")
     sys.stdout.buffer.writelines(log_export(decisions=selection.narrow(Decision.objects.all()), format=options.format))
     sys.stdout.buffer.flush()
+    return 0
+
+
+def _verify(options: argparse.Namespace) -> int:
+    from gate.audit.chain import Head, newest_seal
+    from gate.audit.sealing import decisions_unsealed, log_seal
+    from gate.audit.verifying import log_verify
+
+    try:
+        heads = [Head.parse(text) for text in options.head]
+    except ValueError as error:
+        raise CommandError(f"--head: {error}") from None
+    report = log_verify(heads=heads)
+    # Only a sound log is sealed further, so that looking at a damaged one leaves it as it was found.
+    sealed_now = 0 if options.no_seal or report.problem_count else log_seal()
+    head = Head(newest.number, newest.digest) if sealed_now and (newest := newest_seal()) else report.head
+    unsealed, oldest = decisions_unsealed().count(), decisions_unsealed().values_list("at", flat=True).first()
+    if options.json:
+        more = {"head": head and str(head), "sealed_now": sealed_now, "unsealed": unsealed}
+        print(json.dumps({"intact": not report.problem_count, **vars(report), **more}, indent=2))
+    elif report.problem_count:
+        print(*report.problems, sep="\n")
+    else:
+        print(f"The log is intact. Decisions: {report.sealed + sealed_now:,} sealed, {sealed_now:,} of them just now.")
+        print(f"Arguments erased by retention: {report.erased:,}.")
+        print(f"Not sealed yet: {unsealed:,}" + (f", the oldest of {oldest:%Y-%m-%d %H:%M:%S} UTC." if oldest else "."))
+        if report.seals and not report.compared_with:
+            print("There was no earlier head to compare with, so a cut at the log's end would not show.")
+        if head:
+            print(f"Head, to keep elsewhere and give to --head: {head}")
+    if report.problem_count:
+        sys.stdout.flush()
+        shown = f", of which {len(report.problems)} are shown" if report.problem_count > len(report.problems) else ""
+        raise CommandError(f"The log does not verify. Problems: {report.problem_count:,}{shown}.")
     return 0

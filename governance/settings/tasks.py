@@ -14,6 +14,8 @@ def _minutes(variable: str, default: int) -> int:
 
 # A task's dotted name, and the minutes between its runs. `registry.schedules` sets them up.
 PERIODIC_TASKS = {
+    "gate.audit.tasks.log_seal_task": 1,
+    "gate.audit.tasks.retention_task": 10,
     "gate.services.tallies.tallies_update": 5,
     "registry.tasks.servers_sync_task": _minutes("TRIGATE_SYNC_MINUTES", 60),
 }

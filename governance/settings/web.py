@@ -42,13 +42,3 @@ X_FRAME_OPTIONS = "DENY"
 
 LOGIN_URL = "/sign-in/"
 LOGIN_REDIRECT_URL = "/"
-
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    # A refused request is its caller's business, and its path may hold a sign-in token.
-    "loggers": {"django.request": {"level": "ERROR"}},
-}

@@ -1,0 +1,13 @@
+"""What the django-q2 worker does for the log. Each task is repeatable, and may run beside itself."""
+
+from gate.audit.pruning import leftovers_prune
+from gate.audit.retention import arguments_erase
+from gate.audit.sealing import log_seal
+
+
+def log_seal_task() -> str:
+    return f"Sealed {log_seal(seconds=50)}."
+
+
+def retention_task() -> str:
+    return f"Pruned {leftovers_prune()} and erased {arguments_erase(seconds=200)}."

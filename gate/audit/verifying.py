@@ -1,0 +1,139 @@
+"""Compares the log with its seals, and the seals with each other. It changes nothing."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from django.core.exceptions import ValidationError
+
+from gate.audit import chain
+from gate.audit.chain import Head
+from gate.audit.rows import LAYOUTS, Layout, Row, rows_between, tag
+from gate.models import Decision, Seal
+
+MOST_PROBLEMS = 100
+_PAGE = 200
+
+
+@dataclass
+class Report:
+    seals: int = 0
+    sealed: int = 0
+    erased: int = 0
+    head: Head | None = None
+    compared_with: list[str] = field(default_factory=list)
+    problem_count: int = 0
+    problems: list[str] = field(default_factory=list)
+    """The first MOST_PROBLEMS of them."""
+
+    def note(self, *problems: str) -> None:
+        self.problem_count += len(problems)
+        self.problems += problems[: MOST_PROBLEMS - len(self.problems)]
+
+
+def log_verify(*, heads: Iterable[Head] = ()) -> Report:
+    report, previous, genuine = Report(), None, 0
+    _check_heads(report, heads)
+    for sequence, id in Decision.objects.filter(sequence__lte=0).values_list("sequence", "id"):
+        report.note(f"Decision {sequence} ({id}) was inserted: the log's numbers start at 1.")
+    for seal in _seals():
+        report.seals += 1
+        report.note(*_link_problems(previous, seal))
+        if seal.version not in LAYOUTS:
+            report.note(f"Seal {seal.number} is of version {seal.version}: it was edited, or made by a newer Trigate.")
+        elif seal.digest != chain.seal_digest(seal):
+            report.note(f"Seal {seal.number} was edited, so nothing vouches for {_span(seal.after, seal.through)}.")
+        else:
+            genuine += 1
+            report.note(*_steady_problems(seal))
+            report.sealed += (covered := len(seal.entries) // chain.ENTRY.size)
+            report.erased += covered if seal.erased_at else 0
+        previous = seal
+    if previous:
+        report.head = Head(previous.number, previous.digest)
+        if not genuine:
+            report.problems.insert(0, "No seal fits this secret key. Is it the key that the server uses?")
+            report.problem_count += 1
+    return report
+
+
+def _check_heads(report: Report, given: Iterable[Head]) -> None:
+    heads = [("the head given", head) for head in given]
+    try:
+        if kept := chain.head_kept():
+            heads.append((f"the head in {chain.head_path()}", kept))
+    except ValueError as error:
+        report.note(f"{chain.head_path()} is damaged. {error}")
+    for source, head in heads:
+        report.compared_with.append(source)
+        if not head.is_in_chain():
+            fate = "is not the same as" if Seal.objects.filter(number=head.number).exists() else "is gone, yet is"
+            report.note(f"Seal {head.number} {fate} {source}: the log was cut short, rolled back or replaced.")
+
+
+def _seals() -> Iterator[Seal]:
+    rest = Seal.objects.order_by("number")
+    while page := list(rest[:_PAGE]):
+        yield from page
+        rest = Seal.objects.filter(number__gt=page[-1].number).order_by("number")
+
+
+def _link_problems(previous: Seal | None, seal: Seal) -> Iterator[str]:
+    number, through, digest = (previous.number, previous.through, previous.digest) if previous else (0, 0, "")
+    if seal.number > number + 1:
+        which = (
+            f"Seal {number + 1} was" if seal.number == number + 2 else f"Seals {number + 1} to {seal.number - 1} were"
+        )
+        yield f"{which} removed, so nothing vouches for {_span(through, seal.after)}."
+    elif (seal.previous, seal.after) != (digest, through):
+        yield f"Seal {seal.number} does not follow from the seal before it."
+
+
+def _span(after: int, through: int) -> str:
+    return f"decision {through}" if through == after + 1 else f"decisions {after + 1} to {through}"
+
+
+def _steady_problems(seal: Seal) -> list[str]:
+    problems = list(_row_problems(seal))
+    # The worker may have erased these rows since the seal was read.
+    if problems and not seal.erased_at:
+        erased = Seal.objects.filter(number=seal.number, digest=seal.digest, erased_at__isnull=False).first()
+        if erased and erased.digest == chain.seal_digest(erased):
+            return list(_row_problems(erased))
+    return problems
+
+
+def _row_problems(seal: Seal) -> Iterator[str]:
+    layout = LAYOUTS[seal.version]
+    entries = {sequence: (lasting, erasable) for sequence, lasting, erasable in chain.ENTRY.iter_unpack(seal.entries)}
+    is_erased = seal.erasure_digest == chain.erasure_digest(seal)
+    if is_erased:
+        for sequence, (remains,) in zip(list(entries), chain.REMAINS.iter_unpack(seal.remains), strict=True):
+            entries[sequence] = (entries[sequence][0], remains)
+    elif seal.erased_at or seal.remains or seal.erasure_digest:
+        yield f"Seal {seal.number} records an erasure that Trigate did not make."
+    for row in rows_between(layout, seal.after, seal.through):
+        if fault := _fault(row, layout, entries.pop(row["sequence"], None), is_erased):
+            yield f"Decision {row['sequence']} ({_id_of(row)}) {fault}."
+    for sequence in entries:
+        yield f"Decision {sequence} was removed; seal {seal.number}, of {seal.at:%Y-%m-%d %H:%M} UTC, lists it."
+
+
+def _fault(row: Row, layout: Layout, entry: tuple[bytes, bytes] | None, is_erased: bool) -> str:
+    if entry is None:
+        return "was inserted after its place in the log had been sealed"
+    if tag(row, layout.lasting) != entry[0]:
+        return "was edited"
+    if tag(row, layout.erasable) == entry[1]:
+        return ""
+    if entry[1] == chain.SPOILED:
+        return "had been edited by the time that its arguments were erased"
+    if row["arguments"] is None and not is_erased:
+        return "had its arguments erased before their time, or not by Trigate"
+    return "was edited in its arguments, message, findings or basis"
+
+
+def _id_of(row: Row) -> str:
+    try:
+        return str(Decision._meta.get_field("id").to_python(row["id"]))
+    except ValidationError:
+        return "no valid id"

@@ -1,0 +1,41 @@
+"""Write the whole state to one file, while the server runs. The file holds the keys, so keep it private."""
+
+import argparse
+from pathlib import Path
+
+from governance.cli import CommandError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", type=Path, help="where to write the backup")
+    parser.add_argument("--force", action="store_true", help="replace FILE if it exists")
+
+
+def run(options: argparse.Namespace) -> None:
+    from governance.startup import database_errors_explained, load_django
+
+    path = options.file.expanduser().resolve()
+    if path.exists() and not path.is_file():
+        raise CommandError(f"{options.file} is not a regular file. Name the file to write, such as trigate.backup.")
+    if path.exists() and not options.force:
+        raise CommandError(f"{options.file} exists. Choose another name, or replace it with --force.")
+    load_django()
+    from django.conf import settings
+
+    from gate.audit.sealing import log_seal
+    from governance import schema
+    from governance.backup.saving import backup_write
+
+    if path.exists() and path.parent == settings.TRIGATE_HOME.resolve() and path.suffix != ".backup":
+        raise CommandError(f"{options.file} is part of the state itself. Choose another name.")
+    # An older database is saved as it is: this may be the backup that comes before its upgrade.
+    with database_errors_explained():
+        applied = schema.applied_migrations()
+        if not applied:
+            raise CommandError("There is nothing to back up here. Check TRIGATE_HOME and TRIGATE_DATABASE_URL.")
+        schema.refuse_newer(applied)
+        if schema.shipped_migrations() <= applied:
+            log_seal()
+        counts = backup_write(path=path)
+    print(f"Wrote {options.file}: {sum(counts.values()):,} rows, {counts.get('gate_decision', 0):,} of them decisions.")
+    print("It holds this install's keys, and with them every stored secret. Only you can read it; keep it that way.")
