@@ -3,8 +3,9 @@
 import fcntl
 import os
 import secrets
+import socket
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -25,13 +26,43 @@ def stored_key(variable: str, path: Path) -> str:
     if not path.exists():
         # Linked into place whole, so that processes which start together all read one key.
         with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
-            draft.write(secrets.token_urlsafe(48) + "\n")
+            draft.write(new_key() + "\n")
             draft.flush()
             os.fsync(draft.fileno())
             os.link(draft.name, path)
     if key := path.read_text(encoding="utf-8").strip():
         return key
     raise CommandError(f"The key file {path} is empty. Restore it from a backup, or set {variable}.")
+
+
+def new_key() -> str:
+    return secrets.token_urlsafe(48)
+
+
+def keys_store(path: Path, keys: Sequence[str]) -> None:
+    """Replaces a key file whole, and returns once a power cut can no longer undo that."""
+    path = path.resolve()
+    former = path.stat()
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, delete=False) as draft:
+        draft.write("".join(f"{key}\n" for key in keys))
+        draft.flush()
+        # Run by root, this must not lock the service's user out.
+        if os.geteuid() == 0:
+            os.fchown(draft.fileno(), former.st_uid, former.st_gid)
+        os.fchmod(draft.fileno(), former.st_mode & 0o660)
+        os.fsync(draft.fileno())
+    Path(draft.name).replace(path)
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
+
+
+def key_folder() -> str:
+    """Names this node's state folder among those of every node."""
+    place = "its environment" if os.environ.get("TRIGATE_ENCRYPTION_KEY") else state_folder().resolve()
+    return f"{socket.gethostname()} (keys in {place})"
 
 
 def private_file(path: Path) -> Path:

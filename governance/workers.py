@@ -15,6 +15,7 @@ from multiprocessing.connection import wait
 from typing import Any
 
 import uvicorn
+from django.conf import settings
 from uvicorn.importer import import_from_string
 
 from governance.supervisor import STOP_SECONDS, Parent
@@ -52,6 +53,8 @@ def serve_requests(listener: socket.socket, parent: Parent) -> None:
         # Paths can hold sign-in tokens.
         access_log=False,
         server_header=False,
+        proxy_headers=bool(settings.TRIGATE_TRUSTED_PROXIES),
+        forwarded_allow_ips=settings.TRIGATE_TRUSTED_PROXIES,
         timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=_FINISH_SECONDS,
     )
@@ -88,12 +91,13 @@ def _refusing_when_stopped(application: Application) -> Application:
     return wrapped
 
 
-def run_tasks(listener: socket.socket, parent: Parent) -> None:
+def run_tasks(listener: socket.socket | None, parent: Parent) -> None:
     from django_q.cluster import Cluster
     from django_q.signals import post_spawn
 
     # Held here, the port would stay taken while a last task finishes.
-    listener.close()
+    if listener:
+        listener.close()
     # The cluster forks, whatever the platform's default, so its locks must be of that kind.
     multiprocessing.set_start_method("fork", force=True)
     post_spawn.connect(_unwind_on_termination)

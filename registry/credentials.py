@@ -5,7 +5,10 @@ import secrets
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
+from django.conf import settings
 from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
@@ -24,12 +27,33 @@ def digest_of(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-def agent_key_issue(*, agent: Agent, expires_at: datetime | None = None) -> str:
-    return _issue(AgentKey, AGENT_KEY_PREFIX, agent=agent, expires_at=expires_at)
+@transaction.atomic
+def agent_key_issue(*, agent: Agent, expires_at: datetime | None = None, overlap: timedelta | None = None) -> str:
+    """With an overlap it rotates: the agent's earlier keys expire after that long, if not before."""
+    if overlap is not None:
+        _expire_by(agent.keys.all(), timezone.now() + overlap)
+    return _issue(AgentKey, AGENT_KEY_PREFIX, agent=agent, expires_at=_within_limit(expires_at))
 
 
-def person_token_issue(*, user: User, expires_at: datetime | None = None) -> str:
-    return _issue(PersonToken, PERSON_TOKEN_PREFIX, user=user, expires_at=expires_at)
+@transaction.atomic
+def person_token_issue(*, user: User, expires_at: datetime | None = None, overlap: timedelta | None = None) -> str:
+    if overlap is not None:
+        _expire_by(user.tokens.all(), timezone.now() + overlap)
+    return _issue(PersonToken, PERSON_TOKEN_PREFIX, user=user, expires_at=_within_limit(expires_at))
+
+
+@transaction.atomic
+def credentials_limit() -> None:
+    """Those issued before the maximum age was set get that long from now, so setting it stops nobody at once."""
+    if latest := _within_limit(None):
+        _expire_by(AgentKey.objects.all(), latest)
+        _expire_by(PersonToken.objects.all(), latest)
+
+
+def credential_state(credential: Credential) -> str:
+    if credential.revoked_at:
+        return "revoked"
+    return "expired" if credential.expires_at and credential.expires_at <= timezone.now() else "active"
 
 
 def sign_in_link_issue(*, user: User) -> str:
@@ -56,6 +80,21 @@ def sign_in_link_spend(secret: str) -> User | None:
     links = usable(SignInLink.objects.filter(digest=digest_of(secret)))
     link = links.filter(user__is_active=True).select_related("user").first()
     return link.user if link and links.update(revoked_at=timezone.now()) == 1 else None
+
+
+def _within_limit(expires_at: datetime | None) -> datetime | None:
+    if not (days := settings.TRIGATE_KEY_MAX_DAYS):
+        return expires_at
+    latest = timezone.now() + timedelta(days=days)
+    if expires_at and expires_at > latest:
+        raise ValidationError(f"Keys and tokens may last at most {days} days here (TRIGATE_KEY_MAX_DAYS).")
+    return expires_at or latest
+
+
+def _expire_by(credentials: QuerySet[C], latest: datetime) -> None:
+    for credential in usable(credentials).exclude(expires_at__lte=latest):
+        credential.expires_at = latest
+        credential.save(update_fields=["expires_at"])
 
 
 def _issue(model: type[Credential], prefix: str, **fields: Any) -> str:

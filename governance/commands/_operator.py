@@ -10,8 +10,10 @@ def operating(command: str) -> Iterator[None]:
     from governance.startup import open_database
 
     open_database()
+    from governance.checks import keys_require
     from registry.changes import acting
 
+    keys_require()
     with acting(command, name=_login_name()):
         yield
 

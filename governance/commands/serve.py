@@ -4,6 +4,7 @@ import argparse
 import os
 import socket
 import sys
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -21,11 +22,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--workers", type=partial(_number, 1, 64), default=1, help="web processes to run (default: %(default)s)"
     )
+    parser.add_argument("--no-tasks", action="store_true", help="leave the background tasks to `trigate worker`")
 
 
 def run(options: argparse.Namespace) -> None:
-    from governance.startup import open_database
-
     host = options.host.strip("[]")
     with listen(host, options.port) as listener:
         bound_host, port = listener.getsockname()[:2]
@@ -33,13 +33,12 @@ def run(options: argparse.Namespace) -> None:
         unnamed = not os.environ.get("TRIGATE_PUBLIC_URL")
         if unnamed:
             os.environ["TRIGATE_PUBLIC_URL"] = local_url
-        open_database()
-        _check_settings()
+        prepare()
         if unnamed and bound_host in _EVERY_ADDRESS:
             print(
                 "Set TRIGATE_PUBLIC_URL to the address that other machines use, or they are refused.", file=sys.stderr
             )
-        supervise(listener, options.workers, _greeting(_address(host, port)))
+        supervise(listener, options.workers, _greeting(_address(host, port)), tasks=not options.no_tasks)
 
 
 def port_number(text: str) -> int:
@@ -74,16 +73,21 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _check_settings() -> None:
-    from django.core import checks
+def prepare() -> None:
+    """Opens the database, and stops with a hint if it would be unsafe to serve it with these settings."""
+    from governance.startup import open_database
 
-    for finding in checks.run_checks():
-        text = " ".join(filter(None, [str(finding.msg), finding.hint, f"({finding.id})"]))
-        if finding.is_silenced():
-            continue
-        if finding.is_serious():
-            raise CommandError(text)
-        print(f"Warning: {text}", file=sys.stderr)
+    open_database()
+    from governance.checks import keys_require, start_check
+    from governance.home import key_folder
+    from registry.credentials import credentials_limit
+    from registry.rekeying import keys_record
+
+    start_check()
+    keys_record(folder=key_folder())
+    # Another node that started just now may have recorded other keys.
+    keys_require()
+    credentials_limit()
 
 
 def _greeting(address: str) -> str:
@@ -98,19 +102,34 @@ def _greeting(address: str) -> str:
     return f"{running}\n{sign_in_offer(on_terminal=sys.stdout.isatty())}\n"
 
 
-def supervise(listener: socket.socket, workers: int, greeting: str, *others: "Child") -> None:
+def supervise(listener: socket.socket, workers: int, greeting: str, *others: "Child", tasks: bool = True) -> None:
     from django.conf import settings
-    from django.db import connections
 
     from governance.home import remember_url
-    from governance.supervisor import Child, Supervisor
-    from governance.workers import run_tasks, serve_requests
-    from registry.schedules import schedules_ensure
+    from governance.supervisor import Child
+    from governance.workers import serve_requests
 
     remember_url(settings.TRIGATE_PUBLIC_URL)
+    children = [Child("web worker", partial(serve_requests, listener)) for _ in range(workers)]
+    if tasks:
+        children.append(task_worker(listener))
+    run_children([*children, *others], greeting, on_stop=listener.close)
+
+
+def task_worker(listener: socket.socket | None) -> "Child":
+    from governance.supervisor import Child
+    from governance.workers import run_tasks
+    from registry.schedules import schedules_ensure
+
     schedules_ensure()
+    return Child("task worker", partial(run_tasks, listener), leads_group=True)
+
+
+def run_children(children: list["Child"], greeting: str, *, on_stop: Callable[[], None]) -> None:
+    from django.db import connections
+
+    from governance.supervisor import Supervisor
+
     # A connection must not be shared with the children.
     connections.close_all()
-    children = [Child("web worker", partial(serve_requests, listener)) for _ in range(workers)]
-    children.append(Child("task worker", partial(run_tasks, listener), leads_group=True))
-    Supervisor([*children, *others]).run(on_ready=lambda: print(greeting, end="", flush=True), on_stop=listener.close)
+    Supervisor(children).run(on_ready=lambda: print(greeting, end="", flush=True), on_stop=on_stop)

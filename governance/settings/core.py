@@ -4,6 +4,9 @@ from pathlib import Path
 
 import django_stubs_ext
 
+from governance.settings.people import *  # noqa: F403
+from governance.settings.people import TRIGATE_OIDC
+
 # Lets Django's generic classes take type arguments at run time.
 django_stubs_ext.monkeypatch()
 
@@ -27,6 +30,7 @@ INSTALLED_APPS = [
     "rest_framework",
     "registry",
     "gate",
+    "governance",
 ]
 
 MIDDLEWARE = [
@@ -52,6 +56,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "governance.sso.template_context",
             ]
         },
     }
@@ -67,6 +72,12 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
 ANONYMOUS_USER_NAME = None
+
+if TRIGATE_OIDC:
+    INSTALLED_APPS += ["allauth", "allauth.account", "allauth.socialaccount"]
+    INSTALLED_APPS += ["allauth.socialaccount.providers.openid_connect"]
+    MIDDLEWARE += ["allauth.account.middleware.AccountMiddleware"]
+    AUTHENTICATION_BACKENDS.insert(0, "governance.sso.backend.NoPasswordOnceLinked")
 
 USE_I18N = False
 USE_TZ = True

@@ -11,10 +11,10 @@ from django.urls import URLPattern
 from registry import access
 from registry.admin import display
 from registry.admin.base import Rows, ScopedAdmin, ScopedFilter, person
-from registry.admin.credentials import LifetimeForm, credential_state, issue_page
+from registry.admin.credentials import LifetimeForm, issue_page
 from registry.admin.forms import ScopedForm
 from registry.admin.site import site
-from registry.credentials import agent_key_issue
+from registry.credentials import agent_key_issue, credential_state
 from registry.models import Agent, Profile
 
 
@@ -85,7 +85,7 @@ class AgentAdmin(ScopedAdmin):
         return issue_page(
             self,
             request,
-            lambda expires_at: agent_key_issue(agent=agent, expires_at=expires_at),
+            lambda **terms: agent_key_issue(agent=agent, **terms),
             title=f"A new key for {agent}",
             original=agent,
             noun="key",

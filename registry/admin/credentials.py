@@ -1,7 +1,7 @@
 """Agents' keys and people's tokens. A new secret appears in the answer to one POST and nowhere else."""
 
 from collections.abc import Callable
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
 from django import forms
@@ -18,35 +18,46 @@ from registry.admin import display
 from registry.admin.base import ReadOnlyAdmin, Rows, ScopedAdmin, ScopedFilter, person
 from registry.admin.operations import Operation
 from registry.admin.site import site
-from registry.credentials import credential_revoke, person_token_issue
+from registry.credentials import credential_revoke, credential_state, person_token_issue
 from registry.models import AgentKey, PersonToken
 from registry.models.agents import Credential
 
 
+def _lifetimes() -> list[tuple[object, str]]:
+    most = settings.TRIGATE_KEY_MAX_DAYS
+    shorter = [(days, f"Expires in {days} days") for days in (7, 30, 90, 365) if not most or days < most]
+    return [("", f"Expires in {most} days" if most else "Never expires"), *shorter]
+
+
 class LifetimeForm(forms.Form):
     days = forms.TypedChoiceField(
-        choices=[("", "Never expires"), *((days, f"Expires in {days} days") for days in (7, 30, 90, 365))],
+        choices=_lifetimes,
         coerce=int,
         required=False,
         widget=UnfoldAdminSelectWidget({"aria-label": "Lifetime"}),
     )
+    overlap_hours = forms.TypedChoiceField(
+        choices=[
+            ("", "Keep the earlier ones"),
+            (168, "Rotate: earlier ones stop in a week"),
+            (24, "Rotate: earlier ones stop in a day"),
+            (0, "Rotate: earlier ones stop now"),
+        ],
+        coerce=lambda hours: timedelta(hours=int(hours)),
+        empty_value=None,
+        required=False,
+        widget=UnfoldAdminSelectWidget({"aria-label": "Earlier ones"}),
+    )
 
 
-def issue_page(
-    page: ScopedAdmin, request: HttpRequest, issue: Callable[[datetime | None], str], **context: Any
-) -> HttpResponse:
+def issue_page(page: ScopedAdmin, request: HttpRequest, issue: Callable[..., str], **context: Any) -> HttpResponse:
     """The site marks every answer as not to be stored."""
     form = LifetimeForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         days = form.cleaned_data["days"]
-        context["secret"] = issue(timezone.now() + timedelta(days=days) if days else None)
+        expires_at = timezone.now() + timedelta(days=days) if days else None
+        context["secret"] = issue(expires_at=expires_at, overlap=form.cleaned_data["overlap_hours"])
     return page.page(request, "issue", lifetime=form, public_url=settings.TRIGATE_PUBLIC_URL, **context)
-
-
-def credential_state(credential: Credential) -> str:
-    if credential.revoked_at:
-        return "revoked"
-    return "expired" if credential.expires_at and credential.expires_at <= timezone.now() else "active"
 
 
 def _revoke(rows: Callable[[User], Rows]) -> Operation:
@@ -111,7 +122,7 @@ class TokenAdmin(CredentialAdmin):
         return issue_page(
             self,
             request,
-            lambda expires_at: person_token_issue(user=person(request), expires_at=expires_at),
+            lambda **terms: person_token_issue(user=person(request), **terms),
             title="A new token",
             noun="token",
             about="A token lets a script use the API as you: it can answer held calls. Never give one to an agent.",

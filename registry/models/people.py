@@ -30,7 +30,7 @@ class OwnerSecret(models.Model):
 
 
 class Identity(models.Model):
-    """Who a person is at the OpenID Connect provider. Sign-in maintains it, and the user's admin page shows it."""
+    """Who a person is at the OpenID Connect provider. Sign-in alone maintains it."""
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="identities")
     issuer = models.CharField(max_length=500)
@@ -54,7 +54,7 @@ class KeyCheck(models.Model):
 
     digest = models.CharField(max_length=64)
     ciphertext = models.TextField()
-    # Each HOST:FOLDER that has served this database with an encryption key from its own file.
+    # Where each node that has served this database keeps its encryption key.
     folders = JsonTextField(default=list, blank=True)
 
     class Meta:
