@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.contrib import admin
 from django.urls import include, path
 
@@ -9,4 +10,8 @@ urlpatterns = [
     path("api/", include("gate.api.urls")),
     path("", include("gate.api.authzen.urls")),
     path("", include("gate.pages.urls")),
+    path("", include("gate.pages.credentials")),
 ]
+
+if settings.TRIGATE_OIDC:
+    urlpatterns.append(path("sso/", include("governance.sso.views")))
