@@ -37,6 +37,7 @@ _COLLECT_AFTER_BYTES = 24 * 2**20
 _MOST_SECRETS = 50_000
 _GATEWAY = ("/mcp", "/mcp/")
 _AUTHZEN = "/access/"
+_API = ("/api/", _AUTHZEN)
 _INVALID_REQUEST = -32600
 
 
@@ -77,14 +78,17 @@ class Intake:
                 # Django reads no body of unstated length.
                 scope = {**scope, "headers": [*scope["headers"], (b"content-length", b"%d" % body.size)]}
             current_lane.set(None if lane is self._visitors else lane)
-            return await self._doors(scope, body.replay, _paced(send, lane))
+            return await self._doors(scope, body.replay, _paced(send, lane) if self._may_flood(lane) else send)
         finally:
             self._room.leave(body)
+
+    def _may_flood(self, lane: Lane) -> bool:
+        return lane is self._strangers or _is_past_rate(lane)
 
     async def _take_in(self, path: str, authorization: bytes | None, body: "_Body") -> Lane:
         body.check_size(body.declared or 0)
         is_small = (body.declared or 0) <= SMALL_BYTES and await body.read(SMALL_BYTES)
-        takes_secret = path.startswith("/api/") or path in _GATEWAY
+        takes_secret = path.startswith(_API) or path in _GATEWAY
         lane = await self._lane(authorization, afresh=not is_small) if takes_secret else self._visitors
         if lane.decisions.in_line + lane.pages.in_line >= MOST_IN_LINE:
             raise _busy(429, f"This caller already has {MOST_IN_LINE} requests in line.")
@@ -132,7 +136,7 @@ def _holder_of(secret: str) -> tuple[str, int] | None:
 
 
 def _most_bytes(path: str) -> int:
-    if path.startswith(("/api/", _AUTHZEN)):
+    if path.startswith(_API):
         return MAX_RESULT_BYTES if path.endswith("/result") else MAX_CALL_BYTES
     return MAX_CALL_BYTES if path in _GATEWAY else MAX_FORM_BYTES
 
@@ -217,12 +221,14 @@ class _Room:
                 self._freed.set()
 
 
-def _paced(send: Send, lane: Lane) -> Send:
-    if lane.agent_id is None or not rates.was_refused(agent_id := lane.agent_id):
-        return send
+def _is_past_rate(lane: Lane) -> bool:
+    return lane.agent_id is not None and rates.was_refused(lane.agent_id)
 
+
+def _paced(send: Send, lane: Lane) -> Send:
     async def paced(message: MutableMapping[str, Any]) -> None:
-        if message["type"] == "http.response.start" and rates.was_refused(agent_id):
+        # The gateway reports a rate's refusal as a tool's error, with status 200.
+        if message["type"] == "http.response.start" and (message["status"] == 401 or _is_past_rate(lane)):
             await asyncio.sleep(FLOOD_PAUSE_SECONDS)
         await send(message)
 

@@ -12,6 +12,7 @@ import psutil
 import pytest
 
 from gate.services.waiting import MOST_WAITING_EACH
+from tests.faults.crowd import POLICY
 from tests.faults.load import web_workers
 from tests.support.live import LiveGate
 from tests.support.requirements import require
@@ -20,33 +21,6 @@ pytestmark = [pytest.mark.live, pytest.mark.once]
 
 MIB = 2**20
 HEADROOM = 400 * MIB
-GRANTS = [{"tools": "*", "level": "full"}]
-POLICY = {
-    "users": [{"name": "ada"}],
-    "servers": [
-        {
-            "name": "lab",
-            "vetted": True,
-            "tools": [
-                {"name": "read", "input_schema": {"type": "object"}, "labels": []},
-                {
-                    "name": "purge",
-                    "input_schema": {"type": "object"},
-                    "labels": ["writes"],
-                    "destructive": [{"severity": "irreversible", "says": "Purges it"}],
-                },
-            ],
-        }
-    ],
-    "profiles": [
-        {"name": "roomy", "grants": GRANTS, "calls_per_minute": 1_000_000},
-        {"name": "tight", "grants": GRANTS, "calls_per_minute": 2},
-    ],
-    "agents": [
-        {"name": "bot", "owner": "ada", "profile": "roomy"},
-        {"name": "flood", "owner": "ada", "profile": "tight"},
-    ],
-}
 
 
 @pytest.fixture(scope="module")
@@ -130,7 +104,7 @@ def test_more_large_bodies_than_fit_in_memory_take_turns(gate):
     assert set(statuses) <= {200, 503} and statuses[200] >= 10
 
 
-@pytest.mark.parametrize("path", ["/api/v1/decisions", "/api/v1/prompts", "/mcp"])
+@pytest.mark.parametrize("path", ["/api/v1/decisions", "/api/v1/prompts", "/access/v1/evaluation", "/mcp"])
 def test_a_large_body_with_no_valid_key_is_refused_before_it_is_sent(gate, path):
     with begun(gate, path, 4 * MIB, "wrong") as connection:
         assert connection.recv(4096).startswith(b"HTTP/1.1 401 ")

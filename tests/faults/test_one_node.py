@@ -9,15 +9,8 @@ import pytest
 from tests.faults.load import assert_tasks_run, policy_for, task_worker, under_load, web_workers
 from tests.support.live import LiveGate, eventually
 from tests.support.requirements import require
-from tests.support.upstream import Scripted
 
 pytestmark = [pytest.mark.live, pytest.mark.once]
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with Scripted(tmp_path_factory.mktemp("lab")) as server:
-        yield server
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.faults.test_limits import POLICY
+from tests.faults.crowd import POLICY
 from tests.support.live import LiveGate
 from tests.support.requirements import require_program
 

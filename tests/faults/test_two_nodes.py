@@ -10,15 +10,8 @@ import pytest
 from tests.faults.load import assert_tasks_run, django_on, policy_for, rows, tool_call, under_load
 from tests.faults.services import Redis, own_postgres
 from tests.support.live import LiveGate, eventually
-from tests.support.upstream import Scripted
 
 pytestmark = [pytest.mark.live, pytest.mark.postgres]
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with Scripted(tmp_path_factory.mktemp("lab")) as server:
-        yield server
 
 
 @pytest.fixture(scope="module")
