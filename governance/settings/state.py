@@ -44,7 +44,9 @@ def _database(url: str) -> dict[str, Any]:
         ) from None
     if not database.get("NAME") and "service" not in database.get("OPTIONS", {}):
         raise ImproperlyConfigured("TRIGATE_DATABASE_URL must end with the name of a database, such as /trigate.")
-    return {**database, "OPTIONS": {"connect_timeout": 5, **database.get("OPTIONS", {})}}
+    # Without these, a database host that vanishes holds the decision threads for many minutes.
+    patience = {"keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 3, "tcp_user_timeout": 30_000}
+    return {**database, "OPTIONS": {"connect_timeout": 5, **patience, **database.get("OPTIONS", {})}}
 
 
 # Requests run on fixed threads, so each thread keeps its connection.

@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from types import SimpleNamespace
@@ -12,7 +13,7 @@ import pytest
 from websockets.sync.client import connect
 
 from tests.people.provider import CLIENT_ID, CLIENT_SECRET, Provider
-from tests.people.proxy import tls_proxy
+from tests.people.proxy import DEPLOY, tls_proxy
 from tests.support.live import LiveGate, eventually, free_port
 from tests.support.upstream import Scripted, definition, is_running
 
@@ -72,7 +73,10 @@ def is_signed_in(web):
 
 
 def test_the_deployment_checks_are_clean(company):
+    manage = [sys.executable, DEPLOY.parent / "manage.py", "check", "--deploy", "--fail-level=WARNING"]
+
     assert company.gate.run("check") == "No problems found."
+    assert "no issues" in subprocess.check_output(manage, env=company.gate.env, text=True)
 
 
 def test_a_newcomer_signs_in_and_is_an_administrator_only_while_the_provider_says_so(company, web):
