@@ -5,12 +5,19 @@ class GateConfig(AppConfig):
     name = "gate"
 
     def ready(self) -> None:
+        from django.contrib.auth.signals import user_logged_out
+
         from gate import deactivation
 
         # Its memory has to be there before a server forks its workers.
         from gate.audit import counters  # noqa: F401
         from gate.drift import drift_publish
+        from gate.models import attempts  # noqa: F401
+        from gate.notifications.notices import drift_note
+        from gate.notifications.subscriptions import subscription_end_with_session
         from registry.drift import tools_drifted
 
         tools_drifted.connect(drift_publish)
+        tools_drifted.connect(drift_note)
+        user_logged_out.connect(subscription_end_with_session)
         deactivation.connect()

@@ -1,5 +1,5 @@
-"""The log's admin pages, one module a model. All are read-only."""
+"""The gate's admin pages, one module a model. Those of the log are read-only."""
 
-from gate.admin import approvals, conversations, decisions, home, stains
+from gate.admin import approvals, conversations, decisions, destinations, home, stains
 
-__all__ = ["approvals", "conversations", "decisions", "home", "stains"]
+__all__ = ["approvals", "conversations", "decisions", "destinations", "home", "stains"]

@@ -3,7 +3,7 @@
 import logging
 import re
 import time
-from typing import cast
+from typing import Any, cast
 
 from django.conf import settings
 from django.contrib import auth, messages
@@ -17,6 +17,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods
 
+from gate.pages import throttle
 from registry import credentials
 from registry.models import SignInLink
 
@@ -55,8 +56,41 @@ class SignInForm(AuthenticationForm):
         "invalid_login": "That username and password don't match. Both are case-sensitive.",
     }
 
+    def clean(self) -> dict[str, Any]:
+        if self.request is None or not (self.cleaned_data.get("username") and self.cleaned_data.get("password")):
+            return super().clean()
+        with throttle.attempt(self.request, self.cleaned_data["username"]):
+            return super().clean()
 
-sign_in = LoginView.as_view(template_name="pages/sign_in.html", authentication_form=SignInForm)
+
+class SignInView(LoginView):
+    template_name = "pages/sign_in.html"
+    authentication_form = SignInForm
+
+    def form_valid(self, form: AuthenticationForm) -> HttpResponse:
+        response = super().form_valid(form)
+        throttle.remember_browser(response, form.get_user().get_username())
+        return response
+
+    def form_invalid(self, form: AuthenticationForm) -> HttpResponse:
+        response = super().form_invalid(form)
+        for error in form.non_field_errors().as_data():
+            if error.code == throttle.THROTTLED and error.params:
+                response.status_code, response["Retry-After"] = 429, error.params["seconds"]
+        return response
+
+
+sign_in = SignInView.as_view()
+
+
+class ThrottledChangeForm(PasswordChangeForm):
+    """Someone at an unlocked screen could otherwise guess the old password here."""
+
+    request: HttpRequest
+
+    def clean_old_password(self) -> str:
+        with throttle.attempt(self.request, self.request.user.get_username()):
+            return super().clean_old_password()
 
 
 @form_page
@@ -71,7 +105,9 @@ def sign_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
         request.session[_LINK_SPENT_AT] = time.time()
         wanted = request.GET.get("next", "")
         is_ours = url_has_allowed_host_and_scheme(wanted, {request.get_host()}, request.is_secure())
-        return redirect(wanted if is_ours and wanted.startswith("/") else "home")
+        response = redirect(wanted if is_ours and wanted.startswith("/") else "home")
+        throttle.remember_browser(response, user.get_username())
+        return response
     return render(request, "pages/sign_in_link_spent.html", status=410)
 
 
@@ -92,8 +128,11 @@ def password(request: HttpRequest) -> HttpResponse:
     user = person(request)
     has_password = bool(user.password) and user.has_usable_password()
     came_by_link = time.time() - request.session.get(_LINK_SPENT_AT, 0) < RESET_SECONDS
-    form_class = PasswordChangeForm if has_password and not came_by_link else SetPasswordForm
-    form = form_class(user, request.POST if request.method == "POST" else None)
+    given = request.POST if request.method == "POST" else None
+    form: SetPasswordForm[User] = SetPasswordForm(user, given)
+    if has_password and not came_by_link:
+        form = changing = ThrottledChangeForm(user, given)
+        changing.request = request
     if form.is_valid():
         form.save()
         request.session.pop(_LINK_SPENT_AT, None)

@@ -15,6 +15,7 @@ from gate import access
 from gate.models import Approval
 from gate.pages import wording
 from gate.pages.arguments import IN_LIST, ON_PAGE, Arguments, Room, lay_out, stored_head
+from gate.policy.model import Severity
 
 LOADED_IN_LIST = 32_000
 EARLIER_ARGUMENTS = 240
@@ -56,12 +57,24 @@ class Card:
     needs_own_page: bool
 
     @property
+    def needs_second_step(self) -> bool:
+        return is_irreversible(self.approval)
+
+    @property
+    def choices_together(self) -> list[wording.Choice]:
+        return [choice for choice in self.choices if not (choice.allows and self.needs_second_step)]
+
+    @property
     def seconds_left(self) -> int:
         return max(0, math.ceil((self.approval.expires_at - timezone.now()).total_seconds()))
 
     @property
     def minutes_left(self) -> int:
         return math.ceil(self.seconds_left / 60)
+
+
+def is_irreversible(approval: Approval) -> bool:
+    return bool(approval.destructive) and approval.destructive["severity"] != Severity.RECOVERABLE
 
 
 def light(approvals: QuerySet[Approval]) -> QuerySet[Approval]:

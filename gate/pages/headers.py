@@ -12,7 +12,7 @@ View = Callable[..., HttpResponseBase]
 
 CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    "manifest-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 
 
@@ -27,3 +27,15 @@ def guarded(view: View) -> View:
         return response
 
     return respond
+
+
+def refuse_framing(get_response: View) -> View:
+    """The outermost middleware, so that it also covers static files and requests that another one turns away."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        response = get_response(request)
+        response["X-Frame-Options"] = "DENY"
+        response.headers.setdefault("Content-Security-Policy", "frame-ancestors 'none'")
+        return response
+
+    return middleware

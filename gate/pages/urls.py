@@ -1,6 +1,6 @@
 from django.urls import path
 
-from gate.pages import accounts, approvals
+from gate.pages import accounts, answering, approvals, notifications, own
 from gate.pages.headers import View, guarded
 
 _PAGES: list[tuple[str, View, str]] = [
@@ -12,9 +12,22 @@ _PAGES: list[tuple[str, View, str]] = [
     ("approvals/", approvals.inbox, "inbox"),
     ("approvals/changes/", approvals.changes, "inbox-changes"),
     ("approvals/<uuid:pk>/", approvals.approval, "approval"),
-    ("approvals/<uuid:pk>/answer/", approvals.answer, "approval-answer"),
+    ("approvals/<uuid:pk>/answer/", answering.answer, "approval-answer"),
     ("approvals/<uuid:pk>/arguments/", approvals.arguments, "approval-arguments"),
     ("approvals/<uuid:pk>/arguments.json", approvals.arguments_file, "approval-arguments-file"),
+    ("approvals/answers/", answering.answer_together, "approvals-answer"),
+    ("approvals/agents/<int:pk>/deny/", answering.deny_all, "deny-all"),
+    ("agents/", own.overview, "own-agents"),
+    ("agents/<int:pk>/retire/", own.revoke_agent, "own-agent-revoke"),
+    ("agents/keys/<int:pk>/revoke/", own.revoke_key, "own-key-revoke"),
+    ("agents/tokens/<int:pk>/revoke/", own.revoke_token, "own-token-revoke"),
+    ("agents/exceptions/<int:pk>/revoke/", own.revoke_exception, "own-exception-revoke"),
+    ("notifications/", notifications.overview, "notifications"),
+    ("notifications/subscription/", notifications.subscription, "push-subscription"),
+    ("notifications/announced/", notifications.announced, "push-announced"),
+    ("notifications/browsers/<int:pk>/test/", notifications.browser_test, "browser-test"),
+    ("notifications/browsers/<int:pk>/remove/", notifications.browser_remove, "browser-remove"),
+    ("service-worker.js", notifications.service_worker, "service-worker"),
 ]
 
 urlpatterns = [path(route, guarded(view), name=name) for route, view, name in _PAGES]

@@ -11,6 +11,7 @@ from django.utils.safestring import SafeString, mark_safe
 from gate.models import Approval
 from gate.policy.parties import HIDDEN_PREFIX
 from gate.templatetags.trigate import visible
+from registry.models import FlowException
 
 Answer, State = Approval.Answer, Approval.State
 
@@ -78,6 +79,19 @@ def effect(approval: Approval, answer: str, most_parties: int) -> SafeString:
         )
     span = "For the rest of this conversation" if approval.conversation.name else "For an hour, in this conversation"
     return format_html("{}, whatever it sends, {} may use {}.", span, agent, flows)
+
+
+def exception_terms(exception: FlowException) -> SafeString:
+    allows = exception.effect == FlowException.Effect.ALLOW
+    flow = {"tool": str(exception.tool), "parties": exception.parties, "sources": exception.sources}
+    holder = _names([str(exception.agent or exception.profile)], 1)
+    return format_html(
+        "{}{} {} use {}.",
+        "" if exception.agent else "Every agent of ",
+        holder,
+        "may" if allows else "may not",
+        _flow(flow, Answer.ALWAYS if allows else Answer.NEVER, 50),
+    )
 
 
 def _flow(flow: dict[str, Any], answer: str, most: int) -> SafeString:

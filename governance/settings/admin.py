@@ -66,6 +66,9 @@ _NAVIGATION = [
             _page("auth.user", "Users", "person", "Who can sign in."),
             _page("auth.group", "Groups", "group", "Teams that curate or approve together."),
             _page("registry.persontoken", "Tokens", "password", "Use the API as yourself."),
+            _page(
+                "gate.destination", "Destinations", "notifications", "Send notices to mail, Slack, ntfy and the like."
+            ),
             _page("registry.change", "Changes", "history", "Who changed what, by any door."),
             {"title": "API reference", "icon": "api", "about": "Every route, with examples.", "link": "/api/docs"},
         ],

@@ -52,7 +52,6 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
 # Cookies are shared between the ports of one host, so ours carry their own names.
 SESSION_COOKIE_NAME = "trigate_session"
 CSRF_COOKIE_NAME = "trigate_csrf"
-X_FRAME_OPTIONS = "DENY"
 
 # Only from these does the web server believe X-Forwarded-Proto and X-Forwarded-For.
 TRIGATE_TRUSTED_PROXIES = _networks("TRIGATE_TRUSTED_PROXIES")

@@ -5,13 +5,19 @@ from django.contrib.auth.models import Group, Permission, User
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from gate.models.notifications import Destination
 from registry.admin.site import site
 from registry.models import Change, RulePack, Server, Tool
 from tests.admin.world import make_world, url
 
 MODELS = sorted(site._registry, key=lambda model: model.__name__)
-PEOPLE = (User, Group)
-OPERATIONS = [(model, each.name) for model in MODELS for each in getattr(site._registry[model], "operations", ())]
+PEOPLE = (Destination, User, Group)
+OPERATIONS = [
+    (model, each.name)
+    for model in MODELS
+    if model not in PEOPLE
+    for each in getattr(site._registry[model], "operations", ())
+]
 # What someone who curates one server and one profile may do to their rows.
 CHANGEABLE = {"server", "tool", "trifectalabel", "destructiverule", "profile", "grant", "agent", "flowexception"}
 DELETABLE = {"tool", "trifectalabel", "destructiverule", "grant"}

@@ -9,6 +9,7 @@ from django.utils import timezone
 from guardian.shortcuts import assign_perm
 
 from gate.models import Approval, Conversation, Decision, Stain
+from gate.models.notifications import Destination
 from registry import access
 from registry.credentials import agent_key_issue, person_token_issue
 from registry.curation import exception_save
@@ -50,6 +51,7 @@ def make_world(word):
         exception_save(exception=FlowException(profile=profile, tool=tool, parties=[f"{word}@example.org"])),
         Change.objects.get(model="trifectalabel", object_name=f"{word}/send: writes"),
         RulePack.objects.create(name=f"{word}-pack", definition={"rules": []}),
+        Destination.objects.create(name=f"{word}-mail", user=user),
         conversation,
         approval,
         Stain.objects.create(key=word.encode(), kind="path", target=word, agent=agent, decision=uuid.uuid4(), at=now),

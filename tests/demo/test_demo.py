@@ -21,7 +21,9 @@ def test_a_newcomer_confirms_the_purge_and_denies_the_leak(page, tmp_path):  # n
         demo.open_inbox(page)
         expect(page.locator("article.call")).to_have_count(2)
 
-        answer(page, "lab/update_history", "Allow once")
+        page.get_by_text("Allow once…").click()
+        page.get_by_label("I understand that this cannot be undone").check()
+        answer(page, "lab/update_history", "Confirm and allow")
         demo.says("You allowed the purge once.*The history is gone")
         answer(page, "mail/send_email", "Deny")
         demo.says("You denied the email.*Refused.*stayed in the lab")

@@ -3,6 +3,7 @@ from datetime import timedelta
 
 import pytest
 from django.db import transaction
+from django.test import Client
 from django.utils import timezone
 
 from gate import events
@@ -41,3 +42,16 @@ def hold(bot):
         return approval
 
     return hold
+
+
+@pytest.fixture
+def ada(client, owner):
+    client.force_login(owner)
+    return client
+
+
+@pytest.fixture
+def ben(outsider):
+    client = Client()
+    client.force_login(outsider)
+    return client

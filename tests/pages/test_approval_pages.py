@@ -13,22 +13,9 @@ from django.utils.html import strip_tags
 from guardian.shortcuts import assign_perm
 
 from gate.models import Approval, Decision
-from gate.pages.approvals import PAGE_SIZE
+from gate.pages.queue import PAGE_SIZE
 
 JSON = {"Accept": "application/json"}
-
-
-@pytest.fixture
-def ada(client, owner):
-    client.force_login(owner)
-    return client
-
-
-@pytest.fixture
-def ben(outsider):
-    client = Client()
-    client.force_login(outsider)
-    return client
 
 
 def at(approval, rest=""):
@@ -236,7 +223,7 @@ def test_a_call_whose_hour_ran_out_is_listed_as_expired(ada, hold):
     assert "mail/send from bot Expired" in words(ada.get("/approvals/"))
 
 
-def test_the_inbox_is_paged_oldest_first_in_a_fixed_number_of_queries(ada, hold):
+def test_the_inbox_is_paged_oldest_first_in_a_fixed_number_of_queries(ada, bot, hold):
     def queries():
         with CaptureQueriesContext(connection) as captured:
             ada.get("/approvals/")
@@ -252,7 +239,9 @@ def test_the_inbox_is_paged_oldest_first_in_a_fixed_number_of_queries(ada, hold)
     ids += [add() for _ in range(PAGE_SIZE)]
 
     assert queries() == with_one
-    assert listed(ada.get("/approvals/?page=nonsense")) + listed(ada.get("/approvals/?page=2")) == ids
+    assert [
+        pk for page in ("nonsense", 2) for pk in listed(ada.get("/approvals/", {"agent": bot.pk, "page": page}))
+    ] == ids
 
 
 def test_an_open_page_is_told_what_was_settled_and_what_is_new(ada, hold):

@@ -1,18 +1,27 @@
+import json
 import re
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.accessibility import check_accessibility
 from tests.support.browser import Windows
 from tests.support.inbox import POLICY, RECORD_NOTIFICATIONS, open_inbox, sign_in, tainted_conversation
-from tests.support.live import LiveGate
+from tests.support.live import LiveGate, eventually
+from tests.support.receivers import Receiver, Subscriber
 
-pytestmark = [pytest.mark.live, pytest.mark.browser]
+pytestmark = [pytest.mark.live, pytest.mark.browser, pytest.mark.once]
 
 
 @pytest.fixture(scope="module")
-def gate(browser):
-    with LiveGate(POLICY, workers=2) as gate:
+def receiver():
+    with Receiver() as receiver:
+        yield receiver
+
+
+@pytest.fixture(scope="module")
+def gate(browser, receiver):
+    with LiveGate(POLICY, workers=2, env={"TRIGATE_PUSH_HOSTS": receiver.url}) as gate:
         yield gate
 
 
@@ -47,6 +56,10 @@ def card(page, decision):
 
 def purge(gate, name="h1"):
     return gate.decide("lab/purge", {"id": name})
+
+
+def leak(gate):
+    return gate.decide("lab/send", {"to": "eve@example.com", "body": "The salaries"}, tainted_conversation(gate))
 
 
 def test_a_held_call_arrives_is_announced_once_and_runs_when_allowed(gate, tab):
@@ -133,24 +146,31 @@ def test_a_call_is_answered_from_its_link_on_a_phone_without_script(gate, tab):
     page.goto(held["approval"]["url"])
 
     expect(page.locator(".loss")).to_contain_text("cannot be undone")
-    expect(page.locator(".answers button")).to_have_text(["Allow once", "Deny"])
     assert page.evaluate("document.documentElement.scrollWidth") <= 340
-    page.get_by_role("button", name="Deny").click()
-    expect(page.locator(".outcome")).to_contain_text("Denied by ada")
+    page.get_by_text("Allow once…").click()
+    page.get_by_role("button", name="Confirm and allow").click()
+    page.get_by_label("I understand that this cannot be undone").check()
+    page.get_by_role("button", name="Confirm and allow").click()
+    expect(page.locator(".outcome")).to_contain_text("Allowed once by ada")
 
 
 def test_a_newcomer_chooses_a_password_signs_out_and_comes_back_with_it(gate, page):
-    sign_in(page, gate, "ben")
+    page.goto(gate.link("ben"))
+    check_accessibility(page, "sign-in-link")
+    page.get_by_role("button", name="Sign in as").click()
     expect(page.get_by_text("Nothing is waiting")).to_be_visible()
 
     page.locator("summary").click()
     page.get_by_role("link", name="Password").click()
+    check_accessibility(page, "password")
     for field in page.locator("[type=password]").all():
         field.fill("a staple of the diet")
     page.get_by_role("button", name="Save password").click()
     expect(page.get_by_text("Your password is saved")).to_be_visible()
     page.locator("summary").click()
     page.get_by_role("button", name="Sign out").click()
+    expect(page.get_by_text("You are signed out")).to_be_visible()
+    check_accessibility(page, "sign-in")
     page.get_by_label("Username").fill("ben")
     page.get_by_label("Password").fill("a staple of the diet")
     page.keyboard.press("Enter")
@@ -168,3 +188,105 @@ def test_an_open_admin_tab_is_notified(gate, tab, windows):
     page.wait_for_function("() => notified.length === 1")
     assert page.url.endswith("/admin/")
     expect(page).to_have_title(re.compile(r"^\(1\) "))
+
+
+def test_shortcuts_lead_to_a_button_and_stray_typing_answers_nothing(gate, tab):
+    first, second = leak(gate), leak(gate)
+    page, answers = open_inbox(tab(), gate), []
+    page.on("request", lambda request: request.method == "POST" and answers.append(request.url))
+
+    page.keyboard.press("?")
+    expect(page.get_by_text("Next call, previous call")).to_be_visible()
+    page.keyboard.press("Escape")
+    page.keyboard.type("jjka")
+    expect(card(page, first).get_by_role("button", name="Allow once")).to_be_focused()
+    page.keyboard.type(" pasta\n")
+    expect(card(page, first)).to_be_focused()
+    page.reload()
+    page.keyboard.type("jjd")
+    assert answers == []
+
+    def denied_by_enter():
+        page.keyboard.press("Enter")
+        return answers
+
+    eventually(denied_by_enter, 20)
+    expect(card(page, second)).to_contain_text("Denied by ada")
+    assert len(answers) == 1
+
+
+def test_marked_calls_are_answered_together_and_what_was_made_can_be_revoked(gate, tab):
+    always, doomed, _, _ = leak(gate), purge(gate), purge(gate), purge(gate)
+    page = open_inbox(tab(), gate)
+    expect(page.get_by_role("button", name="Send answers")).to_be_hidden()
+
+    card(page, always).get_by_label("Or mark it").select_option("always")
+    expect(card(page, doomed).locator("option")).to_have_text(["Not marked", "Deny"])
+    card(page, doomed).get_by_label("Or mark it").select_option("deny")
+    card(page, doomed).get_by_text("Allow once…").click()
+    expect(page.locator("[data-marked]")).to_have_text("1 to allow, 1 to deny")
+    page.keyboard.press("?")
+    check_accessibility(page, "inbox")
+    page.get_by_role("button", name="Send answers").click()
+    expect(page.locator(".rows .tag")).to_have_text(["Always allowed by ada", "Denied by ada"])
+    check_accessibility(page, "answered")
+
+    page.get_by_role("link", name="All approvals").click()
+    page.get_by_role("link", name="Deny all").click()
+    check_accessibility(page, "deny-all")
+    page.get_by_role("button", name="Deny them all").click()
+    expect(page.get_by_text("Denied 2 calls from bot.")).to_be_visible()
+
+    page.get_by_role("link", name="Agents").click()
+    page.locator("#exceptions summary").click()
+    check_accessibility(page, "agents")
+    page.get_by_role("button", name="Yes, revoke it").click()
+    expect(page.get_by_text("The exception is revoked")).to_be_visible()
+    page.goto(leak(gate)["approval"]["url"])
+    check_accessibility(page, "call")
+    page.get_by_role("link", name="View as JSON").click()
+    check_accessibility(page, "arguments")
+
+
+# The browser's own subscribing would contact its maker's push service, so it is handed one on loopback instead.
+SUBSCRIBE_ON_LOOPBACK = """(({endpoint, ...keys}) => {
+  const subscription = { toJSON: () => ({ endpoint, keys }), unsubscribe: async () => true };
+  PushManager.prototype.subscribe = PushManager.prototype.getSubscription = async () => subscription;
+})"""
+
+
+def test_the_worker_reaches_a_closed_tab_and_a_webhook_and_doubles_no_open_tab(gate, tab, windows, receiver):
+    admin = windows.open()
+    sign_in(admin, gate)
+    admin.goto(f"{gate.url}/admin/gate/destination/add/")
+    admin.locator("#id_name").fill("Ada's chat")
+    admin.locator("#id_url").fill(f"json://{receiver.host}/hook")
+    admin.locator("#id_user").select_option(label="ada", force=True)
+    admin.locator("[name=_continue]").click()
+    expect(admin.get_by_role("button", name="Send a test")).to_be_visible()
+    check_accessibility(admin, "destination")
+    phone, page = Subscriber(receiver), tab(permissions=["notifications"])
+    page.context.add_init_script(f"{SUBSCRIBE_ON_LOOPBACK}({json.dumps(phone.fields)})")
+    page.goto(f"{gate.url}/notifications/")
+    page.get_by_role("button", name="Notify me with tabs closed").click()
+    expect(page.get_by_role("button", name="Send a test")).to_be_visible()
+    check_accessibility(page, "notifications")
+
+    with page.expect_response("**/announced/") as reported:
+        purge(gate)
+    assert reported.value.status == 204
+    page.goto(f"{gate.url}/healthz")
+    missed = purge(gate)["approval"]
+
+    [pushed] = eventually(phone.messages)
+    assert (pushed["tag"], pushed["url"]) == (missed["id"], missed["url"])
+    assert gate.url in json.loads(eventually(lambda: receiver.at("/hook"))[0].body)["message"]
+    devtools = page.context.new_cdp_session(page)
+    registrations = []
+    devtools.on("ServiceWorker.workerRegistrationUpdated", lambda event: registrations.extend(event["registrations"]))
+    devtools.send("ServiceWorker.enable")
+    eventually(lambda: page.evaluate("true") and registrations, 20)
+    delivery = {"origin": gate.url, "registrationId": registrations[0]["registrationId"], "data": json.dumps(pushed)}
+    devtools.send("ServiceWorker.deliverPushMessage", delivery)
+    shown = "async () => (await (await navigator.serviceWorker.ready).getNotifications()).map(each => each.data)"
+    assert eventually(lambda: page.evaluate(shown), 20) == [missed["url"]]

@@ -18,6 +18,7 @@
   const waiting = () => [...list.querySelectorAll("[data-call]:not([data-settled])")];
   const say = (text) => (document.querySelector("[data-spoken]").textContent = text);
   const element = (name, properties) => Object.assign(document.createElement(name), properties);
+  const parse = (html) => element("template", { innerHTML: html }).content.firstElementChild;
 
   function settle(card, { tone, title, detail }) {
     if ("settled" in card.dataset) return;
@@ -27,6 +28,8 @@
     outcome.append(element("strong", { textContent: title }), element("span", { textContent: detail }));
     footer.append(outcome);
     card.dataset.settled = "";
+    for (const mark of card.querySelectorAll("select")) Object.assign(mark, { value: "", disabled: true });
+    showMarked();
     // The focused button has just been hidden, and the keyboard would lose its place.
     if (hadFocus) outcome.focus({ preventScroll: true });
     if (card === unseen) arrival.hidden = true;
@@ -38,9 +41,28 @@
     if (arrival.hidden) sight.disconnect();
   });
 
-  function add(html) {
-    const card = element("template", { innerHTML: html }).content.firstElementChild;
+  function showMarked() {
+    const line = document.querySelector("[data-marked]");
+    if (!line) return;
+    const marks = [...list.querySelectorAll("select")].map((mark) => mark.value).filter(Boolean);
+    const refused = marks.filter((answer) => ["deny", "never"].includes(answer)).length;
+    line.textContent = `${marks.length - refused} to allow, ${refused} to deny`;
+  }
+
+  function showGroups(groups) {
+    for (const heading of list.querySelectorAll("[data-group]")) {
+      const fresh = groups[heading.dataset.group] && parse(groups[heading.dataset.group]);
+      heading.className = fresh ? fresh.className : "group";
+      heading.querySelector("[data-count]").textContent = fresh ? fresh.querySelector("[data-count]").textContent : "";
+    }
+  }
+
+  function add(html, groups) {
+    const card = parse(html);
     if (document.getElementById(card.id)) return;
+    // Joining its agent's earlier calls would move every call below them.
+    const { agent } = card.dataset;
+    if (list.lastElementChild?.dataset.agent !== agent && groups[agent]) list.append(parse(groups[agent]));
     shownAt.set(card, Date.now());
     for (const button of card.querySelectorAll("button")) {
       button.disabled = true;
@@ -68,7 +90,7 @@
 
   async function fetchChanges() {
     const query = new URLSearchParams(waiting().map((card) => ["shown", card.dataset.call]));
-    if (below) for (const name of ["page", "earlier"]) query.set(name, list.dataset[name]);
+    if (below) for (const name of ["page", "agent", "earlier"]) query.set(name, list.dataset[name]);
     if (!query.size) return;
     const response = await fetch(`${list.dataset.calls}?${query}`);
     if (response.status === 401) return;
@@ -76,7 +98,8 @@
     for (const card of waiting()) if (changes.settled[card.dataset.call]) settle(card, changes.settled[card.dataset.call]);
     if (!below) return;
     if (document.hidden) sweep();
-    changes.cards.forEach(add);
+    for (const html of changes.cards) add(html, changes.groups);
+    showGroups(changes.groups);
     replaceBelow(changes.below);
   }
 
@@ -99,7 +122,9 @@
   }
 
   function sweep() {
-    if (below) for (const card of list.querySelectorAll("[data-settled]")) card.remove();
+    if (!below) return;
+    for (const card of list.querySelectorAll("[data-settled]")) card.remove();
+    for (const heading of list.querySelectorAll("[data-group]:not(:has(+ .call))")) heading.remove();
   }
 
   function complain(text) {
@@ -138,6 +163,7 @@
   }
 
   list.addEventListener("submit", answer);
+  list.addEventListener("change", showMarked);
   arrival?.addEventListener("click", () => {
     unseen.scrollIntoView();
     unseen.focus({ preventScroll: true });

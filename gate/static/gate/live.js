@@ -7,6 +7,7 @@
   const SIGNED_OUT = 4401;
   const ANNOUNCED = "trigate.announced";
   const MUTED = "trigate.muted";
+  const PUSHED = "trigate.pushed";
   const MOST_AT_ONCE = 5;
   const STATES = { live: "Live", lost: "Reconnecting…", out: "Signed out: reload" };
   const canNotify = "Notification" in window && window.isSecureContext;
@@ -73,6 +74,7 @@
     remember(MUTED, isOn());
     if (Notification.permission === "default") await Notification.requestPermission();
     showSwitch();
+    document.dispatchEvent(new CustomEvent("trigate:switch", { detail: isOn() }));
   }
 
   function notify(tag, title, body, address) {
@@ -80,7 +82,7 @@
     try {
       notification = new Notification(title, { body, tag });
     } catch {
-      return; // Phones allow notifications only from a service worker.
+      return false; // Phones allow notifications only from a service worker, so there the push shows it.
     }
     open.set(tag, notification);
     notification.onclick = () => {
@@ -91,26 +93,39 @@
       if (card) card.focus();
       else window.open(address);
     };
+    return true;
+  }
+
+  // What a tab has shown is not pushed to this browser as well.
+  function report(shown) {
+    if (!shown.length || !recall(PUSHED)) return;
+    const headers = { "X-CSRFToken": document.cookie.match(/(?:^|; )trigate_csrf=(\w+)/)?.[1] };
+    const body = new URLSearchParams(shown.map(({ id }) => ["tag", id]));
+    fetch("/notifications/announced/", { method: "POST", headers, body, keepalive: true }).catch(() => {});
+  }
+
+  function announceCalls(fresh) {
+    const single = latest.calls.filter((call) => open.has(call.id)).length;
+    if (fresh.length && single + fresh.length > MOST_AT_ONCE) {
+      return notify("many", `${latest.answerable} calls wait for your answer`, "Open your approvals.", "/approvals/") ? fresh : [];
+    }
+    return fresh.filter(({ id, agent, tool }) =>
+      notify(id, `${agent} waits for your answer`, `It wants to call ${tool}.`, `/approvals/${id}/`),
+    );
   }
 
   function announce() {
     if (!isAnnouncer || !latest) return;
-    const { calls, answerable } = latest;
+    const { calls } = latest;
     const known = recall(ANNOUNCED) ?? [];
     const fresh = calls.filter((call) => !known.includes(call.id));
     const drift = (latest.drift ?? []).filter((notice) => !known.includes(notice.id));
     remember(ANNOUNCED, [...[...fresh, ...drift].map((each) => each.id), ...known].slice(0, 1000));
     if (!isOn()) return;
-    for (const { id, server, url } of drift.slice(0, MOST_AT_ONCE)) {
-      notify(id, `Tools of ${server} have changed`, "They are held until you review them.", url);
-    }
-    if (fresh.length > MOST_AT_ONCE) {
-      notify("many", `${answerable} calls wait for your answer`, "Open your approvals.", "/approvals/");
-      return;
-    }
-    for (const { id, agent, tool } of fresh) {
-      notify(id, `${agent} waits for your answer`, `It wants to call ${tool}.`, `/approvals/${id}/`);
-    }
+    const servers = drift
+      .slice(0, MOST_AT_ONCE)
+      .filter(({ id, server, url }) => notify(id, `Tools of ${server} have changed`, "They are held until you review them.", url));
+    report([...servers, ...announceCalls(fresh)]);
   }
 
   // What had drifted before this page was opened is on the admin's home already.

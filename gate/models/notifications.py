@@ -1,0 +1,113 @@
+"""Where notices go when no tab is open, and which of them have yet to be sent."""
+
+from django.conf import settings
+from django.contrib.auth.models import Group, User
+from django.db import models
+from django.utils import timezone
+
+from registry.fields import JsonTextField
+
+
+class Notice(models.Model):
+    """Something to tell people of. It holds only ids: the message is written when it is sent."""
+
+    class Kind(models.TextChoices):
+        CALL = "call"
+        DRIFT = "drift"
+        TEST = "test"
+
+    kind = models.CharField(max_length=8, choices=Kind)
+    tag = models.CharField(max_length=64, unique=True, help_text="What an open tab calls the same notice.")
+    # Not foreign keys, so that a notice never stands in the way of deleting either.
+    approval_id = models.UUIDField(null=True, db_index=True)
+    server_id = models.BigIntegerField(null=True)
+    addressed = models.BooleanField(default=False, db_index=True)
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.tag}"
+
+
+class Channel(models.Model):
+    """One place that is sent messages, with the notices that wait for it."""
+
+    ciphertext = models.TextField(editable=False)
+    waiting = models.ManyToManyField(Notice, editable=False, related_name="%(class)ss")
+    queued_at = models.DateTimeField(null=True, editable=False)
+    quiet_until = models.DateTimeField(default=timezone.now, editable=False)
+    failures = models.PositiveIntegerField(default=0, editable=False)
+    last_error = models.CharField(max_length=200, blank=True, editable=False)
+    last_error_at = models.DateTimeField(null=True, editable=False)
+    last_sent_at = models.DateTimeField(null=True, editable=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        abstract = True
+
+    def audience(self) -> list[User]:
+        """It is told of whatever any of these people can act on."""
+        raise NotImplementedError
+
+
+class Destination(Channel):
+    """An Apprise URL, kept encrypted."""
+
+    name = models.CharField(max_length=64, unique=True)
+    service = models.CharField(max_length=32, editable=False, help_text="The URL's scheme.")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, blank=True, related_name="+")
+    group = models.ForeignKey(Group, models.CASCADE, null=True, blank=True, related_name="+")
+    paused = models.BooleanField(default=False, help_text="Only tests are sent.")
+
+    class Meta:
+        ordering = ["name"]
+        default_permissions = ()
+        constraints = [
+            models.CheckConstraint(
+                condition=models.Q(user=None) ^ models.Q(group=None),
+                name="destination_has_one_audience",
+                violation_error_message="Choose either a user or a group.",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def audience(self) -> list[User]:
+        if self.paused:
+            return []
+        people = User.objects.filter(pk=self.user_id) if self.user_id else User.objects.filter(groups=self.group_id)
+        return list(people.filter(is_active=True))
+
+
+class PushSubscription(Channel):
+    """A browser's address at its push service, and its keys, kept encrypted."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="push_subscriptions")
+    digest = models.CharField(max_length=64, unique=True, help_text="Of the address.")
+    host = models.CharField(max_length=300)
+    announced = JsonTextField(default=list, help_text="The tags that an open tab of this browser has shown lately.")
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"{self.user} at {self.host}"
+
+    def audience(self) -> list[User]:
+        return [self.user] if self.user.is_active else []
+
+
+class PushKey(models.Model):
+    """The install's one VAPID key pair. Browsers bind their subscriptions to it."""
+
+    public = models.CharField(max_length=100)
+    ciphertext = models.TextField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.public

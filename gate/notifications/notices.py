@@ -1,0 +1,86 @@
+"""Finds what people have not been told, and who is to hear of it.
+
+Holding a call writes nothing for this: the worker reads the pending approvals, so none is missed while it is down.
+"""
+
+import uuid
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Exists, OuterRef
+from django.utils import timezone
+
+from gate.access import approvals_answerable
+from gate.drift import drift_tag
+from gate.models import Approval
+from gate.models.notifications import Destination, Notice, PushSubscription
+from registry.access import tools_changeable
+from registry.drift import has_drifted
+from registry.models import Server, ServerStatus
+
+AnyChannel = Destination | PushSubscription
+CHANNELS: tuple[type[AnyChannel], ...] = (Destination, PushSubscription)
+
+# Time for the rest of a burst to arrive, and for an open tab to say that it has shown the call.
+GATHER = timedelta(seconds=2)
+KEEP_FOR = timedelta(days=7)
+MOST_AT_ONCE = 2000
+
+
+def drift_note(*, server: Server, **_: Any) -> None:
+    at = ServerStatus.objects.filter(server_id=server.pk).values_list("drifted_at", flat=True).first()
+    Notice.objects.get_or_create(
+        tag=drift_tag(server.pk, at), defaults={"kind": Notice.Kind.DRIFT, "server_id": server.pk}
+    )
+
+
+def calls_note() -> None:
+    pending = Approval.objects.in_state(Approval.State.PENDING)
+    new = pending.filter(~Exists(Notice.objects.filter(approval_id=OuterRef("pk"))))
+    rows = new.values_list("pk", "created_at")[:MOST_AT_ONCE]
+    notices = [Notice(kind=Notice.Kind.CALL, tag=str(pk), approval_id=pk, at=at) for pk, at in rows]
+    Notice.objects.bulk_create(notices, ignore_conflicts=True)
+
+
+def notices_address() -> None:
+    """Leaves each new notice with every channel whose people can act on it."""
+    unaddressed = Notice.objects.filter(addressed=False)
+    if not unaddressed.filter(at__lte=timezone.now() - GATHER).exists():
+        return
+    notices = list(unaddressed.order_by("pk")[:MOST_AT_ONCE])
+    channels: list[AnyChannel] = [*Destination.objects.all(), *PushSubscription.objects.select_related("user")]
+    # Worked out before the transaction, which on SQLite makes decisions wait.
+    shares = [(channel, share) for channel in channels if (share := concerning(channel.audience(), notices))]
+    with transaction.atomic():
+        if unaddressed.filter(pk__in=[notice.pk for notice in notices]).update(addressed=True) != len(notices):
+            # Another node has taken some of them.
+            transaction.set_rollback(True)
+            return
+        for channel, share in shares:
+            channel.waiting.add(*share)
+    Notice.objects.filter(at__lt=timezone.now() - KEEP_FOR).delete()
+
+
+def concerning(people: Iterable[User], notices: Sequence[Notice]) -> list[Notice]:
+    """The notices that are still news, and that any of these people can act on."""
+    calls = {notice.approval_id for notice in notices if notice.approval_id}
+    servers = {notice.server_id for notice in notices if notice.server_id}
+    theirs: set[object] = set()
+    for user in people:
+        if left := calls - theirs:
+            pending = Approval.objects.in_state(Approval.State.PENDING) & approvals_answerable(user)
+            theirs.update(pending.filter(pk__in=left).values_list("pk", flat=True))
+        if servers - theirs:
+            held = tools_changeable(user).filter(has_drifted(), server__in=servers, server__retired=False)
+            theirs.update(held.values_list("server", flat=True))
+    return [each for each in notices if each.kind == Notice.Kind.TEST or (each.approval_id or each.server_id) in theirs]
+
+
+@transaction.atomic
+def channel_test(*, channel: AnyChannel) -> None:
+    """Has the worker send a test at once, even to a channel that is backing off."""
+    channel.waiting.add(Notice.objects.create(kind=Notice.Kind.TEST, tag=f"test-{uuid.uuid4()}", addressed=True))
+    type(channel).objects.filter(pk=channel.pk).update(quiet_until=timezone.now(), queued_at=None)

@@ -1,0 +1,106 @@
+"""Queues and sends messages. django-q may deliver a task twice, and every node runs the watcher."""
+
+import logging
+import time
+from datetime import timedelta
+from typing import Any
+
+from django.apps import apps
+from django.db import close_old_connections
+from django.db.models import Q
+from django.utils import timezone
+from django_q.tasks import async_task
+
+from gate.models.notifications import Destination, Notice, PushSubscription
+from gate.notifications import destinations, push
+from gate.notifications.messages import GoneError, Message, NotSentError, message_for
+from gate.notifications.notices import CHANNELS, AnyChannel, calls_note, concerning, notices_address
+from registry.encryption import UnreadableSecretError
+
+WATCH_SECONDS = 1.0
+# After a message, whatever else comes up in this time goes into the next one.
+PAUSES = {Destination: timedelta(seconds=60), PushSubscription: timedelta(seconds=15)}
+FIRST_RETRY = timedelta(seconds=10)
+LONGEST_RETRY = timedelta(minutes=10)
+# A task that has not finished by now went down with its worker.
+LOST_AFTER = timedelta(minutes=2)
+
+logger = logging.getLogger(__name__)
+
+
+def watch() -> None:
+    """Runs beside the cluster, whose own schedules fire only twice a minute."""
+    is_failing = False
+    while True:
+        time.sleep(WATCH_SECONDS)
+        try:
+            close_old_connections()
+            messages_queue()
+        except Exception as error:
+            if not is_failing:
+                logger.warning("Notifications are delayed: %s", error)
+            is_failing = True
+        else:
+            is_failing = False
+
+
+def messages_queue() -> None:
+    if not any(model.objects.exists() for model in CHANNELS):
+        return
+    calls_note()
+    notices_address()
+    now = timezone.now()
+    for model in CHANNELS:
+        idle = model.objects.filter(Q(queued_at=None) | Q(queued_at__lt=now - LOST_AFTER), quiet_until__lte=now)
+        for pk in list(idle.filter(waiting__isnull=False).order_by().values_list("pk", flat=True).distinct()):
+            if idle.filter(pk=pk).update(queued_at=now):
+                async_task("gate.notifications.tasks.send_task", model._meta.label_lower, pk, group="notify")
+
+
+def send_task(label: str, pk: int) -> str:
+    """django-q stores the arguments and the result in the clear, so they hold no address."""
+    now = timezone.now()
+    row = apps.get_model(label).objects.filter(pk=pk)
+    claimed = row.filter(quiet_until__lte=now).update(quiet_until=now + LOST_AFTER)
+    if not claimed or (channel := row.first()) is None:
+        return "Not due."
+    outcome: dict[str, Any]
+    try:
+        sent = _send_waiting(channel)
+    except GoneError:
+        row.delete()
+        return "The subscription has ended, and was dropped."
+    except (NotSentError, UnreadableSecretError) as error:
+        logger.warning("Could not notify %s: %s", channel, error)
+        now, delay = timezone.now(), min(FIRST_RETRY * 2 ** min(channel.failures, 16), LONGEST_RETRY)
+        outcome = {"failures": channel.failures + 1, "last_error": str(error), "last_error_at": now}
+        row.update(queued_at=None, quiet_until=now + delay, **outcome)
+        return "Not sent; it will be tried again."
+    now = timezone.now()
+    outcome = {"failures": 0, "last_sent_at": now} if sent else {}
+    is_pausing = sent - {Notice.Kind.TEST}
+    row.update(queued_at=None, quiet_until=now + PAUSES[type(channel)] if is_pausing else now, **outcome)
+    return f"Sent {len(sent)}."
+
+
+def _send_waiting(channel: AnyChannel) -> set[str]:
+    """One message for each kind of notice. Returns the kinds that were sent."""
+    shown = set(channel.announced) if isinstance(channel, PushSubscription) else set()
+    sent = set()
+    for kind in (Notice.Kind.TEST, Notice.Kind.CALL, Notice.Kind.DRIFT):
+        waiting = list(channel.waiting.filter(kind=kind).order_by("pk")[:20_000])
+        if kind == Notice.Kind.TEST:
+            # A test is tried once: whoever asked for it is watching.
+            channel.waiting.remove(*waiting)
+        if news := concerning(channel.audience(), [each for each in waiting if each.tag not in shown]):
+            _send(channel, message_for(news))
+            sent.add(str(kind))
+        channel.waiting.remove(*waiting)
+    return sent
+
+
+def _send(channel: AnyChannel, message: Message) -> None:
+    if isinstance(channel, PushSubscription):
+        push.send(channel, message)
+    else:
+        destinations.send(channel, message)

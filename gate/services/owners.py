@@ -1,0 +1,20 @@
+"""What an owner can do to an agent of their own."""
+
+from django.utils import timezone
+
+from gate.models import Approval
+from gate.services import ledger
+from gate.services.approvals import approvals_expire
+from registry.credentials import credential_revoke
+from registry.models import Agent
+
+
+def agent_revoke(*, agent: Agent) -> None:
+    """Retires it and ends its held calls. Its keys go too, so that they stay dead if it is ever brought back."""
+    with ledger.writing():
+        ledger.meter_charge(agent.pk, timezone.now(), 0)
+        agent.retired = True
+        agent.save(update_fields=["retired"])
+        for key in agent.keys.filter(revoked_at=None):
+            credential_revoke(credential=key)
+        approvals_expire(Approval.objects.filter(agent=agent, expires_at__gt=timezone.now()))
