@@ -17,6 +17,7 @@ _django: Any = get_wsgi_application()
 from gate.api.direct import direct_handler  # noqa: E402
 from gate.api.holding import HoldingApplication  # noqa: E402
 from gate.bell import bell  # noqa: E402
+from gate.client.hook.clients import HOOKS  # noqa: E402
 from gate.intake import Intake  # noqa: E402
 from gate.pages.routing import websocket_application  # noqa: E402
 from gate.proxy import upstreams  # noqa: E402
@@ -32,6 +33,7 @@ _doors: dict[str, Any] = {
     "/mcp": gateway,
     "/mcp/": gateway,
 }
+_doors |= dict.fromkeys((f"/api/v1/hooks/{client}" for client in HOOKS), HoldingApplication(direct_handler))
 _doors |= dict.fromkeys(("/access/v1/evaluation", "/access/v1/evaluations"), HoldingApplication(_django))
 
 

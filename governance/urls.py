@@ -7,6 +7,7 @@ from governance.health import health
 urlpatterns = [
     path("healthz", health, name="health"),
     path("admin/", admin.site.urls),
+    path("api/v1/hooks/", include("gate.hooks.urls")),
     path("api/", include("gate.api.urls")),
     path("", include("gate.api.authzen.urls")),
     path("", include("gate.pages.urls")),

@@ -16,13 +16,17 @@ class Conversation(models.Model):
     mark_count = models.PositiveIntegerField(default=0)
     sighted_bytes = models.PositiveIntegerField(default=0)
     lost_records = models.BooleanField(default=False, help_text="A result had too many records, so every edit asks.")
+    is_hooked = models.BooleanField(default=False, help_text="A coding agent's hook reports on it.")
     started_at = models.DateTimeField()
     active_at = models.DateTimeField(help_text="The last call, to the minute.")
     ended_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
         default_permissions = ("view",)
-        indexes = [models.Index(fields=["agent", "active_at"])]
+        indexes = [
+            models.Index(fields=["agent", "active_at"]),
+            models.Index(fields=["agent"], condition=models.Q(is_hooked=True), name="hooked_conversations"),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["agent", "name"], condition=models.Q(ended_at=None), name="one_live_conversation_per_name"

@@ -1,5 +1,6 @@
 """Has a tool call, a prompt or a resource read decided."""
 
+from dataclasses import replace
 from typing import Any
 
 from gate.models import Decision
@@ -7,7 +8,7 @@ from gate.policy.model import Call
 from gate.policy.text import excerpt
 from gate.policy.verdict import Outcome, Reason
 from gate.proxy import offering, revisions, rpc
-from gate.proxy.conversation import conversation_of
+from gate.proxy.conversation import placement_of
 from gate.proxy.offering import Entry
 from gate.proxy.requests import Allowed, Held, Plan, Request
 from gate.proxy.rpc import Json, RpcError
@@ -45,8 +46,11 @@ def call_of(request: Request) -> tuple[Entry | None, Call]:
 def decided(request: Request, entry: Entry | None, call: Call) -> Plan:
     # The client's tool-use id is not passed as `call_id`: a hook that had decided under that id, or a client that
     # retries a call which never ran, would turn this call into a replay.
+    placed = placement_of(request)
+    call = replace(call, guarded=placed.guarded) if placed.guarded else call
+    question = Question(call, "gateway", placed.conversation, is_unmatched=placed.is_unmatched)
     try:
-        decision = decision_make(caller=request.caller, question=Question(call, "gateway", conversation_of(request)))
+        decision = decision_make(caller=request.caller, question=question)
     except RateLimitedError as error:
         return refusal(request, rpc.RATE_LIMITED, str(error))
     if entry is None or decision.reason == Reason.NOT_GRANTED:

@@ -7,7 +7,7 @@ from django.utils import timezone
 from gate.models import Approval
 from gate.policy.model import Call
 from gate.proxy import calls, offering, rpc
-from gate.proxy.conversation import conversation_of
+from gate.proxy.conversation import placement_of
 from gate.proxy.names import exposed_name
 from gate.proxy.requests import Plan, Request
 from gate.services import ledger
@@ -51,7 +51,7 @@ def resume_plan(request: Request) -> Plan:
 def _resumed(request: Request, approval: Approval | None) -> Plan:
     if approval is None:
         return rpc.tool_error("This agent has no held call with that id.")
-    if approval.conversation.name != conversation_of(request):
+    if approval.conversation.name != placement_of(request).conversation:
         # Its result would reach a conversation that its labels did not join.
         return rpc.tool_error("That call was held in another conversation. Make it again in this one.")
     is_gone = approval.arguments is None or approval.conversation.ended_at

@@ -1,5 +1,6 @@
 """Finds, grows and ends conversations."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from django.contrib.auth.models import User
@@ -8,6 +9,7 @@ from django.utils import timezone
 
 from gate.models import Approval, Conversation
 from gate.policy.facts import Sources
+from gate.policy.leaks import Credential
 from gate.services import ledger
 from gate.services.approvals import approvals_expire
 from gate.services.callers import Caller
@@ -20,18 +22,53 @@ DEFAULT = ""
 _TOUCH_EVERY = timedelta(minutes=1)
 
 
-def conversation_open(*, caller: Caller, name: str, now: datetime) -> LiveConversation:
+def conversation_open(*, caller: Caller, name: str, now: datetime, is_hooked: bool = False) -> LiveConversation:
     """The agent's live conversation of this name, begun if need be. The agent must be locked."""
     found = ledger.conversation_look_up(caller.agent_id, name)
     if found and name == DEFAULT and _has_idled(found, caller.agent.profile.idle_hours, now):
         _end(found.id, now)
         found = None
     if found is None:
-        begun = Conversation.objects.create(agent_id=caller.agent_id, name=name, started_at=now, active_at=now)
-        return LiveConversation(begun.pk, {}, False, now)
+        begun = Conversation.objects.create(
+            agent_id=caller.agent_id, name=name, is_hooked=is_hooked, started_at=now, active_at=now
+        )
+        return LiveConversation(begun.pk, {}, False, now, is_hooked=is_hooked)
+    if is_hooked and not found.is_hooked:
+        Conversation.objects.filter(pk=found.id).update(is_hooked=True)
     if now - found.active_at > _touch_every(caller.agent.profile.idle_hours):
         Conversation.objects.filter(pk=found.id).update(active_at=now)
     return found
+
+
+def conversations_live(*, caller: Caller, now: datetime) -> list[LiveConversation]:
+    """The agent's named conversations that have not idled. The agent must be locked."""
+    hours = caller.agent.profile.idle_hours
+    rows = Conversation.objects.filter(agent_id=caller.agent_id, ended_at=None).exclude(name=DEFAULT)
+    if hours:
+        rows = rows.filter(active_at__gte=now - timedelta(hours=hours) - _touch_every(hours))
+    return [
+        LiveConversation(
+            row.pk,
+            row.sources,
+            row.was_held,
+            row.active_at,
+            [Credential(*each) for each in row.credentials],
+            is_hooked=row.is_hooked,
+        )
+        for row in rows
+    ]
+
+
+def pooled(conversation: LiveConversation, others: list[LiveConversation]) -> LiveConversation:
+    """The conversation as if it had also seen what the others have. Nothing that vouches is pooled."""
+    if not others:
+        return conversation
+    sources: dict[str, dict[str, str]] = {}
+    for each in (*others, conversation):
+        for label, tools in each.sources.items():
+            sources.setdefault(label, {}).update(tools)
+    credentials = {seen.fingerprint: seen for each in (*others, conversation) for seen in each.credentials}
+    return replace(conversation, sources=sources, credentials=list(credentials.values()))
 
 
 def conversation_learn(*, conversation: LiveConversation, sources: Sources) -> None:

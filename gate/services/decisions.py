@@ -3,11 +3,12 @@
 import secrets
 import uuid
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db.models import F
 from django.utils import timezone
 
+from gate.audit.counters import decision_count
 from gate.models import Decision
 from gate.policy import engine
 from gate.policy.admission import Context
@@ -39,6 +40,11 @@ class Question:
     door: str
     conversation: str = conversations.DEFAULT
     call_id: str = ""
+    repeats_within: timedelta | None = None
+    """How long after an allowed call its `call_id` still gets the same decision. Default: always."""
+    is_hooked: bool = False
+    is_unmatched: bool = False
+    """It could come from any of the agent's live conversations."""
 
 
 def decision_make(*, caller: Caller, question: Question) -> Decision:
@@ -58,10 +64,16 @@ def decision_make(*, caller: Caller, question: Question) -> Decision:
             caller = Caller(caller.agent_id, policy_at(version))
             examination, settings = _examine(caller, call, now), settings_watchlist(caller.policy, caller.agent_id)
             leaks = settings.leaks_in(arguments)
-        conversation = conversations.conversation_open(caller=caller, name=question.conversation, now=now)
-        if not examination.refusal and (earlier := _allowed_before(caller, question, conversation, digest)):
+        conversation = conversations.conversation_open(
+            caller=caller, name=question.conversation, now=now, is_hooked=question.is_hooked
+        )
+        if not examination.refusal and (earlier := _allowed_before(caller, question, conversation, digest, now)):
             return earlier
 
+        others = conversations.conversations_live(caller=caller, now=now) if question.is_unmatched else []
+        # Its result reaches one of the hooks' conversations, and nobody can tell which.
+        learners = [conversation, *(other for other in others if other.is_hooked)]
+        conversation = conversations.pooled(conversation, others)
         is_default = question.conversation == conversations.DEFAULT
         facts = facts_load(examination=examination, conversation=conversation, is_default=is_default, digest=digest)
         facts = replace(facts, leaks=(*leaks, *facts.leaks)) if leaks else facts
@@ -70,11 +82,12 @@ def decision_make(*, caller: Caller, question: Question) -> Decision:
             verdict = replace(verdict, outcome=Outcome.DENY, reason=Reason.TOO_MANY_HELD)
         decision = _entry(caller, question, verdict, now)
         decision.conversation_id, decision.arguments, decision.digest = conversation.id, arguments, digest
-        _carry_out(decision, verdict, conversation)
+        _carry_out(decision, verdict, conversation, learners)
         if facts.leaks:
             decision.arguments = withheld(arguments, [settings, seen_watchlist(conversation)])
             decision.basis = {**decision.basis, "withheld": True}
         ledger.decision_append(decision)
+    decision_count(decision)
     return decision
 
 
@@ -82,12 +95,16 @@ def _examine(caller: Caller, call: Call, now: datetime) -> engine.Examination:
     return engine.examine(call, Context(caller.agent, caller.policy, now))
 
 
-def _allowed_before(caller: Caller, question: Question, conversation: LiveConversation, digest: str) -> Decision | None:
+def _allowed_before(
+    caller: Caller, question: Question, conversation: LiveConversation, digest: str, now: datetime
+) -> Decision | None:
     if not question.call_id:
         return None
     # Repeats the index's condition, which SQLite needs in order to use it.
     same_id = Decision.objects.exclude(call_id="").filter(agent_id=caller.agent_id, call_id=question.call_id)
     repeats = same_id.filter(digest=digest, outcome=Outcome.ALLOW).order_by()
+    if question.repeats_within:
+        repeats = repeats.filter(at__gt=now - question.repeats_within)
     return next((decision for decision in repeats if decision.conversation_id == conversation.id), None)
 
 
@@ -118,10 +135,15 @@ def _place(call: Call) -> dict[str, object]:
     return {name: value for name, value in given.items() if value}
 
 
-def _carry_out(decision: Decision, verdict: Verdict, conversation: LiveConversation) -> None:
+def _carry_out(
+    decision: Decision, verdict: Verdict, conversation: LiveConversation, learners: list[LiveConversation]
+) -> None:
     if verdict.outcome is Outcome.ALLOW:
-        sources = sources_after(conversation.sources, verdict.labels, str(decision.id))
-        conversations.conversation_learn(conversation=conversation, sources=sources)
+        for learner in learners:
+            sources = sources_after(learner.sources, verdict.labels, str(decision.id))
+            conversations.conversation_learn(conversation=learner, sources=sources)
+        if shared := [learner.id for learner in learners if learner.id != conversation.id]:
+            decision.basis = {**decision.basis, "shared_with": shared}
         approvals.approvals_spend(conversation=conversation, digest=decision.digest)
         if verdict.stains:
             stains_add(targets=verdict.stains, agent_id=decision.agent_id, decision=decision.id, now=decision.at)

@@ -29,9 +29,10 @@ _METER = """
     RETURNING paid_until, (SELECT version FROM registry_policyversion)
 """
 _CONVERSATION = """
-    SELECT id, sources, was_held, active_at, credentials, lost_records FROM gate_conversation
+    SELECT id, sources, was_held, active_at, credentials, lost_records, is_hooked FROM gate_conversation
     WHERE agent_id = %s AND name = %s AND ended_at IS NULL
 """
+_HOOKED = "SELECT 1 FROM gate_conversation WHERE agent_id = %s AND is_hooked LIMIT 1"
 _DECISION_FIELDS = [field for field in Decision._meta.concrete_fields if not field.primary_key]
 _PLAIN_TYPES = (models.CharField, models.TextField, models.BooleanField, models.IntegerField)
 # With whether the database takes the value as it is.
@@ -52,6 +53,7 @@ class LiveConversation:
     active_at: datetime
     credentials: Sequence[Credential] = ()
     lost_records: bool = False
+    is_hooked: bool = False
 
 
 @contextmanager
@@ -81,7 +83,13 @@ def conversation_look_up(agent_id: int, name: str) -> LiveConversation | None:
         return None
     active_at = row[3] if row[3].tzinfo else row[3].replace(tzinfo=UTC)
     credentials = [Credential(*each) for each in json.loads(row[4])]
-    return LiveConversation(row[0], json.loads(row[1]), bool(row[2]), active_at, credentials, bool(row[5]))
+    return LiveConversation(
+        row[0], json.loads(row[1]), bool(row[2]), active_at, credentials, bool(row[5]), bool(row[6])
+    )
+
+
+def uses_hooks(agent_id: int) -> bool:
+    return _row(_HOOKED, [agent_id]) is not None
 
 
 def decision_append(decision: Decision) -> None:

@@ -28,10 +28,10 @@ def rate_check(caller: Caller, now: datetime) -> None:
         _refused.pop(caller.agent_id, None)
 
 
-def rate_charge(caller: Caller, now: datetime) -> int | None:
+def rate_charge(caller: Caller, now: datetime, requests: float = 1) -> int | None:
     """Locks the agent and counts one request against its rate. Returns the policy's version."""
     rate = caller.agent.profile.calls_per_minute
-    owed, version = ledger.meter_charge(caller.agent_id, now, _MINUTE / rate)
+    owed, version = ledger.meter_charge(caller.agent_id, now, requests * _MINUTE / rate)
     # The margin absorbs rounding, and the moment by which a concurrent call's clock was read earlier.
     if (excess := owed - _MINUTE - 0.5 * _MINUTE / rate) > 0:
         _refused[caller.agent_id] = caller.policy.version, now.timestamp() + excess

@@ -20,13 +20,13 @@ class NotAllowedError(Exception):
         super().__init__("This call was not allowed, so it has no result.")
 
 
-def prompt_report(*, caller: Caller, conversation: str, text: str) -> None:
+def prompt_report(*, caller: Caller, conversation: str, text: str, is_hooked: bool = False) -> None:
     """Only for text that the user typed: whatever stands in it is vouched for."""
     rate_check(caller, timezone.now())
     reduction, now = reduce_prompt(text, fingerprints()), timezone.now()
     with ledger.writing():
         rate_charge(caller, now)
-        opened = conversations.conversation_open(caller=caller, name=conversation, now=now)
+        opened = conversations.conversation_open(caller=caller, name=conversation, now=now, is_hooked=is_hooked)
     evidence_store(agent_id=caller.agent_id, conversation_id=opened.id, reduction=reduction)
 
 

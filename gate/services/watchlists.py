@@ -56,15 +56,16 @@ def credentials_found(text: str, source: str) -> list[Credential]:
 
 
 def credentials_store(*, decision: Decision, found: list[Credential]) -> None:
-    conversation = Conversation.objects.filter(pk=decision.conversation_id)
+    readers = Conversation.objects.filter(pk__in=[decision.conversation_id, *decision.basis.get("shared_with", ())])
     with ledger.writing():
         ledger.meter_charge(decision.agent_id, timezone.now(), 0)
-        known = [Credential(*each) for each in conversation.values_list("credentials", flat=True).get()]
-        both: dict[int, Credential] = {}
-        for each in chain(known, found):
-            both.setdefault(each.fingerprint, each)
-        if len(known) < len(both):
-            conversation.update(credentials=list(both.values())[: MOST_CREDENTIALS + 1])
+        for pk, stored in list(readers.values_list("pk", "credentials")):
+            known = [Credential(*each) for each in stored]
+            both: dict[int, Credential] = {}
+            for each in chain(known, found):
+                both.setdefault(each.fingerprint, each)
+            if len(known) < len(both):
+                Conversation.objects.filter(pk=pk).update(credentials=list(both.values())[: MOST_CREDENTIALS + 1])
 
 
 def _settings_credentials() -> Iterator[Credential]:

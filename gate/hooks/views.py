@@ -1,0 +1,82 @@
+from typing import Any
+
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
+from rest_framework.exceptions import NotFound, ValidationError
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from gate.api.authentication import IsAgent, agent_of
+from gate.api.fields import AnyJson, Identifier, Seconds, StrictSerializer
+from gate.api.holding import HOLD_HEADER
+from gate.api.serializers import DecisionSerializer, ErrorSerializer
+from gate.api.wire import ResultParser
+from gate.client.hook.clients import HOOKS
+from gate.hooks.events import EventError
+from gate.hooks.handling import Answer, Report, handle
+
+
+def _path(**options: Any) -> serializers.CharField:
+    return serializers.CharField(allow_blank=True, trim_whitespace=False, max_length=4096, **options)
+
+
+class HookReportSerializer(StrictSerializer):
+    event = AnyJson(help_text="What the client gave its hook, unchanged.")
+    home = _path(required=False, help_text="The user's home folder.")
+    project = _path(required=False, help_text="The project's root, if the event does not say it.")
+    guarded = serializers.ListField(
+        child=_path(), required=False, max_length=64, help_text="Full paths and addresses that no call may name."
+    )
+    gateway = Identifier(required=False, help_text="What the client's MCP settings call the gateway: `trigate`.")
+    wait = Seconds(required=False, min_value=0, help_text="The most of the profile's `hold_seconds` to wait.")
+
+
+class HookAnswerSerializer(serializers.Serializer[Answer]):
+    proceed = serializers.BooleanField()
+    message = serializers.CharField(allow_blank=True, help_text="For the model, if the call may not proceed.")
+    decision = DecisionSerializer(allow_null=True, help_text="Null for a prompt, a result or a call to the gateway.")
+
+
+_REPORT, _ANSWER = HookReportSerializer(), HookAnswerSerializer()
+_SHAPES: dict[str, Any] = {
+    "parameters": [OpenApiParameter("client", location=OpenApiParameter.PATH, enum=list(HOOKS))],
+    "request": HookReportSerializer,
+    "responses": {200: HookAnswerSerializer, **dict.fromkeys((400, 401, 403, 404, 413, 429, 503), ErrorSerializer)},
+}
+
+
+class HookView(APIView):
+    permission_classes = [IsAgent]
+
+    @extend_schema(operation_id="hook", summary="Pass on a coding agent's hook event", **_SHAPES)
+    def post(self, request: Request, client: str) -> Response:
+        """A prompt or a result is recorded, and a tool call is decided."""
+        if client not in HOOKS:
+            raise NotFound(f"There is no hook for that client. Use one of: {', '.join(HOOKS)}.")
+        caller, given = agent_of(request), _REPORT.run_validation(request.data)
+        if not isinstance(given["event"], dict):
+            raise ValidationError({"event": "Expected an object."})
+        seconds = min(given.pop("wait", 0), caller.agent.profile.hold_seconds)
+        guarded = tuple(filter(None, given.pop("guarded", ())))
+        try:
+            answer = handle(caller, Report(client, guarded=guarded, **given))
+        except EventError as error:
+            raise ValidationError({"event": str(error)}) from None
+        held = seconds and answer.decision and answer.decision.approval_id
+        return Response(_ANSWER.to_representation(answer), headers=self._hold(held, seconds) if held else None)
+
+    def _hold(self, approval: object, seconds: float) -> dict[str, str]:
+        return {HOLD_HEADER: f"{approval} {seconds}"}
+
+
+class HookResultView(HookView):
+    parser_classes = [ResultParser]
+
+    @extend_schema(operation_id="hook_result", summary="Pass on a hook event that holds a result", **_SHAPES)
+    def post(self, request: Request, client: str) -> Response:
+        """The same, but it takes a large event, keeps no decision waiting, and never waits itself."""
+        return super().post(request, client)
+
+    def _hold(self, approval: object, seconds: float) -> dict[str, str]:
+        return {}

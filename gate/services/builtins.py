@@ -1,0 +1,27 @@
+"""Brings up for review the built-in tools that a client has gained since its catalog entry was written."""
+
+from gate.services import ledger
+from gate.services.callers import Caller
+from registry.changes import acting
+from registry.curation import declared_definition
+from registry.drift import drift_announce
+from registry.models import Server, Tool
+from registry.offers import TOOL, kind_of
+
+MOST_UNREVIEWED = 50
+
+
+def builtin_sighted(*, caller: Caller, client: str, name: str) -> None:
+    """Adds it, inactive and without labels. The name must have passed the engine's check."""
+    if caller.policy.get(f"{client}/{name}") or kind_of(name) != TOOL:
+        return
+    servers = Server.objects.filter(name=client, catalog=client, transport=Server.Transport.NONE, retired=False)
+    with ledger.writing(), acting("hook", name=caller.agent.name):
+        server = servers.select_for_update().first()
+        if not server or server.tools.filter(name=name).exists():
+            return
+        if server.tools.filter(pin="", rejected="").count() < MOST_UNREVIEWED:
+            tool = Tool(server=server, name=name)
+            tool.observe(declared_definition(name))
+            tool.save()
+            drift_announce(server=server, names=[name])

@@ -1,0 +1,109 @@
+"""Joins what a hook saw with what comes later: the gateway's call, a result, a scheduled prompt."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.utils import timezone
+
+from gate.models import Announcement, Decision
+from gate.services import conversations, ledger
+from gate.services.callers import Caller
+from gate.services.digests import call_digest
+from gate.services.rates import rate_charge
+
+DOOR = "hook"
+# The client may ask its user in between, and the user may be away.
+_CALL_LIFETIME = timedelta(days=1)
+_SCHEDULE_LIFETIME = timedelta(days=30)
+_RECENT_DECISIONS = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Named:
+    """A call, as far as two reports of it can be compared."""
+
+    tool: str
+    arguments: object
+    call_id: str = ""
+
+    @property
+    def digest(self) -> str:
+        return call_digest(self.tool, {} if self.arguments is None else self.arguments)
+
+
+@dataclass(frozen=True, slots=True)
+class Placement:
+    """Where a gateway call belongs."""
+
+    conversation: str
+    is_unmatched: bool = False
+    guarded: tuple[str, ...] = ()
+
+
+def call_announce(*, caller: Caller, conversation: str, call: Named, guarded: tuple[str, ...]) -> None:
+    """Decides nothing: the gateway will, once."""
+    now, digest = timezone.now(), call.digest
+    with ledger.writing():
+        # The gateway counts the call itself. This small charge only bounds the rows.
+        rate_charge(caller, now, requests=0.1)
+        conversations.conversation_open(caller=caller, name=conversation, now=now, is_hooked=True)
+        _add(
+            caller, now, _CALL_LIFETIME, conversation=conversation, call_id=call.call_id, digest=digest, guarded=guarded
+        )
+
+
+def call_withdraw(*, caller: Caller, conversation: str, call: Named) -> None:
+    same = Announcement.objects.filter(agent_id=caller.agent_id, conversation=conversation)
+    same = same.filter(call_id=call.call_id) if call.call_id else same.filter(digest=call.digest)
+    with ledger.writing():
+        # One only: its twin may still be on its way.
+        Announcement.objects.filter(pk__in=list(same.values_list("pk", flat=True)[:1])).delete()
+
+
+def call_place(*, caller: Caller, call: Named, clients_own: str) -> Placement:
+    """For a gateway call without the header. `clients_own` is the client's id for its conversation, if it sent one."""
+    now = timezone.now()
+    if not ledger.uses_hooks(caller.agent_id):
+        return Placement(clients_own)
+    coming = Announcement.objects.filter(agent_id=caller.agent_id, expires_at__gt=now).exclude(conversation="")
+    # Gemini and Cursor send no id, so there the call itself has to tell.
+    coming = coming.filter(call_id=call.call_id) if call.call_id else coming.filter(digest=call.digest)
+    found = dict(coming.values_list("conversation", "guarded"))
+    guarded = tuple(dict.fromkeys(name for names in found.values() for name in names))
+    if len(found) == 1 and (call.call_id or not clients_own):
+        return Placement(next(iter(found)), guarded=guarded)
+    return Placement(clients_own, is_unmatched=not clients_own, guarded=guarded)
+
+
+def decision_behind(*, caller: Caller, conversation: str, call: Named) -> tuple[Decision | None, bool]:
+    """The allowed call that a result belongs to, and whether its arguments were the very same."""
+    found = ledger.conversation_look_up(caller.agent_id, conversation)
+    if found is None:
+        return None, False
+    if call.call_id:
+        # Repeats the index's condition, which SQLite needs in order to use it.
+        recent = Decision.objects.exclude(call_id="").filter(agent_id=caller.agent_id, call_id=call.call_id).order_by()
+    else:
+        recent = Decision.objects.filter(conversation_id=found.id)[:_RECENT_DECISIONS]
+    digest, wanted = call.digest, (found.id, call.tool, DOOR, Decision.Outcome.ALLOW)
+    rows = recent.values_list("digest", "pk", "conversation_id", "tool", "door", "outcome")
+    best = max(((row[0] == digest, row[1]) for row in rows if row[2:] == wanted), default=None)
+    return (Decision.objects.get(pk=best[1]), best[0]) if best else (None, False)
+
+
+def prompt_schedule(*, caller: Caller, text: str) -> None:
+    with ledger.writing():
+        _add(caller, timezone.now(), _SCHEDULE_LIFETIME, digest=_prompt_digest(text))
+
+
+def was_scheduled(*, caller: Caller, text: str) -> bool:
+    return Announcement.objects.filter(agent_id=caller.agent_id, digest=_prompt_digest(text)).exists()
+
+
+def _prompt_digest(text: str) -> str:
+    return call_digest("scheduled prompt", text.split())
+
+
+def _add(caller: Caller, now: datetime, lifetime: timedelta, **fields: object) -> None:
+    Announcement.objects.filter(agent_id=caller.agent_id, expires_at__lte=now).delete()
+    Announcement.objects.create(agent_id=caller.agent_id, expires_at=now + lifetime, **fields)
