@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from pathlib import Path
 
 from governance.cli import CommandError
 
@@ -32,16 +33,15 @@ def run(options: argparse.Namespace) -> None:
             print("This node's keys are now the database's. Every other node needs the same.")
             return
         keys_require()
-        if settings.TRIGATE_ENCRYPTION_KEY_FILE is None:
+        if (path := settings.TRIGATE_ENCRYPTION_KEY_FILE) is None:
             _follow_environment(options)
         elif options.forget_old:
-            _forget_old()
+            _forget_old(path)
         else:
-            _rotate_file(is_forced=options.force)
+            _rotate_file(path, is_forced=options.force)
 
 
-def _rotate_file(*, is_forced: bool) -> None:
-    from django.conf import settings
+def _rotate_file(path: Path, *, is_forced: bool) -> None:
     from django.db import connection
 
     from governance.home import key_folder, keys_store, new_key
@@ -54,19 +54,17 @@ def _rotate_file(*, is_forced: bool) -> None:
             "in TRIGATE_ENCRYPTION_KEY, or add --force if that node is gone or shares this state folder."
         )
     # The new key is on disk before anything depends on it, and the earlier ones stay.
-    keys_store(settings.TRIGATE_ENCRYPTION_KEY_FILE, [new_key(), *encryption.keys()])
+    keys_store(path, [new_key(), *encryption.keys()])
     _reencrypt()
-    print(f"Back up {settings.TRIGATE_ENCRYPTION_KEY_FILE}, then drop its earlier keys: trigate rekey --forget-old")
+    print(f"Back up {path}, then drop its earlier keys: trigate rekey --forget-old")
 
 
-def _forget_old() -> None:
-    from django.conf import settings
-
+def _forget_old(path: Path) -> None:
     from governance.home import keys_store
     from registry import encryption
 
     _reencrypt()
-    keys_store(settings.TRIGATE_ENCRYPTION_KEY_FILE, encryption.keys()[:1])
+    keys_store(path, encryption.keys()[:1])
     print("Only the newest key is kept.")
 
 

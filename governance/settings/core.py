@@ -4,7 +4,6 @@ from pathlib import Path
 
 import django_stubs_ext
 
-from governance.settings.people import *  # noqa: F403
 from governance.settings.people import TRIGATE_OIDC
 
 # Lets Django's generic classes take type arguments at run time.

@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass
+from typing import Any
 from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
@@ -69,7 +70,8 @@ def _oidc() -> Oidc | None:
 
 
 TRIGATE_KEY_MAX_DAYS = _number("TRIGATE_KEY_MAX_DAYS", 0, 0)
-TRIGATE_OIDC = _oidc()
+# An Oidc, or None, in which case nothing that reads its fields is routed or installed.
+TRIGATE_OIDC: Any = _oidc()
 
 if TRIGATE_OIDC:
     ACCOUNT_DEFAULT_HTTP_PROTOCOL = urlsplit(TRIGATE_PUBLIC_URL).scheme
