@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib import admin
 from django.contrib.auth.models import User
 from django.db.models.expressions import RawSQL
@@ -31,11 +33,15 @@ class ChangeAdmin(ReadOnlyAdmin):
         ]
         return access.holds(user, Change, "view") or any(rows.exists() for rows in wholes)
 
+    def get_list_filter(self, request: HttpRequest) -> Any:
+        # The other two find their choices by running the list's query again, and a curator's is slow.
+        return self.list_filter if access.holds(person(request), Change, "view") else ["action", "at"]
+
     def get_queryset(self, request: HttpRequest) -> Rows:
         rows = super().get_queryset(request)
         if access.holds(person(request), Change, "view"):
             return rows
-        # A list builds its query once for each filter, and a curator's is slow to build. So it is built once.
+        # A list copies its query many times, and a curator's is slow to build. So it is built once.
         if "_changes_sql" not in vars(request):
             vars(request)["_changes_sql"] = rows.order_by().values("pk").query.sql_with_params()
         return Change.objects.filter(pk__in=RawSQL(*vars(request)["_changes_sql"]))

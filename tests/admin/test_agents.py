@@ -111,8 +111,9 @@ def test_a_decision_shows_what_led_to_it_as_far_as_the_reader_may_see(curator, o
 
 
 def test_a_conversation_links_to_its_calls(curator, ours):
-    every_call = curator.get(url(ours.conversation)).context["every_call"]
+    every_call = f"{url(Decision, 'changelist')}?conversation={ours.conversation.pk}"
 
+    assert every_call in curator.get(url(ours.conversation)).text
     assert list(curator.get(every_call).context["cl"].result_list) == [ours.decision]
 
 
@@ -147,7 +148,7 @@ def test_an_owner_cannot_lift_the_refusal_of_a_named_approver(client, outsider, 
 def test_no_page_of_the_log_carries_an_agents_markup_or_invisible_characters(curator, ours):
     typed = "<i>x\u202e"
     talk = ours.agent.conversations.create(
-        name=typed, started_at=ours.decision.at, active_at=ours.decision.at, sources={"private": {typed: "1"}}
+        name=typed, started_at=ours.decision.at, active_at=ours.decision.at, sources={"private": {typed: ""}}
     )
     call = {"agent": ours.agent, "conversation": talk, "tool": typed, "arguments": {typed: typed}}
     call |= {"findings": [{"reason": "trifecta", "message": typed}]}

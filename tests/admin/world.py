@@ -50,8 +50,9 @@ def make_world(word):
         user.tokens.get(),
         exception_save(exception=FlowException(profile=profile, tool=tool, parties=[f"{word}@example.org"])),
         Change.objects.get(model="trifectalabel", object_name=f"{word}/send: writes"),
-        RulePack.objects.create(name=f"{word}-pack", definition={"rules": []}),
         Destination.objects.create(name=f"{word}-mail", user=user),
+        # Every curator sees every pack, so its name does not hold the word.
+        RulePack.objects.create(name=f"pack-{word[0]}", definition={"rules": []}),
         conversation,
         approval,
         Stain.objects.create(key=word.encode(), kind="path", target=word, agent=agent, decision=uuid.uuid4(), at=now),

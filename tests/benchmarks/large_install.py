@@ -55,6 +55,8 @@ def fill():
         for codename in access.CURATOR_PERMISSIONS[type(whole)]:
             assign_perm(codename, people[0], whole)
     _fill_log()
+    # The log names every other tool, and it takes longest to find that it does not name one.
+    _tool(servers[0], TOOLS).save()
 
 
 def _tool(server, n):

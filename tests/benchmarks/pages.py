@@ -49,8 +49,10 @@ def addresses(user):
         if page.search_fields:
             yield f"{reverse(f'{route}_changelist')}?q=7"
         yield reverse(f"{route}_add")
-        if hasattr(page, "viewable") and (row := page.viewable(user).order_by("pk").first()):
-            yield from (reverse(f"{route}_{view}", args=[row.pk]) for view in ("change", "history", "delete"))
+        rows = (page.viewable(user) if hasattr(page, "viewable") else model.objects).order_by("pk")
+        if first := rows.first():
+            yield from (reverse(f"{route}_{view}", args=[first.pk]) for view in ("change", "history"))
+            yield reverse(f"{route}_delete", args=[rows.last().pk])
 
 
 def cpu_clock():

@@ -13,8 +13,7 @@ pytestmark = [pytest.mark.live, pytest.mark.browser, pytest.mark.once]
 
 PAGES = [
     "",
-    "gate/decision/",
-    "gate/decision/1/change/",
+    "gate/decision/?reason=unvouched_party&agent=laptop",
     "gate/conversation/",
     "gate/conversation/3/change/",
     "gate/approval/",
@@ -86,3 +85,15 @@ def test_a_flow_that_asks_leads_to_its_calls_their_download_and_the_drawing(visi
     expect(page.locator("#flow")).to_contain_text("to audit@partner.example")
     page.get_by_text("6 routine calls").click()
     expect(page.get_by_text("week: 36")).to_be_visible()
+    page.locator("#flow").get_by_role("link", name="mail/send").click()
+    expect(page.get_by_text("The agent was told")).to_be_visible()
+    check_accessibility(page, "decision")
+
+
+def test_the_filters_of_a_list_open_by_keyboard(visit):
+    page = visit("registry/tool/")
+
+    page.get_by_role("button", name="Filters").press("Enter")
+
+    expect(page.get_by_role("heading", name="By state")).to_be_visible()
+    check_accessibility(page, "filters")

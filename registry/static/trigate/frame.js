@@ -3,10 +3,10 @@
   const each = (selector, visit) => document.querySelectorAll(selector).forEach(visit);
   const words = (element) => element?.textContent.replace("*", "").trim();
 
-  // These react to clicks, yet are neither links nor buttons.
+  // These react to clicks, yet are neither links nor buttons. One without a name here shows its own.
   const CLICKABLE = {
     '[x-on\\:click^="sidebarDesktopOpen ="], span[x-on\\:click^="sidebarMobileOpen ="]': "Show or hide the menu",
-    '[x-on\\:click^="openUserLinks = !"]': "Account and theme",
+    '[x-on\\:click^="openUserLinks = !"]': null,
     'a[x-on\\:click^="filterOpen = true"]': "Filters",
   };
 
