@@ -24,7 +24,6 @@ class DestinationForm(ScopedForm):
     url = forms.CharField(
         label="Apprise URL",
         max_length=4000,
-        validators=[service_of],
         widget=UnfoldAdminPasswordWidget({"autocomplete": "new-password"}),
         help_text="Such as ntfys://ntfy.example.org/topic or mailtos://user:password@example.org?to=ada@example.org. "
         "It is stored encrypted and never shown again.",
@@ -42,6 +41,12 @@ class DestinationForm(ScopedForm):
             self.fields["url"].required = False
             self.fields["url"].help_text = "Leave it empty to keep the stored one."
 
+    def clean_url(self) -> str:
+        url: str = self.cleaned_data["url"]
+        if url:
+            service_of(url)
+        return url
+
 
 @admin.register(Destination, site=site)
 class DestinationAdmin(ScopedAdmin):
@@ -51,7 +56,7 @@ class DestinationAdmin(ScopedAdmin):
     add_fieldsets = [(None, {"fields": ["name", "url", "user", "group"]})]
     fieldsets = [
         (None, {"fields": ["name", "url", "user", "group", "paused"]}),
-        ("Sending", {"fields": readonly_fields}),
+        ("Sending", {"fields": [*readonly_fields]}),
     ]
     list_display = ["name", "service", "tells", "state", "last_sent", "last_failure"]
     search_fields = ["name", "user__username", "group__name"]

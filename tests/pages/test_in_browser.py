@@ -54,6 +54,11 @@ def card(page, decision):
     return page.locator(f"#call-{decision['approval']['id']}")
 
 
+def check(page, name):
+    page.wait_for_load_state()
+    check_accessibility(page, name)
+
+
 def purge(gate, name="h1"):
     return gate.decide("lab/purge", {"id": name})
 
@@ -156,21 +161,21 @@ def test_a_call_is_answered_from_its_link_on_a_phone_without_script(gate, tab):
 
 def test_a_newcomer_chooses_a_password_signs_out_and_comes_back_with_it(gate, page):
     page.goto(gate.link("ben"))
-    check_accessibility(page, "sign-in-link")
+    check(page, "sign-in-link")
     page.get_by_role("button", name="Sign in as").click()
     expect(page.get_by_text("Nothing is waiting")).to_be_visible()
 
-    page.locator("summary").click()
+    page.locator(".menu summary").click()
     page.get_by_role("link", name="Password").click()
-    check_accessibility(page, "password")
+    check(page, "password")
     for field in page.locator("[type=password]").all():
         field.fill("a staple of the diet")
     page.get_by_role("button", name="Save password").click()
     expect(page.get_by_text("Your password is saved")).to_be_visible()
-    page.locator("summary").click()
+    page.locator(".menu summary").click()
     page.get_by_role("button", name="Sign out").click()
     expect(page.get_by_text("You are signed out")).to_be_visible()
-    check_accessibility(page, "sign-in")
+    check(page, "sign-in")
     page.get_by_label("Username").fill("ben")
     page.get_by_label("Password").fill("a staple of the diet")
     page.keyboard.press("Enter")
@@ -226,26 +231,26 @@ def test_marked_calls_are_answered_together_and_what_was_made_can_be_revoked(gat
     card(page, doomed).get_by_text("Allow once…").click()
     expect(page.locator("[data-marked]")).to_have_text("1 to allow, 1 to deny")
     page.keyboard.press("?")
-    check_accessibility(page, "inbox")
+    check(page, "inbox")
     page.get_by_role("button", name="Send answers").click()
     expect(page.locator(".rows .tag")).to_have_text(["Always allowed by ada", "Denied by ada"])
-    check_accessibility(page, "answered")
+    check(page, "answered")
 
     page.get_by_role("link", name="All approvals").click()
     page.get_by_role("link", name="Deny all").click()
-    check_accessibility(page, "deny-all")
+    check(page, "deny-all")
     page.get_by_role("button", name="Deny them all").click()
     expect(page.get_by_text("Denied 2 calls from bot.")).to_be_visible()
 
     page.get_by_role("link", name="Agents").click()
     page.locator("#exceptions summary").click()
-    check_accessibility(page, "agents")
+    check(page, "agents")
     page.get_by_role("button", name="Yes, revoke it").click()
     expect(page.get_by_text("The exception is revoked")).to_be_visible()
     page.goto(leak(gate)["approval"]["url"])
-    check_accessibility(page, "call")
+    check(page, "call")
     page.get_by_role("link", name="View as JSON").click()
-    check_accessibility(page, "arguments")
+    check(page, "arguments")
 
 
 # The browser's own subscribing would contact its maker's push service, so it is handed one on loopback instead.
@@ -264,13 +269,13 @@ def test_the_worker_reaches_a_closed_tab_and_a_webhook_and_doubles_no_open_tab(g
     admin.locator("#id_user").select_option(label="ada", force=True)
     admin.locator("[name=_continue]").click()
     expect(admin.get_by_role("button", name="Send a test")).to_be_visible()
-    check_accessibility(admin, "destination")
+    check(admin, "destination")
     phone, page = Subscriber(receiver), tab(permissions=["notifications"])
     page.context.add_init_script(f"{SUBSCRIBE_ON_LOOPBACK}({json.dumps(phone.fields)})")
     page.goto(f"{gate.url}/notifications/")
     page.get_by_role("button", name="Notify me with tabs closed").click()
     expect(page.get_by_role("button", name="Send a test")).to_be_visible()
-    check_accessibility(page, "notifications")
+    check(page, "notifications")
 
     with page.expect_response("**/announced/") as reported:
         purge(gate)
