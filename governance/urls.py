@@ -6,6 +6,7 @@ from governance.health import health
 
 urlpatterns = [
     path("healthz", health, name="health"),
+    path("admin/", include("gate.admin.insights.urls")),
     path("admin/", admin.site.urls),
     path("api/v1/hooks/", include("gate.hooks.urls")),
     path("api/", include("gate.api.urls")),

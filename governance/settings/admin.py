@@ -39,6 +39,25 @@ _NAVIGATION = [
         ],
     },
     {
+        "title": "Insights",
+        "items": [
+            _page("registry.profile", "Exposure", "shield", "Which profiles can complete a trifecta.")
+            | {"link": reverse_lazy("insights:exposure")},
+            {
+                "title": "What if",
+                "icon": "science",
+                "about": "Try a call, and see each check's verdict.",
+                "link": reverse_lazy("insights:what_if"),
+            },
+            {
+                "title": "Learning",
+                "icon": "lightbulb",
+                "about": "Ask less, and drop what nothing uses.",
+                "link": reverse_lazy("insights:learning"),
+            },
+        ],
+    },
+    {
         "title": "Tools",
         "items": [
             _page("registry.server", "Servers", "dns", "Add an MCP server, review its tools and vet it."),

@@ -1,0 +1,54 @@
+"""What saving a profile, a tool or a part of either would have changed."""
+
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+
+from gate.access import decisions_viewable
+from gate.insights.exposure import Exposure, exposures_of
+from gate.insights.replay import Replay
+from gate.insights.window import SPAN, recent
+from gate.models import Decision
+from registry import access
+from registry.models import Profile, Tool
+
+MOST_REPLAYED = 300
+MOST_SHOWN = 25
+
+
+class ChangePreview:
+    def __init__(self, user: User, subject: Profile | Tool) -> None:
+        profiles = access.viewable(user, Profile)
+        self._profiles = profiles.filter(pk=subject.pk) if isinstance(subject, Profile) else profiles
+        self._replay = Replay(_touching(recent(decisions_viewable(user)), subject), MOST_REPLAYED)
+        self._before = {each.pk: each.state for each in exposures_of(self._profiles)}
+        self._after: list[Exposure] = []
+
+    def capture(self) -> None:
+        self._replay.capture()
+        self._after = exposures_of(self._profiles)
+
+    def respond(self, request: HttpRequest) -> HttpResponse:
+        report = self._replay.run()
+        context = {
+            "report": report,
+            "flips": report.flips[:MOST_SHOWN],
+            "unreplayed": report.unreplayed[:MOST_SHOWN],
+            "exposures": [each for each in self._after if self._before.get(each.pk, each.state) != each.state],
+            "most": MOST_REPLAYED,
+            "span": f"{SPAN:,}",
+        }
+        return TemplateResponse(request, "admin/insights/preview.html", context)
+
+
+def _touching(decisions: QuerySet[Decision], subject: Profile | Tool) -> QuerySet[Decision]:
+    """Whole conversations: what one call reads bears on those after it."""
+    if isinstance(subject, Profile):
+        return decisions.filter(agent__profile=subject)
+    carriers = Tool.objects.exclude(carries=None).values_list("server__name", "name", "carries")
+    reaching = [
+        f"{server}/{name}" for server, name, how in carriers if how.get("server", server) == subject.server.name
+    ]
+    calls = decisions.filter(Q(tool=subject.full_name) | Q(tool__in=reaching))
+    return decisions.filter(conversation__in=set(calls.values_list("conversation", flat=True)[:MOST_REPLAYED]))

@@ -1,0 +1,1 @@
+"""Answers questions about the policy and the log. Only `learning.proposal_apply` changes anything."""

@@ -1,0 +1,154 @@
+"""Logged calls, with what their conversations had seen and been answered at the time."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from gate.models import Approval, Conversation, Decision, Mark
+from gate.policy import storage
+from gate.policy.audience import audience_of
+from gate.policy.engine import Examination
+from gate.policy.evidence import Evidence, Members, Voucher, records_edited
+from gate.policy.facts import Answered, Facts, Sources
+from gate.policy.model import WRITES, Severity
+from gate.policy.parties import MOST_PARTIES, Party
+from gate.policy.steps import Step
+from gate.policy.text import excerpt
+from gate.policy.verdict import Reason
+from gate.services.approvals import LIFETIME, conversation_permit
+from gate.services.digests import fingerprints
+
+# The characters of a decision's id that say when it was made.
+_MOMENT = 13
+_DIGESTS_A_QUERY = 5000
+
+
+@dataclass(slots=True)
+class Thread:
+    """The end of one conversation."""
+
+    conversation: Conversation
+    decisions: list[Decision]
+    lost_evidence: bool
+    approvals: dict[str, Approval] = field(default_factory=dict)
+    vouchers: dict[int, set[Voucher]] = field(default_factory=dict)
+    records: dict[int, Members] = field(default_factory=dict)
+
+    @property
+    def earlier_sources(self) -> Sources:
+        """What it had seen before the first of these decisions."""
+        own, start = {str(each.id) for each in self.decisions}, str(self.decisions[0].id)[:_MOMENT]
+        earlier = {
+            label: {tool: id for tool, id in tools.items() if id not in own and id[:_MOMENT] <= start}
+            for label, tools in self.conversation.sources.items()
+        }
+        return {label: tools for label, tools in earlier.items() if tools}
+
+    def facts(self, decision: Decision, examination: Examination, sources: Sources) -> Facts:
+        given = [each for each in self.approvals.values() if each.answered_at and each.answered_at <= decision.at]
+        lasting = [
+            conversation_permit(str(each.pk), flow, None if self.conversation.name else each.answered_at + LIFETIME)
+            for each in given
+            if each.answer == Approval.Answer.CONVERSATION and each.answered_at
+            for flow in each.flows
+        ]
+        stained = decision.basis.get("stained", ())
+        targets = frozenset(each for each in storage.targets_read(examination.steps) if excerpt(each[1]) in stained)
+        evidence = self._evidence(decision, examination)
+        return Facts(sources, self._answered(decision, given), tuple(lasting), evidence, stained=targets)
+
+    def needs_lost_evidence(self, decision: Decision, examination: Examination) -> bool:
+        """Whether the call has a party that the dropped prompts and results may have vouched for."""
+        if not self.lost_evidence:
+            return False
+        doubted, evidence = self._doubted(decision), Evidence(fingerprints())
+        audiences = (audience_of(step, examination.context.agent.profile, evidence) for step in _writes(examination))
+        return any(not _is_among(party, doubted) for audience in audiences for party in audience.outsiders)
+
+    def _answered(self, decision: Decision, given: list[Approval]) -> Answered | None:
+        for each in given:
+            if each.answer == Approval.Answer.DENY and each.digest == decision.digest:
+                return Answered(str(each.pk), refuses=True)
+        # "Once" is spent on one call, and the log says which.
+        for id in decision.basis.get("approvals", ()):
+            if (spent := self.approvals.get(id)) and spent.answer == Approval.Answer.ONCE:
+                return Answered(id, severity=Severity(spent.destructive["severity"]) if spent.destructive else None)
+        return None
+
+    def _evidence(self, decision: Decision, examination: Examination) -> Evidence:
+        """Evidence carries no time. But a party that was in doubt at this call can only have been vouched for later."""
+        evidence = Evidence(fingerprints(), self.vouchers, self.records)
+        if not (self.vouchers and (doubted := self._doubted(decision))):
+            return evidence
+        audiences = [audience_of(step, examination.context.agent.profile, evidence) for step in _writes(examination)]
+        later = {
+            mark
+            for each in audiences
+            for party, marks in each.parties.items()
+            if _is_among(party, doubted)
+            for mark in marks
+        }
+        return replace(evidence, vouchers={mark: who for mark, who in self.vouchers.items() if mark not in later})
+
+    def _doubted(self, decision: Decision) -> list[dict[str, Any]]:
+        if not any(finding["reason"] == Reason.UNVOUCHED_PARTY for finding in decision.findings):
+            return []
+        held = self.approvals.get(str(decision.approval_id))
+        flows: list[dict[str, Any]] = held.flows if held else decision.basis.get("flows", [])
+        return flows
+
+
+def threads_of(decisions: QuerySet[Decision], most: int) -> list[Thread]:
+    """The newest `most` of these decisions, which must leave out none from the middle of a conversation."""
+    grouped: dict[int, list[Decision]] = defaultdict(list)
+    for decision in reversed(decisions.order_by("-sequence").defer("message")[:most]):
+        grouped[decision.conversation_id].append(decision)
+    marks = Exists(Mark.objects.filter(conversation=OuterRef("pk")).values("digest"))
+    conversations = Conversation.objects.filter(pk__in=grouped).defer("credentials").annotate(has_marks=marks)
+    threads = {
+        row.pk: Thread(row, grouped[row.pk], lost_evidence=row.mark_count > 0 and not row.has_marks)
+        for row in conversations
+    }
+    for approval in Approval.objects.filter(conversation__in=grouped).defer("arguments", "findings", "sources"):
+        threads[approval.conversation_id].approvals[str(approval.pk)] = approval
+    return list(threads.values())
+
+
+def evidence_attach(examined: Sequence[tuple[Thread, Examination]]) -> None:
+    """Loads the records that these calls edit, and then the vouchers of their parties."""
+    calls = [(thread, each) for thread, each in examined if thread.conversation.mark_count and _writes(each)]
+    threads, digest_of = {thread.conversation.pk: thread for thread, _ in calls}, fingerprints().of
+    edits = (records_edited(step)[:MOST_PARTIES] for _, each in calls for step in _writes(each))
+    for pk, digest, kind, members in _marks(threads, {digest_of(key) for edited in edits for _, key in edited if key}):
+        if kind == Mark.RECORD and not threads[pk].conversation.lost_records:
+            threads[pk].records[digest] = dict(members)
+    wanted: set[int] = set()
+    for thread, each in calls:
+        evidence = Evidence(fingerprints(), records=thread.records)
+        for step in _writes(each):
+            wanted.update(*audience_of(step, each.context.agent.profile, evidence).parties.values())
+    for pk, digest, kind, _ in _marks(threads, wanted):
+        if kind != Mark.RECORD:
+            threads[pk].vouchers.setdefault(digest, set()).add(Voucher(kind))
+
+
+def _marks(conversations: Iterable[int], digests: set[int]) -> Iterator[tuple[Any, ...]]:
+    listed = list(digests)
+    for start in range(0, len(listed), _DIGESTS_A_QUERY):
+        rows = Mark.objects.filter(conversation__in=conversations, digest__in=listed[start : start + _DIGESTS_A_QUERY])
+        yield from rows.values_list("conversation_id", "digest", "kind", "members")
+
+
+def _writes(examination: Examination) -> list[Step]:
+    return [step for step in examination.steps if WRITES in step.labels]
+
+
+def _is_among(party: Party, flows: list[dict[str, Any]]) -> bool:
+    return any(
+        text in (party.key, f"https://{party.host if flow.get('by_host') else party.key}")
+        for flow in flows
+        for text in flow["parties"]
+    )

@@ -1,0 +1,147 @@
+"""Every tool that can be called, reduced to the legs that it supplies. A set of tools is an integer's bits."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from fnmatch import translate
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from django.db.models import F, TextField
+from django.db.models.functions import Cast
+
+from gate.policy.model import PRIVATE, UNTRUSTED, WRITES, Grant, Level, with_implied
+from registry import offers
+from registry.models import DestructiveRule, Tool, TrifectaLabel
+
+LEGS = (PRIVATE, UNTRUSTED, WRITES)
+_WILDCARD = re.compile(r"[*?\[]")
+
+
+class Way(NamedTuple):
+    """One way in which a tool supplies a leg."""
+
+    leg: str
+    level: Level
+    when: str = ""
+    """The condition of the override that gives it, if the tool's own labels do not."""
+
+
+@dataclass(slots=True)
+class Item:
+    id: int
+    name: str
+    labels: frozenset[str]
+    ways: tuple[Way, ...]
+    reach: str
+    vouches: str
+    has_authors: bool
+    carries: Mapping[str, Any] | None
+
+
+class Inventory:
+    """Read in four queries, without the definitions that make a tool slow to load."""
+
+    def __init__(self) -> None:
+        self.items: list[Item] = []
+        self.always_active = 0
+        self.always_destructive = 0
+        self.by_target: dict[str, int] = defaultdict(int)
+        self._by_way: dict[tuple[str, Level], int] = defaultdict(int)
+        self._by_server: dict[str, list[int]] = defaultdict(list)
+        self._by_glob: dict[str, int] = {}
+        self._by_name: dict[str, int] = {}
+
+        labels: dict[int, tuple[str, ...]] = defaultdict(tuple)
+        for tool_id, label in TrifectaLabel.objects.order_by().values_list("tool_id", "name"):
+            labels[tool_id] += (label,)
+        destructive = _always_destructive()
+        callable_tools = Tool.objects.filter(
+            active=True, listed=True, pin=F("fingerprint"), server__vetted=True, server__retired=False
+        )
+        # As text: most tools share the same few values, which are then parsed once.
+        texts = [Cast(name, TextField()) for name in ("overrides", "targets", "records", "carries")]
+        plain = ("pk", "server__name", "name", "kind", "always_active", "reach", "vouches")
+        for pk, server, name, kind, is_always, reach, vouches, *rest in callable_tools.values_list(*plain, *texts):
+            bit, own = 1 << len(self.items), labels.get(pk, ())
+            targets, records, carries = map(_parsed, rest[1:])
+            ways = _ways(own, rest[0], pk in destructive, bool(carries and carries.get("derive")))
+            self._by_server[server].append(len(self.items))
+            self._by_name[f"{server}/{name}"] = len(self.items)
+            has_authors = bool(records and records.get("author"))
+            self.items.append(Item(pk, f"{server}/{name}", _implied(own), ways, reach, vouches, has_authors, carries))
+            self.always_active |= bit if is_always else 0
+            if pk in destructive:
+                self.always_destructive |= bit
+            for way in ways:
+                self._by_way[way.leg, way.level] |= bit
+            for target in offers.URI_TARGET | targets if kind in (offers.RESOURCE, offers.TEMPLATE) else targets:
+                self.by_target[target] |= bit
+
+    def within(self, grant: Grant) -> int:
+        """The tools that the grant names and whose calls can meet its scope."""
+        tools = self.named(grant.tools)
+        for kind in grant.scope:
+            tools &= self.by_target.get(kind, 0)
+        return tools
+
+    def supplying(self, leg: str, level: Level) -> int:
+        tools = 0
+        for lower in range(level + 1):
+            tools |= self._by_way.get((leg, Level(lower)), 0)
+        return tools
+
+    def named(self, glob: str) -> int:
+        if not _WILDCARD.search(glob):
+            return 1 << self._by_name[glob] if glob in self._by_name else 0
+        if glob not in self._by_glob:
+            server, fits = glob.partition("/")[0], re.compile(translate(glob)).match
+            places = range(len(self.items)) if _WILDCARD.search(server) else self._by_server.get(server, ())
+            self._by_glob[glob] = sum(1 << place for place in places if fits(self.items[place].name))
+        return self._by_glob[glob]
+
+    def among(self, tools: int) -> Iterator[Item]:
+        return (item for item, bit in zip(self.items, reversed(f"{tools:b}"), strict=False) if bit == "1")
+
+
+def _always_destructive() -> set[int]:
+    """The tools that take the full level whatever their arguments."""
+    ruled = {pk for pk, when in DestructiveRule.objects.order_by().values_list("tool_id", "when") if not when}
+    hinted = Tool.objects.order_by().filter(
+        active=True,
+        follows_destructive_hint=True,
+        destructive_rules=None,
+        pinned_definition__contains='"destructiveHint":true',
+    )
+    for pk, definition in hinted.values_list("pk", "pinned_definition"):
+        if isinstance(hints := definition.get("annotations"), dict) and hints.get("destructiveHint") is True:
+            ruled.add(pk)
+    return ruled
+
+
+@lru_cache(maxsize=1024)
+def _ways(own: tuple[str, ...], overrides: str, is_destructive: bool, derives: bool) -> tuple[Way, ...]:
+    effects = [(own, "")]
+    effects += [(each["labels"], _worded(each["when"])) for each in json.loads(overrides) if "labels" in each]
+    if derives:
+        effects.append((LEGS, "the command calls for it"))
+    ways: list[Way] = []
+    for given, when in effects:
+        labels = with_implied(given)
+        level = Level.FULL if is_destructive else Level(derives or WRITES in labels)
+        ways += [Way(leg, level, when) for leg in LEGS if leg in labels]
+    return tuple(ways)
+
+
+def _worded(when: Mapping[str, Any]) -> str:
+    return " and ".join(f"{path} is {json.dumps(value, ensure_ascii=False)}" for path, value in when.items())
+
+
+_implied = lru_cache(maxsize=256)(with_implied)
+
+
+@lru_cache(maxsize=1024)
+def _parsed(text: str | None) -> Any:
+    return text and json.loads(text)

@@ -1,0 +1,77 @@
+"""Exceptions and grants that no longer do anything."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from fnmatch import translate
+
+from django.contrib.auth.models import User
+from django.db.models import Prefetch
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+
+from gate.insights.window import recent
+from gate.models import Decision
+from registry import access
+from registry.models import FlowException, Grant, Profile, Tool
+
+IDLE = timedelta(days=30)
+MOST_EXCEPTIONS = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Leftover:
+    row: FlowException | Grant
+    state: str
+    why: str
+
+
+def stale_exceptions(user: User) -> list[Leftover]:
+    """Among those that have gone unused the longest. A refusal is never stale: it works by being there."""
+    allowing = access.exceptions_viewable(user).filter(effect=FlowException.Effect.ALLOW, revoked_at=None)
+    tools = Tool.objects.only("name", "server", "pin", "active").prefetch_related("server", "labels")
+    idlest = allowing.order_by(Coalesce("last_used_at", "created_at"))
+    rows, now = idlest.prefetch_related(Prefetch("tool", tools), "agent", "profile"), timezone.now()
+    return [Leftover(row, *found) for row in rows[:MOST_EXCEPTIONS] if (found := _staleness(row, now))]
+
+
+def unused_grants(user: User) -> list[Leftover]:
+    """Those that expired, and those that no recent call used although their profile made calls."""
+    decisions, now = recent(Decision.objects.exclude(outcome=Decision.Outcome.DENY)).order_by(), timezone.now()
+    called: dict[int, set[str]] = defaultdict(set)
+    for profile, tool in decisions.values_list("agent__profile", "tool").distinct():
+        called[profile].add(tool)
+    # The calls that another one carries appear only through the grants that covered them.
+    carriers = ["/".join(name) for name in Tool.objects.exclude(carries=None).values_list("server__name", "name")]
+    bases = decisions.filter(tool__in=carriers).values_list("basis", flat=True).distinct()
+    carried = {grant for basis in bases for grant in basis.get("grants", ())}
+
+    found = []
+    for grant in Grant.objects.filter(profile__in=access.viewable(user, Profile)).prefetch_related("profile"):
+        tools = called.get(grant.profile_id)
+        if grant.expires and grant.expires <= now:
+            found.append(Leftover(grant, "expired", "It grants nothing any more."))
+        elif tools and grant.pk not in carried and not _names_any(grant.tools, tools):
+            found.append(Leftover(grant, "unused", "The profile's agents called only other tools."))
+    return found
+
+
+def _names_any(glob: str, tools: set[str]) -> bool:
+    if not re.search(r"[*?\[]", glob):
+        return glob in tools
+    return any(map(re.compile(translate(glob)).match, tools))
+
+
+def _staleness(exception: FlowException, now: datetime) -> tuple[str, str] | None:
+    if exception.expires and exception.expires <= now:
+        return "expired", "It no longer covers anything."
+    if exception.has_lapsed:
+        return "lapsed", "The tool's definition or labels have changed since."
+    if not exception.tool.active:
+        return "unused", "The tool is not active."
+    if (exception.agent or exception.profile).retired:  # type: ignore[union-attr]
+        return "unused", "Its holder is retired."
+    if (idle := now - (exception.last_used_at or exception.created_at)) > IDLE:
+        return "unused", f"No call has needed it for {idle.days} days."
+    return None

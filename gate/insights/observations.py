@@ -1,0 +1,92 @@
+"""What people allowed, what monitor mode recorded, and what people refused."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from django.contrib.auth.models import User
+
+from gate import access
+from gate.insights.window import recent
+from gate.models import Approval
+from gate.policy.parties import Kind, Party, parse
+from registry.models import FlowException
+
+MOST_READ = 2000
+
+
+class Route(NamedTuple):
+    """A flow, as an exception would be bound to it."""
+
+    tool: str
+    stamp: str
+    parties: tuple[str, ...]
+    by_host: bool
+    sources: tuple[str, ...] | None
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    """One ask that a person allowed, or one that monitor mode spared them."""
+
+    agent_id: int
+    conversation_id: int
+    at: datetime
+    routes: tuple[Route, ...]
+    approval: str = ""
+    decision: int = 0
+
+
+def observations_for(user: User) -> list[Observation]:
+    """Newest first. A destructive call has no flows, so it is never among them."""
+    allowed = access.approvals_viewable(user).filter(answer__in=("once", "conversation", "always"), destructive=None)
+    held = allowed.order_by("-created_at").values_list("pk", "agent", "conversation", "created_at", "flows")
+    found = [
+        Observation(agent, conversation, at, _routes(flows), approval=str(pk))
+        for pk, agent, conversation, at, flows in held[:MOST_READ]
+        if flows
+    ]
+    monitored = recent(access.decisions_viewable(user)).filter(outcome="allow", basis__contains='"flows":[')
+    # Identical calls would have shared one approval.
+    calls = {
+        (conversation, digest): Observation(agent, conversation, at, _routes(basis["flows"]), decision=sequence)
+        for sequence, agent, conversation, digest, at, basis in monitored.values_list(
+            "sequence", "agent", "conversation", "digest", "at", "basis"
+        )[:MOST_READ]
+    }
+    return sorted([*found, *calls.values()], key=lambda each: each.at, reverse=True)
+
+
+def refusals_in(profiles: Collection[int]) -> dict[int, set[Party]]:
+    """By profile, every party that anybody ever denied, refused for good or revoked an exception for, with any tool."""
+    texts: dict[int, set[str]] = defaultdict(set)
+    denied = Approval.objects.filter(state=Approval.State.DENIED, agent__profile__in=profiles)
+    for profile, flows in denied.values_list("agent__profile", "flows").distinct():
+        texts[profile].update(*(flow["parties"] for flow in flows))
+    refused = FlowException.objects.filter(effect="refuse", revoked_at=None)
+    revoked = FlowException.objects.filter(effect="allow", revoked_at__isnull=False)
+    for own, agents, parties in (refused | revoked).order_by().values_list("profile", "agent__profile", "parties"):
+        texts[own or agents].update(parties)
+    return {profile: {party for text in texts[profile] for party in _readings(text)} for profile in profiles}
+
+
+def _readings(text: str) -> Iterator[Party]:
+    """An administrator may have typed a host without its scheme."""
+    yield (party := parse(text))
+    if party.kind is Kind.NAME and "." in text:
+        yield parse(text, is_link=True)
+
+
+def _routes(flows: list[dict[str, Any]]) -> tuple[Route, ...]:
+    return tuple(
+        Route(
+            flow["tool"],
+            flow["stamp"],
+            tuple(sorted(flow["parties"])),
+            flow.get("by_host", False),
+            None if flow["sources"] is None else tuple(flow["sources"]),
+        )
+        for flow in flows
+    )

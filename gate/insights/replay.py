@@ -1,0 +1,176 @@
+"""Replays logged calls under the policy as it is and as it would be, on the same facts."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from django.db.models import QuerySet
+
+from gate.insights.history import Thread, evidence_attach, threads_of
+from gate.insights.snapshots import Snapshot
+from gate.models import Decision
+from gate.policy import engine
+from gate.policy.admission import Context
+from gate.policy.engine import Examination
+from gate.policy.facts import Sources, sources_after
+from gate.policy.model import Call
+from gate.policy.verdict import Outcome, Reason, Verdict
+
+WHY_NOT = {
+    "arguments_erased": "The arguments have been erased.",
+    "arguments_withheld": "The arguments held a credential, so they were not kept.",
+    "evidence_dropped": "The outcome rests on prompts and results whose fingerprints have been dropped.",
+    "definition_unknown": "The tool has no definition until its server is contacted.",
+}
+_STRICTNESS = [Outcome.ALLOW, Outcome.ASK, Outcome.DENY]
+
+
+@dataclass(frozen=True, slots=True)
+class Flip:
+    decision: Decision
+    agent: str
+    before: Verdict
+    after: Verdict
+
+    @property
+    def loosens(self) -> bool:
+        return _STRICTNESS.index(self.after.outcome) < _STRICTNESS.index(self.before.outcome)
+
+    @property
+    def why(self) -> str:
+        """What the stricter of the two policies finds."""
+        stricter = self.before if self.loosens else self.after
+        return " ".join(finding.message for finding in stricter.findings)
+
+
+@dataclass(frozen=True, slots=True)
+class Unreplayed:
+    decision: Decision
+    agent: str
+    cause: str
+
+    @property
+    def why(self) -> str:
+        return WHY_NOT[self.cause]
+
+
+@dataclass(slots=True)
+class Report:
+    replayed: int = 0
+    conversations: int = 0
+    since: datetime | None = None
+    flips: list[Flip] = field(default_factory=list)
+    unreplayed: list[Unreplayed] = field(default_factory=list)
+    unlike_log: int = 0
+    """Decisions that today's policy already makes otherwise than they were logged."""
+    begun_earlier: int = 0
+    """Conversations that start with the labels which they had gathered before the first replayed call."""
+
+    @property
+    def changes(self) -> list[tuple[str, str, int]]:
+        counts = Counter((flip.before.outcome.value, flip.after.outcome.value) for flip in self.flips)
+        return [(*change, count) for change, count in counts.most_common()]
+
+
+class Replay:
+    """Make one, call `capture` while the database reads as changed, and `run` it once that is rolled back."""
+
+    def __init__(self, decisions: QuerySet[Decision], most: int) -> None:
+        self._threads = threads_of(decisions, most)
+        self._agents = {thread.conversation.agent_id for thread in self._threads}
+        self._tools = {decision.tool for thread in self._threads for decision in thread.decisions}
+        self._tools.update(*(tools for thread in self._threads for tools in thread.earlier_sources.values()))
+        self._before = self._after = Snapshot(self._agents, self._tools)
+
+    def capture(self) -> None:
+        self._after = Snapshot(self._agents, self._tools)
+
+    def run(self) -> Report:
+        examined = {
+            decision.sequence: (self._examine(decision, self._before), self._examine(decision, self._after))
+            for thread in self._threads
+            for decision in thread.decisions
+            if not self._cause(decision)
+        }
+        calls = ((thread, decision) for thread in self._threads for decision in thread.decisions)
+        evidence_attach([(thread, each) for thread, decision in calls for each in examined.get(decision.sequence, ())])
+        since = min((thread.decisions[0].at for thread in self._threads), default=None)
+        report = Report(conversations=len(self._threads), since=since)
+        for thread in self._threads:
+            self._follow(thread, examined, report)
+        report.flips.sort(key=lambda flip: -flip.decision.sequence)
+        report.unreplayed.sort(key=lambda each: -each.decision.sequence)
+        return report
+
+    def _follow(self, thread: Thread, examined: dict[int, tuple[Examination, Examination]], report: Report) -> None:
+        agent = self._before.agents[thread.conversation.agent_id].name
+        old = thread.earlier_sources
+        new = self._relabelled_sources(old)
+        report.begun_earlier += bool(old)
+        for decision in thread.decisions:
+            if not (cause := self._cause(decision)):
+                as_is, as_changed = examined[decision.sequence]
+                before = engine.decide(as_is, thread.facts(decision, as_is, old))
+                after = engine.decide(as_changed, thread.facts(decision, as_changed, new))
+                if _lacks_evidence(thread, decision, as_is, before) or _lacks_evidence(
+                    thread, decision, as_changed, after
+                ):
+                    cause = "evidence_dropped"
+            if cause:
+                report.unreplayed.append(Unreplayed(decision, agent, cause))
+                if decision.outcome == Outcome.ALLOW:
+                    # It ran, so the calls after it count on what it read.
+                    old = sources_after(old, {decision.tool: frozenset(decision.labels)}, str(decision.id))
+                    labels = self._relabelled(decision.tool, decision.labels)
+                    new = sources_after(new, {decision.tool: labels}, str(decision.id))
+                continue
+            report.replayed += 1
+            report.unlike_log += before.outcome != decision.outcome
+            if before.outcome is not after.outcome:
+                report.flips.append(Flip(decision, agent, before, after))
+            old, new = _after_call(old, before, decision), _after_call(new, after, decision)
+
+    def _cause(self, decision: Decision) -> str:
+        if decision.basis.get("withheld"):
+            return "arguments_withheld"
+        if decision.arguments is None:
+            return "arguments_erased"
+        return "definition_unknown" if decision.tool in self._after.undefined else ""
+
+    def _examine(self, decision: Decision, policy: Snapshot) -> Examination:
+        today, place = self._before.agents[decision.agent_id], dict(decision.basis.get("place", {}))
+        place["guarded"] = tuple(place.get("guarded", ()))
+        # The log holds the stricter of the call and its agent. What the agent accounts for is policy, and may change.
+        attended, weak = decision.attended or not today.attended, decision.model_tier == "weak" and not today.weak
+        call = Call(decision.tool, decision.arguments, decision.background, attended, weak, **place)
+        agent, given = policy.agents[decision.agent_id], self._before.answered_at
+        standing = tuple(each for each in agent.exceptions if given.get(each.id, decision.at) <= decision.at)
+        return engine.examine(call, Context(replace(agent, exceptions=standing), policy, decision.at))
+
+    def _relabelled_sources(self, sources: Sources) -> Sources:
+        changed: Sources = {}
+        for tool, decision in {tool: id for tools in sources.values() for tool, id in tools.items()}.items():
+            labels = self._relabelled(tool, (label for label in sources if tool in sources[label]))
+            changed = sources_after(changed, {tool: labels}, decision)
+        return changed
+
+    def _relabelled(self, name: str, logged: Iterable[str]) -> frozenset[str]:
+        """The labels of a call that is not replayed, with those that the change gives its tool or takes from it."""
+        before, after = self._before.get(name), self._after.get(name)
+        if before is None or after is None:
+            return frozenset(logged)
+        return (frozenset(logged) - (before.labels - after.labels)) | (after.labels - before.labels)
+
+
+def _after_call(sources: Sources, verdict: Verdict, decision: Decision) -> Sources:
+    return sources_after(sources, verdict.labels, str(decision.id)) if verdict.outcome is Outcome.ALLOW else sources
+
+
+def _lacks_evidence(thread: Thread, decision: Decision, examination: Examination, verdict: Verdict) -> bool:
+    """Evidence only ever lets a call pass, so one that passes without it needs none."""
+    if verdict.outcome is Outcome.ALLOW:
+        return False
+    doubts = any(finding.reason is Reason.UNVOUCHED_PARTY for finding in verdict.findings)
+    edits = verdict.findings and any(step.tool.edits for step in examination.steps)
+    return bool(doubts or edits) and thread.needs_lost_evidence(decision, examination)

@@ -1,0 +1,114 @@
+"""Say which profiles can complete a trifecta. Exits 1 if any can."""
+
+import argparse
+import json
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from governance.cli import CommandError
+from governance.commands._operator import operating
+
+if TYPE_CHECKING:
+    from gate.insights.exposure import Exposure, Supplier
+    from gate.insights.openings import Opening
+    from gate.policy.model import Grant
+
+_MEANINGS = {
+    "open": "can complete a trifecta, and only monitors flows",
+    "guarded": "can complete a trifecta; the {flow} rule guards its writes",
+    "incomplete": "cannot complete a trifecta",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("profiles", metavar="PROFILE", nargs="*", help="only these; default: all that are not retired")
+    parser.add_argument("--json", action="store_true", help="print every tool and grant as JSON")
+
+
+def run(options: argparse.Namespace) -> int:
+    with operating("exposure"):
+        from gate.insights.exposure import exposures_of
+        from registry.models import Profile
+
+        chosen = Profile.objects.filter(**{"name__in": options.profiles} if options.profiles else {"retired": False})
+        if unknown := set(options.profiles) - {profile.name for profile in chosen}:
+            raise CommandError(f"There is no profile named {', '.join(sorted(unknown))}.")
+        profiles = [_profile(exposure) for exposure in exposures_of(chosen)]
+    exposed = sum(profile["exposed"] for profile in profiles)
+    if options.json:
+        print(json.dumps({"exposed": bool(exposed), "profiles": profiles}, indent=2))
+    else:
+        from gate.policy.text import visible
+
+        for profile in profiles:
+            print(*map(visible, _lines(profile)), "", sep="\n")
+        print(
+            f"{exposed} of {len(profiles)} {'profile' if len(profiles) == 1 else 'profiles'} can complete a trifecta."
+        )
+    return 1 if exposed else 0
+
+
+def _profile(exposure: "Exposure") -> dict[str, Any]:
+    from gate.insights.openings import exceptions_held, openings_of
+    from registry.models import FlowException
+
+    openings = openings_of(exposure, exceptions_held(exposure, FlowException.objects.all()))
+    return {
+        "name": exposure.profile.name,
+        "exposed": exposure.is_complete,
+        "state": exposure.state,
+        "flow": exposure.profile.flow,
+        "legs": {
+            leg.name: {"assumed": leg.is_assumed, "tools": list(map(_supplier, exposure.suppliers(leg)))}
+            for leg in exposure.legs
+        },
+        "openings": list(map(_opening, openings)),
+        "cuts": [
+            {"leg": cut.leg, "grants": list(map(_grant, cut.grants)), "tools_lost": cut.tools_lost}
+            for cut in exposure.cuts
+        ],
+    }
+
+
+def _supplier(supplier: "Supplier") -> dict[str, Any]:
+    return {
+        "name": supplier.tool.name,
+        "grants": list(map(_grant, supplier.grants)),
+        "always_active": supplier.is_always_active,
+        "when": supplier.when,
+        "carried_by": [carrier.name for carrier in supplier.carriers],
+    }
+
+
+def _grant(grant: "Grant") -> dict[str, Any]:
+    expires = grant.expires and grant.expires.isoformat()
+    return {"tools": grant.tools, "level": grant.level.name.lower(), "scope": grant.scope, "expires": expires}
+
+
+def _opening(opening: "Opening") -> dict[str, Any]:
+    return {
+        "kind": opening.kind,
+        "says": opening.says,
+        "tools": [tool.name for tool in opening.tools],
+        "parties": opening.parties,
+        "exceptions": [
+            {"id": row.pk, "agent": row.agent and row.agent.name, "tool": row.tool.full_name, "parties": row.parties}
+            for row in opening.exceptions
+        ],
+    }
+
+
+def _lines(profile: dict[str, Any]) -> Iterator[str]:
+    from gate.policy.text import listing
+
+    yield f"{profile['name']}: {_MEANINGS[profile['state']].format(flow=profile['flow'])}"
+    for name, leg in profile["legs"].items():
+        sources = [*(["assumed by the profile"] if leg["assumed"] else []), *(tool["name"] for tool in leg["tools"])]
+        yield f"  {name:<10} {listing(sources, 6) or 'nothing'}"
+    for opening in profile["openings"]:
+        flows = [f"{each['tool']} to {', '.join(each['parties']) or 'nobody named'}" for each in opening["exceptions"]]
+        yield f"  ! {opening['says']} {listing([*opening['tools'], *opening['parties'], *flows])}".rstrip()
+    if profile["cuts"]:
+        cut = profile["cuts"][0]
+        grants = [f"{grant['level']} on {grant['tools']}" for grant in cut["grants"]]
+        yield f"  To break it, take away the {cut['leg']} leg: remove {listing(grants, len(grants))}."
