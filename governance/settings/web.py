@@ -55,7 +55,8 @@ CSRF_COOKIE_NAME = "trigate_csrf"
 
 # Only from these does the web server believe X-Forwarded-Proto and X-Forwarded-For.
 TRIGATE_TRUSTED_PROXIES = _networks("TRIGATE_TRUSTED_PROXIES")
-SILENCED_SYSTEM_CHECKS = _listed("TRIGATE_SILENCED_CHECKS")
+# W002 looks for Django's middleware by name; `refuse_framing` sends the same header, on static files too.
+SILENCED_SYSTEM_CHECKS = ["security.W002", *_listed("TRIGATE_SILENCED_CHECKS")]
 # Without a trusted proxy every request looks plain, and a redirect would loop.
 if _public.scheme == "https" and TRIGATE_TRUSTED_PROXIES:
     SECURE_SSL_REDIRECT = True

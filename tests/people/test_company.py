@@ -83,6 +83,7 @@ def test_a_newcomer_signs_in_and_is_an_administrator_only_while_the_provider_say
     company.provider.only_in_token = {"groups": ["admins"]}
     page = sign_in(company, web, "cy")
     assert (page.status_code, page.url.path) == (200, "/approvals/")
+    assert page.headers["x-frame-options"] == "DENY"
     assert page.headers["strict-transport-security"] == "max-age=31536000"
     assert web.get("/admin/auth/user/").status_code == 200
     assert web.get("/admin/socialaccount/socialapp/").status_code == 404
