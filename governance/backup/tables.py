@@ -24,7 +24,7 @@ _UNUSED_APPS = ("account", "socialaccount")
 def models_at(migrations: Migrations) -> Models:
     """By table, the models as they were when just these migrations had run."""
     loader = MigrationLoader(None)
-    state = loader.project_state(sorted(migrations & loader.graph.nodes.keys()))  # type: ignore[arg-type]
+    state = loader.project_state(sorted(migrations & loader.graph.nodes.keys()))
     found = state.apps.get_models(include_auto_created=True)
     stored = (model for model in found if model._meta.managed and not model._meta.proxy)
     return {model._meta.db_table: model for model in stored if model._meta.app_label not in _UNUSED_APPS}
@@ -152,15 +152,16 @@ def last_id(model: type[models.Model]) -> int | None:
     else:
         statement = "SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, %s)::regclass)"
         found = execute(statement, [quoted(model._meta.db_table), field.column])
-    return int(found[0][0] or 0) if found else 0
+    # On PostgreSQL, a row that was saved with an id of its own leaves the sequence behind.
+    found += execute(f"SELECT max({quoted(str(field.column))}) FROM {quoted(model._meta.db_table)}")
+    return max(int(number or 0) for (number,) in found)
 
 
 def last_id_set(model: type[models.Model], at_least: int) -> None:
     if (field := model._meta.auto_field) is None:
         return
     name = model._meta.db_table
-    highest = execute(f"SELECT max({quoted(str(field.column))}) FROM {quoted(name)}")[0][0] or 0
-    if not (last := max(at_least, highest)):
+    if not (last := max(at_least, last_id(model) or 0)):
         return
     if connection.vendor == "sqlite":
         execute("DELETE FROM sqlite_sequence WHERE name = %s", [name])

@@ -148,7 +148,7 @@ def test_large_arguments_are_sealed_a_few_at_a_time(bot, monkeypatch):
     assert (log_seal(), Seal.objects.count(), problems()) == (3, 3, [])
 
 
-def test_the_command_seals_what_is_due_and_fails_on_a_damaged_log(bot, capsys):
+def test_the_command_seals_what_is_due_and_fails_on_a_damaged_log(transactional_db, bot, capsys):
     [first] = logged(bot)
     assert main(["audit", "verify", "--no-seal"]) == 0
     assert "Not sealed yet: 1, the oldest of" in capsys.readouterr().out
@@ -190,6 +190,8 @@ def test_a_decision_that_commits_after_a_later_one_is_sealed_in_its_place(transa
     require_postgres()
     monkeypatch.setattr(sealing, "WRITERS_WAIT_SECONDS", 0.05)
     bot, numbered, may_commit = lab_agent(), threading.Event(), threading.Event()
+    logged(bot)
+    log_seal()
     logged(bot)
 
     def slow_decision():

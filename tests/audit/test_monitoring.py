@@ -10,24 +10,10 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from gate.audit.sealing import log_seal
 from governance import asgi, metrics, probes, schema
+from tests.backup.support import POLICY
 from tests.support.live import LiveGate, eventually
 
 TOKEN = "a-token-for-the-scraper"
-TOOLS = [
-    {"name": "notes", "input_schema": {"type": "object"}, "labels": ["private"]},
-    {
-        "name": "purge",
-        "input_schema": {"type": "object"},
-        "labels": ["writes"],
-        "destructive": [{"severity": "irreversible"}],
-    },
-]
-POLICY = {
-    "users": [{"name": "ada"}],
-    "servers": [{"name": "lab", "vetted": True, "tools": TOOLS}],
-    "profiles": [{"name": "all", "grants": [{"tools": "*", "level": "full"}]}],
-    "agents": [{"name": "bot", "owner": "ada", "profile": "all"}],
-}
 
 
 def samples(text):

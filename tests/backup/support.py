@@ -9,7 +9,12 @@ TOOLS = [
     {"name": "notes", "input_schema": OBJECT, "labels": ["private"]},
     {"name": "web", "input_schema": OBJECT, "labels": ["untrusted"]},
     {"name": "send", "input_schema": OBJECT, "labels": ["writes"], "destinations": ["to"]},
-    {"name": "purge", "input_schema": OBJECT, "labels": ["writes"], "destructive": [{"severity": "irreversible"}]},
+    {
+        "name": "purge",
+        "input_schema": OBJECT,
+        "labels": ["writes"],
+        "destructive": [{"severity": "irreversible", "says": "Purges {id}"}],
+    },
 ]
 POLICY = {
     "users": [{"name": "ada", "groups": ["lab"]}],
