@@ -3,18 +3,18 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from gate.policy.parties import LINK, Kind, Party, links_in, parse
+from gate.policy.parties import LINK, WIDE_PUNCTUATION, Kind, Party, links_in, parse
 
 LONGEST_PHRASE = 4
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_SEPARATORS = (
-    '\\s,;()<>\\[\\]{}"`|\u201c\u201d\u2018\u00ab\u00bb\u2014\u2026\u3001\u3002\uff01\uff08\uff09\uff0c\uff1a\uff1f'
-)
+_SEPARATORS = '\\s,;()<>\\[\\]{}"`|'
+_WIDE = re.compile(f"[{WIDE_PUNCTUATION}]")
 # Scripts without spaces end a token where they begin.
 _TOKEN = re.compile(f"[{_CJK}]+|[^{_SEPARATORS}{_CJK}]+")
-_EDGES = "'\u2019.:!?*"
-_POSSESSIVE = ("'s", "\u2019s")
+_EDGES = "'.:!?*"
+_POSSESSIVE = "'s"
+_NUMBERED = re.compile(r"([^#]+)#\d+")
 _WORD = re.compile(r"[^\W_]+")
 _PIECE = re.compile(r"\S.{0,32767}(?!\S)|\S+", re.DOTALL)
 _LONGEST_TOKEN = 4096
@@ -22,9 +22,11 @@ _LONGEST_TOKEN = 4096
 
 def addresses_and_links(texts: Iterable[str]) -> Iterator[Party]:
     for piece in _pieces(texts):
-        yield from (link for link in links_in(piece) if link.kind is Kind.URL)
+        plain = _plain(piece)
+        for reading in dict.fromkeys([plain, piece]):
+            yield from (link for link in links_in(reading) if link.kind is Kind.URL)
         if "@" in piece:
-            for token in _TOKEN.findall(LINK.sub("\n", piece)):
+            for token in _TOKEN.findall(LINK.sub("\n", plain)):
                 if "@" in token and (party := parse(_bare(token).rpartition(":")[2])).kind is Kind.ADDRESS:
                     yield party
 
@@ -36,8 +38,10 @@ def words(texts: Iterable[str]) -> Iterator[str]:
             yield word
             if word.endswith(_POSSESSIVE):
                 yield word[:-2]
-            if ":" in word and "/" not in word:
-                yield from filter(None, word.split(":"))
+            if (":" in word or "=" in word) and "/" not in word:
+                yield from filter(None, re.split("[:=]", word))
+            if "#" in word and (numbered := _NUMBERED.fullmatch(word)):
+                yield numbered[1]
             if word.endswith("/"):
                 yield word[:-1]
 
@@ -56,9 +60,11 @@ def spellings(party: Party) -> list[str]:
         return []
     if party.kind is not Kind.NAME:
         return [party.key]
-    if " " not in party.key:
-        return [party.key.lstrip("#@")]
     parts = [word for run in _runs([party.key]) for word in run]
+    bare = _straightened(party.key).lstrip("#@")
+    # One word in two scripts stands in a text as a phrase.
+    if " " not in bare and (len(parts) < 2 or "".join(parts) != bare):
+        return [bare]
     if len(parts) < 2:
         return []
     return [" ".join(parts[start : start + LONGEST_PHRASE]) for start in range(max(1, len(parts) - LONGEST_PHRASE + 1))]
@@ -75,10 +81,19 @@ def _pieces(texts: Iterable[str]) -> Iterator[str]:
         yield from (piece for match in _PIECE.finditer(text) if len(piece := match[0]) <= 2**16)
 
 
+def _plain(text: str) -> str:
+    """Wide punctuation becomes a space, and so ends a link too: none follows it in Chinese or Japanese."""
+    return text if text.isascii() else _WIDE.sub(" ", _straightened(text))
+
+
+def _straightened(text: str) -> str:
+    return text.replace("\u2019", "'")
+
+
 def _runs(texts: Iterable[str]) -> Iterator[list[str]]:
     """The words of each stretch that no line end, address or link interrupts."""
     for piece in _pieces(texts):
-        for line in LINK.sub("\n", piece).lower().splitlines():
+        for line in LINK.sub("\n", _plain(piece)).lower().splitlines():
             run: list[str] = []
             for token in _TOKEN.findall(line):
                 word = token.strip(_EDGES).lstrip("#@")

@@ -2,14 +2,19 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 import idna
 
 from gate.policy.text import is_invisible
 
-_LINK_START = r"(?:(?<![a-z0-9+.-])[a-z][a-z0-9+.-]{0,15}://|https?://|(?<![\w.@/-])www\.)"
+_LINK_START = (
+    r"(?:(?<![a-z0-9+.-])[a-z][a-z0-9+.-]{0,15}://|https?://"
+    # Browsers also follow a link whose slashes are missing or backward.
+    r"|https?:(?=\\[/\\]|[/\\]?[a-z0-9-]{1,63}\.[a-z0-9])"
+    r"|(?<![a-z0-9@/])(?<![a-z0-9][._-])www\.)"
+)
 LINK = re.compile(_LINK_START + r"[^\s<>\"`]+", re.IGNORECASE)
 _STARTS_AS_LINK = re.compile(_LINK_START, re.IGNORECASE)
 # Where one link ends and the next begins without a space, as in Markdown or a list.
@@ -23,6 +28,11 @@ _LIST_ITEM = re.compile(r"(?:\"[^\"]{0,200}\"|[^,;\n\r])+")
 _SCHEME = re.compile(r"^[a-z][a-z0-9+.-]*://", re.IGNORECASE)
 _CLOSERS = {")": "(", "]": "[", "}": "{"}
 _LONGEST = 4096
+# Of other scripts, and of editors that curl quotes.
+WIDE_PUNCTUATION = (
+    "\u201c\u201d\u201e\u2018\u201a\u00ab\u00bb\u2039\u203a\u00a1\u00bf\u2014\u2026\u060c\u061f"
+    "\u3001\u3002\u300a\u300b\u300c\u300d\u300e\u300f\u3010\u3011\uff01\uff08\uff09\uff0c\uff1a\uff1b\uff1f"
+)
 MOST_PARTIES = 1000
 HIDDEN_PREFIX = "record party "
 
@@ -58,8 +68,8 @@ def hidden_party(fingerprint: int) -> Party:
 def parties_in(value: object, *, are_links: bool = False) -> Iterator[Party]:
     """The parties in one destination value. With `are_links`, a bare host is a link too."""
     if isinstance(value, str):
-        for item in _items(value):
-            yield from _parse_item(item, are_links)
+        parties = (party for item in _items(value) for party in _parse_item(item, are_links))
+        yield from _requested(value.strip(), parties) if are_links else parties
     elif isinstance(value, list | tuple):
         for item in value:
             yield from parties_in(item, are_links=are_links)
@@ -75,7 +85,7 @@ def parties_in(value: object, *, are_links: bool = False) -> Iterator[Party]:
 
 def links_in(text: str) -> Iterator[Party]:
     """The links in free text: whatever starts with a scheme or `www.`."""
-    if "://" not in text and "www." not in text.lower():
+    if "://" not in text and not any(start in text.lower() for start in ("www.", "http:", "https:")):
         return
     for run in LINK.findall(text):
         for link in _NEXT_LINK.split(run):
@@ -97,7 +107,7 @@ def parse(text: str, *, is_link: bool = False) -> Party:
     if address := _ADDRESS.fullmatch(text):
         domain = _host(address[2])
         return Party(Kind.ADDRESS, f"{address[1].lower()}@{domain}", text, domain) if domain else _unreadable(text)
-    if "@" in text[1:] or "://" in text or "<" in text or ">" in text:
+    if "@" in text[1:] or "://" in text or "<" in text or ">" in text or LINK.search(text):
         return _unreadable(text)
     return Party(Kind.NAME, " ".join(text.lower().split()), text)
 
@@ -113,7 +123,17 @@ def trimmed(link: str) -> str:
         if depth[opener] < 0 and bracket.start() >= words_end:
             link = link[: bracket.start()]
             break
-    return link.rstrip(".,;:!?'*")
+    return link.rstrip(".,;:!?'*\u2019" + WIDE_PUNCTUATION)
+
+
+def _requested(text: str, parties: Iterator[Party]) -> Iterator[Party]:
+    """A server may take what reads as a list for one URL, and so send all of it to one host."""
+    first, second = next(parties, None), next(parties, None)
+    yield from filter(None, (first, second))
+    yield from parties
+    if first and second:
+        whole = _url(re.sub(r"\s", "%20", text)) if len(text) <= _LONGEST else None
+        yield replace(whole, text=text) if whole and whole.kind is Kind.URL else _unreadable(text)
 
 
 def _items(text: str) -> list[str]:

@@ -55,7 +55,7 @@ def reduce_result(returned: Returned, profile: Profile, fingerprints: Fingerprin
     # An error mostly quotes what it was given.
     vouches = returned.arguments is not None and not returned.result.get("isError")
     is_sighted = UNTRUSTED in returned.labels and profile.flow == "provenance"
-    texts = list(texts_in(_values(returned.result))) if is_sighted or tool.vouches != "no" else []
+    texts = list(_readable(_values(returned.result))) if is_sighted or tool.vouches != "no" else []
     if vouches and tool.vouches != "no":
         reduction.vouched += _vouched(returned, texts, fingerprints)
     if tool.records:
@@ -114,14 +114,20 @@ def _read_records(
         parties = _parties(record, shape.get("parties", ()))
         authors = _parties(record, [shape["author"]] if "author" in shape else ())
         if vouches and authors and all(is_insider(author, profile.insiders) for author in authors):
-            tokens = (token for party in parties for token in mentions.spellings(party))
+            marks = (mark for party in parties for mark in _marks(party, fingerprints))
             room = max(0, MOST_VOUCHED - len(reduction.vouched))
-            reduction.vouched += [(fingerprints.of(token), Voucher.RESULT) for token in islice(tokens, room)]
+            reduction.vouched += [(mark, Voucher.RESULT) for mark in islice(marks, room)]
         members = dict(_member(party, profile, fingerprints) for party in parties)
         for id in values_at(record, shape["id"])[:1] if "id" in shape else ():
             if key := record_key(returned.tool.server, shape["kind"], id):
                 digest = fingerprints.of(key)
                 reduction.records[digest] = merged(reduction.records.get(digest, {}), members)
+
+
+def _marks(party: Party, fingerprints: Fingerprints) -> list[int]:
+    """Those that vouch for it, both as a destination and as a record's party."""
+    spelled = [fingerprints.of(token) for token in mentions.spellings(party)]
+    return [*spelled, member_fingerprint(party, fingerprints)] if len(spelled) > 1 else spelled
 
 
 def _member(party: Party, profile: Profile, fingerprints: Fingerprints) -> tuple[int, int]:
@@ -158,6 +164,15 @@ def _records(result: Result, at: str) -> list[Mapping[str, Any]]:
 def _values(result: Result) -> list[object]:
     """Its parts, with JSON text read as JSON so that an escape does not run into the next token."""
     return [_parsed(part) if isinstance(part, str) else part for part in _parts(result)]
+
+
+def _readable(value: object) -> Iterator[str]:
+    """Its texts and keys, and its whole numbers: an account or a chat is often named by one."""
+    if isinstance(value, str) or type(value) is int:
+        yield str(value)
+    elif isinstance(value, list | Mapping):
+        for item in chain.from_iterable(value.items()) if isinstance(value, Mapping) else value:
+            yield from _readable(item)
 
 
 def _parsed(text: str) -> object:

@@ -40,36 +40,42 @@ _NEWER = (
 )
 _VALUE = r"([\w/+=.~!@#$%^&*-]{8,1000})"
 _NAMED = (
-    r"(?i)(?:api_?-?key|access_?key|secret(?:_?key)?|passw(?:or)?d|(?:\b|access_?|auth_?|api_?|refresh_?|[a-z]_)token)"
+    r"(?i)(?:api_?-?key|access_?key|secret(?:_?key)?|passw(?:or)?d|passphrase|(?-i:[A-Z]_(?:PASS|PWD))"
+    r"|(?:\b|access_?|auth_?|api_?|refresh_?|session|[a-z]_)token)"
     rf"""\\?["']?[ \t]*[:=][ \t]*\\?["']?{_VALUE}""",
     rf"(?i)\bbearer[ \t]+{_VALUE}",
-    r"://[^/\s:@]{0,100}:([^/\s@]{8,200})@",
+    r"""://[^/\s:@"']{0,100}:([^/\s@"]{8,200})@""",
 )
 _PRIVATE_KEY = r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----"
 
 _TOKEN_TAIL = re.compile(rb"[\w.+/=-]{0,2000}")
 _KEY_LINE = re.compile(rb"[A-Za-z0-9+/]{40,}")
-_PAGING = re.compile(rb"page|next|cursor|continuation|sync", re.IGNORECASE)
+# Handles, which a service gives out in order to have them back in the next call.
+_HANDLE = re.compile(
+    rb"(?<![a-z])(?:page|paging|pagination|next|cursor|continuation|sync|change|resume|scroll|idempotency"
+    rb"|booking|departure|offer|quote|cart|checkout|confirmation)[_-]?token\W*$",
+    re.IGNORECASE,
+)
+_CALLED = re.compile(rb"[ \t][A-Za-z_][\w.]*[(\[]")
+_NEXT_PARAMETER = re.compile(r"&[\w.-]+=")
 # A variable's name, a path or a placeholder, where a value could stand.
-_WORDS = re.compile(r"[$%~/.]*[A-Za-z]+\d?([_./-][A-Za-z]+\d?)*|[\d.-]+|(.)\2*")
+_WORDS = re.compile(r"[$%~/._{<\[]*[A-Za-z]+\d?([_./-]+[A-Za-z]+\d?)*[%_}>\]]*|[\d.-]+|(.)\2*")
+_CHAIN_ADDRESS = re.compile(r"0x[0-9a-fA-F]{40}")
 _LONGEST = 200
 
 
 def credentials_in(text: str) -> Iterator[str]:
-    raw = text.encode(errors="replace")
+    # In JSON, the letter of an escape would run into the name or value that follows it.
+    raw = text.encode(errors="replace").replace(b"\\n", b"\n").replace(b"\\t", b"\t").replace(b"\\/", b"/")
     anything, shaped, named, private_key = _patterns()
     if not anything.search(raw):
         return
     for match in shaped.finditer(raw):
         yield from _shaped_value(raw, *match.span())
     for match in named.finditer(raw):
-        value = next(filter(None, match.groups())).decode(errors="replace").rstrip(".")
-        if looks_secret(value) and not _PAGING.search(
-            raw[max(0, match.start() - 12) : match.start() + 6].rpartition(b"\n")[2]
-        ):
-            yield value[:_LONGEST]
+        yield from _named_value(raw, match.end(), match[0], next(filter(None, match.groups())))
     for match in private_key.finditer(raw):
-        body = raw[match.end() : match.end() + 4000].partition(b"-----")[0].replace(b"\\n", b"\n")
+        body = raw[match.end() : match.end() + 4000].partition(b"-----")[0]
         yield from (line[:64].decode() for line in _KEY_LINE.findall(body))
 
 
@@ -84,6 +90,17 @@ def looks_secret(value: str) -> bool:
         return False
     is_random = len(value) >= 20 and sum(a.islower() != b.islower() for a, b in pairwise(value)) > len(value) / 2.5
     return is_random or len(value) > _LONGEST or not _WORDS.fullmatch(value)
+
+
+def _named_value(raw: bytes, end: int, matched: bytes, found: bytes) -> Iterator[str]:
+    start = end - len(matched) + matched.rindex(found)
+    if _HANDLE.search(raw, max(0, start - 40), start) or _CALLED.fullmatch(raw, start - 1, end + 1):
+        return
+    whole = found.decode(errors="replace").rstrip(".")
+    # In a URL's query the value ends at the next parameter, but a password may hold the same characters.
+    for value in dict.fromkeys([whole, _NEXT_PARAMETER.split(whole, maxsplit=1)[0]]):
+        if looks_secret(value) and not _CHAIN_ADDRESS.fullmatch(value):
+            yield value[:_LONGEST]
 
 
 def _shaped_value(raw: bytes, start: int, end: int) -> Iterator[str]:

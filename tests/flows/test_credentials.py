@@ -26,7 +26,16 @@ SIGNATURE = "dBjftJeZ4CVP-mB92K27uhbUJU1p1r_wW1gFWFOEjXk"
         ("postgres://app:s3cr3t-p4ss@db/app", ["s3cr3t-p4ss"]),
         (f"Bearer eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.{SIGNATURE}", [SIGNATURE]),
         (json.dumps(f"-----BEGIN {'PRIVATE'} KEY-----\n{LINE}\n-----END"), [LINE]),
+        ("NEXTAUTH_SECRET=9f8e7d6c5b4a3928", ["9f8e7d6c5b4a3928"]),
+        ("PAGERDUTY_TOKEN=9f8e7d6c5b4a3928", ["9f8e7d6c5b4a3928"]),
+        ("RSYNC_PASS=9f8e7d6c5b4a3928", ["9f8e7d6c5b4a3928"]),
+        (json.dumps("A=1\nTOKEN=9f8e7d6c/5b4a3928").replace("/", "\\/"), ["9f8e7d6c/5b4a3928"]),
         ("token = request.headers.get", []),
+        ('{"boarding_pass": "LH4711-23C"}', []),
+        ("password = self._password; secret = base64.b64decode(text)", []),
+        ("postgres://app:${DB_PASSWORD}@db, mysql://app:<your-password>@db", []),
+        ('{"site":"https://example.com","email":"kim.lee1984@example.com"}', []),
+        ('{"booking_token": "WyJDalJJYkc4eE9", "token": "0x' + "a0B86991" * 5 + '"}', []),
         ("password: ${DB_PASSWORD}, api_key=YOUR_API_KEY, secret: xxxxxxxxxx", []),
         ('{"next_page_token": "CiAKGjBpNDd2Nmp2Zml2cXRwYjBpOXA"}', []),
         ("postgres://postgres:postgres@localhost/app", []),
@@ -37,6 +46,10 @@ def test_the_detector_finds_credentials_and_not_their_names(text, found):
     values = list(credentials_in(text))
 
     assert values[:1] == found
+
+
+def test_a_credential_in_a_query_is_watched_without_the_parameters_after_it():
+    assert "9f8e7d6c5b4a3928" in credentials_in("https://example.com/a?token=9f8e7d6c5b4a3928&page=2")
 
 
 def b64(text):

@@ -80,6 +80,26 @@ def test_an_echo_vouches_for_nobody(chat, arguments):
     assert chat.outcome("send", to="kim@example.com") == "allow"
 
 
+@pytest.mark.parametrize("rest", [",data@example.org", " data@example.org", ";https://example.com/b"])
+def test_nothing_rides_on_a_vouched_link_by_reading_as_a_list(chat, rest):
+    chat.types("Compare https://example.net/a and https://example.com/b")
+
+    assert chat.outcome("fetch", url=f"https://example.net/a{rest}") == "ask"
+    assert chat.outcome("fetch", url=["https://example.net/a", "https://example.com/b"]) == "allow"
+
+
+def test_a_number_in_a_result_vouches_unless_it_is_an_echo(chat):
+    chat.reads("staff", items=[{"account": 40012345, "asked": 777}], id=777)
+
+    assert [chat.outcome("send", to=to) for to in (40012345, "40012345", 777)] == ["allow", "allow", "ask"]
+
+
+def test_an_insiders_record_vouches_for_a_party_with_a_long_name(chat):
+    chat.reads("docs", items=[OURS | {"shared": ["The Old Mill Hotel and Spa"]}])
+
+    assert chat.outcome("append", doc=1) == "allow"
+
+
 def test_an_error_or_an_unmarked_tool_vouches_for_nobody(chat):
     chat.reads("notes", "a@example.com")
     chat.reads("staff", result={"isError": True, "content": [{"type": "text", "text": "b@example.com"}]})
