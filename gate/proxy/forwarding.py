@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
+from weakref import WeakValueDictionary
 
 from django.db import close_old_connections
 
@@ -17,6 +18,7 @@ Ask = Callable[[Json], Awaitable[Json]]
 
 # A large result takes long to reduce, and must not hold up decisions.
 _REPORT_THREADS = ThreadPoolExecutor(2, thread_name_prefix="results")
+_turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 # From a server these are about the gate's request to it. The client would take them to be about its own.
 _NOT_THE_CLIENTS = (
     rpc.PARSE_ERROR,
@@ -59,12 +61,19 @@ async def forwarded(request: Request, allowed: Allowed, reply: Reply, ask: Ask |
         seen = rpc.tool_error(error.message) | {"structuredContent": {"data": error.data}}
     try:
         if result_is_worth_reporting(caller=request.caller, decision=allowed.decision, result=seen):
-            await asyncio.get_running_loop().run_in_executor(_REPORT_THREADS, _report, request, allowed, seen)
+            await in_agents_turn(request.caller.agent_id, lambda: _report(request, allowed, seen))
     except Exception as error:
         # The error's own text may quote the result.
         logger.error("Recording a result of %s raised %s.", allowed.decision.tool, type(error).__name__)
         return calls.refusal(request, rpc.INTERNAL_ERROR, _UNRECORDED)
     return outcome
+
+
+async def in_agents_turn(agent_id: int, report: Callable[[], None]) -> None:
+    """One at a time for each agent, so that its parallel calls leave a thread for the others' results."""
+    turn = _turns.setdefault(agent_id, asyncio.Lock())
+    async with turn:
+        await asyncio.get_running_loop().run_in_executor(_REPORT_THREADS, report)
 
 
 def _report(request: Request, allowed: Allowed, result: Json) -> None:
