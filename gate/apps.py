@@ -12,7 +12,6 @@ class GateConfig(AppConfig):
         # Its memory has to be there before a server forks its workers.
         from gate.audit import counters  # noqa: F401
         from gate.drift import drift_publish
-        from gate.models import attempts  # noqa: F401
         from gate.notifications.notices import drift_note
         from gate.notifications.subscriptions import subscription_end_with_session
         from registry.drift import tools_drifted

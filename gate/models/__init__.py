@@ -1,6 +1,7 @@
 """What agents asked."""
 
 from gate.models.approvals import Approval
+from gate.models.attempts import PasswordAttempt
 from gate.models.conversations import Conversation
 from gate.models.decisions import Decision
 from gate.models.events import Event
@@ -8,6 +9,7 @@ from gate.models.evidence import Mark, SightedResult
 from gate.models.hooks import Announcement
 from gate.models.leases import Lease
 from gate.models.meters import Meter
+from gate.models.notifications import Destination, Notice, PushKey, PushSubscription
 from gate.models.parcels import Parcel
 from gate.models.seals import Seal
 from gate.models.stains import Stain
@@ -18,11 +20,16 @@ __all__ = [
     "Approval",
     "Conversation",
     "Decision",
+    "Destination",
     "Event",
     "Lease",
     "Mark",
     "Meter",
+    "Notice",
     "Parcel",
+    "PasswordAttempt",
+    "PushKey",
+    "PushSubscription",
     "Seal",
     "SightedResult",
     "Stain",

@@ -258,6 +258,12 @@ SUBSCRIBE_ON_LOOPBACK = """(({endpoint, ...keys}) => {
   const subscription = { toJSON: () => ({ endpoint, keys }), unsubscribe: async () => true };
   PushManager.prototype.subscribe = PushManager.prototype.getSubscription = async () => subscription;
 })"""
+# Notes each notification once the browser has shown it.
+RECORD_SHOWN = """() => {
+  const show = registration.showNotification.bind(registration);
+  self.shown = [];
+  registration.showNotification = (title, options) => show(title, options).then(() => shown.push(options.data));
+}"""
 
 
 def test_the_worker_reaches_a_closed_tab_and_a_webhook_and_doubles_no_open_tab(gate, tab, windows, receiver):
@@ -292,6 +298,7 @@ def test_the_worker_reaches_a_closed_tab_and_a_webhook_and_doubles_no_open_tab(g
     devtools.send("ServiceWorker.enable")
     eventually(lambda: page.evaluate("true") and registrations, 20)
     delivery = {"origin": gate.url, "registrationId": registrations[0]["registrationId"], "data": json.dumps(pushed)}
+    [worker] = page.context.service_workers
+    worker.evaluate(RECORD_SHOWN)
     devtools.send("ServiceWorker.deliverPushMessage", delivery)
-    shown = "async () => (await (await navigator.serviceWorker.ready).getNotifications()).map(each => each.data)"
-    assert eventually(lambda: page.evaluate(shown), 20) == [missed["url"]]
+    assert eventually(lambda: worker.evaluate("shown"), 20) == [missed["url"]]
