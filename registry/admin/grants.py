@@ -39,7 +39,7 @@ class GrantInline(PartInline):
 
 
 @admin.register(Grant, site=site)
-class GrantAdmin(Previewable, PartAdmin):
+class GrantAdmin(Previewable, PartAdmin):  # type: ignore[misc]
     whole = "profile"
     form = GrantForm
     fields = ["profile", "tools", "level", "scope", "expires"]

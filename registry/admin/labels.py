@@ -20,7 +20,7 @@ def _confirm(label: TrifectaLabel) -> None:
 
 
 @admin.register(TrifectaLabel, site=site)
-class LabelAdmin(Previewable, PartAdmin):
+class LabelAdmin(Previewable, PartAdmin):  # type: ignore[misc]
     whole = "tool"
     fields = ["tool", "name", "source", "confirmer"]
     fixed_fields = ["tool", "name"]

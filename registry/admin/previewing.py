@@ -29,7 +29,7 @@ class Previewable(ScopedAdmin):
     """For a profile, a tool, or a part of either."""
 
     previewer: ClassVar[Callable[[User, Profile | Tool], Preview] | None] = None
-    change_form_outer_before_template = "admin/trigate/preview_slot.html"
+    change_form_outer_before_template: Any = "admin/trigate/preview_slot.html"
 
     def changeform_view(self, request: HttpRequest, object_id: str | None = None, *args: Any, **kwargs: Any) -> Any:
         if _BUTTON not in request.POST:

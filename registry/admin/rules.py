@@ -26,7 +26,7 @@ class RuleInline(PartInline):
 
 
 @admin.register(DestructiveRule, site=site)
-class RuleAdmin(Previewable, PartAdmin):
+class RuleAdmin(Previewable, PartAdmin):  # type: ignore[misc]
     whole = "tool"
     form = RuleForm
     fields = ["tool", "says", "severity", "when"]

@@ -45,7 +45,7 @@ class StateFilter(admin.SimpleListFilter):
 
 
 @admin.register(Tool, site=site)
-class ToolAdmin(Previewable, PartAdmin):
+class ToolAdmin(Previewable, PartAdmin):  # type: ignore[misc]
     whole = "server"
     form = ToolForm
     inlines = [RuleInline]
