@@ -11,7 +11,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from gate.client.connect.clients import CLIENTS, Edit, Launch, Machine, own_command
+from gate.client.connect.clients import CLIENTS, Edit, Launch, Machine, hook_edits, own_command
 from gate.client.settings import LONGEST_KEY, ClientError, Settings, checked_key
 from governance.cli import CommandError
 
@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     action.add_argument("--write", action="store_true", help="edit the client's settings, after making a backup")
     action.add_argument("--undo", action="store_true", help="take that edit back, and keep any made since")
     parser.add_argument("--project", action="store_true", help="for the project in this folder, not for the user")
+    parser.add_argument("--no-hooks", action="store_true", help="only the gateway: leave the client's own tools alone")
     parser.add_argument("--agent", metavar="NAME", help="issue a key for this agent; needs the gate's state here")
     parser.add_argument("--url", help="the gate's address (default: TRIGATE_URL, else the one last used here)")
 
@@ -46,8 +47,10 @@ def run(options: argparse.Namespace) -> None:
     settings = Settings(url=next(filter(None, [options.url, os.environ.get("TRIGATE_URL"), *known_urls]), ""))
     key_file = Path(settings.key_file).absolute() if settings.key_file and not options.write else installation.key_file
     launch = Launch(own_command(), settings.url, key_file, os.environ.get("TRIGATE_TIMEOUT", ""))
-    edits = client.edits(machine, project, launch)
-    notes = list(bypass_notes(client, machine, project, settings.url))
+    hooks = [] if options.no_hooks else hook_edits(options.client, machine, project, launch)
+    edits = client.edits(machine, project, launch) + hooks
+    notes = _hook_notes(options.client) if hooks else []
+    notes += bypass_notes(client, machine, project, settings.url, is_hooked=bool(hooks))
     if project:
         notes.append(f"The file names paths on this machine, so think before committing it. {client.project_note}")
     if settings.url.startswith("http:") and not settings.is_local:
@@ -67,6 +70,15 @@ def run(options: argparse.Namespace) -> None:
     sys.stdout.flush()
     for note in notes:
         print(f"Note: {note.strip()}", file=sys.stdout if options.write else sys.stderr)
+
+
+def _hook_notes(client: str) -> list[str]:
+    needs = (
+        "The hook blocks every built-in tool that the gate does not grant. The policy needs the server "
+        f"{{name: {client}, catalog: {client}, vetted: true}} and a grant of {client}/*."
+    )
+    trust = "Codex skips a new or changed hook until you trust it: start Codex, and run /hooks."
+    return [needs, trust] if client == "codex" else [needs]
 
 
 def _show(edits: list[Edit], key_file: Path) -> None:

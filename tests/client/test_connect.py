@@ -61,11 +61,11 @@ def test_the_packaged_windows_app_has_a_folder_of_its_own(home):
 
 @pytest.mark.parametrize("client", CLIENTS)
 def test_what_is_printed_is_what_is_installed_and_the_key_is_in_neither(connect, home, dead_url, client):
-    connect(client)
+    connect(client, "--no-hooks")
     printed = connect.printed.out
     assert [path for path in home.parent.rglob("*") if path.is_file()] == []
 
-    said = connect(client, "--write")
+    said = connect(client, "--write", "--no-hooks")
 
     (file,) = (path for path in home.rglob("*") if path.is_file())
     entry = entry_in(file.read_text())
@@ -204,7 +204,8 @@ def test_servers_that_bypass_the_gate_are_named(connect, home, dead_url):
     (home / ".claude.json").write_text(json.dumps({"mcpServers": servers, "projects": projects}))
     Path(".mcp.json").write_text('{"mcpServers": {"web": {"url": "u"}}}')
 
-    said = connect("claude-code", "--write")
+    assert "are reached directly: web. The hook blocks" in connect("claude-code")
+    said = connect("claude-code", "--write", "--no-hooks")
 
     assert r".claude.json still bypass the gate: git, 'db\x1b (in /work)'." in said
     assert ".mcp.json still bypass the gate: web." in said

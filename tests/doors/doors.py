@@ -36,6 +36,19 @@ class Gateway(Door):
         return (False, result["content"][0]["text"]) if result.get("isError") else (True, "")
 
 
+class Hook(Door):
+    def prompt(self, text):
+        self._send(hook_event_name="UserPromptSubmit", prompt=text)
+
+    def call(self, tool, arguments):
+        use = {"tool_use_id": uuid.uuid4().hex, "tool_name": f"mcp__lab__{tool}", "tool_input": arguments}
+        answer = self._send(hook_event_name="PreToolUse", **use)
+        return answer["proceed"], answer["message"]
+
+    def _send(self, **event):
+        return self.post("/api/v1/hooks/claude-code", {"event": {"session_id": self.conversation, **event}})
+
+
 class Authzen(Door):
     def call(self, tool, arguments):
         evaluation = {

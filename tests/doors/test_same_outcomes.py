@@ -9,14 +9,14 @@ import psycopg
 import pytest
 from ruamel.yaml import YAML
 
-from tests.doors.doors import Api, Authzen, Gateway
+from tests.doors.doors import Api, Authzen, Gateway, Hook
 from tests.support.live import LiveGate
 from tests.support.upstream import Scripted, definition
 
 pytestmark = [pytest.mark.live, pytest.mark.once]
 
 CASES = YAML(typ="safe").load(Path(__file__).with_name("cases.yaml"))
-DOORS = {"api": Api, "gateway": Gateway, "authzen": Authzen}
+DOORS = {"api": Api, "gateway": Gateway, "hook": Hook, "authzen": Authzen}
 PURGES = {"when": {"purged": True}, "severity": "irreversible", "says": "Purges the history"}
 TOOLS = {
     "notes": {"labels": ["private"]},
@@ -91,10 +91,10 @@ def test_every_door_gives_the_outcomes_in_the_table(gate, case, name):
 
 
 def test_a_conversation_is_one_whole_across_the_doors(gate):
-    api, gateway, authzen = doors = [door(gate, "bot") for door in DOORS.values()]
+    api, gateway, hook, authzen = doors = [door(gate, "bot") for door in DOORS.values()]
     for door in doors:
         door.conversation = api.conversation
-    api.prompt("Mail it to kim@example.com")
+    hook.prompt("Mail it to kim@example.com")
     gateway.call("web", {})
 
     assert authzen.call("send", {"to": "kim@example.com"})[0]

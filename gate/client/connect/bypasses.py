@@ -9,7 +9,7 @@ from gate.client.connect.config import Config
 from gate.client.settings import ClientError
 
 
-def bypass_notes(client: Client, machine: Machine, project: Path | None, url: str) -> Iterator[str]:
+def bypass_notes(client: Client, machine: Machine, project: Path | None, url: str, *, is_hooked: bool) -> Iterator[str]:
     """A line for each of the files that the client reads here, the user's and the project's, that has any."""
     files = [client.file(machine, None)]
     if client.project_file:
@@ -27,7 +27,10 @@ def bypass_notes(client: Client, machine: Machine, project: Path | None, url: st
         if names:
             listed = ", ".join(name if name.isprintable() else ascii(name) for name in names)
             yield (
-                f"These servers in {file} still bypass the gate: {listed}. "
+                f"These servers in {file} are reached directly: {listed}. "
+                "The hook blocks their tools until they are registered (`trigate import`) and granted."
+                if is_hooked
+                else f"These servers in {file} still bypass the gate: {listed}. "
                 "Register them with `trigate import`, then remove them there."
             )
 

@@ -9,9 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from gate.client.settings import ClientError
+from gate.client.connect.hooks import hook_entries
+from gate.client.files import home_folder
+from gate.client.hook.clients import GATEWAY_ENTRY, HOOKS
+from gate.client.settings import DEFAULT_TIMEOUT_SECONDS, ClientError
 
-ENTRY_NAME = "trigate"
+ENTRY_NAME = GATEWAY_ENTRY
 
 
 @dataclass(frozen=True)
@@ -70,13 +73,26 @@ class Client:
         return project / self.project_file
 
     def edits(self, machine: Machine, project: Path | None, launch: Launch) -> list[Edit]:
-        """All that connects this client. Printing, installing and undoing follow from this list."""
+        """What points this client at the gateway. Printing, installing and undoing follow from such lists."""
         environment = {"TRIGATE_URL": launch.url, "TRIGATE_KEY_FILE": str(launch.key_file)}
         if launch.timeout:
             environment["TRIGATE_TIMEOUT"] = launch.timeout
         entry: dict[str, Any] = {"type": "stdio"} if self.names_transport else {}
         entry |= {"command": launch.command[0], "args": [*launch.command[1:], "stdio"], "env": environment}
         return [Edit(self.file(machine, project), (self.root, ENTRY_NAME), entry)]
+
+
+def hook_edits(client: str, machine: Machine, project: Path | None, launch: Launch) -> list[Edit]:
+    """What makes it run `trigate hook`; nothing for a client without hooks."""
+    if (hooks := HOOKS.get(client)) is None:
+        return []
+    users = machine.folder(hooks.folder_variable, machine.folder(hooks.home_variable, machine.home) / hooks.folder)
+    file = (project / hooks.folder if project else users) / hooks.settings[0]
+    words = [*launch.command, "hook", client, "--url", launch.url, "--key-file", str(launch.key_file)]
+    words += ["--guard", str(home_folder())]
+    entries = hook_entries(client, words, float(launch.timeout or DEFAULT_TIMEOUT_SECONDS), machine.platform)
+    version = [Edit(file, ("version",), 1)] if client == "cursor" else []
+    return version + [Edit(file, ("hooks", event), item, in_list=True) for event, item in entries]
 
 
 def _claude_desktop_file(machine: Machine) -> Path:
