@@ -61,6 +61,7 @@ def _back_up_before_upgrade() -> None:
     applied = applied_migrations()
     if not applied or shipped_migrations() <= applied or not tables.holds_data(tables.models_at(applied)):
         return
+    print("Backing the database up before its upgrade. A large one takes minutes.", file=sys.stderr)
     # Named by how far the database had come, so that an upgrade that keeps failing neither fills the disk
     # nor replaces the backup from before its first try.
     path = saving.safety_backup_write(name=f"before-upgrade-{timezone.now():%Y%m%d}-{len(applied)}")

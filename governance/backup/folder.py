@@ -6,6 +6,7 @@ from base64 import b64decode, b64encode
 from pathlib import Path
 
 from django.conf import settings
+from django.utils import timezone
 
 from gate.audit.chain import HEAD_FILE
 from governance.backup.archive import Archive, Header, private_draft
@@ -62,6 +63,10 @@ def _require_unset(variable: str) -> None:
 
 def folder_write(files: dict[str, bytes]) -> None:
     home: Path = settings.TRIGATE_HOME
+    for name in files.keys() & _KEY_FILES:
+        # A database that was moved aside, or the one that this folder served before, may still need it.
+        with private_draft(home / f"{name}.replaced-{timezone.now():%Y%m%dT%H%M%S.%fZ}") as file:
+            file.write((home / name).read_bytes())
     for name, content in files.items():
         (home / name).parent.mkdir(mode=0o700, exist_ok=True)
         with private_draft(home / name) as file:

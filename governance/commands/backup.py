@@ -25,6 +25,7 @@ def run(options: argparse.Namespace) -> None:
     from gate.audit.sealing import log_seal
     from governance import schema
     from governance.backup.saving import backup_write
+    from governance.checks import keys_require
 
     if path.exists() and path.parent == settings.TRIGATE_HOME.resolve() and path.suffix != ".backup":
         raise CommandError(f"{options.file} is part of the state itself. Choose another name.")
@@ -35,6 +36,8 @@ def run(options: argparse.Namespace) -> None:
             raise CommandError("There is nothing to back up here. Check TRIGATE_HOME and TRIGATE_DATABASE_URL.")
         schema.refuse_newer(applied)
         if schema.shipped_migrations() <= applied:
+            # Under other keys, its seals would never verify, and the backup could not read its own secrets.
+            keys_require()
             log_seal()
         counts = backup_write(path=path)
     print(f"Wrote {options.file}: {sum(counts.values()):,} rows, {counts.get('gate_decision', 0):,} of them decisions.")

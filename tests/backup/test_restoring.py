@@ -137,7 +137,8 @@ def test_an_upgrade_is_preceded_by_a_backup_that_this_release_restores_and_migra
         old.run("restore", source.path)
         python(old, OLDER)
 
-        assert "Its state before is in" in old.attempt("export").stderr
+        notice, result = old.attempt("export").stderr.splitlines()[:2]
+        assert notice.startswith("Backing the database up") and "Its state before is in" in result
         [before] = (old.state / "backups").iterdir()
         assert "django_session" not in tables_of(before)
         new.run("restore", before)
