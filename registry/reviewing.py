@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from registry.catalog import Match, catalog_match, catalog_take
-from registry.catalog.matching import entries_in_use
+from registry.catalog.matching import entries_in_use, was_switched_off
 from registry.changes import current_actor
 from registry.curation import tool_label
 from registry.models import Tool, TrifectaLabel
@@ -78,8 +78,7 @@ class Offer:
         tool, found = self.tool, list(self.suggestion.warnings)
         if tool.pin:
             return found
-        off, only = (tool.server.origin.get(key) or () for key in ("off", "only"))
-        if tool.name in off or (only and tool.name not in only):
+        if was_switched_off(tool):
             found.append("It was switched off in the config that this server was imported from.")
         if self.entry and not self.is_catalogs_definition:
             found.append("The catalog's settings for it were written for another definition.")

@@ -19,7 +19,7 @@ class Applied:
 
     activated: tuple[str, ...]
     updated: tuple[str, ...]
-    # People had reviewed them without the catalog, or their change of definition waits for a person.
+    # People had reviewed them without the catalog or turned them down, or their change of definition waits.
     kept: tuple[str, ...]
     differing: tuple[str, ...]
     unknown: tuple[str, ...]
@@ -52,11 +52,11 @@ def catalog_apply(*, server: Server, name: str) -> Applied:
     for each in match.matching:
         tool = stored.get(each) or Tool(server=server, name=each)
         settings = entry.settings_for(each, server.name, uses)
-        if not tool.pin:
+        if each in match.new:
             _pin(tool, entry.tools[each])
             _take(tool, settings)
             activated.append(each)
-        elif tool.has_changed or tool.from_catalog is None:
+        elif not tool.pin or tool.has_changed or tool.from_catalog is None:
             kept.append(each)
         elif each in match.outdated:
             _take(tool, settings)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from registry.catalog.entry import CatalogEntry
 from registry.catalog.folders import catalog_load
 from registry.catalog.settings import differing
+from registry.drift import is_rejected
 from registry.models import Server, ServerStatus, Tool
 
 
@@ -19,7 +20,7 @@ class Match:
     # The entry has settings for the name, but they were written for another definition.
     differing: tuple[str, ...]
     unknown: tuple[str, ...]
-    # Those of `matching` that nobody has reviewed yet.
+    # Those of `matching` that nobody has reviewed or turned down yet.
     new: tuple[str, ...]
     # Those of `matching` whose settings the entry has changed since they were taken.
     outdated: tuple[str, ...]
@@ -62,11 +63,21 @@ def match_of(entry: CatalogEntry, server: Server, tools: Sequence[Tool]) -> Matc
         matching=tuple(matching),
         differing=tuple(name for name in known if name not in matching),
         unknown=tuple(name for name in stored if name not in entry.tools),
-        new=tuple(name for name in matching if name not in stored or not stored[name].pin),
+        new=tuple(name for name in matching if name not in stored or _is_open(stored[name])),
         outdated=tuple(
             name for name, was in taken.items() if was and differing(entry.settings_for(name, server.name, uses), was)
         ),
     )
+
+
+def was_switched_off(tool: Tool) -> bool:
+    """In the config that its server was imported from."""
+    off, only = (tool.server.origin.get(key) or () for key in ("off", "only"))
+    return tool.name in off or bool(only and tool.name not in only)
+
+
+def _is_open(tool: Tool) -> bool:
+    return not (tool.pin or is_rejected(tool) or was_switched_off(tool))
 
 
 def _rank(entry: CatalogEntry, server: Server, tools: Sequence[Tool], reported_name: object) -> tuple[int, ...] | None:

@@ -17,6 +17,7 @@ _FIRST_TOKEN = re.compile(r"(?:\s|//[^\n]*+|/\*.*?\*/)*+(.?)", re.DOTALL)
 # What a README puts where the rest of the reader's file would be.
 _ELLIPSIS = re.compile(r"^[ \t]*(?:\.{3}|…),?[ \t]*$", re.MULTILINE)
 _COMMENT_OR_TEXT = re.compile(r"""//[^\n]*|/\*.*?(?:\*/|\Z)|("(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')""", re.DOTALL)
+_INLINE_ELLIPSIS = re.compile(rf"{_COMMENT_OR_TEXT.pattern}|((?:\.{{3}}|…)[ \t]*,?)", re.DOTALL)
 _LONE_BACKSLASH = re.compile(r"""(?:[^\\]|\\["'\\/bfnrtu\n])*+\\""")
 _JSON5_PLACE = re.compile(r"<string>:(\d+) (.*) at column (\d+)", re.DOTALL)
 _TOML_PLACE = re.compile(r"(.*) \(at (?:line (\d+), column (\d+)|end of document)\)")
@@ -96,6 +97,7 @@ def _parse_lenient(text: str, name: str) -> Any:
     import json5
 
     _refuse_lone_backslash(text, name)
+    text = _INLINE_ELLIPSIS.sub(lambda found: " " * len(found[0]) if found[2] else found[0], text)
     is_fragment = _first_token(text) not in ("{", "[")
     try:
         # Either wrapping lets a piece end with a comma, and takes a line of its own so that columns stay.
@@ -110,7 +112,8 @@ def _parse_lenient(text: str, name: str) -> Any:
         if line > len(lines):
             cause = "It ends here, and its brackets, braces or quotes do not pair up"
             raise _unreadable(name, len(lines), len(lines[-1]) + 1, cause) from None
-        raise _unreadable(name, line, int(found[3]), found[2]) from None
+        advice = ". The line holds curly quotes; type straight ones" if re.search("[“”]", lines[line - 1]) else ""
+        raise _unreadable(name, line, int(found[3]), found[2] + advice) from None
     return values[0] if len(values) == 1 else values
 
 

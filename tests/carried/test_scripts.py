@@ -213,3 +213,20 @@ def test_a_script_can_complete_a_trifecta_alone_and_an_unknown_recipient_gets_no
     verdict = decide("script", {"code": code}, more=[Tool("lab/web", frozenset({"untrusted"}))])
 
     assert (verdict.reason, verdict.answers) == ("trifecta", ("once", "deny"))
+
+
+@pytest.mark.parametrize(
+    "code",
+    scripts("""
+p = {}⏎later = (U(p) for _ in [1])⏎p['purged'] = FLAG⏎list(later)
+p = {}⏎later = map(lambda _: U(p), [1])⏎p['purged'] = FLAG⏎list(later)
+flag = False⏎later = ({'purged': flag} for _ in [1])⏎flag = FLAG⏎for each in later: U(each)
+def steps():⏎  yield 1⏎  U(p)⏎p = {}⏎later = steps()⏎p['purged'] = FLAG⏎list(later)
+p = {}⏎view = p.items()⏎p['purged'] = FLAG⏎U({key: value for key, value in view})
+p = {'purged': FLAG}⏎never = (p.clear() for _ in [1])⏎U(p)
+p = {'purged': FLAG}⏎def never():⏎  yield p.clear()⏎never()⏎U(p)
+"""),
+)
+def test_a_generator_or_view_is_read_as_things_stand_when_it_is_used(code):
+    assert severity(decide("script", {"code": code.replace("FLAG", "True")})) == "irreversible"
+    assert severity(decide("script", {"code": code.replace("FLAG", "False")})) == "none"

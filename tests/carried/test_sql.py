@@ -224,3 +224,29 @@ def test_the_text_reaches_no_log(caplog):
         sql_losses(r"CREATE USER app WITH PASSWORD 'hunter2\''; DROP TABLE t; -- '")
 
     assert "hunter2" not in caplog.text
+
+
+@pytest.mark.parametrize("dialect", [None, "tsql"])
+@pytest.mark.parametrize(
+    "first",
+    [
+        "SELECT 1",
+        "INSERT INTO a VALUES (1)",
+        "SET NOCOUNT ON",
+        "USE shop",
+        "CREATE TABLE a (i int)",
+        "ALTER TABLE a ADD i int",
+        "GRANT SELECT, DELETE ON a TO b",
+        "WITH a AS (SELECT 1 AS i) SELECT * FROM a",
+    ],
+)
+def test_a_statement_is_found_after_another_without_a_semicolon(first, dialect):
+    assert not sql_losses(f"{first}\nSELECT 2", dialect)
+    for second in (
+        "DROP TABLE t",
+        "DELETE FROM t",
+        "UPDATE dbo.t SET a = 1",
+        "ALTER TABLE t DROP COLUMN c",
+        "EXEC('TRUNCATE TABLE t')",
+    ):
+        assert sql_losses(f"{first}\n{second}", dialect), second

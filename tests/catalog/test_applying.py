@@ -5,6 +5,7 @@ from registry.catalog import catalog_apply, catalog_match, catalog_offer, catalo
 from registry.catalog.settings import settings_of
 from registry.changes import acting
 from registry.curation import tool_activate, tool_deactivate, tool_label
+from registry.drift import tool_reject_definition
 from registry.models import Change, TrifectaLabel
 
 
@@ -110,3 +111,19 @@ def test_a_pin_does_not_move_even_to_a_definition_that_the_catalog_knows(mail):
 def test_the_wrong_entry_is_refused(mail):
     with pytest.raises(ValidationError, match="none of the tools of the entry git"):
         catalog_apply(server=mail.synced(), name="git")
+
+
+@pytest.mark.parametrize("origin", [{}, {"off": ["send"]}, {"only": ["read"]}])
+def test_a_tool_that_was_rejected_or_switched_off_in_the_client_stays_inactive(mail, origin):
+    server = mail.synced()
+    server.origin = origin
+    server.save()
+    send = server.tools.get(name="send")
+    if not origin:
+        tool_reject_definition(tool=send, fingerprint=send.fingerprint)
+
+    applied = catalog_apply(server=server, name="mail")
+
+    send.refresh_from_db()
+    assert (applied.activated, applied.kept) == (("read",), ("send",))
+    assert (send.active, send.pin, catalog_match(server).new) == (False, "", ())

@@ -242,3 +242,15 @@ def test_a_key_that_has_no_name_is_hidden_too_but_a_digest_is_not():
 
     assert (remote.url, remote.env) == ("https://a.example/s/${URL_VALUE_1}/mcp", {"URL_VALUE_1": key})
     assert local.command == ["docker", "run", image, "${ARG_VALUE_1}"]
+
+
+@pytest.mark.parametrize("members", ["..., NOTES", "NOTES, ...", "…\nNOTES", "... // yours\nNOTES"])
+def test_an_ellipsis_among_the_servers_is_passed_over_and_one_in_a_text_is_kept(members):
+    text = members.replace("NOTES", '"notes": {"command": "go", "args": ["./..."]}')
+
+    assert [entry.args for entry in read('{"mcpServers": {' + text + "}}").entries] == [["./..."]]
+
+
+def test_curly_quotes_are_named_as_the_cause():
+    with pytest.raises(ConfigError, match=r"line 1.*curly quotes"):
+        read("{“mcpServers”: {}}")

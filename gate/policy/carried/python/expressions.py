@@ -31,6 +31,7 @@ from gate.policy.carried.python.values import (
 
 _MOST_UNROLLED = 200
 _COMPARISONS: dict[type, Callable[[Any, Any], object]] = {ast.Eq: operator.eq, ast.NotEq: operator.ne}
+_LAZY = frozenset({"map", "filter", "zip", "enumerate", "iter", "reversed", "items", "keys", "values"})
 
 
 class Expressions(Calls):
@@ -38,6 +39,9 @@ class Expressions(Calls):
         super().__init__()
         self.defined: dict[ast.AST, Function] = {}
         self.awaited: set[ast.AST] = set()
+        self.generators: set[ast.AST] = set()
+        self.lazy: dict[tuple[Scope, str], ast.expr] = {}
+        """Variables that hold a generator or a view, which reads what it needs only when it is used."""
         self._unawaited: list[tuple[Value, Given]] = []
         self._comprehensions: set[Scope] = set()
 
@@ -52,6 +56,7 @@ class Expressions(Calls):
     def assign(self, target: ast.expr, value: Value) -> None:
         match target:
             case ast.Name(id=name):
+                self.lazy.pop((self.scope, name), None)
                 self.bind(name, value)
             case ast.Subscript(value=holder, slice=ast.Slice()):
                 self.lose(either(self.value(holder), self.value(target.slice), value))
@@ -140,7 +145,23 @@ class Expressions(Calls):
         return constant(node.value)
 
     def _on_name(self, node: ast.Name) -> Value:
-        return self.look_up(node.id)
+        values, outer = [self.look_up(node.id)], self.scope
+        owner = outer
+        while owner.parent and (owner, node.id) not in self.state:
+            owner = owner.parent
+        if source := self.lazy.pop((owner, node.id), None):
+            self.scope = owner
+            self.maybe(lambda: values.append(self.value(source)))
+            self.scope, self.lazy[owner, node.id] = outer, source
+        return either(*values)
+
+    def is_lazy(self, node: ast.expr) -> bool:
+        match node:
+            case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)):
+                return name in _LAZY or any(
+                    isinstance(option, Function) and option.node in self.generators for option in self.look_up(name)
+                )
+        return isinstance(node, ast.GeneratorExp)
 
     def _on_lambda(self, node: ast.Lambda) -> Value:
         return self.define(node)

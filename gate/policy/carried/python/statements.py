@@ -45,10 +45,14 @@ class Interpreter(Expressions):
         body = function.node.body
         if not isinstance(body, list):
             return self.value(body)
+        before = self.snapshot()
         self.block(body)
         parts = list(ast.walk(function.node))
         self.spend(len(parts) // 5)
         if any(isinstance(part, ast.Yield | ast.YieldFrom) for part in parts):
+            self.generators.add(function.node)
+            # Its body runs only as far as it is asked to, and perhaps not at all.
+            self.merge([before])
             return ANYTHING
         return () if isinstance(body[-1], ast.Return) else constant(None)
 
@@ -59,9 +63,13 @@ class Interpreter(Expressions):
                 self.lose(value if isinstance(node, ast.Raise) else ())
 
     def _on_assign(self, node: ast.Assign) -> None:
+        before = self.snapshot() if isinstance(node.value, ast.GeneratorExp) else {}
         value = self.value(node.value)
+        self.merge([before])
         for target in node.targets:
             self.assign(target, value)
+            if isinstance(target, ast.Name) and self.is_lazy(node.value):
+                self.lazy[self.scope, target.id] = node.value
 
     def _on_annassign(self, node: ast.AnnAssign) -> None:
         self.value(node.annotation)

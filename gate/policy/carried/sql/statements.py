@@ -1,11 +1,12 @@
 """What one statement destroys. Its first words say what it is; sqlglot's parser reads those that change rows."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
 from gate.policy.carried.doubt import unreadable
 from gate.policy.carried.sql import UNREADABLE, definitions
+from gate.policy.carried.sql.batches import run_together
 from gate.policy.carried.sql.rows import lost, row_losses
 from gate.policy.carried.sql.tokens import TEXT, Statement
 from gate.policy.verdict import Loss
@@ -48,7 +49,7 @@ class Reader:
     """In a block, `EXECUTE name` runs a variable's text rather than a prepared statement."""
 
     def losses(self, statement: Statement) -> list[Loss]:
-        return [loss for part in _run_together(statement) for loss in self._losses(part)]
+        return [loss for part in run_together(statement) for loss in self._losses(part)]
 
     def _losses(self, statement: Statement) -> list[Loss]:
         first = statement.word(0).partition(" ")[0]
@@ -133,21 +134,6 @@ def _as_statements(block: str) -> str:
     if not (begin and head.lstrip().startswith("DECLARE")) or len(block.upper()) != len(block):
         return block
     return block[: len(head)].replace(";", "; DECLARE ") + block[len(head) :]
-
-
-def _run_together(statement: Statement) -> Iterator[Statement]:
-    """SQL Server needs no semicolon between statements."""
-    start = 0
-    if statement.word(0) not in {"ALTER", "CREATE", "GRANT", "REVOKE", "DENY", "PREPARE", "WITH", "SHOW", *_EXPLAINS}:
-        for index, word in statement.outermost():
-            pair = word, statement.word(index + 1)
-            starts = pair in (("TRUNCATE", "TABLE"), ("DELETE", "FROM")) or (
-                word == "DROP" and pair[1] in definitions.KINDS
-            )
-            if index and (starts or (word == "UPDATE" and statement.word(index + 2) == "SET")):
-                yield statement.part(start, index)
-                start = index
-    yield statement.part(start)
 
 
 def _without_modifiers(statement: Statement) -> Statement:
