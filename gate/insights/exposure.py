@@ -122,9 +122,9 @@ class Exposure:
         return reduce(or_, (tools for grant, tools in self._reach if grant.id not in gone), self._always_active)
 
 
-def exposures_of(profiles: QuerySet[rows.Profile]) -> list[Exposure]:
+def exposures_of(profiles: QuerySet[rows.Profile], inventory: Inventory | None = None) -> list[Exposure]:
     """The worst first. Nothing is read once this returns."""
-    inventory, now = Inventory(), timezone.now()
+    inventory, now = inventory or Inventory(), timezone.now()
     found = [Exposure(row.pk, compile_profile(row), inventory, now) for row in profiles.prefetch_related("grants")]
     return sorted(found, key=lambda each: (STATES.index(each.state), each.profile.name))
 

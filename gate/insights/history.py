@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from gate.models import Approval, Conversation, Decision, Mark
 from gate.policy import storage
@@ -112,7 +112,10 @@ def threads_of(decisions: QuerySet[Decision], most: int) -> list[Thread]:
         row.pk: Thread(row, grouped[row.pk], lost_evidence=row.mark_count > 0 and not row.has_marks)
         for row in conversations
     }
-    for approval in Approval.objects.filter(conversation__in=grouped).defer("arguments", "findings", "sources"):
+    logged = [decision for decisions in grouped.values() for decision in decisions]
+    named = {id for each in logged for id in (each.approval_id, *each.basis.get("approvals", ())) if id}
+    lasting = Q(conversation__in=grouped, answer__in=(Approval.Answer.CONVERSATION, Approval.Answer.DENY))
+    for approval in Approval.objects.filter(lasting | Q(pk__in=named)).defer("arguments", "findings", "sources"):
         threads[approval.conversation_id].approvals[str(approval.pk)] = approval
     return list(threads.values())
 

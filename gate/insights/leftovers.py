@@ -7,7 +7,6 @@ from datetime import datetime, timedelta
 from fnmatch import translate
 
 from django.contrib.auth.models import User
-from django.db.models import Prefetch
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
@@ -30,9 +29,12 @@ class Leftover:
 def stale_exceptions(user: User) -> list[Leftover]:
     """Among those that have gone unused the longest. A refusal is never stale: it works by being there."""
     allowing = access.exceptions_viewable(user).filter(effect=FlowException.Effect.ALLOW, revoked_at=None)
-    tools = Tool.objects.only("name", "server", "pin", "active").prefetch_related("server", "labels")
     idlest = allowing.order_by(Coalesce("last_used_at", "created_at"))
-    rows, now = idlest.prefetch_related(Prefetch("tool", tools), "agent", "profile"), timezone.now()
+    own = ("effect", "parties", "tool_stamp", "expires", "created_at", "last_used_at")
+    holders = ("agent__name", "agent__retired", "profile__name", "profile__retired")
+    rows = idlest.select_related("tool__server", "agent", "profile").prefetch_related("tool__labels")
+    rows = rows.only(*own, *holders, "tool__name", "tool__pin", "tool__active", "tool__server__name")
+    now = timezone.now()
     return [Leftover(row, *found) for row in rows[:MOST_EXCEPTIONS] if (found := _staleness(row, now))]
 
 
@@ -48,7 +50,7 @@ def unused_grants(user: User) -> list[Leftover]:
     carried = {grant for basis in bases for grant in basis.get("grants", ())}
 
     found = []
-    for grant in Grant.objects.filter(profile__in=access.viewable(user, Profile)).prefetch_related("profile"):
+    for grant in Grant.objects.filter(profile__in=access.viewable(user, Profile)).select_related("profile"):
         tools = called.get(grant.profile_id)
         if grant.expires and grant.expires <= now:
             found.append(Leftover(grant, "expired", "It grants nothing any more."))

@@ -16,6 +16,7 @@ from gate.policy.engine import Examination
 from gate.policy.facts import Sources, sources_after
 from gate.policy.model import Call
 from gate.policy.verdict import Outcome, Reason, Verdict
+from registry.models import Profile, Tool
 
 WHY_NOT = {
     "arguments_erased": "The arguments have been erased.",
@@ -83,8 +84,12 @@ class Replay:
         self._tools.update(*(tools for thread in self._threads for tools in thread.earlier_sources.values()))
         self._before = self._after = Snapshot(self._agents, self._tools)
 
-    def capture(self) -> None:
-        self._after = Snapshot(self._agents, self._tools)
+    def capture(self, only: Profile | Tool | None = None) -> None:
+        """`only` names the one thing that has changed, which spares compiling the rest again."""
+        if isinstance(only, Tool):
+            self._after = self._before.with_tool_reloaded(only.full_name)
+        else:
+            self._after = self._before.with_agents_reloaded() if only else Snapshot(self._agents, self._tools)
 
     def run(self) -> Report:
         examined = {

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from copy import copy
 from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -32,6 +33,18 @@ class Snapshot:
         self._packs = packs_in_force()
         self._load_tools(tool_names)
         self.agents = self._load_agents(agent_ids)
+
+    def with_tool_reloaded(self, name: str) -> "Snapshot":
+        changed = copy(self)
+        changed._tools, changed._listed, changed.undefined = dict(self._tools), defaultdict(list), set(self.undefined)
+        changed._load_tools([name])
+        return changed
+
+    def with_agents_reloaded(self) -> "Snapshot":
+        changed = copy(self)
+        changed.answered_at = {}
+        changed.agents = changed._load_agents(list(self.agents))
+        return changed
 
     def get(self, name: str, /) -> model.Tool | None:
         return self._tools.get(name)
@@ -67,7 +80,9 @@ class Snapshot:
 
     def _compile(self, tools: QuerySet[Tool]) -> list[Tool]:
         loaded = list(
-            tools.defer("definition", "from_catalog").prefetch_related("server", "labels", "destructive_rules")
+            tools.defer("definition", "from_catalog")
+            .select_related("server")
+            .prefetch_related("labels", "destructive_rules")
         )
         self._tools |= {row.full_name: compile_tool(row) for row in loaded}
         self.undefined |= {row.full_name for row in loaded if row.pin == PENDING}
@@ -79,7 +94,8 @@ class Snapshot:
         profiles = {row.pk: compile_profile(row) for row in used.prefetch_related("grants")}
         held: dict[tuple[int | None, int | None], list[model.Permit]] = defaultdict(list)
         exceptions = FlowException.objects.filter(Q(agent__in=ids) | Q(profile__in=profiles), revoked_at=None)
-        for row in exceptions.prefetch_related("tool__server"):
+        read = ("agent", "profile", "effect", "parties", "sources", "tool_stamp", "expires", "created_at")
+        for row in exceptions.select_related("tool__server").only(*read, "tool__name", "tool__server__name"):
             held[row.agent_id, row.profile_id].append(compile_exception(row))
             if row.agent_id:
                 self.answered_at[row.pk] = row.created_at

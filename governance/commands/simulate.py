@@ -84,7 +84,7 @@ def _lines(report: "Report") -> Iterator[str]:
         change = f"{flip.before.outcome} -> {flip.after.outcome} ({flip.after.reason})"
         yield f"{change}  {flip.agent}  {flip.decision.tool}  {flip.decision.at:%Y-%m-%d %H:%M}  {flip.decision.id}"
         if flip.why:
-            yield f"    {'No longer: ' if flip.loosens else ''}{visible(flip.why)}"
+            yield f"    {'Was: ' if flip.loosens else ''}{visible(flip.why)}"
     for why, count in Counter(each.why for each in report.unreplayed).items():
         ids = [str(each.decision.id) for each in report.unreplayed if each.why == why]
         yield f"Not replayed ({count:,}): {why} {', '.join(ids[:3])}{'; --json lists all' if count > 3 else ''}"

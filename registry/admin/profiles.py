@@ -68,7 +68,7 @@ class ProfileAdmin(Previewable):
             },
         ),
     ]
-    add_fieldsets = [(None, {"fields": ["name", "description"]}), *fieldsets[1:]]
+    add_fieldsets: Any = [(None, {"fields": ["name", "description"]}), *fieldsets[1:]]
     list_display = ["name", "standing", "flow_rule", "grant_count", "agent_count"]
     list_filter = ["flow", "monitor", "retired"]
     search_fields = ["name", "description"]

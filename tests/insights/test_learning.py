@@ -82,3 +82,22 @@ def test_stale_exceptions_and_unused_grants_are_listed(chat, root, administrator
     assert [each.row for each in unused_grants(administrator)] == [idle]
     assert "Revoked" in root.post(f"/admin/learning/revoke/{expired.pk}/", follow=True).text
     assert len(stale_exceptions(administrator)) == 2
+
+
+def test_the_pages_take_no_more_queries_with_over_a_thousand_exceptions(
+    chat, allow, root, django_assert_max_num_queries
+):
+    allow(["bob@partner.test"] * 3)
+    send = Tool.objects.get(name="send")
+    for expires in (None, timezone.now()):
+        exception_save(exception=FlowException(agent=chat.agent, tool=send, parties=["x"], expires=expires))
+    pages = ["learning/", "exposure/", f"exposure/{chat.agent.profile_id}/", "what-if/"]
+    with django_assert_max_num_queries(200) as few:
+        assert [root.get(f"/admin/{each}").status_code for each in pages] == [200] * 4
+    count = len(few)
+
+    tools = Tool.objects.bulk_create(Tool(server=send.server, name=f"t{n}") for n in range(1100))
+    FlowException.objects.bulk_create(FlowException(agent=chat.agent, tool=tool, parties=["x"]) for tool in tools)
+
+    with django_assert_max_num_queries(count):
+        assert [root.get(f"/admin/{each}").status_code for each in pages] == [200] * 4

@@ -7,13 +7,14 @@ from django.template.response import TemplateResponse
 
 from gate.access import decisions_viewable
 from gate.insights.exposure import Exposure, exposures_of
+from gate.insights.inventory import Inventory
 from gate.insights.replay import Replay
 from gate.insights.window import SPAN, recent
 from gate.models import Decision
 from registry import access
 from registry.models import Profile, Tool
 
-MOST_REPLAYED = 300
+MOST_REPLAYED = 200
 MOST_SHOWN = 25
 
 
@@ -22,12 +23,13 @@ class ChangePreview:
         profiles = access.viewable(user, Profile)
         self._profiles = profiles.filter(pk=subject.pk) if isinstance(subject, Profile) else profiles
         self._replay = Replay(_touching(recent(decisions_viewable(user)), subject), MOST_REPLAYED)
-        self._before = {each.pk: each.state for each in exposures_of(self._profiles)}
+        self._subject, self._inventory = subject, Inventory()
+        self._before = {each.pk: each.state for each in exposures_of(self._profiles, self._inventory)}
         self._after: list[Exposure] = []
 
     def capture(self) -> None:
-        self._replay.capture()
-        self._after = exposures_of(self._profiles)
+        self._replay.capture(only=self._subject)
+        self._after = exposures_of(self._profiles, None if isinstance(self._subject, Tool) else self._inventory)
 
     def respond(self, request: HttpRequest) -> HttpResponse:
         report = self._replay.run()
