@@ -92,6 +92,7 @@ def test_a_newcomer_signs_in_and_is_an_administrator_only_while_the_provider_say
     assert sign_in(company, web, "cy", wanted="//elsewhere.invalid/").url.host == "127.0.0.1"
     assert web.get("/admin/auth/user/").status_code == 403
     assert "/sso/" not in (company.folder / "access.log").read_text()
+    assert "/sso/" not in (company.folder / "error.log").read_text()
 
 
 @pytest.mark.parametrize("wrong", [{"aud": "another"}, {"iss": "https://id.invalid"}, {"exp": 1}, {"sub": "other"}])
