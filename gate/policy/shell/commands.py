@@ -1,7 +1,7 @@
 """What the walk yields."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 
@@ -31,6 +31,8 @@ class Command:
     """It runs on another machine or in a container."""
     written: Mapping[str, str]
     """The text of those arguments that name a file which the script wrote earlier."""
+    environment: Mapping[str, str] = field(default_factory=dict)
+    """The variables that the script itself exports to it."""
 
 
 @dataclass(slots=True)

@@ -137,7 +137,9 @@ class Runner(Expander):
     def command(self, words: list[str], redirections: list[Redirection], scope: Scope, stdin: str | None) -> str:
         program = _program_named(words[0][-255:]) if words else ""
         written = self._written(words, scope) if self.files else {}
-        command = Command(program, words[1:], redirections, stdin, scope.folder, scope.remote, written)
+        self.spend(len(scope.exported))
+        environment = {name: value for name in scope.exported for value in scope.values(name)[:1]}
+        command = Command(program, words[1:], redirections, stdin, scope.folder, scope.remote, written, environment)
         self.walk.commands.append(command)
         if not words:
             return ""

@@ -45,6 +45,8 @@ def derived(step: Step, call: Call) -> Step:
             _follow(conduct, text, folder, call)
     written = list(dict.fromkeys(paths.at_home(path, call.home) for path in conduct.written))
     guarding.check_paths(call, written)
+    # To copy or unpack into one of these is to write a file in it.
+    written = [f"{path}/_" if path in (call.place.project or ".", "/tmp") else path for path in written]
 
     effect = _effect(step, conduct, written, call)
     destinations = [party for each in conduct.traffic for party in each.parties]
@@ -82,6 +84,7 @@ def _follow(conduct: _Conduct, text: str, folder: str, call: Call) -> None:
 
 
 def _guard(command: Command, call: Call) -> None:
+    guarding.check_program(command.program, command.arguments)
     words = [word.rpartition("=")[2].removeprefix("@") for word in command.arguments if "\n" not in word]
     named = (located(word, command.folder) for word in [*words, *(each.path for each in command.redirections)] if word)
     guarding.check_paths(call, named, whole_folders=command.program in _REMOVES)

@@ -25,6 +25,13 @@ _IN_PLACE = syntax("-e --expression -f --file", attached="-i")
 _GIT_SETTING = re.compile(
     r"alias\.|url\.|credential|hookspath|command|fsmonitor|pager|editor|proxy|\.url$|filter\.|include"
 )
+# Commands that set something up to run later, and where they keep it.
+_INSTALLS = {
+    re.compile(r"crontab (?!(?:.* )?-l\b)|(?:at|batch) (?!-[lc])"): "/var/spool/cron/crontab",
+    re.compile(r"systemctl (?:-\S+ )*(?:enable|link|edit) "): "/etc/systemd/system/unit",
+    re.compile(r"launchctl (?:load|bootstrap|submit) "): "/Library/LaunchAgents/agent",
+    re.compile(r"(?:claude|codex|gemini) (?:mcp|plugins?|extensions) (?:add|install|link)"): ".mcp.json",
+}
 _PATCHED = re.compile(r"^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
 
 
@@ -33,7 +40,8 @@ def written_by(command: Command) -> Iterator[str]:
     yield from (each.path for each in command.redirections if each.writes and not each.path.startswith("/dev/"))
     program, words = command.program, command.arguments
     if program in _COPIES:
-        yield from _copied_to(words)
+        is_recursive = read_arguments(words, _COPYING).has("-r", "-R", "-a", "--recursive", "--archive")
+        yield from _copied_to(words, with_folders=is_recursive or program in ("mv", "ln"))
     elif program in _CHANGES_ALL or program in _CHANGES_AFTER_FIRST:
         operands = read_arguments(words, syntax("-s -d -t -r")).operands[program in _CHANGES_AFTER_FIRST :]
         yield from (path for path in operands if not path.startswith("/dev/"))
@@ -45,10 +53,16 @@ def written_by(command: Command) -> Iterator[str]:
         yield from (path for path in outputs if path != "-" and not path.startswith("/dev/"))
     elif program in ("apply_patch", "applypatch"):
         yield from patched_by("\n".join([*words, command.stdin or ""]))
-    elif program == "crontab" and "-l" not in words:
-        yield "/var/spool/cron/crontab"
+    elif program == "patch":
+        read = read_arguments(words, syntax("-p -i --input -o --output -d --directory"))
+        yield from [*read.operands[:1], *read.values("-o", "--output")]
+    elif program == "git" and words[:1] == ["mv"]:
+        yield from _copied_to(words[1:], with_folders=True)
     elif program == "git" and _sets_git_up_to_run(words):
         yield ".git/config"
+    else:
+        start = " ".join([program, *words[:4], ""])[:200]
+        yield from (path for spelling, path in _INSTALLS.items() if spelling.match(start))
 
 
 def read_by(command: Command) -> Iterator[str]:
@@ -65,13 +79,16 @@ def patched_by(patch: str) -> list[str]:
     return [path.strip() for path in _PATCHED.findall(patch)]
 
 
-def _copied_to(words: list[str]) -> Iterator[str]:
+def _copied_to(words: list[str], *, with_folders: bool) -> Iterator[str]:
     read = read_arguments(words, _COPYING)
     *sources, destination = [*read.operands, *read.values("-t", "--target-directory")] or [""]
     if sources and not re.match(r"[^/]*:", destination):
         yield destination
         # It may be a folder.
-        yield from (f"{destination}/{source.rstrip('/').rpartition('/')[2]}" for source in sources)
+        for name in (source.rstrip("/").rpartition("/")[2] for source in sources):
+            yield f"{destination}/{name}"
+            if with_folders and "." not in name[1:]:
+                yield from (f"{destination}/_", f"{destination}/{name}/_")
 
 
 def _sets_git_up_to_run(words: list[str]) -> bool:

@@ -13,19 +13,20 @@ from gate.policy.text import excerpt
 from gate.policy.verdict import Reason, Refusal
 
 LOOPBACK = r"(?:[\w-]+\.)*localhost|127(?:\.\d{1,3}){1,3}|0\.0\.0\.0|\[::1?\]"
+_HARMLESS = ("-h", "--help", "help", "--version", "classify")
 
 
 def check_mentions(call: Call, *, with_addresses: bool) -> None:
     """Refuses a call whose arguments spell one out."""
     for text in texts_in(call.arguments):
-        for name, pattern in _patterns(call.guarded, call.home):
+        for name, pattern in _patterns(_guarded(call), call.home):
             if (with_addresses or "://" not in name) and pattern.search(text):
                 raise _refusal(name)
 
 
 def check_paths(call: Call, named: Iterable[str], *, whole_folders: bool = False) -> None:
     """Refuses normalized paths, or globs, that lead to one. With `whole_folders`, also the folder that holds one."""
-    own = [(name, paths.normalize(name).lower().split("/")) for name in call.guarded if "://" not in name]
+    own = [(name, paths.normalize(name).lower().split("/")) for name in _guarded(call) if "://" not in name]
     roots = {call.place.project, call.home}
     for path in named:
         parts = paths.at_home(path, call.home).lower().split("/")
@@ -33,6 +34,21 @@ def check_paths(call: Call, named: Iterable[str], *, whole_folders: bool = False
             is_holder = whole_folders and len(parts) == len(guarded) - 1 and name.rpartition("/")[0] not in roots
             if (len(parts) >= len(guarded) or is_holder) and all(map(_could_be, guarded, parts)):
                 raise _refusal(name)
+
+
+def check_program(program: str, arguments: list[str]) -> None:
+    """The gate's own command opens the state folder without naming it, and could grant or approve anything."""
+    if program == "trigate" and arguments and arguments[0] not in _HARMLESS and arguments[1:] != ["--help"]:
+        raise _refusal("the trigate command")
+
+
+def _guarded(call: Call) -> tuple[str, ...]:
+    """With the folder that is kept for keys: copying or searching it reads them."""
+    folders = (name.rpartition("/")[0] for name in call.guarded if name.endswith(".key"))
+    return (
+        *call.guarded,
+        *(each for each in folders if each.endswith(("/trigate", "/trigate/clients")) and each != call.place.project),
+    )
 
 
 def _could_be(name: str, written: str) -> bool:
