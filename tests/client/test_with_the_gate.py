@@ -31,7 +31,7 @@ def gate(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def entry(gate):
-    assert "Note:" not in gate.run("connect", "claude-code", "--write", "--agent", "bot")
+    assert "Note:" not in gate.run("connect", "claude-code", "--write", "--agent", "bot", "--no-hooks")
     return json.loads((gate.home / ".claude.json").read_text())["mcpServers"]["trigate"]
 
 

@@ -129,7 +129,14 @@ tools:
     # Its prompt runs later, with nobody there.
     labels: [privileged]
     targets: {path: []}
+  - name: ScheduleWakeup
+    # As with CronCreate, its prompt runs later.
+    labels: [privileged]
+    targets: {path: []}
   # These only steer the client.
+  - {name: ListAgents, labels: [], targets: {path: []}}
+  - {name: ReportFindings, labels: [], targets: {path: []}}
+  - {name: Workflow, labels: [], targets: {path: []}}
   - {name: Agent, labels: [], targets: {path: []}}
   - {name: Task, labels: [], targets: {path: []}}
   - {name: Skill, labels: [], targets: {path: []}}

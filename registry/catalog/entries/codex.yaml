@@ -91,7 +91,16 @@ tools:
   - {name: resume_agent, labels: [], targets: {path: []}}
   - {name: close_agent, labels: [], targets: {path: []}}
   - {name: list_agents, labels: [], targets: {path: []}}
+  - {name: list_agent_models, labels: [], targets: {path: []}}
+  - {name: create_goal, labels: [], targets: {path: []}}
+  - {name: get_goal, labels: [], targets: {path: []}}
+  - {name: update_goal, labels: [], targets: {path: []}}
   - {name: request_user_input, labels: [], targets: {path: []}}
   - {name: tool_search, labels: [], targets: {path: []}}
   - {name: list_mcp_resources, labels: [], targets: {path: []}}
   - {name: list_mcp_resource_templates, labels: [], targets: {path: []}}
+  # Hooks get these with their namespace in front.
+  - {name: multi_agent_v1send_input, labels: [], targets: {path: []}}
+  - {name: multi_agent_v1wait_agent, labels: [], targets: {path: []}}
+  - {name: multi_agent_v1resume_agent, labels: [], targets: {path: []}}
+  - {name: multi_agent_v1close_agent, labels: [], targets: {path: []}}
