@@ -23,7 +23,7 @@ _COPYING = syntax("-t --target-directory -m --mode -o -g -S -e -i -P --exclude -
 _IN_PLACE = syntax("-e --expression -f --file", attached="-i")
 # Settings that make git run a program, or talk to another host.
 _GIT_SETTING = re.compile(
-    r"alias\.|url\.|credential|hookspath|command|fsmonitor|pager|editor|proxy|\.url$|filter\.|include"
+    r"alias\.|url\.|credential|hookspath|command|fsmonitor|pager|editor|proxy|\.(?:push)?url$|filter\.|include"
 )
 # Commands that set something up to run later, and where they keep it.
 _INSTALLS = {
@@ -47,6 +47,9 @@ def written_by(command: Command) -> Iterator[str]:
         yield from (path for path in operands if not path.startswith("/dev/"))
     elif program in ("sed", "gsed", "perl") and (read := read_arguments(words, _IN_PLACE)).has("-i", "--in-place"):
         yield from list(filter(None, read.operands))[not read.has("-e", "--expression", "-f", "--file") :]
+    elif program == "tar" and words and re.fullmatch(r"-?[a-z]*c[a-z]*|--create", words[0]):
+        # Here -C is where it reads.
+        yield from (path for path in words[1:2] if words[0].endswith("f") and not re.match("-|/dev/", path))
     elif program in _OUTPUT_OPTIONS:
         names = _OUTPUT_OPTIONS[program]
         outputs = read_arguments(words, syntax(names)).values(*names.split())

@@ -30,20 +30,20 @@ _LOCAL = _set(
     "echo printf cat tee grep egrep fgrep rg ag sed gsed jq yq tr cut sort diff find ls test [ [[ export read cd "
     "touch mkdir cp mv rm true : pytest apply_patch applypatch basename dirname wc head tail"
 )
-_WRAPPING = _set(
-    "sh bash zsh dash ksh eval env sudo timeout xargs nice nohup time command exec watch parallel npx uv uvx"
-)
+_WRAPPING = _set("sh bash zsh dash ksh eval env sudo timeout xargs nice nohup time command exec watch parallel")
 _INTERPRETER = re.compile(r"(?:python|pypy|node|deno|bun|ruby|perl|php|pwsh|powershell|rscript|lua|osascript)[\d.]*")
 _LIBRARY = r"(?:requests|httpx|aiohttp|urllib[23]|socket|smtplib|ftplib|pycurl|paramiko|axios)"
 # A use, and not a bare name, which may be a test's or a package's.
 _NETWORK_CODE = re.compile(
-    rf"\b(?:{_LIBRARY}\.\w+\(|import {_LIBRARY} as|from {_LIBRARY} import|__import__\([\"'](?:{_LIBRARY}|urllib|http)"
-    r"|urllib\.request|from urllib import|urlopen|http\.client|fetch\(|axios\(|XMLHttpRequest|WebSocket\("
+    rf"\b(?:{_LIBRARY}\.(?!gethostname)\w+\(|import {_LIBRARY} as|from {_LIBRARY} import"
+    rf"|__import__\([\"'](?:{_LIBRARY}|urllib|http)"
+    r"|urllib\.request|from urllib import|urlopen|http\.client|(?<!def )fetch\(|axios\(|XMLHttpRequest|WebSocket\("
     r"|Net::|LWP|HTTP::Tiny|IO::Socket|TCPSocket|open-uri|fsockopen|curl_init|Invoke-(?:Web|Rest)|inet[46]?/(?:tcp|udp)/"
     r"|(?:require\(|import\(|from )[\"'](?:node:)?(?:https?|http2|net|tls|dgram|dns|axios|undici|node-fetch)[\"'])"
 )
 _STARTS_PROGRAM = re.compile(r"system|[pP]open|subprocess|exec|spawn|passthru|getline|qx|%x|`|\| ?\"|\b(?:run|call)\(")
 _NETWORK_PROGRAM = re.compile(r"[\"'`({/ ](?:curl|wget|nc|ssh|scp)[\"' ]")
+_STRING_END = re.compile(r"[\"'`](?=[),])")
 # Variables that send a program's traffic to another host.
 _ADDRESS_VARIABLE = re.compile(
     r"(?:https?|all|ftp)_proxy|\w+_index_url|uv_(?:default_)?index|npm_config_registry|(?:gh|gitlab|docker)_host"
@@ -136,7 +136,7 @@ def _http(command: Command) -> Traffic | None:
 
 def _git(command: Command) -> Traffic | None:
     read = read_arguments(command.arguments, syntax("-C -c -b --branch --depth -o -m --git-dir --work-tree"))
-    verb, *rest = read.operands or [""]
+    verb, *rest = read.operands[read.operands[:1] == ["lfs"] :] or [""]
     if verb not in _set("push send-email fetch pull clone ls-remote archive remote submodule"):
         return None
     named = [word for word in [*rest, *read.values("--remote", "--repo")] if re.match(r".*://|[\w.@-]+\.\w+:", word)]
@@ -242,7 +242,7 @@ def _inline_code(command: Command) -> Traffic | None:
     code = [*command.arguments, command.stdin or "", *command.written.values()]
     if not any(map(_uses_network, code)):
         return None
-    named = [link for text in code for link in links_in(text.replace("\0", "\\"))]
+    named = [link for text in code for link in links_in(_STRING_END.sub(" ", text).replace("\0", "\\"))]
     outside = [link for link in named if not _IS_LOOPBACK.fullmatch(link.host)]
     return Traffic(outside, True) if outside else None if named else _ANYWHERE
 
