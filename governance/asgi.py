@@ -14,14 +14,14 @@ from django.core.wsgi import get_wsgi_application
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "governance.settings")
 _django: Any = get_wsgi_application()
 
-from gate.api.direct import direct_handler  # noqa: E402
-from gate.api.holding import HoldingApplication  # noqa: E402
 from gate.bell import bell  # noqa: E402
 from gate.client.hook.clients import HOOKS  # noqa: E402
 from gate.intake import Intake  # noqa: E402
 from gate.pages.routing import websocket_application  # noqa: E402
 from gate.proxy import upstreams  # noqa: E402
 from gate.proxy.application import gateway  # noqa: E402
+from gate.rest.direct import direct_handler  # noqa: E402
+from gate.rest.holding import HoldingApplication  # noqa: E402
 from gate.services.threads import current_lane  # noqa: E402
 from gate.web import Receive, Scope, Send  # noqa: E402
 from governance.probes import PROBES  # noqa: E402

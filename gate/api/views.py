@@ -13,11 +13,12 @@ from rest_framework.views import APIView
 
 from gate import access
 from gate.api import serializers
-from gate.api.authentication import IsAgent, IsPerson, agent_of, caller_of, person_of
-from gate.api.holding import HOLD_HEADER
-from gate.api.wire import ResultParser
 from gate.models import Approval, Decision
 from gate.policy.model import Call
+from gate.rest.authentication import IsAgent, IsPerson, agent_of, caller_of, person_of
+from gate.rest.holding import HOLD_HEADER
+from gate.rest.shapes import DecisionSerializer, ErrorSerializer
+from gate.rest.wire import ResultParser
 from gate.services.approvals import approval_answer
 from gate.services.decisions import Question, decision_make
 from gate.services.results import prompt_report, result_report
@@ -41,11 +42,11 @@ _MEANINGS = {
 _QUESTION = serializers.QuestionSerializer()
 _PROMPT = serializers.PromptSerializer()
 _RESULT = serializers.ResultSerializer()
-_DECISION = serializers.DecisionSerializer()
+_DECISION = DecisionSerializer()
 
 
 def errors(*statuses: int) -> dict[int, OpenApiResponse]:
-    return {code: OpenApiResponse(serializers.ErrorSerializer, _MEANINGS[code]) for code in (401, 403, 503, *statuses)}
+    return {code: OpenApiResponse(ErrorSerializer, _MEANINGS[code]) for code in (401, 403, 503, *statuses)}
 
 
 class DecisionsView(APIView):
@@ -55,7 +56,7 @@ class DecisionsView(APIView):
         operation_id="decide",
         summary="Ask whether a call may run",
         request=serializers.QuestionSerializer,
-        responses={200: serializers.DecisionSerializer, **errors(400, 413, 429)},
+        responses={200: DecisionSerializer, **errors(400, 413, 429)},
     )
     def post(self, request: Request) -> Response:
         """Every decision, a denial too, is a 200, and is in the log before it is answered."""

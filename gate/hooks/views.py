@@ -7,14 +7,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from gate.api.authentication import IsAgent, agent_of
-from gate.api.fields import AnyJson, Identifier, Seconds, StrictSerializer
-from gate.api.holding import HOLD_HEADER
-from gate.api.serializers import DecisionSerializer, ErrorSerializer
-from gate.api.wire import ResultParser
 from gate.client.hook.clients import HOOKS
 from gate.hooks.events import EventError
 from gate.hooks.handling import Answer, Report, handle
+from gate.rest.authentication import IsAgent, agent_of
+from gate.rest.fields import AnyJson, Identifier, Seconds, StrictSerializer
+from gate.rest.holding import HOLD_HEADER
+from gate.rest.shapes import DecisionSerializer, ErrorSerializer
+from gate.rest.wire import ResultParser
 
 
 def _path(**options: Any) -> serializers.CharField:

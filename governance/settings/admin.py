@@ -45,12 +45,14 @@ _NAVIGATION = [
             | {"link": reverse_lazy("insights:exposure")},
             {
                 "title": "What if",
+                "any_of": ["gate.decision", "registry.profile"],
                 "icon": "science",
                 "about": "Try a call, and see each check's verdict.",
                 "link": reverse_lazy("insights:what_if"),
             },
             {
                 "title": "Learning",
+                "any_of": ["gate.decision", "registry.profile"],
                 "icon": "lightbulb",
                 "about": "Ask less, and drop what nothing uses.",
                 "link": reverse_lazy("insights:learning"),

@@ -1,14 +1,14 @@
 """The REST API and its OpenAPI description."""
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["gate.api.authentication.BearerAuthentication"],
-    "DEFAULT_PERMISSION_CLASSES": ["gate.api.authentication.Nobody"],
-    "DEFAULT_PARSER_CLASSES": ["gate.api.wire.StrictJsonParser"],
-    "DEFAULT_RENDERER_CLASSES": ["gate.api.wire.AsciiJsonRenderer"],
-    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "gate.api.wire.AlwaysJson",
+    "DEFAULT_AUTHENTICATION_CLASSES": ["gate.rest.authentication.BearerAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["gate.rest.authentication.Nobody"],
+    "DEFAULT_PARSER_CLASSES": ["gate.rest.wire.StrictJsonParser"],
+    "DEFAULT_RENDERER_CLASSES": ["gate.rest.wire.AsciiJsonRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "gate.rest.wire.AlwaysJson",
     "DEFAULT_PAGINATION_CLASS": "gate.api.paging.NewestFirst",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "gate.api.wire.describe_error",
+    "EXCEPTION_HANDLER": "gate.rest.wire.describe_error",
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }
 

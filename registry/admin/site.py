@@ -48,15 +48,16 @@ class TrigateSite(UnfoldAdminSite):
         return redirect("/password/")
 
     def get_sidebar_list(self, request: HttpRequest) -> list[dict[str, Any]]:
-        """Drops the items whose `model` the person may not open, and the groups that are left empty."""
+        """Drops the items whose `model`, or `any_of` models, the person may not open, and the groups left empty."""
+
+        def is_shown(item: dict[str, Any]) -> bool:
+            models = [item["model"]] if "model" in item else item.get("any_of", ())
+            pages = [self.get_model_admin(apps.get_model(model)) for model in models]
+            return not pages or any(page.has_view_permission(request) for page in pages)
+
         groups = super().get_sidebar_list(request)
         for group in groups:
-            group["items"] = [
-                item
-                for item in group["items"]
-                if "model" not in item
-                or self.get_model_admin(apps.get_model(item["model"])).has_view_permission(request)
-            ]
+            group["items"] = list(filter(is_shown, group["items"]))
         return [group for group in groups if group["items"]]
 
 

@@ -1,7 +1,7 @@
 import io
 import json
 
-from gate.api.direct import direct_handler
+from gate.rest.direct import direct_handler
 from registry.credentials import agent_key_issue
 
 

@@ -10,11 +10,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from gate.api.authentication import IsAgent, agent_of
 from gate.api.authzen import serializers
 from gate.api.authzen.mapping import Json, details_of, evaluate, failed
 from gate.api.views import errors
-from gate.api.wire import describe_error
+from gate.rest.authentication import IsAgent, agent_of
+from gate.rest.wire import describe_error
 from gate.services.callers import Caller
 from gate.services.decisions import MAX_CALL_BYTES
 from gate.web import TooLargeError
