@@ -20,7 +20,7 @@ _HOSTS = """
     facebook.com figma.com firebaseapp.com firebaseio.com fly.dev forms.gle github.com github.io githubusercontent.com
     gitlab.com gitlab.io glitch.me goo.gl google.com googleapis.com googleusercontent.com herokuapp.com hf.space
     huggingface.co imgur.com instagram.com is.gd jsdelivr.net linkedin.com live.com loca.lt make.com medium.com
-    netlify.app ngrok-free.app ngrok.app ngrok.io nip.io notion.site notion.so npmjs.com ntfy.sh oast.fun oastify.com
+    netlify.app ngrok-free.app ngrok.app ngrok.io nip.io notion.site notion.so ntfy.sh oast.fun oastify.com
     office.com onrender.com pages.dev pastebin.com pipedream.net r2.dev readthedocs.io reddit.com replit.app replit.dev
     requestbin.com run.app sharepoint.com slack.com sourceforge.net sslip.io substack.com supabase.co surge.sh t.co t.me
     telegram.org tinyurl.com transfer.sh trello.com trycloudflare.com twitter.com typeform.com unpkg.com vercel.app

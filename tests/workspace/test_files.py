@@ -1,5 +1,7 @@
 import pytest
 
+pytestmark = pytest.mark.django_db
+
 
 def patch(path):
     return f"*** Begin Patch\n*** Update File: a.py\n+x\n*** Add File: {path}\n+see https://example.net\n*** End Patch"
