@@ -50,7 +50,9 @@ def test_a_backup_that_is_newer_or_incomplete_is_refused(source, tmp_path, capsy
     assert said in refusal(capsys, "restore", write_lines(tmp_path / "changed", lines), "--force")
 
 
-@pytest.mark.parametrize("content", [b"", b"version: 1\n", gzip.compress(b"[]\n"), gzip.compress(b"")])
+@pytest.mark.parametrize(
+    "content", [b"", b"version: 1\n", gzip.compress(b"[]\n", mtime=0), gzip.compress(b"", mtime=0)]
+)
 def test_another_kind_of_file_is_refused(tmp_path, capsys, content):
     (tmp_path / "other").write_bytes(content)
 
