@@ -6,7 +6,6 @@ ROOT = Path(__file__).parents[2]
 RUNNING = (ROOT / "docs" / "running.md").read_text()
 # Django settings that are worked out from the variables.
 DERIVED = {"TRIGATE_ENCRYPTION_KEYS", "TRIGATE_ENCRYPTION_KEY_FILE", "TRIGATE_PUSH_ORIGINS", "TRIGATE_OIDC"}
-TO_COME = {"performance.md", "hooks.md"}
 
 
 def prose(page):
@@ -22,7 +21,7 @@ def leads_somewhere(page, link):
     name, _, anchor = link.partition("#")
     target = page.parent / name if name else page
     if not target.exists():
-        return target.name in TO_COME
+        return False
     return not anchor or anchor in anchors(target)
 
 
