@@ -12,14 +12,17 @@ from gate.policy.model import Call
 from gate.policy.text import excerpt
 from gate.policy.verdict import Reason, Refusal
 
-LOOPBACK = r"(?:[\w-]+\.)*localhost|127(?:\.\d{1,3}){1,3}|0\.0\.0\.0|\[::1?\]"
+_THIS_MACHINE = r"localhost|127(?:\.\d{1,3}){1,3}|0\.0\.0\.0|\[::1?\]"
+# The subdomains attach to localhost alone, the first alternative.
+LOOPBACK = r"(?:[\w-]+\.)*" + _THIS_MACHINE
 _HARMLESS = ("-h", "--help", "help", "--version", "classify")
 
 
 def check_mentions(call: Call, *, with_addresses: bool) -> None:
     """Refuses a call whose arguments spell one out."""
+    patterns = _patterns(_guarded(call), call.home)
     for text in texts_in(call.arguments):
-        for name, pattern in _patterns(_guarded(call), call.home):
+        for name, pattern in patterns:
             if (with_addresses or "://" not in name) and pattern.search(text):
                 raise _refusal(name)
 
@@ -76,7 +79,7 @@ def _address(url: str) -> str:
         host, port = parts.netloc.rpartition("@")[2].removesuffix(f":{parts.port}"), parts.port
     except ValueError:
         return ""
-    hosts = r"localhost|127(?:\.\d{1,3}){1,3}|0\.0\.0\.0|\[::1?\]" if re.fullmatch(LOOPBACK, host) else re.escape(host)
+    hosts = _THIS_MACHINE if re.fullmatch(LOOPBACK, host) else re.escape(host)
     ending = rf"[:/ ]{port}(?!\d)" if port not in (None, 80, 443) else r"(?![\w-]|\.\w|:(?!80\b|443\b)\d)"
     return host and rf"(?<![\w-])(?:{hosts}){ending}"
 
