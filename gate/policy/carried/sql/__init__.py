@@ -1,10 +1,14 @@
 """What a piece of SQL would destroy."""
 
+from dataclasses import replace
+
 from gate.policy.carried.doubt import unreadable
 from gate.policy.verdict import Loss
 
 MOST_CHARACTERS = 200_000
 UNREADABLE = "sql/unreadable"
+GAP = "\N{FULLWIDTH DOLLAR SIGN}"
+"""Put before a name, it marks a part that is not known yet. Every dialect reads the two as one plain word."""
 
 
 def sql_losses(text: str, dialect: str | None = None) -> list[Loss]:
@@ -15,6 +19,7 @@ def sql_losses(text: str, dialect: str | None = None) -> list[Loss]:
     from gate.policy.carried.sql.readings import losses_in
 
     try:
-        return list(dict.fromkeys(losses_in(text, dialect)))
+        losses = dict.fromkeys(losses_in(text, dialect))
     except RecursionError:
         return [unreadable("SQL", "it is nested too deeply", UNREADABLE)]
+    return [replace(loss, summary=loss.summary.replace(GAP, "$")) for loss in losses]
