@@ -63,6 +63,13 @@ def whole_values_at(root: object, path: str, schema: Mapping[str, Any] | None = 
     return values
 
 
+def is_declared(keys: tuple[str, ...], schema: Mapping[str, Any]) -> bool:
+    node = schema
+    for key in keys:
+        node = _property(node, key, schema)
+    return bool(node)
+
+
 def texts_in(value: object, skipping: frozenset[tuple[str, ...]] = frozenset()) -> Iterator[str]:
     """Every text in a value, keys too, except under the paths to skip."""
     if isinstance(value, str):

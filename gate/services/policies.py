@@ -22,6 +22,7 @@ class Policy:
     def __init__(self, version: int | None = None) -> None:
         self.version = version
         self._tools: dict[str, model.Tool] = {}
+        self._listed: dict[str, list[str]] = {}
         self._shell_rules: dict[frozenset[str], Rules] = {}
         self._profiles: dict[int, model.Profile] = {}
         self._agents: dict[int, model.Agent] = {}
@@ -38,10 +39,10 @@ class Policy:
         return self._tools.get(name)
 
     def names_on(self, server: str, /) -> list[str]:
-        return [
-            tool.name
-            for tool in self.load_tools(Tool.objects.filter(server__name=server, listed=True, kind=Tool.Kind.TOOL))
-        ]
+        if server not in self._listed:
+            listed = Tool.objects.filter(server__name=server, listed=True, kind=Tool.Kind.TOOL)
+            self._listed[server] = [tool.name for tool in self.load_tools(listed)]
+        return self._listed[server]
 
     def shell_rules(self, packs_off: frozenset[str], /) -> "Rules":
         if packs_off not in self._shell_rules:

@@ -3,6 +3,7 @@
 from django.utils import timezone
 
 from gate.models import Decision
+from gate.policy.carried.dispatch import as_if_direct, carries_calls
 from gate.policy.model import UNTRUSTED
 from gate.policy.reduction import Result, Returned, plain_text, reduce_prompt, reduce_result
 from gate.services import conversations, detector, ledger, watchlists
@@ -46,6 +47,7 @@ def result_report(*, caller: Caller, decision: Decision, result: Result) -> None
     # Without its exact arguments an echo cannot be told, and a stained target holds what an outsider dictated.
     may_vouch = not (decision.basis.get("withheld") or decision.basis.get("stained"))
     returned = Returned(tool, frozenset(decision.labels), decision.arguments if may_vouch else None, result)
+    returned = as_if_direct(returned, decision.arguments, caller.policy)
     reduction = reduce_result(returned, caller.agent.profile, fingerprints())
     evidence_store(agent_id=caller.agent_id, conversation_id=decision.conversation_id, reduction=reduction)
     if reduction.sighted:
@@ -55,7 +57,7 @@ def result_report(*, caller: Caller, decision: Decision, result: Result) -> None
 def result_is_worth_reporting(*, caller: Caller, decision: Decision, result: Result) -> bool:
     """False if `result_report` would store nothing. Quick, and reads no database after the decision's own request."""
     tool = caller.policy.cached(decision.tool)
-    if tool is None or tool.records or tool.vouches != "no":
+    if tool is None or tool.records or tool.vouches != "no" or carries_calls(tool):
         return True
     if UNTRUSTED in decision.labels and caller.agent.profile.flow == "provenance":
         return True

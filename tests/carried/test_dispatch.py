@@ -7,7 +7,9 @@ from gate.policy.model import Grant, Level, Rule, Tool
 from tests.carried.support import decide, severity
 
 
-@pytest.mark.parametrize("name", ["update", " update\n", "lab_update", "\tlab__update "])
+@pytest.mark.parametrize(
+    "name", ["update", " update\n", "lab_update", "\tlab__update ", "lab.update", "mcp__lab__update"]
+)
 @pytest.mark.parametrize("written", [dict, json.dumps])
 def test_the_inner_call_is_found_however_it_is_written(name, written):
     assert severity(decide("call", {"tool": name, "args": written({"deleted": True})})) == "recoverable"
@@ -38,6 +40,26 @@ def test_inner_arguments_may_be_absent_and_the_inner_labels_count(more):
 )
 def test_an_inner_call_that_cannot_be_read_is_refused(arguments, reason):
     assert decide("call", arguments).reason == reason
+
+
+@pytest.mark.parametrize(
+    "more", [{"purged": True}, {"args": {"purged": False}, "purged": True}, {"arguments": '{"purged": true}'}]
+)
+def test_values_beside_the_inner_arguments_may_reach_the_tool(more):
+    assert severity(decide("call", {"tool": "update", **more})) == "irreversible"
+    assert severity(decide("batch", {"calls": [{"tool": "update", **more}]})) == "irreversible"
+
+
+def test_values_beside_the_inner_arguments_may_also_be_ignored():
+    assert severity(decide("call", {"tool": "update", "args": {"purged": True}, "purged": False})) == "irreversible"
+
+
+def test_what_the_dispatcher_declares_or_the_inner_tool_does_not_take_stays_with_the_dispatcher():
+    carries = {"kind": "dispatch", "tool": "tool", "arguments": "args"}
+    runner = Tool("lab/run", schema={"properties": {"deleted": {"type": "boolean"}}}, carries=carries)
+
+    assert severity(decide("run", {"tool": "update", "deleted": True}, more=[runner])) == "none"
+    assert severity(decide("call", {"tool": "mail", "args": {"to": "a"}, "timeout": 5})) == "none"
 
 
 def test_a_refusal_names_the_inner_call():

@@ -1,13 +1,13 @@
 """Reads what a call carries, as its tool's `carries` describes it."""
 
 import shlex
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
-from gate.policy import jsontext, paths
-from gate.policy.arguments import UNKNOWN, OpenObject, keys_of, values_at, whole_values_at
+from gate.policy import paths
+from gate.policy.arguments import UNKNOWN, values_at, whole_values_at
+from gate.policy.carried.dispatch import dispatched
 from gate.policy.carried.doubt import unreadable
+from gate.policy.carried.naming import InnerCall, Toolbox
 from gate.policy.carried.sql import sql_losses
 from gate.policy.model import Arguments, Call, Profile, Tool, Tools
 from gate.policy.verdict import Loss, Reason, Refusal
@@ -17,8 +17,7 @@ _WHAT = {"python": "a script", "shell": "a command", "sql": "SQL"}
 
 @dataclass(slots=True)
 class Cargo:
-    calls: list[tuple[str, object]] = field(default_factory=list)
-    """Each inner tool's name as it was written, and its arguments."""
+    calls: list[InnerCall] = field(default_factory=list)
     losses: list[Loss] = field(default_factory=list)
     may_call_anything: bool = False
 
@@ -27,14 +26,14 @@ def cargo_of(tool: Tool, arguments: Arguments, tools: Tools, profile: Profile, c
     cargo, carries = Cargo(), tool.carries or {}
     kind = carries["kind"]
     if kind == "dispatch":
-        _unpack(cargo, tool, arguments, carries)
+        _add_calls(cargo, kind, dispatched(tool, arguments))
         return cargo
     for text in carried_texts(tool, arguments) if kind != "patch" else ():
         if not isinstance(text, str):
             why = "it is known only once the script runs" if text is UNKNOWN else "it is not text"
             _doubt(cargo, kind, why)
         elif kind == "python":
-            _read_script(cargo, text)
+            _read_script(cargo, text, Toolbox.of(tool, tools))
         elif kind == "sql":
             cargo.losses += sql_losses(text, carries.get("dialect"))
         else:
@@ -75,44 +74,20 @@ def _as_command(value: object) -> object:
     return value[0] if len(value) == 1 else shlex.join(value)
 
 
-def _read_script(cargo: Cargo, code: str) -> None:
+def _read_script(cargo: Cargo, code: str, toolbox: Toolbox) -> None:
     from gate.policy.carried.python import read_script
 
     script = read_script(code)
     for why in script.doubts:
         _doubt(cargo, "python", why)
-    for name, arguments in script.calls:
-        _add_call(cargo, "python", name, arguments)
+    _add_calls(cargo, "python", [InnerCall(*each) for each in script.calls])
 
 
-def _unpack(cargo: Cargo, tool: Tool, arguments: Arguments, carries: Mapping[str, Any]) -> None:
-    """A batch, as in `calls[].tool` and `calls[].arguments`, is read entry by entry."""
-    name_keys, argument_keys = keys_of(carries["tool"]), keys_of(carries["arguments"])
-    shared = 0
-    while shared < min(len(name_keys), len(argument_keys)) - 1 and name_keys[shared] == argument_keys[shared]:
-        shared += 1
-    schema = None if shared else tool.schema
-    for holder in values_at(arguments, ".".join(name_keys[:shared]), tool.schema):
-        for name in whole_values_at(holder, ".".join(name_keys[shared:]), schema):
-            for given in whole_values_at(holder, ".".join(argument_keys[shared:]), schema) or [None]:
-                _add_call(cargo, "dispatch", name, given)
-
-
-def _add_call(cargo: Cargo, kind: str, name: object, arguments: object) -> None:
-    if name is UNKNOWN:
-        _doubt(cargo, kind, "the name of a tool that it calls is known only once it runs")
-    elif isinstance(name, str):
-        cargo.calls.append((name, arguments))
-    else:
-        raise Refusal(Reason.INVALID_NAME, "The call that this one carries does not name its tool as text.")
-
-
-def inner_arguments(given: object) -> object:
-    if given is UNKNOWN:
-        return OpenObject()
-    if not isinstance(given, str):
-        return given
-    try:
-        return jsontext.parse(given) if given.strip() else None
-    except jsontext.JsonError as error:
-        raise Refusal(Reason.INVALID_ARGUMENTS, f"The arguments cannot be read. {error}") from None
+def _add_calls(cargo: Cargo, kind: str, calls: list[InnerCall]) -> None:
+    for call in calls:
+        if call.name is UNKNOWN:
+            _doubt(cargo, kind, "the name of a tool that it calls is known only once it runs")
+        elif isinstance(call.name, str):
+            cargo.calls.append(call)
+        elif call.is_reached:
+            raise Refusal(Reason.INVALID_NAME, "The call that this one carries does not name its tool as text.")

@@ -1,11 +1,11 @@
 """Puts each carried call through the checks, as if it were made directly."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from gate.policy.arguments import OpenObject, texts_in
-from gate.policy.carried.cargo import Cargo, inner_arguments
+from gate.policy.carried.cargo import Cargo
+from gate.policy.carried.naming import InnerCall, Toolbox
 from gate.policy.model import Arguments, Tool, Tools
 from gate.policy.steps import Step
 from gate.policy.text import excerpt
@@ -15,8 +15,6 @@ MOST_DEPTH = 5
 MOST_CALLS = 500
 MOST_SCRIPTS = 10
 MOST_CHARACTERS = 1_000_000
-
-_TOOL_NAME = re.compile(r"[A-Za-z0-9_-][A-Za-z0-9_.-]{0,127}")
 
 Admit = Callable[[str, object], list[Step]]
 
@@ -47,29 +45,32 @@ class Allowance:
 
 
 def carried_steps(carrier: Tool, cargo: Cargo, tools: Tools, allowance: Allowance, admit: Admit) -> list[Step]:
-    server, steps = (carrier.carries or {}).get("server", carrier.server), []
+    toolbox, steps = Toolbox.of(carrier, tools), []
     allowance.count(len(cargo.calls))
-    for written, given in cargo.calls:
-        for name in _meanings(written, server, tools):
+    for call in cargo.calls:
+        for name in toolbox.meanings(str(call.name)):
             try:
-                steps += admit(name, inner_arguments(given))
+                steps += _admitted(call, name, tools, allowance, admit)
             except Refusal as refusal:
                 raise _within(
                     refusal, f"{carrier.name} carries a call to {excerpt(name, 80)}. {refusal.message}"
                 ) from None
-    if cargo.may_call_anything and server not in allowance.opened_servers:
-        allowance.opened_servers.add(server)
-        steps += _every_tool(carrier, server, cargo, tools, admit)
+    if cargo.may_call_anything and toolbox.server not in allowance.opened_servers:
+        allowance.opened_servers.add(toolbox.server)
+        steps += _every_tool(carrier, toolbox.server, cargo, tools, admit)
     return steps
 
 
-def _meanings(written: str, server: str, tools: Tools) -> list[str]:
-    """If both `lab_run` and `run` are tools of `lab`, either may be the one that runs, so both are checked."""
-    name = written.strip()
-    prefixes = [f"{spelling}{joint}" for spelling in (server, server.replace("-", "_")) for joint in ("__", "_")]
-    spellings = dict.fromkeys([*(name.removeprefix(prefix) for prefix in prefixes if name.startswith(prefix)), name])
-    known = [each for each in spellings if _TOOL_NAME.fullmatch(each) and tools.get(f"{server}/{each}")]
-    return [f"{server}/{each}" for each in known or [next(iter(spellings))]]
+def _admitted(call: InnerCall, name: str, tools: Tools, allowance: Allowance, admit: Admit) -> list[Step]:
+    readings = call.readings(tools.get(name) if call.beside and name.isascii() and name.isprintable() else None)
+    allowance.count(len(readings) - 1)
+    try:
+        return [step for arguments in readings for step in admit(name, arguments)]
+    except Refusal as refusal:
+        # Under `if name:`, a call that is not made would pass the very None that the script is guarding against.
+        if refusal.reason is Reason.SCHEMA_MISMATCH and not call.is_reached:
+            return []
+        raise
 
 
 def _every_tool(carrier: Tool, server: str, cargo: Cargo, tools: Tools, admit: Admit) -> list[Step]:
