@@ -5,7 +5,7 @@ from gate.policy.shell.commands import Command, Redirection, Walk
 from gate.policy.shell.http_matching import request_losses
 from gate.policy.shell.marks import MARK, is_known, located, shown
 from gate.policy.shell.matching import Matcher
-from gate.policy.shell.requests import Request, requests_of
+from gate.policy.shell.requests import CLIENTS, Request, requests_of
 from gate.policy.shell.rules import Rules, compile_packs
 from gate.policy.shell.walking import start_folder, walk
 from gate.policy.text import excerpt
@@ -45,8 +45,9 @@ def losses_in(command: str, rules: Rules, cwd: str = "") -> list[Loss]:
         for each in walked.commands:
             if each.redirections or each.program in rules.programs:
                 losses += matcher.losses(each)
-            for request in requests_of(each) if rules.http else ():
-                losses += request_losses(request, rules)
+            if each.program in CLIENTS:
+                for request in requests_of(each, rules.methods):
+                    losses += request_losses(request, rules)
         losses += map(_unread, walked.unread)
     return list(dict.fromkeys(losses))
 

@@ -1,7 +1,7 @@
 """What the walk yields."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 
@@ -31,7 +31,7 @@ class Command:
     """It runs on another machine or in a container."""
     written: Mapping[str, str]
     """The text of those arguments that name a file which the script wrote earlier."""
-    environment: Mapping[str, str] = field(default_factory=dict)
+    environment: Mapping[str, str]
     """The variables that the script itself exports to it."""
 
 

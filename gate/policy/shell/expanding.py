@@ -2,10 +2,10 @@
 
 import re
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from gate.policy.shell.marks import UNKNOWN, Unreadable, is_known, unknown
-from gate.policy.shell.syntax import Array, Parameter, Part, Quoted, Script, Substitution, Word
+from gate.policy.shell.syntax import ASSIGNMENT, Array, Parameter, Part, Quoted, Script, Substitution, Word
 
 _MOST_VARIABLES = 256
 _MOST_ALTERNATIVES = 64
@@ -13,35 +13,48 @@ _MOST_WORK = 4_000_000
 _USUAL = {"HOME": "~", "IFS": " "}
 _BRACES = re.compile(r"\{([^{},]*+(?:,[^{},]*+)++)\}")
 _BLANKS = re.compile(r"[ \t\n]+")
-_ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*+)(\[[^]]*+\])?(\+?)=")
 
 
 @dataclass(slots=True)
 class Scope:
     folder: str
-    remote: bool = False
-    variables: dict[str, list[str]] = field(default_factory=dict)
+    remote: bool
+    variables: dict[str, list[str]]
     """Each as an array. `@` holds the positional parameters."""
     exported: frozenset[str] = frozenset()
 
     def copy(self) -> "Scope":
         return Scope(self.folder, self.remote, self.variables.copy(), self.exported)
 
+    def doubt_changes_since(self, before: "Scope") -> None:
+        """After commands that may not run, whatever they replaced has one of two values, so it is unknown."""
+        if self.variables != before.variables:
+            for name, values in before.variables.items():
+                if self.variables.get(name) != values:
+                    self.variables[name] = [unknown(name)]
+        if self.folder != before.folder and not (before.folder == "." or self.folder.startswith(before.folder + "/")):
+            self.folder = UNKNOWN
+
     def set(self, name: str, values: list[str]) -> None:
         if name in self.variables or len(self.variables) < _MOST_VARIABLES:
             self.variables[name] = values
 
     def values(self, name: str) -> list[str]:
-        if name.isdecimal() and name != "0" and len(name) < 4 and "@" in self.variables:
-            return self.variables["@"][int(name) - 1 : int(name)] or [unknown(name)]
         if (found := self.variables.get("@" if name == "*" else name)) is not None:
             return found
+        if name.isdecimal() and name != "0" and len(name) < 4 and "@" in self.variables:
+            return self.variables["@"][int(name) - 1 : int(name)] or [unknown(name)]
         return [self.folder if name == "PWD" else _USUAL.get(name) or unknown(name)]
 
 
 def assignment_in(word: Word) -> re.Match[str] | None:
     first = word if isinstance(word, str) else word[0]
-    return _ASSIGNMENT.match(first) if isinstance(first, str) and "=" in first else None
+    return ASSIGNMENT.match(first) if isinstance(first, str) and "=" in first else None
+
+
+def segments_of(text: str) -> list[str]:
+    """Cuts wherever a file's name may start, as in `--data=@dir/name`."""
+    return text.replace("=", "/").replace("@", "/").split("/")
 
 
 class Expander(ABC):
@@ -66,8 +79,8 @@ class Expander(ABC):
         for word in words:
             if isinstance(word, str):
                 fields.append(word)
-            elif len(word) == 1 and isinstance(word[0], Quoted):
-                fields.append(word[0].text)
+            elif (text := _joined(word, scope)) is not None:
+                fields.append(text)
             else:
                 for alternative in _braced(word):
                     fields += self._split(alternative, scope)
@@ -78,6 +91,9 @@ class Expander(ABC):
         """Without splitting, as for an assignment or a heredoc."""
         if isinstance(word, str):
             return word
+        if (text := _joined(word, scope)) is not None:
+            self.spend(len(text))
+            return text
         return "".join([" ".join(self._values(part, scope)) for part in word])
 
     def assign(self, word: Word, found: re.Match[str], scope: Scope, into: Scope) -> str:
@@ -95,7 +111,7 @@ class Expander(ABC):
     def _split(self, parts: list[Part], scope: Scope) -> list[str]:
         fields: list[list[str]] = [[]]
         for part in parts:
-            splits = isinstance(part, Parameter | Substitution) and not part.quoted
+            splits = isinstance(part, (Parameter, Substitution)) and not part.quoted
             values = self._values(part, scope)
             for at, piece in enumerate(_BLANKS.split(" ".join(values)) if splits else values):
                 if at:
@@ -136,6 +152,24 @@ class Expander(ABC):
         if rest == "%/" and is_known(value):
             return [value.removesuffix("/")]
         return [unknown(part.name) if part.name else UNKNOWN]
+
+
+def _joined(word: list[Part], scope: Scope) -> str | None:
+    """The short way for the usual word: text and quoted variables, which make exactly one field."""
+    text = ""
+    for part in word:
+        if isinstance(part, Quoted):
+            text += part.text
+        elif isinstance(part, Parameter) and part.quoted and not part.rest and part.name not in "@*":
+            values = scope.values(part.name)
+            text += values[0] if values else ""
+        elif isinstance(part, str) and "{" not in part:
+            text += part
+        else:
+            return None
+        if len(text) > _MOST_WORK:
+            return None
+    return text
 
 
 def _braced(word: list[Part]) -> list[list[Part]]:

@@ -16,7 +16,7 @@ _FALSE = frozenset({"false", "f", "no", "n", "off", "0", "0.0", "null", "none", 
 
 
 def request_losses(request: Request, rules: Rules) -> Iterator[Loss]:
-    segments = [segment for segment in request.path.split("/") if segment]
+    segments = list(filter(None, request.path.split("/")))
     # An address that is all variables could be any. Asking about each such POST or PUT would be too noisy.
     unplaced = not is_known(request.host) and not any(map(is_known, segments))
     if unplaced and request.method != "DELETE":
@@ -25,9 +25,10 @@ def request_losses(request: Request, rules: Rules) -> Iterator[Loss]:
         for rule in pack:
             if request.method not in rule.methods and is_known(request.method):
                 continue
+            if rule.keywords and not unplaced and rule.keywords.isdisjoint(segments):
+                continue
             names = {} if unplaced else _addressed(rule, request, segments)
-            holds = Match.NO if names is None else _conditions(rule, request)
-            if names is None or holds is Match.NO:
+            if names is None or (holds := _conditions(rule, request)) is Match.NO:
                 continue
             if rule.outcome.severity is not None:
                 sure = holds is Match.YES and is_known(request.method)
@@ -57,20 +58,28 @@ def _addressed(rule: HttpRule, request: Request, segments: list[str]) -> dict[st
         # A variable that starts the address may hold the first segments too, but one fixed segment has to show.
         if hidden > 0 and (is_known(request.host) or all(part.startswith("{") for part in path[hidden:])):
             continue
-        pairs = list(zip(reversed(path), reversed(segments), strict=False))
-        if all(part.startswith("{") or fnmatchcase(segment, part) for part, segment in pairs):
-            return {part.strip("{}"): segment for part, segment in pairs if part.startswith("{")}
+        names = {}
+        for part, segment in zip(reversed(path), reversed(segments), strict=False):
+            if part.startswith("{"):
+                names[part.strip("{}")] = segment
+            elif part != segment and not fnmatchcase(segment, part):
+                break
+        else:
+            return names
     return None
 
 
 def _conditions(rule: HttpRule, request: Request) -> Match:
     result = Match.YES
     for name, glob in rule.when.items():
-        values = request.fields.get(name, [])
-        known = [value for value in values if is_known(value)]
-        if any(glob.match(value) if glob else value.strip().lower() not in _FALSE for value in known):
-            continue
-        if len(known) == len(values) and not request.open_ended:
-            return Match.NO
-        result = Match.DOUBT
+        is_in_doubt = request.open_ended
+        for value in request.fields.get(name, ()):
+            if not is_known(value):
+                is_in_doubt = True
+            elif glob.match(value) if glob else value.strip().lower() not in _FALSE:
+                break
+        else:
+            if not is_in_doubt:
+                return Match.NO
+            result = Match.DOUBT
     return result

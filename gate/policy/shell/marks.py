@@ -36,7 +36,10 @@ def shown(word: str) -> str:
     """For people: `$NAME` for a variable, and an ellipsis for anything else unknown."""
     if "\0" not in word:
         return word
-    return MARK.sub(lambda mark: f"${mark[1]}" if mark[1].strip(".") else "…", word).replace("\0", "")
+    pieces = MARK.split(word)
+    for at in range(1, len(pieces), 2):
+        pieces[at] = f"${pieces[at]}" if pieces[at].strip(".") else "…"
+    return "".join(pieces).replace("\0", "")
 
 
 def located(path: str, folder: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from gate.policy.model import Severity
@@ -18,6 +18,7 @@ from gate.policy.verdict import Loss
 
 _MOST_SUBCOMMANDS = 8
 _PATTERN_SECONDS = 0.5
+_PLACES = {"operands": slice(None), "first": slice(1), "last": slice(-1, None), "rest": slice(1, None)}
 _FILE_OPTIONS = frozenset({"-f", "--file"})
 # What a client reads itself: psql's and mysql's backslash commands, sqlite's dot commands, and the rows of a COPY.
 _CLIENT_LINE = re.compile(r"^[ \t]*+(?:\\(?!copy.*\bstdin)|\.[a-z]).*|\\(?:g|G|gx|gset|gexec)[ \t]*$", re.MULTILINE)
@@ -32,31 +33,35 @@ class Matcher:
     shell: Callable[[str, Command], list[Loss]]
     """Classifies a command that a rule's pattern found in another language."""
 
-    def losses(self, command: Command) -> Iterator[Loss]:
-        for program in self.rules.programs.get(command.program, ()):
-            yield from self._first_match(program, command)
-        for redirection in command.redirections:
-            if redirection.writes and redirection.path != "/dev/null":
-                empties = ">>" not in redirection.operator and _prints_nothing(command)
-                words = ["--empty"] * empties + ["--", redirection.path]
-                yield from self.losses(Command(">", words, [], None, command.folder, command.remote, {}))
-
-    def _first_match(self, program: Program, command: Command) -> list[Loss]:
-        given = _arguments(command, program.syntax)
-        if program.unless.given(given.options):
-            return []
-        leading = "".join(
-            [word[:200].replace(SEPARATOR, " ") + SEPARATOR for word in given.operands[:_MOST_SUBCOMMANDS]]
-        )
+    def losses(self, command: Command) -> list[Loss]:
         found: list[Loss] = []
-        for rule in program.rules:
-            if not (named := rule.subcommand.match(leading)):
+        for program in self.rules.programs.get(command.program, ()):
+            if rules := program.rules_for(command.arguments):
+                found += self._first_match(program, rules, command)
+        for operator, path in command.redirections:
+            if ">" in operator and path != "/dev/null":
+                words = ["--empty", "--", path] if ">>" not in operator and _prints_nothing(command) else ["--", path]
+                found += self.losses(Command(">", words, [], None, command.folder, command.remote, {}, {}))
+        return found
+
+    def _first_match(self, program: Program, rules: list[CommandRule], command: Command) -> list[Loss]:
+        given = _arguments(command, program.syntax)
+        found: list[Loss] = []
+        if program.unless.given(given.options):
+            return found
+        leading = ""
+        for rule in rules:
+            count = 0
+            if rule.subcommand:
+                leading = leading or _leading(given.operands)
+                if not (named := rule.subcommand.match(leading)):
+                    continue
+                count = named[0].count(SEPARATOR)
+            read = given if rule.syntax is program.syntax else _arguments(command, rule.syntax)
+            if not rule.fits(read.options):
                 continue
-            read = _arguments(command, _widened(program.syntax, rule.values)) if rule.values else given
-            if not all(flag.given(read.options) for flag in rule.flags) or rule.unless.given(read.options):
-                continue
-            count = named[0].count(SEPARATOR)
-            case = _Case(rule, command, Arguments(read.options, read.operands[count:]), given.operands[:count])
+            rest = Arguments(read.options, read.operands[count:]) if count else read
+            case = _Case(rule, command, rest, given.operands[:count])
             if rule.reads:
                 found += self._in_code(case)
             elif (operands := self._operands(case)) is not None:
@@ -90,6 +95,8 @@ class Matcher:
 
     def _is_scratch(self, path: str) -> bool:
         text = shown(path)
+        if not text.startswith(self.rules.scratch):
+            return False
         for folder in self.rules.scratch:
             # Not the folder itself, nor a glob or a variable that could be all of it.
             if text.startswith(folder) and text[len(folder) :][:1] not in "*?[{$…":
@@ -105,15 +112,15 @@ class Matcher:
         whole = command.program == ">" or command.remote or case.read.has("-r", "-R", "--recursive")
         if (path in self.made and not whole) or self._is_scratch(path):
             return True
-        if command.remote or not self.rules.disposable:
+        if command.remote:
             return False
         if self.project != ".":
             if not path.startswith(self.project + "/"):
                 return False
             path = path[len(self.project) + 1 :]
-        if path.startswith(("/", "~", "\0", "../")) or re.match(r"[^/]*:", path):
-            return False
         segments = path.split("/")
+        if path.startswith(("/", "~", "\0", "../")) or ":" in segments[0]:
+            return False
         return any(map(self.rules.disposable.match, [*segments, path]))
 
     def _in_code(self, case: "_Case") -> Iterator[Loss]:
@@ -145,9 +152,10 @@ class _Case:
     subcommand: list[str]
 
     def picked(self, names: Sequence[str]) -> list[str]:
-        operands = self.read.operands
-        places = {"operands": operands, "first": operands[:1], "last": operands[-1:], "rest": operands[1:]}
-        return [word for name in names for word in places.get(name) or self.read.values(name)]
+        words: list[str] = []
+        for name in names:
+            words += self.read.operands[_PLACES[name]] if name in _PLACES else self.read.options.get(name, ())
+        return words
 
     def code(self) -> Iterator[str]:
         written = self.command.written
@@ -166,16 +174,13 @@ class _Case:
         outcome = self.rule.outcome
         if outcome.severity is None:
             return []
-        own = {
-            "operands": operands,
-            "match": matches,
-            "subcommand": [" ".join(self.subcommand)],
-            "command": [" ".join([self.command.program, *self.subcommand])],
-        }
+        own = {"operands": operands, "match": matches}
         summary = filled(outcome.says, lambda name: own[name] if name in own else self._named(name))
         return [Loss(outcome.severity, summary, outcome.id)]
 
     def _named(self, name: str) -> list[str]:
+        if name in ("command", "subcommand"):
+            return [" ".join([self.command.program] * (name == "command") + self.subcommand)]
         if "*" not in name:
             return self.picked([name])
         start, _, end = name.partition("*")
@@ -189,11 +194,8 @@ def _arguments(command: Command, how: Syntax) -> Arguments:
     return Arguments(read_arguments(search.expression, how).options, search.paths)
 
 
-def _widened(how: Syntax, values: frozenset[str]) -> Syntax:
-    if values <= how.values:
-        return how
-    deeper = {name: _widened(each, values) for name, each in how.subcommands.items()}
-    return replace(how, values=how.values | values, subcommands=deeper)
+def _leading(operands: list[str]) -> str:
+    return "".join([word[:200].replace(SEPARATOR, " ") + SEPARATOR for word in operands[:_MOST_SUBCOMMANDS]])
 
 
 def _prints_nothing(command: Command) -> bool:

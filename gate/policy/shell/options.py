@@ -27,7 +27,11 @@ class Arguments:
     operands: list[str]
 
     def values(self, *names: str) -> list[str]:
-        return [value for name in names for value in self.options.get(name, ())]
+        found: list[str] = []
+        for name in names:
+            if name in self.options:
+                found += self.options[name]
+        return found
 
     def last(self, *names: str) -> str:
         found = self.values(*names)
@@ -65,7 +69,10 @@ def read_arguments(words: Sequence[str], how: Syntax, *, until_operand: bool = F
 
 def _option(word: str, following: str, how: Syntax, options: dict[str, list[str]]) -> bool:
     """Whether it took the following word as its value."""
-    if word[1] == "-" or how.single_dash or word in how.values:
+    if word in how.values and not how.single_dash and not word.startswith("--no-"):
+        options.setdefault(word, []).append(following)
+        return True
+    if word[1] == "-" or how.single_dash:
         name, equals, value = word.partition("=")
         if how.single_dash and name.startswith("--"):
             name = name[1:]

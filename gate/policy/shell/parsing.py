@@ -1,160 +1,107 @@
-"""Parses a script with tree-sitter-bash, which is given an outline: each simple command stands as the word `c`.
-
-Given the text itself, the grammar rejects some valid scripts and misreads others without reporting an error. It joins
-a line that starts with `\\rm` to the line before, ends a heredoc early, merges neighbouring backticks and overlooks an
-indented substitution in a heredoc. Each of those would hide a command, so words are read here and it sees none.
-"""
+"""Cuts a script into simple commands and the tokens between them, which make up its outline."""
 
 import re
-import threading
-
-import tree_sitter_bash
-from tree_sitter import Language, Parser
 
 from gate.policy.shell.marks import UNKNOWN, Unreadable
-from gate.policy.shell.syntax import Part, Redirect, Script, Simple, Word
-from gate.policy.shell.words import WordReader
+from gate.policy.shell.outline import Outline, invalid
+from gate.policy.shell.syntax import Part, Plain, Redirect, Script, Simple, Word
+from gate.policy.shell.words import QUOTATION, WordReader, as_word, unquoted
 
-_BASH = Language(tree_sitter_bash.language())
-_MOST_STAGES = 64
-
-_BLANK = re.compile(r"(?:[ \t]+|\\\n)*+(?:#[^\n]*)?")
-_TOKEN = re.compile(
-    r"(?:[ \t]+|\\\n)*+(?:#[^\n]*)?"
-    r"(&&|\|\||;;&?|;&|\|&?|&(?!>)|[;\n()]"
-    r"|(?:if|then|elif|else|fi|while|until|do|done|for|select|case|esac|function|coproc|\[\[|[{}]|!(?=\s)"
-    r"|time(?:[ ]-p)?(?![ ]+-))(?=[ \t\n;&|()<>]|\Z)|)"
+_GAP = r"[ \t]*+(?:\\\n[ \t]*+)*+"
+_OPERATOR = r"[\n()]|&&|\|[|&]?|;;?&?|&(?!>)"
+_RESERVED = (
+    r"(?:if|then|elif|else|fi|while|until|do|done|for|select|case|esac|function|coproc|\[\[|[{}]|!(?=\s)"
+    r"|time(?:[ ]-p)?(?![ ]+-))(?=[ \t\n;&|()<>]|\Z)"
 )
-_PLAIN_WORDS = re.compile(r"""(?:[ \t]*+(?!#)[^\s|&;()<>'"\\$`{]++(?=[ \t\n|&;)]|\Z))++""")
-_COMMAND_END = re.compile(r"[ \t]*+(?:[\n;|)]|&&|\Z)")
-_REDIRECT = re.compile(r"([0-9]*+|\{\w++\})(<<<|<<-|<<|&>>|&>|>>|>\||>&|<&|<>|[<>](?!\())[ \t]*")
+# Listed outright, since a class of ASCII characters is matched several times faster. Others take the longer way.
+_ORDINARY = r"A-Za-z0-9!%*+,./:?@\[\]^_}~\-"
+_COMMAND_END = r"(?=[\n;|)]|&&|\Z)"
+# Words and blanks, with no assignment in front.
+_PLAIN = rf"[{_ORDINARY}]++(?!=)[{_ORDINARY}= \t]*+{_COMMAND_END}"
+
+_BLANK = re.compile(rf"{_GAP}(?:#[^\n]*)?")
+_NEXT = re.compile(
+    rf"{_GAP}(?:#[^\n]*)?(?:({_OPERATOR}|{_RESERVED})|({_PLAIN}(?:\|[ \t]*+(?!{_RESERVED}){_PLAIN})*+)|)"
+)
+_WORD_END = r"(?![^ \t\n|&;)])"
+_REDIRECT = rf"([0-9]*+|\{{\w++\}})(<<<|<<-|<<|&>>|&>|>>|>\||>&|<&|<>|[<>](?!\()){_GAP}"
+# Any plain words; then a quoted one, if one follows; then the end of the command or a redirection, if one follows.
+_IN_COMMAND = re.compile(
+    rf"((?:[ \t]*+[{_ORDINARY}=]++{_WORD_END})*+)(?:[ \t]*+({QUOTATION}){_WORD_END})?+"
+    rf"{_GAP}(?:#[^\n]*)?(?:({_COMMAND_END})|{_REDIRECT}|)"
+)
+_CLOSING_REDIRECT = re.compile(_GAP + _REDIRECT)
 _FUNCTION_PARENTHESES = re.compile(r"[ \t]*\([ \t]*\)")
 _IN = re.compile(r"\s*+in(?=[\s;]|\Z)")
 _TEST_OPERATORS = re.compile(r"(?:[\s|&;()]|[<>](?!\()|\\\n)*+")
 _CASE_END = re.compile(r"esac(?=[\s;&|)<>]|\Z)")
-_OPENERS = frozenset({"if", "while", "until", "{"})
+_JOINTS = {"&&": "&&", "||": "||", "|": "|", "|&": "|"}
+_OPENERS = frozenset({"if", "while", "until", "{", "("})
 _DIVIDERS = frozenset({"then", "elif", "else", "do"})
-_CLOSERS = frozenset({"fi", "done", "esac", "}"})
-
-
-class _Parsers(threading.local):
-    """A parser holds state, so each thread has its own."""
-
-    def __init__(self) -> None:
-        self.bash = Parser(_BASH)
-
-
-_parsers = _Parsers()
+_CLOSERS = frozenset({"fi", "done", "esac", "}", ")"})
 
 
 def parse(text: str, depth: int = 0) -> Script:
     return _Reader(text, depth).script()
 
 
-def _invalid() -> Unreadable:
-    return Unreadable("is not valid shell syntax")
-
-
-class _Outline:
-    def __init__(self, enclosed: bool) -> None:
-        self.enclosed = enclosed
-        self.source = bytearray()
-        self.simples: dict[int, Simple] = {}
-        self.redirects: dict[int, list[Redirect]] = {}
-        self.after_command = False
-        self.open: list[str] = []
-        self.stages = 0
-
-    def add(self, token: str, *, ends_command: bool = False) -> None:
-        self.source += f" {token}".encode()
-        self.after_command = ends_command
-
-    def stand_in(self, simple: Simple) -> None:
-        self.simples[len(self.source) + 1] = simple
-        self.source += b" c"
-        self.after_command = True
-
-    def end_command(self) -> None:
-        if self.after_command:
-            self.add(";")
-            self.stages = 0
-
-    def join(self, operator: str) -> None:
-        if not self.after_command:
-            raise _invalid()
-        self.stages = self.stages + 1 if operator == "|" else 0
-        if self.stages >= _MOST_STAGES:
-            raise Unreadable(f"has a pipeline of more than {_MOST_STAGES} commands")
-        self.add(operator)
-
-    def parsed(self) -> Script:
-        if self.open:
-            raise _invalid()
-        self.end_command()
-        root = _parsers.bash.parse(bytes(self.source)).root_node
-        if root.has_error:
-            raise _invalid()
-        return Script(root, self.simples, self.redirects)
-
-
 class _Reader(WordReader):
     def script(self, *, enclosed: bool = False) -> Script:
-        outline = _Outline(enclosed)
+        outline, text = Outline(enclosed), self.text
         # A heredoc that was announced outside a substitution starts after it.
         outer, self.heredocs = self.heredocs, []
-        with self.deeper():
-            while found := _TOKEN.match(self.text, self.at):
-                token, self.at = found[1], found.end()
-                if token == ")" and enclosed and not outline.open:
-                    break
-                if token:
-                    self._token(token, outline)
-                elif self.at < len(self.text):
-                    self._command(outline)
-                elif enclosed:
-                    raise Unreadable("has an unclosed substitution")
-                else:
-                    break
+        self.descend()
+        while found := _NEXT.match(text, self.at):
+            token, plain = found.groups()
+            self.at = found.end()
+            if plain:
+                outline.add_commands([Plain(stage.split(), len(stage)) for stage in plain.split("|")])
+            elif token == "\n":
+                outline.end_command()
+                if self.heredocs:
+                    self.read_heredocs(enclosed=enclosed)
+            elif token == ")" and enclosed and not outline.open:
+                break
+            elif token:
+                self._token(token, outline)
+            elif self.at < len(text):
+                self._command(outline)
+            elif enclosed:
+                raise Unreadable("has an unclosed substitution")
+            else:
+                break
+        self.depth -= 1
         self.heredocs = outer + self.heredocs if self.heredocs else outer
-        return outline.parsed()
+        return outline.script()
 
-    def _token(self, token: str, outline: _Outline) -> None:
-        if token == "\n":
-            outline.end_command()
-            if self.heredocs:
-                self.read_heredocs(enclosed=outline.enclosed)
-        elif token in ("&&", "||", "|", "|&"):
-            outline.join(token.replace("|&", "|"))
+    def _token(self, token: str, outline: Outline) -> None:
+        if token in _JOINTS:
+            outline.join(_JOINTS[token])
         elif token in (";", "&"):
             if not outline.after_command:
-                raise _invalid()
+                raise invalid()
             outline.end_command()
-        elif token[0] == ";":
-            outline.source = outline.source.removesuffix(b" ;")
-            outline.add(";;")
-            self._case_pattern(outline)
         elif token in _DIVIDERS:
-            if not outline.open:
-                raise _invalid()
-            outline.end_command()
-            outline.add(token)
-        elif token in _CLOSERS or token == ")":
-            self._close(token, outline)
+            outline.divide(token)
+        elif token in _CLOSERS:
+            outline.close(token, self._closing_redirects())
+        elif token[0] == ";":
+            outline.end_case()
+            self._case_pattern(outline)
         elif outline.after_command:
-            raise _invalid()
+            raise invalid()
         else:
             self._open(token, outline)
 
-    def _open(self, token: str, outline: _Outline) -> None:
+    def _open(self, token: str, outline: Outline) -> None:
         if token == "(":
             self.at -= 1
             if arithmetic := self.arithmetic():
-                outline.stand_in(Simple(["let", [arithmetic]]))
+                outline.add_commands([Simple(["let", [arithmetic]], [])])
                 return
             self.at += 1
-        if token in _OPENERS or token == "(":
-            outline.open.append(token)
-            outline.add(token)
+        if token in _OPENERS:
+            outline.begin(token)
         elif token in ("for", "select"):
             self._loop_head(outline)
         elif token == "case":
@@ -165,91 +112,78 @@ class _Reader(WordReader):
             self.take(_FUNCTION_PARENTHESES)
             self._function_head(name, outline)
         elif token == "[[":
-            outline.stand_in(self._test())
+            outline.add_commands([self._test()])
 
-    def _close(self, token: str, outline: _Outline) -> None:
-        if not outline.open:
-            raise _invalid()
-        outline.open.pop()
-        outline.end_command()
-        outline.add(token, ends_command=True)
+    def _closing_redirects(self) -> list[Redirect]:
         redirects: list[Redirect] = []
-        self.take(_BLANK)
-        while self._redirect(redirects):
-            self.take(_BLANK)
-        if redirects:
-            outline.redirects[len(outline.source)] = redirects
+        while found := _CLOSING_REDIRECT.match(self.text, self.at):
+            self.at = found.end()
+            redirects.append(self._redirect(found[1], found[2]))
+        return redirects
 
-    def _command(self, outline: _Outline) -> None:
+    def _command(self, outline: Outline) -> None:
         start = self.at
         simple = self._simple()
         if self.at == start or outline.after_command:
-            raise _invalid()
-        if len(simple.words) == 1 and self.take(_FUNCTION_PARENTHESES):
+            raise invalid()
+        if len(simple.words) == 1 and not simple.redirects and self.take(_FUNCTION_PARENTHESES):
             self._function_head(simple.words[0], outline)
         else:
-            outline.stand_in(simple)
+            outline.add_commands([simple])
 
     def _simple(self) -> Simple:
-        simple = Simple([], [])
-        text = self.text
-        while True:
-            if plain := _PLAIN_WORDS.match(text, self.at):
-                simple.words += plain[0].split()
-                self.at = plain.end()
-                if _COMMAND_END.match(text, self.at):
-                    return simple
-            self.take(_BLANK)
-            if text[self.at : self.at + 1] in "\n;|)":
-                return simple
-            if not self._redirect(simple.redirects):
+        words: list[Word] = []
+        redirects: list[Redirect] = []
+        while found := _IN_COMMAND.match(self.text, self.at):
+            plain, quotation, end, descriptor, operator = found.groups()
+            self.at = found.end()
+            words += plain.split()
+            if quotation:
+                words.append(unquoted(quotation) if "$" in quotation or "=" in quotation else quotation[1:-1])
+            if end is not None:
+                break
+            if operator:
+                redirects.append(self._redirect(descriptor, operator))
+            elif not quotation:
                 if not (parts := self.word()):
-                    return simple
-                simple.words.append(parts)
+                    break
+                words.append(as_word(parts))
+        return Simple(words, redirects)
 
-    def _redirect(self, redirects: list[Redirect]) -> bool:
-        found = _REDIRECT.match(self.text, self.at)
-        if not found:
-            return False
-        self.at = found.end()
-        redirect = Redirect(found[1], found[2], "")
-        if found[2] in ("<<", "<<-"):
+    def _redirect(self, descriptor: str, operator: str) -> Redirect:
+        redirect = Redirect(descriptor, operator, "")
+        if operator in ("<<", "<<-"):
             self.expect_heredoc(redirect)
+        elif not self.text.startswith("#", self.at) and (parts := self.word()):
+            redirect.target = as_word(parts)
         else:
-            self.take(_BLANK)
-            redirect.target = self.word()
-            if not redirect.target:
-                raise _invalid()
-        redirects.append(redirect)
-        return True
+            raise invalid()
+        return redirect
 
-    def _function_head(self, name: Word, outline: _Outline) -> None:
-        outline.stand_in(Simple([name]))
+    def _function_head(self, name: Word, outline: Outline) -> None:
+        outline.add_head([name])
         outline.add("()")
 
-    def _loop_head(self, outline: _Outline) -> None:
+    def _loop_head(self, outline: Outline) -> None:
         self.take(_BLANK)
         if arithmetic := self.arithmetic():
-            head = Simple(["_", [arithmetic]])
+            head: list[Word] = ["_", [arithmetic]]
         else:
-            name = self.word()
-            head = Simple([name, *(self._simple().words if self.take(_IN) else [UNKNOWN])])
-        outline.open.append("for")
-        outline.add("for x in")
-        outline.stand_in(head)
+            head = [as_word(self.word()), *(self._words() if self.take(_IN) else [UNKNOWN])]
+        outline.begin("for x in")
+        outline.add_head(head)
 
-    def _case_head(self, outline: _Outline) -> None:
+    def _case_head(self, outline: Outline) -> None:
         self.take(_BLANK)
         subject = self.word()
         if not self.take(_IN):
-            raise _invalid()
-        outline.open.append("case")
-        outline.add("case")
-        outline.stand_in(Simple([subject]))
+            raise invalid()
+        outline.begin("case")
+        outline.add_head([subject])
         outline.add("in")
         self._case_pattern(outline)
 
-    def _case_pattern(self, outline: _Outline) -> None:
+    def _case_pattern(self, outline: Outline) -> None:
         self.take(_BLANK)
         while self.skip("\n"):
             self.read_heredocs(enclosed=outline.enclosed)
@@ -257,13 +191,19 @@ class _Reader(WordReader):
         if _CASE_END.match(self.text, self.at):
             return
         self.skip("(")
-        patterns = self._simple()
+        patterns = self._words()
         while self.skip("|"):
-            patterns.words += self._simple().words
+            patterns += self._words()
         if not self.skip(")"):
-            raise _invalid()
-        outline.stand_in(patterns)
+            raise invalid()
+        outline.add_head(patterns)
         outline.add(")")
+
+    def _words(self) -> list[Word]:
+        simple = self._simple()
+        if simple.redirects:
+            raise invalid()
+        return simple.words
 
     def _test(self) -> Simple:
         """Between `[[` and `]]`, operators are only words."""
@@ -272,6 +212,6 @@ class _Reader(WordReader):
         while parts != ["]]"]:
             self.take(_TEST_OPERATORS)
             if not (parts := self.word()):
-                raise _invalid()
-            words.append(parts)
-        return Simple(words, self._simple().redirects)
+                raise invalid()
+            words.append(as_word(parts))
+        return Simple(words, self._closing_redirects())

@@ -10,6 +10,8 @@ from gate.policy.shell.marks import FILE_TEXT, MOST_CHARACTERS, UNKNOWN, is_know
 from gate.policy.shell.words import unescaped
 
 _CONVERSION = re.compile(r"(%%|%[-+ #0-9.]*+[a-zA-Z])")
+_ECHO_FLAGS = re.compile("-[neE]+")
+_REWRITES = re.compile("-[a-zA-Z]*[orRlc][a-zA-Z]*")
 # What these print for `eval` is taken on trust, like a script in a file.
 _SET_UP_A_SHELL = (
     "ssh-agent pyenv rbenv nodenv goenv direnv conda mamba micromamba brew fnm mise opam dircolors starship zoxide "
@@ -23,7 +25,9 @@ def _operands(command: Command) -> list[str]:
 
 def _echo(command: Command) -> str:
     words = command.arguments
-    start = next((at for at, word in enumerate(words) if not re.fullmatch("-[neE]+", word)), len(words))
+    start = 0
+    while start < len(words) and _ECHO_FLAGS.fullmatch(words[start]):
+        start += 1
     text = " ".join(words[start:])
     flags = "".join(words[:start])
     return (unescaped(text) if "e" in flags else text) + ("" if "n" in flags else "\n")
@@ -48,6 +52,8 @@ def _printf(command: Command) -> str:
 
 
 def _cat(command: Command) -> str:
+    if command.stdin is None and not command.written:
+        return FILE_TEXT
     stdin = FILE_TEXT if command.stdin is None else command.stdin
     texts = [stdin if name == "-" else command.written.get(name, FILE_TEXT) for name in _operands(command) or ["-"]]
     return "".join(texts) if sum(map(len, texts)) <= MOST_CHARACTERS else UNKNOWN
@@ -66,10 +72,16 @@ def _filter(command: Command) -> str:
     """Prints some of the lines that it reads. Taking them all is the stricter reading."""
     if command.stdin is None or command.stdin == UNKNOWN:
         return UNKNOWN
-    most = 1 if command.program in ("grep", "egrep") else 0
-    files = [word for word in _operands(command) if not word.isdigit()][most:]
-    rewrites = most and any(re.fullmatch("-[a-zA-Z]*[orRlc][a-zA-Z]*", word) for word in command.arguments)
-    return UNKNOWN if files or rewrites else command.stdin
+    searches = has_pattern_to_come = command.program in ("grep", "egrep")
+    for word in command.arguments:
+        if word[:1] == "-" and word != "-":
+            if searches and _REWRITES.fullmatch(word):
+                return UNKNOWN
+        elif not word.isdigit():
+            if not has_pattern_to_come:
+                return UNKNOWN
+            has_pattern_to_come = False
+    return command.stdin
 
 
 def _git(command: Command) -> str:
@@ -88,7 +100,7 @@ def _find(command: Command) -> str:
     return UNKNOWN if search.commands or "-printf" in search.expression else "\n".join(search.paths)
 
 
-_PRINTERS: dict[str, Callable[[Command], str]] = {
+PRINTERS: dict[str, Callable[[Command], str]] = {
     **dict.fromkeys(["grep", "egrep", "sort", "uniq", "head", "tail", "tac"], _filter),
     **dict.fromkeys(["tee", "envsubst"], lambda command: command.stdin or UNKNOWN),
     **dict.fromkeys(["", ":", "true", "false", "cd", "set", "export", "sleep"], lambda command: ""),
@@ -107,5 +119,5 @@ _PRINTERS: dict[str, Callable[[Command], str]] = {
 
 
 def printed_by(command: Command) -> str:
-    printer = _PRINTERS.get(command.program)
+    printer = PRINTERS.get(command.program)
     return printer(command) if printer else UNKNOWN

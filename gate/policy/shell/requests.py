@@ -2,10 +2,10 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, unquote
 
 from gate.policy.shell.commands import Command
@@ -17,6 +17,7 @@ _OVERRIDE = re.compile(r"x-(?:http-method(?:-override)?|method-override):\s*(\S+
 # JSON readers take this as a number outside quotes and as text inside them, so it can stand for any unknown part.
 _GAP = "-Infinity"
 
+_NEXT = frozenset({"--next", "-:"})
 _CURL_BODIES = ("-d", "--data", "--data-ascii", "--data-binary", "--data-urlencode", "--json")
 _CURL = syntax(
     " ".join(_CURL_BODIES) + " --data-raw -X --request --url --url-query -F --form --form-string -T --upload-file "
@@ -36,7 +37,7 @@ _WGET = syntax(
 _HTTPIE = syntax("-a --auth -A --auth-type -o --output -p --print --session --timeout --verify --proxy --raw --cert")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Request:
     method: str
     host: str
@@ -51,9 +52,19 @@ class Request:
     has_body: bool = False
 
 
-def requests_of(command: Command) -> list[Request]:
-    reader = _READERS.get(command.program)
-    return list(reader(command)) if reader else []
+class _Sending(NamedTuple):
+    method: str
+    addresses: list[str]
+    bodies: list[str]
+
+
+def requests_of(command: Command, methods: Container[str] | None = None) -> list[Request]:
+    """With `methods`, only those that may have one of them."""
+    requests: list[Request] = []
+    for sending in CLIENTS[command.program](command) if command.program in CLIENTS else ():
+        if methods is None or sending.method in methods or not is_known(sending.method):
+            requests += _requests(*sending)
+    return requests
 
 
 def _file(name: str, command: Command) -> str:
@@ -62,8 +73,8 @@ def _file(name: str, command: Command) -> str:
     return command.written.get(name, FILE_TEXT)
 
 
-def _curl(command: Command) -> Iterator[Request]:
-    for divides, words in groupby(command.arguments, lambda word: word in ("--next", "-:")):
+def _curl(command: Command) -> Iterator[_Sending]:
+    for divides, words in groupby(command.arguments, _NEXT.__contains__):
         read = read_arguments(list(words), _CURL)
         if divides or read.has("-h", "--help", "-V", "--version"):
             continue
@@ -74,32 +85,34 @@ def _curl(command: Command) -> Iterator[Request]:
             usual = "PUT"
         method = _method(read, read.last("-X", "--request") or usual)
         addresses = [*read.operands, *read.values("--url")]
-        yield from _requests(method, addresses, [*bodies, *uploads, *read.values("--url-query")])
+        yield _Sending(method, addresses, [*bodies, *uploads, *read.values("--url-query")])
 
 
-def _wget(command: Command) -> Iterator[Request]:
+def _wget(command: Command) -> Iterator[_Sending]:
     read = read_arguments(command.arguments, _WGET)
     if not read.has("-h", "--help", "-V", "--version"):
         bodies = read.values("--body-data", "--post-data")
         bodies += [_file(name, command) for name in read.values("--body-file", "--post-file")]
         listed = [line for name in read.values("-i", "--input-file") for line in _file(name, command).split()]
         method = _method(read, read.last("--method") or ("POST" if bodies else "GET"))
-        yield from _requests(method, read.operands + listed, bodies)
+        yield _Sending(method, read.operands + listed, bodies)
 
 
-def _httpie(command: Command) -> Iterator[Request]:
+def _httpie(command: Command) -> Iterator[_Sending]:
     read = read_arguments(command.arguments, _HTTPIE)
     words = read.operands
     if words and not read.has("--offline", "--help", "--version"):
         named = len(words) > 1 and words[0].isalpha()
         items = [re.sub(":=|==", "=", item, count=1) for item in words[named + 1 :] if "=" in item]
         bodies = [*items, *read.values("--raw"), *filter(None, [command.stdin])]
-        yield from _requests(words[0].upper() if named else "POST" if bodies else "GET", [words[named]], bodies)
+        yield _Sending(words[0].upper() if named else "POST" if bodies else "GET", [words[named]], bodies)
 
 
 def _method(read: Arguments, given: str) -> str:
-    overrides = [found[1] for header in read.values("-H", "--header") if (found := _OVERRIDE.match(header))]
-    return (overrides[-1] if overrides else given).strip().upper()
+    for header in read.values("-H", "--header"):
+        if found := _OVERRIDE.match(header):
+            given = found[1]
+    return given.strip().upper()
 
 
 def _requests(method: str, addresses: list[str], bodies: list[str]) -> Iterator[Request]:
@@ -127,7 +140,8 @@ def _requests(method: str, addresses: list[str], bodies: list[str]) -> Iterator[
 
 def _add_fields(text: str, fields: dict[str, list[str]]) -> bool:
     """Whether all of it could be read."""
-    text = text.strip()
+    if not (text := text.strip()):
+        return True
     if not text.startswith(("{", "[")):
         pairs = parse_qsl(text, keep_blank_values=True)
         for name, value in pairs:
@@ -150,7 +164,7 @@ def _as_text(value: Any) -> str:
     return (value if isinstance(value, str) else json.dumps(value)).replace(_GAP, UNKNOWN)
 
 
-_READERS: dict[str, Callable[[Command], Iterator[Request]]] = {
+CLIENTS: dict[str, Callable[[Command], Iterator[_Sending]]] = {
     "curl": _curl,
     "wget": _wget,
     **dict.fromkeys(["http", "https", "xh", "xhs"], _httpie),

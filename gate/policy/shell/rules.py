@@ -3,7 +3,7 @@
 import fnmatch
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import regex
@@ -15,6 +15,7 @@ Data = Mapping[str, Any]
 
 SEPARATOR = "\x1f"
 """Ends each operand when subcommands are matched."""
+_WILD = re.compile(r"[*?[]")
 _SWITCHED_OFF = frozenset({"false", "0", "none"})
 
 
@@ -26,9 +27,11 @@ class Flag:
     valued: tuple[tuple[str, re.Pattern[str]], ...]
 
     def given(self, options: Mapping[str, list[str]]) -> bool:
-        for name in self.names.intersection(options):
-            if options[name][-1].lower() not in _SWITCHED_OFF:
+        for name in options:
+            if name in self.names and options[name][-1].lower() not in _SWITCHED_OFF:
                 return True
+        if not self.valued:
+            return False
         return any(glob.match(value) for name, glob in self.valued for value in options.get(name, ()))
 
 
@@ -43,8 +46,11 @@ class Outcome:
 @dataclass(frozen=True, slots=True)
 class CommandRule:
     outcome: Outcome
-    subcommand: re.Pattern[str]
-    values: frozenset[str]
+    subcommand: re.Pattern[str] | None
+    keywords: frozenset[str]
+    """One of these, if there are any, is in every command that has the subcommand."""
+    syntax: Syntax
+    """The program's own, unless the rule knows more options."""
     flags: tuple[Flag, ...]
     unless: Flag
     target: tuple[str, ...]
@@ -57,6 +63,12 @@ class CommandRule:
     dialect: str | None
     pattern: regex.Pattern[str] | None
 
+    def fits(self, options: Mapping[str, list[str]]) -> bool:
+        for flag in self.flags:
+            if not flag.given(options):
+                return False
+        return not (options and self.unless.given(options))
+
 
 @dataclass(frozen=True, slots=True)
 class Program:
@@ -64,7 +76,15 @@ class Program:
 
     syntax: Syntax
     unless: Flag
-    rules: list[CommandRule] = field(default_factory=list)
+    rules: list[CommandRule]
+    keywords: frozenset[str]
+    without_keywords: list[CommandRule]
+
+    def rules_for(self, arguments: list[str]) -> list[CommandRule]:
+        """Leaves out most of those that cannot match, before any option is read."""
+        if not (present := self.keywords.intersection(arguments)):
+            return self.without_keywords
+        return [rule for rule in self.rules if not rule.keywords or not present.isdisjoint(rule.keywords)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,8 +93,22 @@ class HttpRule:
     methods: frozenset[str]
     host: re.Pattern[str] | None
     paths: tuple[tuple[str, ...], ...]
+    keywords: frozenset[str]
+    """One of these, if there are any, is a segment of every path that matches."""
     when: Mapping[str, re.Pattern[str] | None]
     """None asks for a true value."""
+
+
+@dataclass(frozen=True, slots=True)
+class Names:
+    """Globs, sorted so that the usual kinds need no regular expression."""
+
+    whole: frozenset[str]
+    endings: tuple[str, ...]
+    others: re.Pattern[str] | None
+
+    def match(self, name: str) -> bool:
+        return name in self.whole or name.endswith(self.endings) or bool(self.others and self.others.match(name))
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +116,9 @@ class Rules:
     programs: Mapping[str, list[Program]]
     http: list[list[HttpRule]]
     """By pack."""
-    disposable: re.Pattern[str] | None
+    methods: frozenset[str]
+    """Those that any HTTP rule names."""
+    disposable: Names
     scratch: tuple[str, ...]
 
 
@@ -97,7 +133,8 @@ def compile_packs(packs_data: Mapping[str, Data]) -> Rules:
         http.append([_http_rule(pack, rule) for rule in data["rules"] if "http" in rule])
     disposable = [glob for data in packs_data.values() for glob in _listed(data, "disposable")]
     scratch = tuple(folder.rstrip("/") + "/" for data in packs_data.values() for folder in _listed(data, "scratch"))
-    return Rules(programs, [rules for rules in http if rules], _globs(disposable), scratch)
+    methods = frozenset(method for rules in http for rule in rules for method in rule.methods)
+    return Rules(programs, [rules for rules in http if rules], methods, _sorted(disposable), scratch)
 
 
 def _listed(data: Data, key: str) -> list[str]:
@@ -112,6 +149,13 @@ def _names(data: Data, key: str) -> frozenset[str]:
 def _globs(globs: Iterable[str], flags: int = 0) -> re.Pattern[str] | None:
     either = "|".join(map(fnmatch.translate, globs))
     return re.compile(either, flags) if either else None
+
+
+def _sorted(globs: list[str]) -> Names:
+    whole = frozenset(glob for glob in globs if not _WILD.search(glob))
+    endings = {glob: glob[1:] for glob in globs if glob[0] == "*" and not _WILD.search(glob, 1)}
+    others = [glob for glob in globs if glob not in whole and glob not in endings]
+    return Names(whole, tuple(endings.values()), _globs(others))
 
 
 def _described(name: str, packs: Mapping[str, Data]) -> Data:
@@ -135,6 +179,13 @@ def _syntax(name: str, packs: Mapping[str, Data], outer: Syntax) -> Syntax:
     return replace(own, subcommands={key.rpartition(" ")[2]: _syntax(key, packs, own) for key in keys})
 
 
+def _widened(how: Syntax, values: frozenset[str]) -> Syntax:
+    if values <= how.values:
+        return how
+    deeper = {name: _widened(each, values) for name, each in how.subcommands.items()}
+    return replace(how, values=how.values | values, subcommands=deeper)
+
+
 def _flag(spellings: Iterable[str], *, abbreviates: bool = False) -> Flag:
     names, valued = set(), []
     for spelling in "|".join(spellings).split("|"):
@@ -149,17 +200,25 @@ def _flag(spellings: Iterable[str], *, abbreviates: bool = False) -> Flag:
 
 
 def _programs(pack: str, data: Data, packs: Mapping[str, Data]) -> dict[str, Program]:
-    programs: dict[str, Program] = {}
+    named: dict[str, list[tuple[Data, list[str]]]] = {}
     for rule in data["rules"]:
         for command in _listed(rule, "command"):
             names, *words = command.split()
             for name in names.split("|"):
-                if name not in programs:
-                    how = _syntax(name, packs, Syntax())
-                    # One pack's `unless` must not silence another's rules.
-                    unless = _listed(data.get("programs", {}).get(name, {}), "unless")
-                    programs[name] = Program(how, _flag(["-help" if how.single_dash else "--help", *unless]))
-                programs[name].rules.append(_command_rule(pack, rule, words, _described(name, packs)))
+                named.setdefault(name, []).append((rule, words))
+    programs = {}
+    for name, written in named.items():
+        how, described = _syntax(name, packs, Syntax()), _described(name, packs)
+        # One pack's `unless` must not silence another's rules.
+        unless = _listed(data.get("programs", {}).get(name, {}), "unless")
+        rules = [_command_rule(pack, rule, words, described, how) for rule, words in written]
+        programs[name] = Program(
+            syntax=how,
+            unless=_flag(["-help" if how.single_dash else "--help", *unless]),
+            rules=rules,
+            keywords=frozenset(keyword for rule in rules for keyword in rule.keywords),
+            without_keywords=[rule for rule in rules if not rule.keywords],
+        )
     return programs
 
 
@@ -174,15 +233,17 @@ def _subcommand(word: str) -> str:
     return "(?:" + re.escape(word).replace(r"\|", "|").replace(r"\*", f"[^{SEPARATOR}]*") + f"){SEPARATOR}"
 
 
-def _command_rule(pack: str, rule: Data, words: list[str], program: Data) -> CommandRule:
+def _command_rule(pack: str, rule: Data, words: list[str], program: Data, how: Syntax) -> CommandRule:
     abbreviates = program.get("abbreviates", False)
     case = re.IGNORECASE if program.get("ignore_case") else re.NOFLAG
     narrows = any(key in rule for key in ("operands", "except", "paths", "target")) and "reads" not in rule
     taking = [name for name in _listed(rule, "reads") + _listed(rule, "target") if name[0] == "-" or name[-1] == "="]
+    fixed = [word for word in words if "*" not in word]
     return CommandRule(
         outcome=_outcome(pack, rule),
-        subcommand=re.compile("".join(map(_subcommand, words)), case),
-        values=_names(rule, "values").union(taking),
+        subcommand=re.compile("".join(map(_subcommand, words)), case) if words else None,
+        keywords=frozenset(fixed[-1].split("|") if fixed and not case else ()),
+        syntax=_widened(how, _names(rule, "values").union(taking)),
         flags=tuple(_flag([flag], abbreviates=abbreviates) for flag in _listed(rule, "flags")),
         unless=_flag(_listed(rule, "unless"), abbreviates=abbreviates),
         target=tuple(_listed(rule, "target")),
@@ -199,10 +260,14 @@ def _command_rule(pack: str, rule: Data, words: list[str], program: Data) -> Com
 
 def _http_rule(pack: str, rule: Data) -> HttpRule:
     http = rule["http"]
+    paths = tuple(tuple(path.strip("/").split("/")) for path in _listed(http, "path"))
+    # The last fixed segment, since a variable may hide the first ones.
+    fixed = [next((part for part in reversed(path) if not part.startswith("{")), "*") for path in paths]
     return HttpRule(
         _outcome(pack, rule),
         frozenset(method.upper() for method in _listed(http, "method")),
         _globs(_listed(http, "host"), re.IGNORECASE),
-        tuple(tuple(path.strip("/").split("/")) for path in _listed(http, "path")),
+        paths,
+        frozenset(() if any(map(_WILD.search, fixed)) else fixed),
         {name: None if test is True else _globs([test], re.IGNORECASE) for name, test in http.get("when", {}).items()},
     )

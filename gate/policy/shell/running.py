@@ -2,16 +2,18 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import takewhile
+from types import MappingProxyType
 
 from gate.policy.shell.commands import Command, Redirection, Walk
-from gate.policy.shell.expanding import Expander, Scope, assignment_in
+from gate.policy.shell.expanding import Expander, Scope, assignment_in, segments_of
 from gate.policy.shell.marks import FILE_TEXT, MARK, MOST_DEPTH, UNKNOWN, Unreadable, located, shown, too_deep, unknown
 from gate.policy.shell.options import read_arguments, syntax
 from gate.policy.shell.parsing import parse
-from gate.policy.shell.printing import printed_by
-from gate.policy.shell.syntax import Redirect, Script, Simple
+from gate.policy.shell.printing import PRINTERS, printed_by
+from gate.policy.shell.syntax import Function, Plain, Redirect, Script, Simple, Word
 from gate.policy.shell.wrappers import WRAPPERS, Inner
 
 _COMMAND_COST = 60
@@ -20,6 +22,7 @@ _BUILTINS = frozenset(
     {"eval", "source", ".", "command", "builtin", "trap", "alias", "tee", "sed", "cd", "pushd", "popd"}
     | {"read", "mapfile", "readarray", "unset", "getopts", "printf", "set", "shift"}
 )
+_NOTHING: Mapping[str, str] = MappingProxyType({})
 _STDIN = frozenset({"-", "/dev/stdin", "/dev/fd/0"})
 _READ = syntax("-d -n -N -p -t -u -i")
 # Variables that by custom hold the program of that name.
@@ -32,13 +35,15 @@ _NAMES_A_PROGRAM = re.compile(
 
 
 @lru_cache(maxsize=512)
-def _program_named(word: str) -> str:
+def _program_named(word: str) -> tuple[str, bool]:
+    """The program, and whether it may run other commands or change the shell."""
     name = word.rpartition("/")[2]
     if mark := MARK.fullmatch(name):
         custom = _NAMES_A_PROGRAM.fullmatch(mark[1].lower())
-        return custom[1].replace("shell", "sh") if custom else name
+        return custom[1].replace("shell", "sh") if custom else name, True
     # macOS and Windows find RM as rm, and npx takes name@version.
-    return (name.partition("@")[0] or name).lower().removesuffix(".exe")
+    program = (name.partition("@")[0] or name).lower().removesuffix(".exe")
+    return program, program in WRAPPERS or program in _BUILTINS or "/" in word or "\0" in word
 
 
 class Runner(Expander):
@@ -46,6 +51,7 @@ class Runner(Expander):
         super().__init__()
         self.walk = Walk([], [], set())
         self.depth = 0
+        self.functions: dict[str, Function] = {}
         self.aliases: dict[str, str] = {}
 
     @abstractmethod
@@ -64,25 +70,21 @@ class Runner(Expander):
         if self.depth > MOST_DEPTH:
             raise too_deep()
 
+    def plain(self, plain: Plain, scope: Scope, stdin: str | None, is_piped: bool = False) -> str:
+        words = plain.words
+        self.work += plain.size + 8 * len(words)
+        if words[0] in _DECLARES:
+            return self._declare(words, scope.copy() if is_piped else scope)
+        return self.command(words, [], scope, stdin, is_piped)
+
     def simple(self, simple: Simple, scope: Scope, stdin: str | None) -> str:
-        self.spend(_COMMAND_COST)
-        count = 0
-        inside = scope
-        for word in simple.words:
-            if not (found := assignment_in(word)):
-                break
-            if not count and not all(map(assignment_in, simple.words)):
-                inside = scope.copy()
-            name = self.assign(word, found, inside, inside)
-            if inside is not scope and name in inside.variables:
-                inside.exported |= {name}
-            count += 1
-        first = simple.words[count] if count < len(simple.words) else ""
-        if isinstance(first, str) and first in _DECLARES:
-            self._declare(simple, count, scope)
-            return ""
-        words = self.fields(simple.words[count:], scope)
-        if words[:1] == ["read"]:
+        written, inside = simple.words, scope
+        if written and assignment_in(written[0]):
+            written, inside = self._assigned(written, scope)
+        if written and isinstance(written[0], str) and written[0] in _DECLARES:
+            return self._declare(written, scope)
+        words = self.fields(written, scope)
+        if words and words[0] == "read":
             inside = scope
         if not simple.redirects:
             return self.command(words, [], inside, stdin) if words else ""
@@ -90,12 +92,25 @@ class Runner(Expander):
         output = self.command(words, redirections, inside, stdin)
         return self.write(outputs, output if words else stdin or "", scope)
 
-    def _declare(self, simple: Simple, start: int, scope: Scope) -> None:
-        for word in simple.words[start + 1 :]:
+    def _assigned(self, words: list[Word], scope: Scope) -> tuple[list[Word], Scope]:
+        """The words after the assignments, and their scope. With no such words, the assignments last."""
+        self.spend(_COMMAND_COST)
+        assignments = list(takewhile(bool, map(assignment_in, words)))
+        inside = scope if len(assignments) == len(words) else scope.copy()
+        for word, found in zip(words, filter(None, assignments), strict=False):
+            name = self.assign(word, found, inside, inside)
+            if inside is not scope and name in inside.variables:
+                inside.exported |= {name}
+        return words[len(assignments) :], inside
+
+    def _declare(self, words: Sequence[Word], scope: Scope) -> str:
+        self.spend(_COMMAND_COST)
+        for word in words[1:]:
             found = assignment_in(word)
             name = self.assign(word, found, scope, scope) if found else self.text(word, scope)
-            if simple.words[start] == "export" and name in scope.variables:
+            if words[0] == "export" and name in scope.variables:
                 scope.exported |= {name}
+        return ""
 
     def redirected(
         self, redirects: list[Redirect], scope: Scope, stdin: str | None
@@ -109,7 +124,7 @@ class Runner(Expander):
             elif not (operator.endswith("&") and (target.isdigit() or target == "-")):
                 redirections.append(Redirection(operator, target))
                 if operator == "<" and redirect.descriptor in ("", "0"):
-                    stdin = "" if target == "/dev/null" else self.files.get(self._key(target, scope), FILE_TEXT)
+                    stdin = "" if target == "/dev/null" else self.files.get(located(target, scope.folder), FILE_TEXT)
                 elif ">" in operator and redirect.descriptor in ("", "1"):
                     outputs.append(redirections[-1])
         return redirections, stdin, outputs
@@ -117,10 +132,10 @@ class Runner(Expander):
     def write(self, outputs: Sequence[Redirection], text: str, scope: Scope) -> str:
         """Returns what is left for the standard output."""
         for operator, path in outputs:
-            key = self._key(path, scope)
+            key = located(path, scope.folder)
             if key.startswith("/dev/"):
                 continue
-            self.file_names.add(key.rpartition("/")[2])
+            self.file_names.add(segments_of(key)[-1])
             if operator.endswith(">>"):
                 self.files[key] = self.files.get(key, FILE_TEXT + "\n") + text
                 self.spend(len(self.files[key]) // 64)
@@ -130,31 +145,37 @@ class Runner(Expander):
                     self.walk.made.add(key)
         return "" if outputs else text
 
-    @staticmethod
-    def _key(path: str, scope: Scope) -> str:
-        return located(path, scope.folder)
-
-    def command(self, words: list[str], redirections: list[Redirection], scope: Scope, stdin: str | None) -> str:
-        program = _program_named(words[0][-255:]) if words else ""
-        written = self._written(words, scope) if self.files else {}
-        self.spend(len(scope.exported))
-        environment = {name: value for name in scope.exported for value in scope.values(name)[:1]}
+    def command(
+        self, words: list[str], redirections: list[Redirection], scope: Scope, stdin: str | None, is_piped: bool = False
+    ) -> str:
+        """Returns what it prints. In a pipeline, it cannot change the scope."""
+        name = words[0] if words else ""
+        program, may_run_more = _program_named(name[-255:])
+        written = self._written(words, scope) if self.file_names else _NOTHING
+        environment = self._environment(scope) if scope.exported else _NOTHING
         command = Command(program, words[1:], redirections, stdin, scope.folder, scope.remote, written, environment)
         self.walk.commands.append(command)
-        if not words:
-            return ""
-        self.descend()
-        output = self.call(words, scope, stdin)
-        if output is None:
-            output = self._follow(words[0], command, scope)
-        self.depth -= 1
-        self.spend(len(output))
+        if words and (may_run_more or name in self.functions or name in self.aliases):
+            scope = scope.copy() if is_piped else scope
+            self.descend()
+            output = self.call(words, scope, stdin) if self.functions else None
+            if output is None:
+                output = self._follow(name, command, scope)
+            self.depth -= 1
+        else:
+            output = PRINTERS[program](command) if program in PRINTERS else UNKNOWN
+        self.spend(_COMMAND_COST + len(output))
         return output
 
-    def _written(self, words: list[str], scope: Scope) -> dict[str, str]:
+    def _environment(self, scope: Scope) -> dict[str, str]:
+        self.spend(len(scope.exported))
+        return {name: value for name in scope.exported for value in scope.values(name)[:1]}
+
+    def _written(self, words: list[str], scope: Scope) -> Mapping[str, str]:
+        if self.file_names.isdisjoint(segments_of("/".join(words))):
+            return _NOTHING
         names = [word.rpartition("=")[2].removeprefix("@") for word in words if word[:1] != "-" or "=" in word]
-        names = [name for name in names if name.rpartition("/")[2] in self.file_names]
-        return {name: text for name in names if (text := self.files.get(self._key(name, scope))) is not None}
+        return {name: text for name in names if (text := self.files.get(located(name, scope.folder))) is not None}
 
     def _follow(self, name: str, command: Command, scope: Scope) -> str:
         program, arguments, stdin = command.program, command.arguments, command.stdin
@@ -167,12 +188,14 @@ class Runner(Expander):
             return output
         if "/" in name and (text := command.written.get(name)) and re.match(r"(?!#!)|#!.*sh\b", text):
             return self._inner(Inner(arguments, file=name), scope, stdin)
-        if MARK.fullmatch(program):
+        if "\0" in program and MARK.fullmatch(program):
             if program != FILE_TEXT or arguments:
                 self.walk.unread.append(f"is not known until it runs: {shown(' '.join([name, *arguments[:6]]))}")
             return UNKNOWN
         if program in WRAPPERS:
-            outputs = [self._inner(inner, scope, stdin) for inner in WRAPPERS[program](arguments, stdin)]
+            outputs = []
+            for wrapped in WRAPPERS[program](arguments, stdin):
+                outputs.append(self._inner(wrapped, scope, stdin))
             if outputs and program != "find":
                 return "".join(outputs)
         elif program in _BUILTINS and (output_of_code := self._builtin(command, scope)) is not None:
@@ -199,7 +222,7 @@ class Runner(Expander):
                 operator = ">>" if "-a" in arguments or "--append" in arguments else ">"
                 self.write([Redirection(operator, word) for word in arguments if word[:1] != "-"], stdin or "", scope)
             case "sed" if suffixes := [word[2:] for word in arguments if word.startswith("-i.")]:
-                self.walk.made.update(self._key(word + suffixes[0], scope) for word in arguments)
+                self.walk.made.update(located(word + suffixes[0], scope.folder) for word in arguments)
             case _:
                 _change(command, scope)
         return None
@@ -223,7 +246,7 @@ class Runner(Expander):
     def _file(self, path: str, scope: Scope, inside: Scope, stdin: str | None) -> str:
         if path in _STDIN:
             return self.code(stdin or "", inside, None)
-        text = self.files.get(self._key(path, scope))
+        text = self.files.get(located(path, scope.folder))
         return UNKNOWN if text is None else self.code(text, inside, stdin)
 
     def code(self, text: str, scope: Scope, stdin: str | None) -> str:

@@ -1,9 +1,10 @@
 """A script as it was written, before any variable is resolved."""
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass
 from typing import TypeAlias
 
-from tree_sitter import Node
+ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*+)(\[[^]]*+\])?(\+?)=")
 
 
 @dataclass(slots=True)
@@ -34,7 +35,7 @@ class Array:
 
 Part: TypeAlias = str | Quoted | Parameter | Substitution | Array
 Word: TypeAlias = str | list[Part]
-"""Plain text if there is nothing to expand."""
+"""Plain text, its quotes removed, if there is nothing to expand."""
 
 
 @dataclass(slots=True)
@@ -46,17 +47,77 @@ class Redirect:
 
 
 @dataclass(slots=True)
-class Simple:
-    """A simple command, or the words at the head of a `for`, a `case` or a function."""
+class Plain:
+    """A simple command with nothing to assign, expand or redirect. Most are, and they take a shorter way."""
 
-    words: list[Word] = field(default_factory=list)
-    redirects: list[Redirect] = field(default_factory=list)
+    words: list[str]
+    size: int
 
 
 @dataclass(slots=True)
-class Script:
-    root: Node
-    simples: dict[int, Simple]
-    """By where their stand-in starts in the tree."""
-    redirects: dict[int, list[Redirect]]
-    """Those of compound commands, by where the command ends in the tree."""
+class Simple:
+    words: list[Word]
+    redirects: list[Redirect]
+
+
+@dataclass(slots=True)
+class Pipeline:
+    stages: "Script"
+
+
+@dataclass(slots=True)
+class Chain:
+    """Commands joined by `&&` and `||`."""
+
+    first: "Statement"
+    rest: "Script"
+
+
+@dataclass(slots=True)
+class Group:
+    body: "Script"
+    is_subshell: bool
+
+
+@dataclass(slots=True)
+class Branches:
+    """An `if` or a `case`. Each branch starts with its condition or its patterns."""
+
+    branches: "list[Script]"
+
+
+@dataclass(slots=True)
+class Pattern:
+    """The subject of a `case`, or what it is compared with: expanded, and not run."""
+
+    words: list[Word]
+
+
+@dataclass(slots=True)
+class For:
+    name: Word
+    values: list[Word]
+    body: "Script"
+
+
+@dataclass(slots=True)
+class While:
+    condition: "Script"
+    body: "Script"
+
+
+@dataclass(slots=True, eq=False)
+class Function:
+    name: Word
+    body: "Statement"
+
+
+@dataclass(slots=True)
+class Redirected:
+    body: "Statement"
+    redirects: list[Redirect]
+
+
+Compound: TypeAlias = Group | Branches | For | While | Redirected
+Statement: TypeAlias = Plain | Simple | Pipeline | Chain | Pattern | Function | Compound
+Script: TypeAlias = list[Statement]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from gate.policy.shell.marks import shown
 from gate.policy.text import excerpt, listing
@@ -12,16 +13,37 @@ _PASSWORD = re.compile(r"(?<=://)[^/@\s]*+@")
 
 def filled(says: str, lookup: Callable[[str], Sequence[str]]) -> str:
     """`{a|b:text}` is the value of a, else that of b, else the text."""
+    summary, placeholders = _parsed(says)
+    for names, otherwise, following in placeholders:
+        for name in names:
+            if values := list(filter(None, lookup(name))):
+                summary += _listed(values)
+                break
+        else:
+            summary += otherwise
+        summary += following
+    return " ".join(summary.split())
 
-    def value(placeholder: re.Match[str]) -> str:
-        for name in placeholder[1].split("|"):
-            if values := [each for each in dict.fromkeys(lookup(name)) if each]:
-                return listing([_readable(each) for each in values[:4]] + values[4:])
-        return "what it names" if placeholder[2] is None else placeholder[2]
 
-    return " ".join(_PLACEHOLDER.sub(value, says).split())
+@lru_cache(maxsize=4096)
+def _parsed(says: str) -> tuple[str, list[tuple[list[str], str, str]]]:
+    """The text before the first placeholder; and of each, its names, its own text and the text that follows."""
+    start, *rest = _PLACEHOLDER.split(says)
+    return start, [
+        (names.split("|"), "what it names" if otherwise is None else otherwise, following)
+        for names, otherwise, following in zip(rest[::3], rest[1::3], rest[2::3], strict=True)
+    ]
+
+
+def _listed(values: list[str]) -> str:
+    if len(values) == 1:
+        return _readable(values[0])
+    values = list(dict.fromkeys(values))
+    return listing([*map(_readable, values[:4]), *values[4:]])
 
 
 def _readable(word: str) -> str:
-    text = _PASSWORD.sub("", shown(word))
-    return "(not known until it runs)" if text == "…" else excerpt(text)
+    text = shown(word)
+    if text == "…":
+        return "(not known until it runs)"
+    return excerpt(_PASSWORD.sub("", text) if "@" in text else text)

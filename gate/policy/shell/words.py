@@ -2,14 +2,16 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Self
 
 from gate.policy.shell.marks import MOST_DEPTH, Unreadable, too_deep
-from gate.policy.shell.syntax import Array, Parameter, Part, Quoted, Redirect, Script, Substitution, Word
+from gate.policy.shell.syntax import ASSIGNMENT, Array, Parameter, Part, Quoted, Redirect, Script, Substitution, Word
 
-_BARE = re.compile(r"""[^ \t\n|&;()<>'"\\$`]+""")
+QUOTATION = r"""'[^']*+'|"(?:[^"\\$`]++|\$[A-Za-z_]|\$\{[A-Za-z_][A-Za-z0-9_]*+\})*+\""""
+"""Single quotes, or double quotes with nothing in them but text and variables."""
+
+_PIECE = re.compile(rf"""([^ \t\n|&;()<>'"\\$`]++)|({QUOTATION})|(?=(.))""", re.DOTALL)
+_TEXT_OR_VARIABLE = re.compile(r"([^$]++)|\$([A-Za-z0-9_]++)|\$\{(\w++)\}")
 _IN_QUOTES = re.compile(r'[^"\\$`]+')
 _IN_HEREDOC = re.compile(r"[^\\$`]+")
 _IN_BRACKETS = re.compile(r"""[^(){}'"\\$`]+""")
@@ -35,6 +37,30 @@ def unescaped(text: str) -> str:
     return _ESCAPE.sub(character, text)
 
 
+def unquoted(quotation: str) -> list[Part]:
+    if quotation[0] == "'" or "$" not in quotation:
+        return [Quoted(quotation[1:-1])]
+    parts: list[Part] = []
+    for text, name, braced in _TEXT_OR_VARIABLE.findall(quotation[1:-1]):
+        parts.append(Quoted(text) if text else Parameter(name or braced, True))
+    return parts
+
+
+def as_word(parts: list[Part]) -> Word:
+    """Plain text, if there is nothing to expand and no quote keeps it from being an assignment."""
+    text = ""
+    for part in parts:
+        if isinstance(part, Quoted):
+            text += part.text
+        elif isinstance(part, str) and "{" not in part:
+            text += part
+        else:
+            return parts
+    if "=" in text and ASSIGNMENT.match(text) and not (isinstance(parts[0], str) and ASSIGNMENT.match(parts[0])):
+        return parts
+    return text
+
+
 class WordReader(ABC):
     def __init__(self, text: str, depth: int = 0) -> None:
         self.text, self.at, self.depth = text, 0, depth
@@ -47,13 +73,10 @@ class WordReader(ABC):
     def inner(self, text: str) -> Self:
         return type(self)(text, self.depth + 1)
 
-    @contextmanager
-    def deeper(self) -> Iterator[None]:
+    def descend(self) -> None:
         self.depth += 1
         if self.depth > MOST_DEPTH:
             raise too_deep()
-        yield
-        self.depth -= 1
 
     def take(self, pattern: re.Pattern[str]) -> str:
         found = pattern.match(self.text, self.at)
@@ -72,19 +95,22 @@ class WordReader(ABC):
         """Empty if no word starts here."""
         parts: list[Part] = []
         text = self.text
-        while self.at < len(text):
-            character = text[self.at]
-            if character in " \t\n|&;)":
+        while found := _PIECE.match(text, self.at):
+            bare, quotation, other = found.groups()
+            self.at = found.end()
+            if bare:
+                parts.append(bare)
+            elif quotation:
+                parts += unquoted(quotation)
+            elif other in " \t\n|&;)":
                 break
-            if character in "'\"\\$`":
-                self._special(parts)
-            elif character in "<>":
+            elif other in "<>":
                 if not text.startswith("(", self.at + 1):
                     break
                 self.at += 2
                 parts.append(Substitution(self.script(enclosed=True), quoted=True, as_file=True))
-            elif character != "(":
-                parts.append(self.take(_BARE))
+            elif other != "(":
+                self._special(parts)
             elif not self._parenthesis(parts):
                 break
         return parts
@@ -99,11 +125,12 @@ class WordReader(ABC):
             parts += ["(", *self.bracketed("(", ")"), ")"]
             return True
         items: list[Word] = []
-        with self.deeper():
+        self.descend()
+        self.take(_GAP)
+        while item := self.word():
+            items.append(as_word(item))
             self.take(_GAP)
-            while item := self.word():
-                items.append(item)
-                self.take(_GAP)
+        self.depth -= 1
         if not self.skip(")"):
             raise Unreadable("has an unclosed array")
         parts.append(Array(items))
@@ -187,19 +214,20 @@ class WordReader(ABC):
     def bracketed(self, opener: str, closer: str, *, quoted: bool = False) -> list[Part]:
         parts: list[Part] = []
         level = 1
-        with self.deeper():
-            while self.at < len(self.text):
-                character = self.text[self.at]
-                if character in "(){}" or (quoted and character == "'"):
-                    self.at += 1
-                    level += (character == opener == "(") - (character == closer)
-                    if not level:
-                        return parts
-                    parts.append(character)
-                elif character in "'\"\\$`":
-                    self._special(parts)
-                else:
-                    parts.append(self.take(_IN_BRACKETS))
+        self.descend()
+        while self.at < len(self.text):
+            character = self.text[self.at]
+            if character in "(){}" or (quoted and character == "'"):
+                self.at += 1
+                level += (character == opener == "(") - (character == closer)
+                if not level:
+                    self.depth -= 1
+                    return parts
+                parts.append(character)
+            elif character in "'\"\\$`":
+                self._special(parts)
+            else:
+                parts.append(self.take(_IN_BRACKETS))
         raise Unreadable(f"has an unclosed {opener}")
 
     def expect_heredoc(self, redirect: Redirect) -> None:

@@ -1,7 +1,7 @@
 """Programs that run another command, and how each takes it."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from gate.policy.shell.finding import read_find
@@ -25,7 +25,7 @@ class Inner:
     """With code or a file, `words` are its positional parameters."""
 
 
-Unwrap = Callable[[Sequence[str], str | None], Iterator[Inner]]
+Unwrap = Callable[[Sequence[str], str | None], Iterable[Inner]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,9 +54,13 @@ class _Prefix:
         if read.has("--help", *self.inert.split()):
             return
         words = read.operands
-        start = next((at for at, word in enumerate(words) if word != "-" and not _ASSIGNMENT.match(word)), len(words))
-        inner = Inner(words[start:], folder=read.last(*self.chdir.split()), remote=self.remote)
-        inner.environment = dict(word.split("=", 1) for word in words[:start] if word != "-")
+        inner = Inner(folder=read.last(*self.chdir.split()), remote=self.remote)
+        for at, word in enumerate(words):
+            if _ASSIGNMENT.match(word):
+                name, _, inner.environment[name] = word.partition("=")
+            elif word != "-":
+                inner.words = words[at:]
+                break
         if code := read.values(*self.code.split()):
             inner.code, inner.words = " ".join([*code, *inner.words]), ()
         elif self.joins and words:
@@ -191,11 +195,11 @@ def _remote_option(*names: str) -> Unwrap:
 def _subcommands(values: str, table: dict[str, Unwrap]) -> Unwrap:
     how = syntax(values)
 
-    def unwrap(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
-        if not table.keys().isdisjoint(arguments):
-            words = read_arguments(arguments, how, until_operand=True).operands
-            if words and words[0] in table:
-                yield from table[words[0]](words[1:], stdin)
+    def unwrap(arguments: Sequence[str], stdin: str | None) -> Iterable[Inner]:
+        if table.keys().isdisjoint(arguments):
+            return ()
+        words = read_arguments(arguments, how, until_operand=True).operands
+        return table[words[0]](words[1:], stdin) if words and words[0] in table else ()
 
     return unwrap
 
