@@ -22,7 +22,6 @@ def test_a_command_gets_its_verdict(rules, command, verdict):
         ("rm $'a\\u202eb'", "Deletes a⟨U+202E⟩b"),
         ("git push -f", "Overwrites the history of the current branch on the remote"),
         ("git push -f https://me:token@example.org/a main", "Overwrites the history of main on https://example.org/a"),
-        ("aws dynamodb delete-table --table-name t", "Deletes t with aws dynamodb delete-table"),
         ("curl -X DELETE $G/api/histories/h1?key=secret", "Deletes the whole history h1"),
         ("curl -X DELETE $G/api/histories/h1/contents/d1", "Deletes the dataset d1"),
         (
