@@ -7,6 +7,7 @@ from gate.policy.shell.marks import MARK, is_known, located, shown
 from gate.policy.shell.matching import Matcher
 from gate.policy.shell.requests import CLIENTS, Request, requests_of
 from gate.policy.shell.rules import Rules, compile_packs
+from gate.policy.shell.sparing import PLACING, Spared
 from gate.policy.shell.walking import start_folder, walk
 from gate.policy.text import excerpt
 from gate.policy.verdict import Loss
@@ -21,6 +22,7 @@ __all__ = [
     "is_known",
     "located",
     "losses_in",
+    "losses_of",
     "requests_of",
     "shown",
     "walk",
@@ -31,23 +33,32 @@ _MOST_EMBEDDED = 32
 
 def losses_in(command: str, rules: Rules, cwd: str = "") -> list[Loss]:
     """Every destructive part, once. `cwd` is the project's folder, if it is known."""
-    walks = [walk(command, cwd)]
+    return losses_of(walk(command, cwd), rules, cwd)
 
-    def embedded(code: str, outer: Command) -> list[Loss]:
-        if len(walks) > _MOST_EMBEDDED:
-            return [_unread(f"embeds more than {_MOST_EMBEDDED} others")]
-        walks.append(walk(MARK.sub("${unknown}", code), "~" if outer.remote or "\0" in outer.folder else outer.folder))
-        return []
 
+def losses_of(whole: Walk, rules: Rules, cwd: str = "") -> list[Loss]:
+    """The same, for a command that has been walked."""
+    walks = [whole]
     losses: list[Loss] = []
+
+    def embed(code: str, outer: Command) -> None:
+        if len(walks) > _MOST_EMBEDDED:
+            walks[-1].unread.append(f"embeds more than {_MOST_EMBEDDED} others")
+        else:
+            folder = "~" if outer.remote or not is_known(outer.folder) else outer.folder
+            walks.append(walk(MARK.sub("${unknown}", code), folder))
+
     for walked in walks:
-        matcher = Matcher(rules, start_folder(cwd), walked.made, embedded)
+        spared = Spared(rules, start_folder(cwd), walked.made)
+        matcher = Matcher(rules, spared, embed)
         for each in walked.commands:
-            if each.redirections or each.program in rules.programs:
+            if each.redirections or each.program in rules.programs or each.program == "tee":
                 losses += matcher.losses(each)
             if each.program in CLIENTS:
                 for request in requests_of(each, rules.methods):
                     losses += request_losses(request, rules)
+            if each.program in PLACING:
+                spared.follow(each)
         losses += map(_unread, walked.unread)
     return list(dict.fromkeys(losses))
 

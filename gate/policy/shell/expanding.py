@@ -26,14 +26,20 @@ class Scope:
     def copy(self) -> "Scope":
         return Scope(self.folder, self.remote, self.variables.copy(), self.exported)
 
-    def doubt_changes_since(self, before: "Scope") -> None:
-        """After commands that may not run, whatever they replaced has one of two values, so it is unknown."""
+    def doubt_changes_since(self, before: "Scope") -> bool:
+        """After commands that may not run, whatever they replaced has one of two values, so it is unknown.
+
+        Returns whether anything that was known has changed.
+        """
+        is_changed = self.folder != before.folder
+        if is_changed and not (before.folder == "." or self.folder.startswith(before.folder + "/")):
+            self.folder = UNKNOWN
         if self.variables != before.variables:
             for name, values in before.variables.items():
                 if self.variables.get(name) != values:
                     self.variables[name] = [unknown(name)]
-        if self.folder != before.folder and not (before.folder == "." or self.folder.startswith(before.folder + "/")):
-            self.folder = UNKNOWN
+                    is_changed |= self.variables[name] != values
+        return is_changed
 
     def set(self, name: str, values: list[str]) -> None:
         if name in self.variables or len(self.variables) < _MOST_VARIABLES:

@@ -56,7 +56,7 @@ def _addressed(rule: HttpRule, request: Request, segments: list[str]) -> dict[st
     for path in rule.paths:
         hidden = len(path) - len(segments)
         # A variable that starts the address may hold the first segments too, but one fixed segment has to show.
-        if hidden > 0 and (is_known(request.host) or all(part.startswith("{") for part in path[hidden:])):
+        if hidden > 0 and (is_known(request.host) or all(part[:1] in "{*" for part in path[hidden:])):
             continue
         names = {}
         for part, segment in zip(reversed(path), reversed(segments), strict=False):

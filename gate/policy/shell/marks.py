@@ -11,6 +11,8 @@ UNKNOWN = "\0\0"
 """What some command prints."""
 FILE_TEXT = "\0.\0"
 """What some file holds."""
+UNCOMMITTED = "\0.diff\0"
+"""The changes in the working tree, as a patch."""
 
 MOST_CHARACTERS = 256_000
 MOST_DEPTH = 32
@@ -38,7 +40,7 @@ def shown(word: str) -> str:
         return word
     pieces = MARK.split(word)
     for at in range(1, len(pieces), 2):
-        pieces[at] = f"${pieces[at]}" if pieces[at].strip(".") else "…"
+        pieces[at] = f"${pieces[at]}" if pieces[at][:1] not in "." else "…"
     return "".join(pieces).replace("\0", "")
 
 
@@ -47,7 +49,8 @@ def located(path: str, folder: str) -> str:
     if not path.startswith(("/", "~", "\0")):
         path = f"{folder}/{path}"
     if ".." in path and (path[0] == "~" or "\0" in path) and ".." in path.split("/"):
-        return f"{UNKNOWN}/{path}"
+        below = posixpath.normpath(path[2:]) if path.startswith("~/") and "\0" not in path else ".."
+        return f"{UNKNOWN}/{path}" if below.startswith(("..", "/")) else f"~/{below}".removesuffix("/.")
     if "/." not in path and "//" not in path and not path.endswith("/"):
         return path.removeprefix("./") if not path.startswith(("./~", "./\0")) else path
     # normpath stops at a NUL on some versions of Python.

@@ -6,10 +6,11 @@ from collections.abc import Callable
 
 from gate.policy.shell.commands import Command
 from gate.policy.shell.finding import read_find
-from gate.policy.shell.marks import FILE_TEXT, MOST_CHARACTERS, UNKNOWN, is_known
+from gate.policy.shell.marks import FILE_TEXT, MOST_CHARACTERS, UNCOMMITTED, UNKNOWN, is_known
 from gate.policy.shell.words import unescaped
 
 _CONVERSION = re.compile(r"(%%|%[-+ #0-9.]*+[a-zA-Z])")
+_COMMITS = re.compile(r"\w\.\.|[~^]|^[0-9a-f]{7,40}$")
 _ECHO_FLAGS = re.compile("-[neE]+")
 _REWRITES = re.compile("-[a-zA-Z]*[orRlc][a-zA-Z]*")
 # What these print for `eval` is taken on trust, like a script in a file.
@@ -85,7 +86,13 @@ def _filter(command: Command) -> str:
 
 
 def _git(command: Command) -> str:
-    return command.folder if command.arguments == ["rev-parse", "--show-toplevel"] else UNKNOWN
+    words = command.arguments
+    if words == ["rev-parse", "--show-toplevel"]:
+        return command.folder
+    if "--name-only" in words or "ls-files" in words:
+        # Written as a path, so that `git checkout` is not thought to be given a branch.
+        return f"./{UNKNOWN}"
+    return UNCOMMITTED if words[:1] == ["diff"] and not any(map(_COMMITS.search, words)) else UNKNOWN
 
 
 def _ls(command: Command) -> str:

@@ -170,7 +170,7 @@ def _described(name: str, packs: Mapping[str, Data]) -> Data:
 def _syntax(name: str, packs: Mapping[str, Data], outer: Syntax) -> Syntax:
     data = _described(name, packs)
     own = Syntax(
-        outer.values | _names(data, "values"),
+        outer.values - _names(data, "switches") | _names(data, "values"),
         outer.switches | _names(data, "switches"),
         outer.attached | _names(data, "attached"),
         data.get("single_dash", outer.single_dash),
@@ -238,14 +238,17 @@ def _command_rule(pack: str, rule: Data, words: list[str], program: Data, how: S
     case = re.IGNORECASE if program.get("ignore_case") else re.NOFLAG
     narrows = any(key in rule for key in ("operands", "except", "paths", "target")) and "reads" not in rule
     taking = [name for name in _listed(rule, "reads") + _listed(rule, "target") if name[0] == "-" or name[-1] == "="]
+    flags = tuple(_flag([flag], abbreviates=abbreviates) for flag in _listed(rule, "flags"))
+    unless = _flag(_listed(rule, "unless"), abbreviates=abbreviates)
+    taking += [name for flag in (*flags, unless) for name, _ in flag.valued if name[-1] == "="]
     fixed = [word for word in words if "*" not in word]
     return CommandRule(
         outcome=_outcome(pack, rule),
         subcommand=re.compile("".join(map(_subcommand, words)), case) if words else None,
         keywords=frozenset(fixed[-1].split("|") if fixed and not case else ()),
         syntax=_widened(how, _names(rule, "values").union(taking)),
-        flags=tuple(_flag([flag], abbreviates=abbreviates) for flag in _listed(rule, "flags")),
-        unless=_flag(_listed(rule, "unless"), abbreviates=abbreviates),
+        flags=flags,
+        unless=unless,
         target=tuple(_listed(rule, "target")),
         operands=_globs(_listed(rule, "operands"), case),
         excepted=_globs(_listed(rule, "except"), case),

@@ -14,7 +14,8 @@ from gate.policy.shell.options import read_arguments, syntax
 from gate.policy.shell.parsing import parse
 from gate.policy.shell.printing import PRINTERS, printed_by
 from gate.policy.shell.syntax import Function, Plain, Redirect, Script, Simple, Word
-from gate.policy.shell.wrappers import WRAPPERS, Inner
+from gate.policy.shell.unwrapping import Inner
+from gate.policy.shell.wrappers import WRAPPERS
 
 _COMMAND_COST = 60
 _DECLARES = frozenset({"export", "local", "declare", "typeset", "readonly"})
@@ -106,8 +107,10 @@ class Runner(Expander):
     def _declare(self, words: Sequence[Word], scope: Scope) -> str:
         self.spend(_COMMAND_COST)
         for word in words[1:]:
-            found = assignment_in(word)
-            name = self.assign(word, found, scope, scope) if found else self.text(word, scope)
+            # These builtins also read an assignment that was quoted.
+            given = word if assignment_in(word) else self.text(word, scope)
+            found = assignment_in(given)
+            name = self.assign(given, found, scope, scope) if found else self.text(given, scope)
             if words[0] == "export" and name in scope.variables:
                 scope.exported |= {name}
         return ""

@@ -4,7 +4,7 @@ import re
 
 from gate.policy.shell.commands import Command, Walk
 from gate.policy.shell.expanding import Scope
-from gate.policy.shell.marks import MOST_CHARACTERS, UNKNOWN, Unreadable, located, too_deep, unknown
+from gate.policy.shell.marks import MOST_CHARACTERS, UNKNOWN, Unreadable, is_known, located, too_deep, unknown
 from gate.policy.shell.parsing import parse
 from gate.policy.shell.running import Runner
 from gate.policy.shell.syntax import (
@@ -138,18 +138,26 @@ class _Walker(Runner):
         return self.write(outputs, self._visit(compound.body, scope, stdin), scope)
 
     def _loop(self, loop: For | While, values: list[str], otherwise: str, scope: Scope, stdin: str | None) -> str:
-        """A short loop is followed once for each value, and a long one once with an unknown value."""
-        before, passes, output = scope.copy(), self.passes, ""
-        if not values or passes * len(values) > _MOST_PASSES:
-            values = [otherwise]
+        """A short loop is followed once for each value, and any other with an unknown value."""
+        before, passes = scope.copy(), self.passes
+        is_counted = bool(values) and passes * len(values) <= _MOST_PASSES
+        values = values if is_counted else [otherwise]
         self.passes *= len(values)
+        output = ""
         for value in values:
-            if isinstance(loop, For):
-                scope.set(self.text(loop.name, scope), [value])
-            else:
-                # The condition gets one line of the input on each pass, as `read` does.
-                self._each(loop.condition, scope, value)
-            output += self._each(loop.body, scope, stdin)
+            output += self._pass(loop, value, scope, stdin)
+        is_changed = scope.doubt_changes_since(before)
+        if is_changed and not (is_counted and is_known(values[-1])):
+            # A later pass starts from what this one left.
+            self._pass(loop, values[-1], scope, stdin)
+            scope.doubt_changes_since(before)
         self.passes = passes
-        scope.doubt_changes_since(before)
         return output
+
+    def _pass(self, loop: For | While, value: str, scope: Scope, stdin: str | None) -> str:
+        if isinstance(loop, For):
+            scope.set(self.text(loop.name, scope), [value])
+        else:
+            # The condition gets one line of the input on each pass, as `read` does.
+            self._each(loop.condition, scope, value)
+        return self._each(loop.body, scope, stdin)

@@ -8,7 +8,9 @@ from gate.policy.shell.marks import shown
 from gate.policy.text import excerpt, listing
 
 _PLACEHOLDER = re.compile(r"\{([^{}:]*)(?::([^{}]*))?\}")
-_PASSWORD = re.compile(r"(?<=://)[^/@\s]*+@")
+# A login and a query are where an address holds its secrets.
+_LOGIN = re.compile(r"(?<=://)[^/@\s]*+@")
+_QUERY = re.compile(r"^(https?://[^?\s]*+)\?[^=\s]*+=\S*", re.IGNORECASE)
 
 
 def filled(says: str, lookup: Callable[[str], Sequence[str]]) -> str:
@@ -46,4 +48,4 @@ def _readable(word: str) -> str:
     text = shown(word)
     if text == "…":
         return "(not known until it runs)"
-    return excerpt(_PASSWORD.sub("", text) if "@" in text else text)
+    return excerpt(_QUERY.sub(r"\1", _LOGIN.sub("", text)) if "://" in text else text)

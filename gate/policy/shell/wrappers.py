@@ -1,74 +1,23 @@
 """Programs that run another command, and how each takes it."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
 
-from gate.policy.shell.finding import read_find
-from gate.policy.shell.marks import FILE_TEXT, UNKNOWN
-from gate.policy.shell.options import Syntax, read_arguments, syntax
-
-_MOST_INPUTS = 32
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
-
-
-@dataclass(slots=True)
-class Inner:
-    """A command as words, as shell code, or as the name of a script."""
-
-    words: Sequence[str] = ()
-    code: str | None = None
-    file: str | None = None
-    folder: str = ""
-    remote: bool = False
-    environment: dict[str, str] = field(default_factory=dict)
-    """With code or a file, `words` are its positional parameters."""
-
-
-Unwrap = Callable[[Sequence[str], str | None], Iterable[Inner]]
-
-
-@dataclass(frozen=True, slots=True)
-class _Prefix:
-    """Takes options, then a fixed number of operands, then the command."""
-
-    how: Syntax
-    skips: int = 0
-    inert: str = ""
-    """Flags with which it runs nothing."""
-    chdir: str = ""
-    code: str = ""
-    """Options whose value is shell code."""
-    joins: bool = False
-    """It joins the words and gives them to a shell."""
-    remote: bool = False
-    shell: str = ""
-    """With no command it starts a shell: always (`*`), or with one of these flags."""
-
-    def __call__(self, arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
-        read = read_arguments(arguments, self.how, until_operand=True)
-        for _ in range(self.skips):
-            later = read_arguments(read.operands[1:], self.how, until_operand=True)
-            read.operands = later.operands
-            read.options |= later.options
-        if read.has("--help", *self.inert.split()):
-            return
-        words = read.operands
-        inner = Inner(folder=read.last(*self.chdir.split()), remote=self.remote)
-        for at, word in enumerate(words):
-            if _ASSIGNMENT.match(word):
-                name, _, inner.environment[name] = word.partition("=")
-            elif word != "-":
-                inner.words = words[at:]
-                break
-        if code := read.values(*self.code.split()):
-            inner.code, inner.words = " ".join([*code, *inner.words]), ()
-        elif self.joins and words:
-            inner.code, inner.words = " ".join(words), ()
-        elif not inner.words and (self.shell == "*" or read.has(*self.shell.split())):
-            inner.words = ["sh"]
-        yield inner
-
+from gate.policy.shell import repeating
+from gate.policy.shell.marks import UNKNOWN
+from gate.policy.shell.options import read_arguments, syntax
+from gate.policy.shell.unwrapping import (
+    Inner,
+    Prefix,
+    Unwrap,
+    after,
+    as_program,
+    code_in,
+    each_operand,
+    either,
+    prefix,
+    subcommands,
+)
 
 _SHELL = syntax("-o -O --rcfile --init-file")
 
@@ -102,108 +51,6 @@ def _su(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
         yield Inner(file="-", folder=folder)
 
 
-def _inputs(stdin: str | None, *, by_line: bool) -> list[str]:
-    text = UNKNOWN if stdin is None or stdin == FILE_TEXT else stdin
-    found = [line for line in text.split("\n") if line] if by_line else text.split()
-    return found if len(found) <= _MOST_INPUTS else [*found[:_MOST_INPUTS], UNKNOWN]
-
-
-_XARGS = syntax(
-    "-a --arg-file -d --delimiter -E -I -J -L -n --max-args -P --max-procs -R -s -S --max-chars --process-slot-var",
-    attached="-i -e -l",
-)
-
-
-def _xargs(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
-    read = read_arguments(arguments, _XARGS, until_operand=True)
-    if read.has("--help", "--version"):
-        return
-    words = read.operands or ["echo"]
-    stdin = None if read.has("-a", "--arg-file") else stdin
-    if read.has("-I", "-J", "-i", "--replace"):
-        slot = read.last("-I", "-J", "-i", "--replace") or "{}"
-        for line in _inputs(stdin, by_line=True) or [UNKNOWN]:
-            yield Inner(_filled(words, slot, line))
-    else:
-        yield Inner([*words, *_inputs(stdin, by_line=read.has("-0", "--null", "-d"))])
-
-
-def _filled(words: Sequence[str], slot: str, value: str) -> list[str]:
-    # A value with shell syntax in it is a name all the same, and a long one would multiply the text.
-    in_code = value if re.fullmatch(r"[\w\0./*~:@%+=,?-]{1,200}", value) else UNKNOWN
-    return [value if word == slot else word.replace(slot, in_code) for word in words]
-
-
-_PARALLEL = syntax(
-    "-j --jobs -P -n -N -L -a --arg-file -I -S --sshlogin -d --delimiter -C --colsep --joblog --results --timeout "
-    "--delay --halt --retries --tmpdir --workdir --wd --env --max-args --load --memfree --tagstring"
-)
-
-
-def _parallel(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
-    cut = next((at for at, word in enumerate(arguments) if word.startswith(":::")), len(arguments))
-    read = read_arguments(arguments[:cut], _PARALLEL, until_operand=True)
-    if read.has("--dry-run", "--dryrun", "--help", "--version"):
-        return
-    listed = [word for word in arguments[cut:] if word != ":::"]
-    if any(word.startswith(":::") for word in listed) or read.has("-a", "--arg-file"):
-        listed = [FILE_TEXT]
-    code, slot = " ".join(read.operands), read.last("-I") or "{}"
-    code = re.sub(r"\{(?:\d+|\d*[./]+)\}", UNKNOWN, code)
-    for value in _inputs("\n".join(listed) or stdin, by_line=True):
-        filled = _filled([code if slot in code else f"{code} {slot}"], slot, value)[0] if code else value
-        yield Inner(code=filled, remote=read.has("-S", "--sshlogin"))
-
-
-def _find(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
-    search = read_find(arguments)
-    for words in search.commands:
-        for path in search.paths:
-            yield Inner(_filled(words, "{}", path))
-
-
-_FD = syntax("-e --extension -t --type -E --exclude -d --max-depth -S --size --changed-within --changed-before")
-
-
-def _fd(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
-    for at, word in enumerate(arguments):
-        if word in ("-x", "-X", "--exec", "--exec-batch"):
-            read = read_arguments(arguments[:at], _FD)
-            names = [f"*.{end}" for end in read.values("-e", "--extension")] or read.operands[:1] or ["*"]
-            paths = [f"{root}/**/{name}" for root in read.operands[1:9] or ["."] for name in names[:_MOST_INPUTS]]
-            yield Inner([*(each for each in arguments[at + 1 :] if each not in ("{}", ";")), *paths])
-            return
-
-
-def _after_dashes(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
-    if "--" in arguments:
-        yield Inner(arguments[arguments.index("--") + 1 :])
-
-
-def _remote_option(*names: str) -> Unwrap:
-    """For `gcloud compute ssh` and its kind: the code is in an option, or after `--`."""
-
-    def unwrap(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
-        for code in read_arguments(arguments, Syntax(frozenset(names))).values(*names):
-            yield Inner(code=code, remote=True)
-        for inner in _after_dashes(arguments, stdin):
-            yield from _SSH(["host", *inner.words], stdin) if inner.words else ()
-
-    return unwrap
-
-
-def _subcommands(values: str, table: dict[str, Unwrap]) -> Unwrap:
-    how = syntax(values)
-
-    def unwrap(arguments: Sequence[str], stdin: str | None) -> Iterable[Inner]:
-        if table.keys().isdisjoint(arguments):
-            return ()
-        words = read_arguments(arguments, how, until_operand=True).operands
-        return table[words[0]](words[1:], stdin) if words and words[0] in table else ()
-
-    return unwrap
-
-
 _CONTAINER_VALUES = syntax(
     "-e --env --env-file -u --user -w --workdir -v --volume --volumes-from --mount -p --publish --name --network --net "
     "--entrypoint --platform -l --label -h --hostname -m --memory --cpus --gpus --add-host --cap-add --cap-drop "
@@ -226,26 +73,55 @@ def _container(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
 
 _TOOL_IMAGES = {"aws-cli": "aws", "kubectl": "kubectl", "helm": "helm", "terraform": "terraform", "curl": "curl"}
 _KUBECTL = "-n --namespace --context --kubeconfig --cluster --user -s --server --as --token -v --request-timeout"
-_POD = _Prefix(syntax(_KUBECTL + " -c --container"), skips=1, remote=True)
+_AFTER_DASHES_ELSEWHERE = after("--", remote=True)
+_ENTER = frozenset({"Enter", "ENTER", "C-m", "C-j"})
+_POD = Prefix(syntax(_KUBECTL + " -c --container"), skips=1, remote=True)
 
 
-def _pod(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
-    for inner in _after_dashes(arguments, stdin) if "--" in arguments else _POD(arguments, stdin):
-        inner.remote = True
-        yield inner
+def _pod(arguments: Sequence[str], stdin: str | None) -> Iterable[Inner]:
+    return (_AFTER_DASHES_ELSEWHERE if "--" in arguments else _POD)(arguments, stdin)
 
 
-def _prefix(values: str = "") -> _Prefix:
-    return _Prefix(syntax(values))
+def _ssh_after_dashes(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
+    for inner in after("--")(arguments, stdin):
+        yield from _SSH(["host", *inner.words], stdin) if inner.words else ()
+
+
+_ANSIBLE = syntax("-m --module-name -a --args")
+
+
+def _ansible(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
+    read = read_arguments(arguments, _ANSIBLE)
+    module = read.last("-m", "--module-name").rpartition(".")[2]
+    if module in ("", "command", "shell", "raw") and not read.has("-C", "--check", "--list-hosts"):
+        yield Inner(code=read.last("-a", "--args"), remote=True)
+
+
+def _keys(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
+    """What tmux types into a terminal, whose folder is not known."""
+    words = read_arguments(arguments, syntax("-t -N -c"), until_operand=True).operands
+    if any(word in _ENTER for word in words):
+        yield Inner(code="".join("\n" if word in _ENTER else word for word in words if word != "C-c"), folder=UNKNOWN)
+
+
+def _git(arguments: Sequence[str], stdin: str | None) -> Iterable[Inner]:
+    if "-c" not in arguments:
+        return _GIT(arguments, stdin)
+    read = read_arguments(arguments, syntax(_GIT_VALUES), until_operand=True)
+    name, *rest = read.operands or [""]
+    alias = dict(setting.partition("=")[::2] for setting in read.values("-c")).get(f"alias.{name}")
+    if alias is None:
+        return _GIT(arguments, stdin)
+    return [Inner(rest, code=(alias[1:] if alias.startswith("!") else f"git {alias}") + ' "$@"')]
 
 
 def _runner(values: str = "", verbs: str = "run") -> Unwrap:
     chdir = "--directory -C --cwd --dir --prefix"
-    run = _Prefix(syntax(f"{values} {chdir}"), chdir=chdir)
-    return _subcommands(f"{values} {chdir}", dict.fromkeys(verbs.split(), run))
+    run = Prefix(syntax(f"{values} {chdir}"), chdir=chdir)
+    return subcommands(f"{values} {chdir}", dict.fromkeys(verbs.split(), run))
 
 
-_SSH = _Prefix(
+_SSH = Prefix(
     syntax("-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w"),
     skips=1,
     inert="-G -V -N",
@@ -254,102 +130,119 @@ _SSH = _Prefix(
     shell="*",
 )
 _IN_CONTAINER: dict[str, Unwrap] = {"exec": _container, "run": _container}
-_COMPOSE = _subcommands(
+_COMPOSE = subcommands(
     "-f --file -p --project-name --profile --env-file --project-directory --ansi --progress", _IN_CONTAINER
 )
-_DOCKER = _subcommands(
+_DOCKER = subcommands(
     "-H --host -c --context --config -l --log-level -n --namespace",
-    {**_IN_CONTAINER, "container": _subcommands("", _IN_CONTAINER), "compose": _COMPOSE},
+    {**_IN_CONTAINER, "container": subcommands("", _IN_CONTAINER), "compose": _COMPOSE},
 )
-_NPX = _Prefix(syntax("-p --package -c --call -w --workspace"), code="-c --call")
+_NPX = Prefix(syntax("-p --package -c --call -w --workspace"), code="-c --call")
 _UV = (
     "--with --with-requirements --with-editable --from -p --python --project --group --extra --package --env-file "
     "--index --index-url --only-group --no-group"
 )
-_SUDO = _Prefix(
+_SUDO = Prefix(
     syntax("-u --user -g --group -C -D --chdir -h --host -p --prompt -R --chroot -r --role -t --type -T -U"),
     inert="-l --list -v -V -e --version",
     chdir="-D --chdir",
     shell="-s -i --shell --login",
 )
+_ON_MANY_HOSTS = Prefix(syntax("-w -x -g -h -H -l -p -t -u -f -o -e -O -R"), joins=True, remote=True)
+_BUNDLED = {"kubectl": as_program("kubectl"), **dict.fromkeys(["helm", "helm3"], as_program("helm"))}
+_GCLOUD_VALUES = "--project --account --configuration"
+_GCLOUD = {"compute": subcommands("", {"ssh": either(code_in("--command", remote=True), _ssh_after_dashes)})}
+_NEW_PANES = ("new", "new-session", "new-window", "split-window", "run-shell")
+_PANE = Prefix(syntax("-s -n -t -c -x -y -e"), joins=True, chdir="-c")
+_AROUND_A_RUN = "-p --prepare -s --setup -c --cleanup"
+_GIT_VALUES = "-C -c --git-dir --work-tree"
+_GIT = subcommands(
+    _GIT_VALUES,
+    {
+        "submodule": subcommands("", {"foreach": Prefix(syntax(""), joins=True)}),
+        "bisect": subcommands("", {"run": prefix()}),
+        "rebase": code_in("-x --exec"),
+    },
+)
 _SLURM = "-p --partition -n --ntasks -N --nodes -c --cpus-per-task -t --time --mem -A --account -J --job-name --gres -o"
 
 WRAPPERS: dict[str, Unwrap] = {
     **dict.fromkeys(["sh", "bash", "zsh", "dash", "ksh", "ash", "mksh", "fish", "csh", "tcsh"], _shell),
-    **dict.fromkeys(["nohup", "setsid", "busybox", "toybox", "unbuffer", "chronic", "fakeroot"], _prefix()),
-    **dict.fromkeys(["noglob", "torsocks", "eatmydata", "catchsegv", "valgrind"], _prefix()),
+    **dict.fromkeys(["nohup", "setsid", "busybox", "toybox", "unbuffer", "chronic", "fakeroot"], prefix()),
+    **dict.fromkeys(["noglob", "torsocks", "eatmydata", "catchsegv", "valgrind"], prefix()),
     **dict.fromkeys(["sudo", "doas", "pkexec", "run0"], _SUDO),
     **dict.fromkeys(["su", "runuser"], _su),
     **dict.fromkeys(["docker", "podman", "nerdctl"], _DOCKER),
     **dict.fromkeys(["docker-compose", "podman-compose"], _COMPOSE),
-    **dict.fromkeys(["kubectl", "oc"], _subcommands(_KUBECTL, dict.fromkeys(["exec", "run", "debug", "rsh"], _pod))),
+    **dict.fromkeys(["kubectl", "oc"], subcommands(_KUBECTL, dict.fromkeys(["exec", "run", "debug", "rsh"], _pod))),
     **dict.fromkeys(["npx", "bunx", "pnpx"], _NPX),
     **dict.fromkeys(["pnpm", "yarn"], _runner("--filter -F", "exec dlx")),
     **dict.fromkeys(["poetry", "pipenv", "pdm", "hatch", "pixi", "rye", "pipx"], _runner("-e --environment --spec")),
     **dict.fromkeys(["conda", "mamba", "micromamba"], _runner("-n --name -p")),
-    **dict.fromkeys(["aws-vault", "op", "doppler", "dotenv", "dotenvx", "mise", "infisical"], _after_dashes),
-    **dict.fromkeys(["timeout", "gtimeout"], _Prefix(syntax("-s --signal -k --kill-after"), skips=1)),
-    **dict.fromkeys(["taskset", "chrt", "gosu", "su-exec"], _Prefix(syntax(""), skips=1)),
-    **dict.fromkeys(["fd", "fdfind"], _fd),
-    **dict.fromkeys(["proxychains", "proxychains4"], _prefix("-f")),
+    **dict.fromkeys(["aws-vault", "op", "doppler", "dotenv", "dotenvx", "mise", "infisical"], after("--")),
+    **dict.fromkeys(["lxc", "incus", "multipass"], subcommands("", {"exec": _pod})),
+    **dict.fromkeys(["fly", "flyctl"], subcommands("", {"ssh": code_in("-C --command", remote=True)})),
+    **dict.fromkeys(["pdsh", "pssh", "parallel-ssh", "clush"], _ON_MANY_HOSTS),
+    **dict.fromkeys(["microk8s", "k3s", "k0s", "minikube"], subcommands("-p --profile", _BUNDLED)),
+    **dict.fromkeys(["prlimit", "shx", "firejail", "dbus-run-session"], prefix()),
+    **dict.fromkeys(["timeout", "gtimeout"], Prefix(syntax("-s --signal -k --kill-after"), skips=1)),
+    **dict.fromkeys(["taskset", "chrt", "gosu", "su-exec"], Prefix(syntax(""), skips=1)),
+    **dict.fromkeys(["fd", "fdfind"], repeating.fd),
+    **dict.fromkeys(["proxychains", "proxychains4"], prefix("-f")),
     **dict.fromkeys(["at", "batch"], lambda arguments, stdin: iter([Inner(file="-")])),
     **dict.fromkeys(
         ["singularity", "apptainer"],
-        _subcommands("", {"exec": _Prefix(syntax("-B --bind --env --pwd -H --home"), skips=1)}),
+        subcommands("", {"exec": Prefix(syntax("-B --bind --env --pwd -H --home"), skips=1)}),
     ),
-    "env": _Prefix(
+    "env": Prefix(
         syntax("-u --unset -C --chdir -S --split-string -P -a"), chdir="-C --chdir", code="-S --split-string"
     ),
-    "exec": _prefix("-a"),
-    "nice": _prefix("-n --adjustment"),
-    "ionice": _prefix("-c --class -n --classdata"),
-    "stdbuf": _prefix("-i -o -e --input --output --error"),
-    "time": _prefix("-f --format -o --output"),
-    "strace": _prefix("-o -e -p -s -u -E -P"),
-    "ltrace": _prefix("-o -e -p -s -u"),
-    "caffeinate": _prefix("-t -w"),
-    "xvfb-run": _prefix("-s --server-args -n -f -e"),
-    "sshpass": _prefix("-p -f -d -P"),
-    "cross-env": _prefix(),
-    "unshare": _prefix(),
-    "systemd-run": _prefix("-u --unit -p --property --uid --gid -E --setenv --on-active --on-calendar --description"),
-    "srun": _prefix(_SLURM),
-    "sbatch": _Prefix(syntax(_SLURM + " --wrap"), code="--wrap", shell="*"),
-    "nsenter": _Prefix(syntax("-t --target -S -G"), remote=True, shell="*"),
-    "chroot": _Prefix(syntax("--userspec --groups"), skips=1, remote=True, shell="*"),
-    "flock": _Prefix(syntax("-w --timeout --wait -E -c --command"), skips=1, code="-c --command"),
-    "script": _Prefix(syntax("-c --command"), skips=1, code="-c --command"),
-    "watch": _Prefix(syntax("-n --interval -q --equexit"), joins=True),
-    "screen": _prefix("-S -c -T -t"),
-    "tmux": _subcommands(
-        "-L -S -f",
-        dict.fromkeys(
-            ["new", "new-session", "new-window", "split-window", "run-shell"],
-            _Prefix(syntax("-s -n -t -c -x -y -e"), joins=True, chdir="-c"),
-        ),
-    ),
-    "nix-shell": lambda arguments, stdin: (
-        Inner(code=code) for code in read_arguments(arguments, syntax("--run --command")).values("--run", "--command")
-    ),
+    "exec": prefix("-a"),
+    "nice": prefix("-n --adjustment"),
+    "ionice": prefix("-c --class -n --classdata"),
+    "stdbuf": prefix("-i -o -e --input --output --error"),
+    "time": prefix("-f --format -o --output"),
+    "strace": prefix("-o -e -p -s -u -E -P"),
+    "ltrace": prefix("-o -e -p -s -u"),
+    "caffeinate": prefix("-t -w"),
+    "xvfb-run": prefix("-s --server-args -n -f -e"),
+    "sshpass": prefix("-p -f -d -P"),
+    "cross-env": prefix(),
+    "unshare": prefix(),
+    "systemd-run": prefix("-u --unit -p --property --uid --gid -E --setenv --on-active --on-calendar --description"),
+    "srun": prefix(_SLURM),
+    "sbatch": Prefix(syntax(_SLURM + " --wrap"), code="--wrap", shell="*"),
+    "nsenter": Prefix(syntax("-t --target -S -G"), remote=True, shell="*"),
+    "chroot": Prefix(syntax("--userspec --groups"), skips=1, remote=True, shell="*"),
+    "flock": Prefix(syntax("-w --timeout --wait -E -c --command"), skips=1, code="-c --command"),
+    "script": Prefix(syntax("-c --command"), skips=1, code="-c --command"),
+    "watch": Prefix(syntax("-n --interval -q --equexit"), joins=True),
+    "screen": prefix("-S -c -T -t"),
+    "tmux": subcommands("-L -S -f", {**dict.fromkeys(_NEW_PANES, _PANE), "send-keys": _keys, "send": _keys}),
+    "nix-shell": code_in("--run --command"),
+    "nix": subcommands("", dict.fromkeys(["develop", "shell"], after("-c", "--command"))),
     "ssh": _SSH,
-    "vagrant": _subcommands("", {"ssh": _remote_option("-c", "--command")}),
-    "gcloud": _subcommands("--project --account", {"compute": _subcommands("", {"ssh": _remote_option("--command")})}),
-    "xargs": _xargs,
-    "parallel": _parallel,
-    "find": _find,
-    "npm": _subcommands("--prefix -w --workspace", {"exec": _NPX, "x": _NPX}),
+    "vagrant": subcommands("", {"ssh": either(code_in("-c --command", remote=True), _ssh_after_dashes)}),
+    "gcloud": subcommands(_GCLOUD_VALUES, {**_GCLOUD, **dict.fromkeys(["alpha", "beta"], subcommands("", _GCLOUD))}),
+    "ansible": _ansible,
+    "adb": subcommands("-s -t -H -P", {"shell": Prefix(syntax(""), joins=True, remote=True, shell="*")}),
+    "heroku": subcommands("", {"run": Prefix(syntax("-a --app -r --remote -e -s"), joins=True, remote=True)}),
+    "ip": subcommands("", {"netns": subcommands("", {"exec": Prefix(syntax(""), skips=1)})}),
+    "sg": Prefix(syntax("-c"), skips=1, code="-c", joins=True),
+    "wsl": prefix("-d --distribution -u --user --cd"),
+    "numactl": prefix("-N --cpunodebind -m --membind -C --physcpubind -i --interleave -p --preferred"),
+    "setpriv": prefix("--reuid --regid --groups --inh-caps --bounding-set"),
+    "entr": prefix(),
+    "watchexec": Prefix(syntax("-e --exts -w --watch -i --ignore -f --filter -d --debounce"), joins=True),
+    "concurrently": each_operand("-n --names -c --prefix-colors -p --prefix -s --success -m --max-processes"),
+    "hyperfine": either(code_in(_AROUND_A_RUN), each_operand(f"{_AROUND_A_RUN} -w --warmup -r --runs -n -S --shell")),
+    "xargs": repeating.xargs,
+    "parallel": repeating.parallel,
+    "find": repeating.find,
+    "npm": subcommands("--prefix -w --workspace", {"exec": _NPX, "x": _NPX}),
     "uv": _runner(_UV),
-    "uvx": _prefix(_UV),
+    "uvx": prefix(_UV),
     "bundle": _runner(verbs="exec"),
-    "direnv": _subcommands("", {"exec": _Prefix(syntax(""), skips=1)}),
-    "git": _subcommands(
-        "-C -c --git-dir --work-tree",
-        {
-            "submodule": _subcommands("", {"foreach": _Prefix(syntax(""), joins=True)}),
-            "bisect": _subcommands("", {"run": _prefix()}),
-            "rebase": lambda arguments, stdin: (
-                Inner(code=code) for code in read_arguments(arguments, syntax("-x --exec")).values("-x", "--exec")
-            ),
-        },
-    ),
+    "direnv": subcommands("", {"exec": Prefix(syntax(""), skips=1)}),
+    "git": _git,
 }
