@@ -18,20 +18,32 @@ def pack_names() -> list[str]:
     return sorted({*builtin_packs(), *RulePack.objects.values_list("name", flat=True)})
 
 
+def completed(name: str, definition: dict[str, Any]) -> dict[str, Any]:
+    """What extends a built-in pack needs no rules of its own."""
+    return definition | {"rules": []} if name in builtin_packs() and "rules" not in definition else definition
+
+
 def _extended(pack: Mapping[str, Any], addition: Mapping[str, Any]) -> dict[str, Any]:
-    """Lists grow and mappings merge. A rule takes the place of the one with its id."""
+    """Lists grow and mappings merge."""
     merged = dict(pack)
     for key, value in addition.items():
         if key == "rules":
-            merged[key] = list({rule["id"]: rule for rule in [*pack.get(key, []), *value]}.values())
+            merged[key] = _merged_rules(pack.get(key, []), value)
         elif isinstance(value, dict):
             merged[key] = _extended(pack.get(key, {}), value)
         elif key in pack and key != "description" and not isinstance(value, bool):
-            merged[key] = [*_as_list(pack[key]), *_as_list(value)]
+            merged[key] = [*as_list(pack[key]), *as_list(value)]
         else:
             merged[key] = value
     return merged
 
 
-def _as_list(value: Any) -> list[Any]:
+def _merged_rules(rules: list[Any], added: list[Any]) -> list[Any]:
+    """A rule takes the place of the one with its id. New ones go first, or a general rule would hide them."""
+    known = {rule["id"] for rule in rules}
+    new = [rule for rule in added if rule["id"] not in known]
+    return list({rule["id"]: rule for rule in [*new, *rules, *added]}.values())
+
+
+def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]

@@ -6,10 +6,12 @@ from typing import Any
 from django.contrib import admin
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
+from django.template.loader import render_to_string
 from django.utils.html import format_html
 
 from gate import access
 from gate.models import Approval, Decision
+from gate.pages.arguments import ON_PAGE, lay_out
 from gate.policy.text import excerpt, visible
 from registry.access import holds
 from registry.admin import display
@@ -52,7 +54,13 @@ class CallAdmin(LogAdmin):
 
     @admin.display(description="Arguments")
     def exact_arguments(self, call: Approval | Decision) -> str:
-        return "None kept" if call.arguments is None else display.json_block(call.arguments)
+        if call.arguments is None:
+            return "None kept"
+        exact = display.json_block(call.arguments)
+        # JSON would run the lines of a command or a script together.
+        fields = lay_out(call.arguments, ON_PAGE).fields if isinstance(call.arguments, dict) else []
+        texts = [field for field in fields if not field.kind and not field.left_out and "\n" in field.text]
+        return render_to_string("admin/trigate/arguments.html", {"exact": exact, "texts": texts}) if texts else exact
 
     @admin.display(description="Findings")
     def found(self, call: Approval | Decision) -> str:

@@ -59,7 +59,8 @@ class DecisionAdmin(CallAdmin):
             page: Any = site.get_model_admin(model)
             ids = row.basis.get(key) or []
             if key == "rules":
-                basis += [("Pack rule", _pack_rule(user, id)) for id in ids if isinstance(id, str)]
+                if named := [_pack_rule(user, id) for id in ids if isinstance(id, str)]:
+                    basis.append(("Rules" if named[1:] else "Rule", display.lines(named)))
                 ids = [id for id in ids if not isinstance(id, str)]
             seen = {str(each.pk): each for each in page.viewable(user).filter(pk__in=ids)} if ids else {}
             basis += [(title, _reference(pk, seen.get(str(pk)))) for pk in ids]

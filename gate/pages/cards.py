@@ -61,6 +61,17 @@ class Card:
         return is_irreversible(self.approval)
 
     @property
+    def losses(self) -> list[dict[str, str]]:
+        """The destructive parts, if there are several. One alone is told by the summary."""
+        parts = [finding for finding in self.approval.findings if finding["reason"] == "destructive"]
+        return parts if len(parts) > 1 and self.approval.destructive else []
+
+    @property
+    def other_findings(self) -> list[dict[str, str]]:
+        losses = self.losses
+        return [finding for finding in self.approval.findings if finding not in losses]
+
+    @property
     def choices_together(self) -> list[wording.Choice]:
         return [choice for choice in self.choices if not (choice.allows and self.needs_second_step)]
 

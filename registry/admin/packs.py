@@ -1,3 +1,4 @@
+from collections import defaultdict
 from typing import Any
 
 from django.contrib import admin
@@ -9,27 +10,49 @@ from django.urls import URLPattern
 from registry import access
 from registry.admin import display
 from registry.admin.base import Rows, ScopedAdmin, person
-from registry.admin.fields import JsonField
+from registry.admin.fields import WrittenField
 from registry.admin.forms import ScopedForm
+from registry.admin.pack_rules import as_yaml, shown_rules
 from registry.admin.site import site
 from registry.models import Profile, RulePack
 from registry.packs import builtin_packs
-from registry.rulepacks import packs_in_force
+from registry.rulepacks import completed, packs_in_force
 
-_EXAMPLE = '{"rules": [{"id": "wipe", "command": "labctl wipe", "says": "Wipes the run {operands}"}]}'
+_EXAMPLE = """\
+description: The lab's own tools.
+rules:
+  - id: wipe
+    command: labctl wipe
+    unless: --dry-run
+    says: "Wipes the run {operands}"
+"""
 
 
-class DefinitionField(JsonField):
+class DefinitionField(WrittenField):
     rows = 16
+
+    def read(self, text: str) -> Any:
+        from registry.policyfile import policy_parse  # Slow to import, and most commands never read a pack.
+
+        is_blank = all(line.lstrip()[:1] in ("", "#") for line in text.split("\n"))
+        return None if is_blank else policy_parse(text.encode(), name="Definition").data
+
+    def write(self, value: Any) -> str:
+        return as_yaml(value)
 
 
 class PackForm(ScopedForm):
     definition = DefinitionField(
-        empty=dict,
         required=True,
         example=_EXAMPLE,
-        help_text="As JSON. Each built-in pack's page shows its own, to copy from.",
+        help_text="YAML or JSON. Each pack's page shows its rules in this form, to copy from. When you extend a "
+        "pack, give only what you add: new rules come first, and a rule replaces the one with its id.",
     )
+
+    def clean_definition(self) -> Any:
+        definition = self.cleaned_data["definition"]
+        name = self.cleaned_data.get("name", self.instance.name)
+        return completed(name, definition) if isinstance(definition, dict) else definition
 
 
 @admin.register(RulePack, site=site)
@@ -41,8 +64,8 @@ class PackAdmin(ScopedAdmin):
     fixed_fields = ["name"]
     ordering = ["name"]
     search_fields = ["name"]
-    list_display = ["name", "standing", "rule_count"]
-    list_before_template = "admin/trigate/packs.html"  # type: ignore[assignment]
+    # One list, of the built-in packs and the stored ones together.
+    change_list_template = "admin/trigate/packs.html"
 
     def viewable(self, user: User) -> Rows:
         return RulePack.objects.all() if self._may_read(user) else RulePack.objects.none()
@@ -68,24 +91,59 @@ class PackAdmin(ScopedAdmin):
         return [self.route("in-force/<slug:name>/", "rules", self.rules_view), *super().get_urls()]
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
-        packs = [(name, self.url("rules", name), pack) for name, pack in packs_in_force().items()]
+        own = {row.name: row for row in RulePack.objects.all()}
+        in_force, off_for = packs_in_force(), _switched_off(person(request))
+        packs = [
+            {
+                "name": name,
+                "url": self.url("rules", name) if name in in_force else display.page_of(own[name]),
+                "pack": in_force.get(name) or own[name].definition,
+                "standing": _standing(name, own.get(name)),
+                "off_for": off_for[name],
+            }
+            for name in sorted(in_force.keys() | own.keys())
+        ]
         context: dict[str, Any] = {"packs": packs}
         return super().changelist_view(request, context)
 
     def rules_view(self, request: HttpRequest, name: str) -> HttpResponse:
-        if not self.may_open(person(request)):
+        user = person(request)
+        if not self.may_open(user):
             raise PermissionDenied
         pack = packs_in_force().get(name)
         if pack is None:
             raise Http404
         own = RulePack.objects.filter(name=name).first()
-        edit = display.page_of(own) if own else f"{self.url('add')}?name={name}"
-        edit = edit if self.may_add(person(request)) else ""
-        return self.page(request, "pack", title=f"Rule pack {name}", name=name, pack=pack, edit=edit)
+        if own is None:
+            edit = ("Extend this pack", f"{self.url('add')}?name={name}") if self.may_add(user) else None
+        else:
+            words = "Edit the extension" if name in builtin_packs() else "Edit this pack"
+            edit = (words, display.page_of(own)) if self.has_change_permission(request, own) else None
+        settings = {key: value for key, value in pack.items() if key not in ("description", "rules")}
+        return self.page(
+            request,
+            "pack",
+            title=f"Rule pack {name}",
+            name=name,
+            description=pack.get("description", ""),
+            standing=_standing(name, own),
+            off_for=_switched_off(user)[name],
+            rules=list(shown_rules(name, pack)),
+            settings=settings and as_yaml(settings),
+            edit=edit,
+        )
 
-    def standing(self, pack: RulePack) -> str:
-        return display.badge("retired" if pack.retired else "extends" if pack.name in builtin_packs() else "added")
 
-    @admin.display(description="Rules")
-    def rule_count(self, pack: RulePack) -> int:
-        return len(pack.definition.get("rules", []))
+def _standing(name: str, own: RulePack | None) -> str:
+    if name not in builtin_packs():
+        return "retired" if own and own.retired else "added"
+    return "built in" if own is None else "extension retired" if own.retired else "extended"
+
+
+def _switched_off(user: User) -> dict[str, list[str]]:
+    """By pack, links to the profiles that do without it, as far as this person may see them."""
+    links: dict[str, list[str]] = defaultdict(list)
+    for profile in access.viewable(user, Profile).filter(retired=False).order_by("name"):
+        for name in profile.packs_off:
+            links[name].append(display.link(display.page_of(profile), profile.name))
+    return links

@@ -6,6 +6,7 @@ from registry.models import RulePack
 from registry.models.packs import validate_definition
 from registry.policyfile import values
 from registry.policyfile.entries import Entry, Key, note_if_retired, retire_others, saving, written
+from registry.rulepacks import completed
 
 KEYS = (Key("name", values.text, required=True), Key("retired", values.boolean))
 DEFINITION_KEYS = ("description", "programs", "disposable", "scratch", "rules")
@@ -16,7 +17,8 @@ def apply(policy: Entry) -> None:
     stored = {pack.name: pack for pack in RulePack.objects.all()}
     for name, entry in entries.items():
         pack = stored.get(name) or RulePack(name=name)
-        definition = pack.definition | {key: entry.given[key] for key in DEFINITION_KEYS if key in entry}
+        given = {key: entry.given[key] for key in DEFINITION_KEYS if key in entry}
+        definition = completed(name, pack.definition | given)
         with entry.checking(), saving(pack):
             entry.assign(pack, KEYS)
             validate_definition(definition)
