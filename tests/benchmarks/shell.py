@@ -12,6 +12,7 @@ from registry.packs import builtin_packs
 
 SIZES = (2_000, 16_000, 128_000)
 BUDGET_MS = 2
+ROUNDS = 5
 SCRIPT = """\
 cd "$PROJECT/services/billing{n}" && git status --short | head -20
 for name in api worker; do docker compose logs --tail 50 "$name" > "/tmp/logs/$name.txt" 2>&1; done
@@ -25,6 +26,15 @@ SHAPES = {
     "operands": ("rm -f", " reports/2024/summary-{n}.csv", ""),
     "chain": ("true", " && git add src/module_{n}.py", ""),
     "pipelines": ("", "cat part_{n}.txt | sort | uniq -c | head -5\n", ""),
+    "removals": ("", 'rm -rf "/srv/exports/$YEAR/batch-{n}" && echo "removed batch {n}"\n', ""),
+    "cloud": ("", "aws s3 rm s3://lab-archive/runs/{n}/ --recursive; kubectl -n lab delete job run-{n}\n", ""),
+    "requests": ("", 'curl -s -X DELETE -H "x-api-key: $KEY" "$GALAXY/api/histories/{n}?purge=true"\n', ""),
+    "python": ("python3 - <<'EOF'\n", 'rows_{n} = load("part-{n}.csv")  # kept for the report\n', "EOF"),
+    "sql": (
+        "psql lab <<'EOF'\n",
+        "UPDATE samples SET state = 'archived' WHERE batch = {n} AND site = 'north';\n",
+        "EOF",
+    ),
 }
 
 
@@ -39,7 +49,7 @@ def command_of(shape, size):
 
 def milliseconds(command, rules):
     times = []
-    for _ in range(max(5, 200_000 // len(command))):
+    for _ in range(max(3, 60_000 // len(command))):
         began = time.process_time()
         losses = losses_in(command, rules)
         times.append(time.process_time() - began)
@@ -49,11 +59,16 @@ def milliseconds(command, rules):
 
 def main():
     rules = compile_packs(builtin_packs())
+    commands = {shape: [command_of(shape, size) for size in SIZES] for shape in SHAPES}
+    # The fastest round is the one that other work on the machine disturbed least.
+    rounds = [
+        {shape: [milliseconds(text, rules) * 2000 / len(text) for text in texts] for shape, texts in commands.items()}
+        for _ in range(ROUNDS)
+    ]
     print(f"{'ms for 2 kB, at':<16}", *(f"{size // 1000:>4} kB" for size in SIZES))
     held = True
     for shape in SHAPES:
-        commands = [command_of(shape, size) for size in SIZES]
-        rates = [milliseconds(command, rules) * 2000 / len(command) for command in commands]
+        rates = [min(each[shape][at] for each in rounds) for at in range(len(SIZES))]
         print(f"{shape:<16}", *(f"{rate:7.2f}" for rate in rates))
         held &= rates[0] < BUDGET_MS and rates[-1] < 2 * rates[0]
     return 0 if held else 1

@@ -22,6 +22,9 @@ def test_a_command_gets_its_verdict(rules, command, verdict):
         ("rm $'a\\u202eb'", "Deletes a⟨U+202E⟩b"),
         ("git push -f", "Overwrites the history of the current branch on the remote"),
         ("git push -f https://me:token@example.org/a main", "Overwrites the history of main on https://example.org/a"),
+        ("rm 'https://example.org/a?sig=secret'", "Deletes https://example.org/a"),
+        ("sort a.csv > a.csv", "Empties a.csv before the command has read it"),
+        ("cd ~/work && rm ../notes", "Deletes ~/notes"),
         ("curl -X DELETE $G/api/histories/h1?key=secret", "Deletes the whole history h1"),
         ("curl -X DELETE $G/api/histories/h1/contents/d1", "Deletes the dataset d1"),
         (
@@ -56,6 +59,7 @@ def test_every_destructive_part_is_listed_once(rules):
         ("rm -rf .", "/home/me/build", "irreversible"),
         ("rm -rf src", "/tmp/app", "irreversible"),
         ("rm -rf /tmp/app", "/tmp/app/web", "irreversible"),
+        ("rm -rf /tmp/a*", "/tmp/app", "irreversible"),
         ("rm -rf /tmp/other build", "/tmp/app", "none"),
         ("rm -rf build", "C:\\me\\app", "none"),
     ],

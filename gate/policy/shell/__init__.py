@@ -55,7 +55,7 @@ def losses_of(whole: Walk, rules: Rules, cwd: str = "") -> list[Loss]:
             if each.redirections or each.program in rules.programs or each.program == "tee":
                 losses += matcher.losses(each)
             if each.program in CLIENTS:
-                for request in requests_of(each, rules.methods):
+                for request in requests_of(each, rules.http_by_method):
                     losses += request_losses(request, rules)
             if each.program in PLACING:
                 spared.follow(each)

@@ -21,10 +21,8 @@ def request_losses(request: Request, rules: Rules) -> Iterator[Loss]:
     unplaced = not is_known(request.host) and not any(map(is_known, segments))
     if unplaced and request.method != "DELETE":
         return
-    for pack in rules.http:
+    for pack in rules.http_by_method.get(request.method, ()) if is_known(request.method) else rules.http:
         for rule in pack:
-            if request.method not in rule.methods and is_known(request.method):
-                continue
             if rule.keywords and not unplaced and rule.keywords.isdisjoint(segments):
                 continue
             names = {} if unplaced else _addressed(rule, request, segments)

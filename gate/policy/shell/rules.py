@@ -3,6 +3,7 @@
 import fnmatch
 import re
 from collections.abc import Iterable, Mapping
+from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -78,13 +79,18 @@ class Program:
     unless: Flag
     rules: list[CommandRule]
     keywords: frozenset[str]
+    by_keyword: Mapping[str, list[CommandRule]]
     without_keywords: list[CommandRule]
 
     def rules_for(self, arguments: list[str]) -> list[CommandRule]:
         """Leaves out most of those that cannot match, before any option is read."""
         if not (present := self.keywords.intersection(arguments)):
             return self.without_keywords
-        return [rule for rule in self.rules if not rule.keywords or not present.isdisjoint(rule.keywords)]
+        return self.by_keyword[next(iter(present))] if len(present) == 1 else _possible(self.rules, present)
+
+
+def _possible(rules: list[CommandRule], keywords: AbstractSet[str]) -> list[CommandRule]:
+    return [rule for rule in rules if not rule.keywords or not keywords.isdisjoint(rule.keywords)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,8 +122,7 @@ class Rules:
     programs: Mapping[str, list[Program]]
     http: list[list[HttpRule]]
     """By pack."""
-    methods: frozenset[str]
-    """Those that any HTTP rule names."""
+    http_by_method: Mapping[str, list[list[HttpRule]]]
     disposable: Names
     scratch: tuple[str, ...]
 
@@ -133,8 +138,10 @@ def compile_packs(packs_data: Mapping[str, Data]) -> Rules:
         http.append([_http_rule(pack, rule) for rule in data["rules"] if "http" in rule])
     disposable = [glob for data in packs_data.values() for glob in _listed(data, "disposable")]
     scratch = tuple(folder.rstrip("/") + "/" for data in packs_data.values() for folder in _listed(data, "scratch"))
-    methods = frozenset(method for rules in http for rule in rules for method in rule.methods)
-    return Rules(programs, [rules for rules in http if rules], methods, _sorted(disposable), scratch)
+    http = list(filter(None, http))
+    methods = {method for rules in http for rule in rules for method in rule.methods}
+    by_method = {method: [[rule for rule in rules if method in rule.methods] for rules in http] for method in methods}
+    return Rules(programs, http, by_method, _sorted(disposable), scratch)
 
 
 def _listed(data: Data, key: str) -> list[str]:
@@ -211,13 +218,15 @@ def _programs(pack: str, data: Data, packs: Mapping[str, Data]) -> dict[str, Pro
         how, described = _syntax(name, packs, Syntax()), _described(name, packs)
         # One pack's `unless` must not silence another's rules.
         unless = _listed(data.get("programs", {}).get(name, {}), "unless")
-        rules = [_command_rule(pack, rule, words, described, how) for rule, words in written]
+        rules = [_command_rule(pack, rule, name, words, described, how) for rule, words in written]
+        keywords = frozenset(keyword for rule in rules for keyword in rule.keywords)
         programs[name] = Program(
             syntax=how,
             unless=_flag(["-help" if how.single_dash else "--help", *unless]),
             rules=rules,
-            keywords=frozenset(keyword for rule in rules for keyword in rule.keywords),
-            without_keywords=[rule for rule in rules if not rule.keywords],
+            keywords=keywords,
+            by_keyword={keyword: _possible(rules, {keyword}) for keyword in keywords},
+            without_keywords=_possible(rules, set()),
         )
     return programs
 
@@ -233,7 +242,7 @@ def _subcommand(word: str) -> str:
     return "(?:" + re.escape(word).replace(r"\|", "|").replace(r"\*", f"[^{SEPARATOR}]*") + f"){SEPARATOR}"
 
 
-def _command_rule(pack: str, rule: Data, words: list[str], program: Data, how: Syntax) -> CommandRule:
+def _command_rule(pack: str, rule: Data, name: str, words: list[str], program: Data, how: Syntax) -> CommandRule:
     abbreviates = program.get("abbreviates", False)
     case = re.IGNORECASE if program.get("ignore_case") else re.NOFLAG
     narrows = any(key in rule for key in ("operands", "except", "paths", "target")) and "reads" not in rule
@@ -242,6 +251,9 @@ def _command_rule(pack: str, rule: Data, words: list[str], program: Data, how: S
     unless = _flag(_listed(rule, "unless"), abbreviates=abbreviates)
     taking += [name for flag in (*flags, unless) for name, _ in flag.valued if name[-1] == "="]
     fixed = [word for word in words if "*" not in word]
+    if name == ">" and flags and not flags[0].valued:
+        # The engine itself spells a redirection's flags.
+        fixed = ["|".join(flags[0].names)]
     return CommandRule(
         outcome=_outcome(pack, rule),
         subcommand=re.compile("".join(map(_subcommand, words)), case) if words else None,

@@ -1,7 +1,7 @@
 """Which files can be removed without loss: build output, scratch files, and what the command itself made."""
 
+import re
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 from itertools import pairwise
 
 from gate.policy.paths import is_inside
@@ -11,6 +11,7 @@ from gate.policy.shell.options import Arguments, read_arguments, syntax
 from gate.policy.shell.rules import Rules
 
 _MOST_MOVED = 64
+_WILD = re.compile(r"[*?[]")
 _COPYING = syntax("-t --target-directory -S --suffix")
 # Options that name a file which the program writes whole.
 _OUTPUTS = {
@@ -18,7 +19,8 @@ _OUTPUTS = {
     "curl": ("-o", "--output"),
     "wget": ("-O", "--output-document"),
 }
-PLACING = frozenset({"mv", "ln", "cp", "tar", *_OUTPUTS})
+_MOVES = frozenset({"mv", "ln"})
+PLACING = frozenset({*_MOVES, "cp", "tar", *_OUTPUTS})
 
 
 class Spared:
@@ -28,11 +30,13 @@ class Spared:
         """Where something of worth has been moved or linked to."""
         self.linked: tuple[str, ...] = ()
         self.placing: list[Command] = []
+        self.has_moves = False
 
     def follow(self, command: Command) -> None:
         """Takes each command that may put a file somewhere, in order. They are read only if something is removed."""
-        if not command.remote:
+        if command.program in _MOVES or not command.remote:
             self.placing.append(command)
+            self.has_moves |= command.program in _MOVES
 
     def others(self, paths: Sequence[str], command: Command, read: Arguments) -> list[str]:
         """The paths whose removal is a loss, as a summary should name them."""
@@ -40,9 +44,10 @@ class Spared:
         if command.program == "git":
             for step in read.values("-C"):
                 folder = located(step, folder)
-        self._catch_up()
         # Writing to a folder fails, so a recursive removal may reach more than the command wrote.
         only_files = not (command.program == ">" or command.remote or read.has("-r", "-R", "--recursive"))
+        if only_files or self.has_moves:
+            self._catch_up()
         kept = []
         for path in filter(None, paths):
             place = located(path, folder)
@@ -52,21 +57,21 @@ class Spared:
 
     def _catch_up(self) -> None:
         for command in self.placing:
-            if command.program not in ("mv", "ln"):
+            if command.program not in _MOVES:
                 self.made.update(located(name, command.folder) for name in _made_by(command) if name)
                 continue
             read = read_arguments(command.arguments, _COPYING)
             *sources, target = [*read.operands, *read.values("-t", "--target-directory")] or [""]
             place = located(target, command.folder)
             for source in [located(each, command.folder) for each in sources]:
-                if not self._is_spared(source, only_files=True):
+                if not self._is_spared(source, only_files=not command.remote, remote=command.remote):
                     # The target may be a folder.
                     self.moved += [place, located(source.rpartition("/")[2], place)]
                     if command.program == "ln" and place != command.folder and len(self.moved) <= _MOST_MOVED:
                         self.linked += (place + "/",)
         self.placing.clear()
 
-    def _is_spared(self, path: str, *, only_files: bool, remote: bool = False) -> bool:
+    def _is_spared(self, path: str, *, only_files: bool, remote: bool) -> bool:
         if self.moved and self._reaches_what_was_moved(path):
             return False
         return (only_files and path in self.made) or self._is_scratch(path) or (not remote and self._is_built(path))
@@ -74,8 +79,8 @@ class Spared:
     def _reaches_what_was_moved(self, path: str) -> bool:
         if len(self.moved) > _MOST_MOVED:
             return True
-        below = path[:500] + "/*"
-        return any(fnmatchcase(place + "/", below) for place in self.moved) or path.startswith(self.linked)
+        start = _fixed_start(path)
+        return any((place + "/").startswith(start) for place in self.moved) or path.startswith(self.linked)
 
     def _is_scratch(self, path: str) -> bool:
         text = shown(path)
@@ -85,7 +90,7 @@ class Spared:
                 # A project may itself lie in a scratch folder.
                 if not self.project.startswith(folder):
                     return True
-                return not (is_inside(path, self.project) or fnmatchcase(self.project + "/", path[:500] + "/*"))
+                return not (is_inside(path, self.project) or (self.project + "/").startswith(_fixed_start(path)))
         return False
 
     def _is_built(self, path: str) -> bool:
@@ -96,7 +101,15 @@ class Spared:
         segments = path.split("/")
         if path.startswith(("/", "~", "\0", "../")) or ":" in segments[0]:
             return False
-        return any(map(self.rules.disposable.match, [*segments, *map("/".join, pairwise(segments)), path]))
+        disposable = self.rules.disposable
+        if len(segments) > 2 and not disposable.whole.isdisjoint(map("/".join, pairwise(segments))):
+            return True
+        return any(map(disposable.match, [*segments, path]))
+
+
+def _fixed_start(path: str) -> str:
+    """What everything starts with that the path, which may be a glob, names or holds."""
+    return path[: found.start()] if (found := _WILD.search(path)) else path + "/"
 
 
 def _made_by(command: Command) -> list[str]:

@@ -4,7 +4,7 @@ import re
 
 from gate.policy.shell.commands import Command, Walk
 from gate.policy.shell.expanding import Scope
-from gate.policy.shell.marks import MOST_CHARACTERS, UNKNOWN, Unreadable, is_known, located, too_deep, unknown
+from gate.policy.shell.marks import MOST_CHARACTERS, UNKNOWN, Unreadable, located, too_deep, unknown
 from gate.policy.shell.parsing import parse
 from gate.policy.shell.running import Runner
 from gate.policy.shell.syntax import (
@@ -24,6 +24,7 @@ from gate.policy.shell.syntax import (
 )
 
 _MOST_PASSES = 32
+_STANDS_FOR_MANY = re.compile(r"[\0*?[{]")
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
@@ -124,7 +125,7 @@ class _Walker(Runner):
 
     def _compound(self, compound: Compound, scope: Scope, stdin: str | None) -> str:
         if isinstance(compound, Branches):
-            return "".join([self._perhaps(branch, scope, stdin) for branch in compound.branches])
+            return self._branches(compound.branches, scope, stdin)
         if isinstance(compound, For):
             name = self.text(compound.name, scope)
             values = [unknown(name) if value == UNKNOWN else value for value in self.fields(compound.values, scope)]
@@ -137,6 +138,21 @@ class _Walker(Runner):
         self.walk.commands.append(Command("{", [], redirections, stdin, scope.folder, scope.remote, {}, {}))
         return self.write(outputs, self._visit(compound.body, scope, stdin), scope)
 
+    def _branches(self, branches: list[Script], scope: Scope, stdin: str | None) -> str:
+        """A variable that is first set in one branch is not set in the others."""
+        if len(branches) == 1:
+            return self._perhaps(branches[0], scope, stdin)
+        names, output = set(scope.variables), ""
+        first_set: dict[str, list[str]] = {}
+        for branch in branches:
+            output += self._perhaps(branch, scope, stdin)
+            for name in scope.variables.keys() - names:
+                values = scope.variables.pop(name)
+                first_set[name] = values if first_set.get(name, values) == values else [unknown(name)]
+        for name, values in first_set.items():
+            scope.set(name, values)
+        return output
+
     def _loop(self, loop: For | While, values: list[str], otherwise: str, scope: Scope, stdin: str | None) -> str:
         """A short loop is followed once for each value, and any other with an unknown value."""
         before, passes = scope.copy(), self.passes
@@ -147,7 +163,7 @@ class _Walker(Runner):
         for value in values:
             output += self._pass(loop, value, scope, stdin)
         is_changed = scope.doubt_changes_since(before)
-        if is_changed and not (is_counted and is_known(values[-1])):
+        if is_changed and (not is_counted or any(map(_STANDS_FOR_MANY.search, values))):
             # A later pass starts from what this one left.
             self._pass(loop, values[-1], scope, stdin)
             scope.doubt_changes_since(before)
