@@ -13,6 +13,8 @@ FILE_TEXT = "\0.\0"
 """What some file holds."""
 UNCOMMITTED = "\0.diff\0"
 """The changes in the working tree, as a patch."""
+TEARDOWN = "\0.destroy\0"
+"""A saved Terraform plan that destroys what it covers."""
 
 MOST_CHARACTERS = 256_000
 MOST_DEPTH = 32

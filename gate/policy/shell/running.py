@@ -9,7 +9,18 @@ from types import MappingProxyType
 
 from gate.policy.shell.commands import Command, Redirection, Walk
 from gate.policy.shell.expanding import Expander, Scope, assignment_in, segments_of
-from gate.policy.shell.marks import FILE_TEXT, MARK, MOST_DEPTH, UNKNOWN, Unreadable, located, shown, too_deep, unknown
+from gate.policy.shell.marks import (
+    FILE_TEXT,
+    MARK,
+    MOST_DEPTH,
+    TEARDOWN,
+    UNKNOWN,
+    Unreadable,
+    located,
+    shown,
+    too_deep,
+    unknown,
+)
 from gate.policy.shell.options import read_arguments, syntax
 from gate.policy.shell.parsing import parse
 from gate.policy.shell.printing import PRINTERS, printed_by
@@ -19,12 +30,14 @@ from gate.policy.shell.wrappers import WRAPPERS
 
 _COMMAND_COST = 60
 _DECLARES = frozenset({"export", "local", "declare", "typeset", "readonly"})
-_BUILTINS = frozenset(
+# Builtins, and programs whose effect on a later command is followed.
+_FOLLOWED = frozenset(
     {"eval", "source", ".", "command", "builtin", "trap", "alias", "tee", "sed", "cd", "pushd", "popd"}
-    | {"read", "mapfile", "readarray", "unset", "getopts", "printf", "set", "shift"}
+    | {"read", "mapfile", "readarray", "unset", "getopts", "printf", "set", "shift", "terraform", "tofu"}
 )
 _NOTHING: Mapping[str, str] = MappingProxyType({})
 _STDIN = frozenset({"-", "/dev/stdin", "/dev/fd/0"})
+_PLAN = syntax("-out -var -var-file -target", single_dash=True)
 _READ = syntax("-d -n -N -p -t -u -i")
 # Variables that by custom hold the program of that name.
 _NAMES_A_PROGRAM = re.compile(
@@ -44,7 +57,7 @@ def _program_named(word: str) -> tuple[str, bool]:
         return custom[1].replace("shell", "sh") if custom else name, True
     # macOS and Windows find RM as rm, and npx takes name@version.
     program = (name.partition("@")[0] or name).lower().removesuffix(".exe")
-    return program, program in WRAPPERS or program in _BUILTINS or "/" in word or "\0" in word
+    return program, program in WRAPPERS or program in _FOLLOWED or "/" in word or "\0" in word
 
 
 class Runner(Expander):
@@ -201,11 +214,11 @@ class Runner(Expander):
                 outputs.append(self._inner(wrapped, scope, stdin))
             if outputs and program != "find":
                 return "".join(outputs)
-        elif program in _BUILTINS and (output_of_code := self._builtin(command, scope)) is not None:
+        elif program in _FOLLOWED and (output_of_code := self._effect(command, scope)) is not None:
             return output_of_code
         return printed_by(command)
 
-    def _builtin(self, command: Command, scope: Scope) -> str | None:
+    def _effect(self, command: Command, scope: Scope) -> str | None:
         arguments, stdin = command.arguments, command.stdin
         match command.program:
             case "eval":
@@ -226,6 +239,10 @@ class Runner(Expander):
                 self.write([Redirection(operator, word) for word in arguments if word[:1] != "-"], stdin or "", scope)
             case "sed" if suffixes := [word[2:] for word in arguments if word.startswith("-i.")]:
                 self.walk.made.update(located(word + suffixes[0], scope.folder) for word in arguments)
+            case "terraform" | "tofu":
+                read = read_arguments(arguments, _PLAN)
+                if read.has("-destroy") and read.operands[:1] == ["plan"]:
+                    self.write([Redirection(">", path) for path in read.values("-out")], TEARDOWN, scope)
             case _:
                 _change(command, scope)
         return None
