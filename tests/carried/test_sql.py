@@ -2,8 +2,9 @@ import logging
 
 import pytest
 
-from gate.policy.carried.sql import MOST_CHARACTERS, UNREADABLE, sql_losses
+from gate.policy.carried.sql import GAP, MOST_CHARACTERS, UNREADABLE, sql_losses
 from registry.validators import SQL_DIALECTS
+from tests.carried.sql_tables import cases, verdict_of
 
 DESTROYS = r"""
 DROP TABLE IF EXISTS a.b, c CASCADE
@@ -162,7 +163,6 @@ DO $$ DECLARE n int; m int; BEGIN n := 1; RAISE NOTICE 'DROP TABLE t'; DELETE FR
 UNCLEAR = [
     "SELEKT 1",
     "SELECT (1",
-    "COPY (DELETE FROM t RETURNING *)",
     "SELECT * FROM",
     "SELECT 'never closed",
     "DELETE FROM t WHERE",
@@ -171,6 +171,8 @@ UNCLEAR = [
     "DO $$ import os $$ LANGUAGE plpython3u",
     "PREPARE p FROM @text",
     "DELETE FROM t WHERE " + "(" * 2000 + "a" + ")" * 2000,
+    "SELECT " + "struct(" * 30 + "1 1" + ")" * 30,
+    "ALTER TABLE " + "IF " * 200,
     "SELECT 1;" * (MOST_CHARACTERS // 9 + 1),
 ]
 
@@ -201,8 +203,76 @@ def test_every_destructive_statement_is_listed_with_what_it_loses():
     ]
 
 
-def test_an_alter_that_names_no_table_destroys_nothing():
-    assert sql_losses("ALTER TABLE " + "IF " * 200) == []
+@pytest.mark.parametrize("name", ["runnable", "valid", "malformed"])
+def test_each_case_gets_its_verdict_with_its_dialect_and_without(name):
+    wrong = [
+        (sql, dialect)
+        for sql, own, verdict in cases(name)
+        for dialect in ([None, "postgres", "mysql", "sqlite"] if own == "any" else [None, own])
+        if verdict_of(sql, dialect) != verdict
+    ]
+
+    assert wrong == []
+
+
+@pytest.mark.parametrize(
+    ("sql", "summary"),
+    [
+        ("DROP TABLE a, b CASCADE", "Drops the tables a and b and all their rows, with whatever depends on them"),
+        ("DROP TABLE `a`", "Drops the table `a` and all its rows"),
+        ("TRUNCATE TABLE [dbo].[a b]", "Deletes every row of the table [dbo].[a b]"),
+        ("DROP MATERIALIZED VIEW IF EXISTS v", "Drops the materialized view v"),
+        ("DROP TABLE #scratch, b", "Drops the table b and all its rows"),
+        (f"DROP TABLE {GAP}TABLE", "Drops the table $TABLE and all its rows"),
+        ("ALTER TABLE t DROP COLUMN a, b", "Drops the columns a and b of the table t, and their values"),
+        ("ALTER TABLE t ALTER a TYPE int USING NULL", "Overwrites a in every row of the table t"),
+        ("UPDATE t SET (a, b) = (1, 2)", "Overwrites a and b in every row of the table t"),
+        ("UPDATE x SET a = 1 FROM t x LEFT JOIN u ON u.id = x.id", "Overwrites a in every row of the table t"),
+        ("DELETE o.* FROM users u, orders o WHERE u.id = 1", "Deletes every row of the table orders"),
+        ("DELETE FROM t LIMIT 5000", "Deletes any 5,000 rows of the table t"),
+        ("DELETE FROM t LIMIT -1", "Deletes every row of the table t"),
+        ("DELETE FROM t WHERE id = 1; DELETE FROM t WHERE 1 = 1", "Deletes every row of the table t"),
+        ("DELETE FROM t WHERE id > 9; DELETE FROM t WHERE id > 0", "Deletes every row of the table t"),
+        ("CREATE EVENT e ON SCHEDULE EVERY 1 DAY DO DELETE FROM t", "Deletes every row of the table t"),
+        (
+            "DO $$ BEGIN IF a THEN ALTER TABLE t DROP b; END IF; END $$",
+            "Drops the column b of the table t, and its values",
+        ),
+        (
+            "SELECT * FORM t",
+            "Runs SQL that cannot be checked and may destroy data: it does not parse (SELECT * FORM t)",
+        ),
+    ],
+)
+def test_the_summary_names_what_is_lost_and_nothing_else(sql, summary):
+    assert [loss.summary for loss in sql_losses(sql)] == [summary]
+
+
+@pytest.mark.parametrize(
+    ("sql", "quiet_in", "asks_in"),
+    [
+        ("SELECT a, FROM t", "duckdb", "postgres"),
+        ("SELECT 1 SELECT 2", "tsql", "postgres"),
+        ("DELETE FROM t WHERE a = 1 || 1 = 1", "sqlite", "mysql"),
+        ("CREATE PROCEDURE p AS SET NOCOUNT ON; DELETE FROM t;", "tsql", "postgres"),
+        ("UPDATE t SET a = 1 FROM t x JOIN u ON u.id = x.id", "tsql", "postgres"),
+    ],
+)
+def test_a_dialect_settles_what_a_statement_means(sql, quiet_in, asks_in):
+    assert not sql_losses(sql, quiet_in)
+    assert sql_losses(sql, asks_in)
+
+
+def test_a_procedure_ends_with_its_batch():
+    assert sql_losses("CREATE PROCEDURE p AS SELECT 1;\nGO 2\nDROP TABLE t", "tsql")
+
+
+@pytest.mark.parametrize("row", ["(2, 'b' c d)", "(2,, 'b')", "(2, 'b') (3, 'c')", "(2, 'b'"])
+def test_one_broken_row_among_many_asks(row):
+    rows = ["(1, 'a')"] * 200
+
+    assert not sql_losses(f"INSERT INTO t VALUES {', '.join(rows * 2)}")
+    assert verdict_of(f"INSERT INTO t VALUES {', '.join([*rows, row, *rows])}", None) == "unreadable"
 
 
 def test_a_dialect_settles_how_quotes_are_read():
@@ -217,6 +287,9 @@ def test_every_dialect_that_a_policy_may_name_is_read(dialect):
     losses = sql_losses("SELECT 1; DELETE FROM a WHERE b = 1; DELETE FROM c; DROP TABLE d", dialect)
 
     assert [loss.rule for loss in losses] == ["sql/delete", "sql/drop"]
+    assert verdict_of("SELECT a, count(*) FROM b.c GROUP BY a; INSERT INTO d VALUES (1)", dialect) == "none"
+    assert verdict_of("SELECT * FORM t", dialect) == "unreadable"
+    assert [loss.rule for loss in sql_losses("DROP TABLE a.b; MSCK REPAIR TABLE a.c", dialect)] == ["sql/drop"]
 
 
 def test_the_text_reaches_no_log(caplog):

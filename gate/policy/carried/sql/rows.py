@@ -1,173 +1,149 @@
 """Whether a DELETE, UPDATE or MERGE reaches every row."""
 
-import operator
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Iterator
 
 from sqlglot import exp
 
+from gate.policy.carried.sql.conditions import constant, is_twin, spares_no_row
+from gate.policy.carried.sql.sources import Scope, alias_of, joined
+from gate.policy.carried.sql.tokens import HOLE
+from gate.policy.carried.sql.trees import Parsed
 from gate.policy.model import Severity
-from gate.policy.text import excerpt
+from gate.policy.text import excerpt, listing
 from gate.policy.verdict import Loss
 
 _MOST_LIMITED_ROWS = 1000
-_COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
-    exp.EQ: operator.eq,
-    exp.NullSafeEQ: operator.eq,
-    exp.NEQ: operator.ne,
-    exp.NullSafeNEQ: operator.ne,
-    exp.GT: operator.gt,
-    exp.GTE: operator.ge,
-    exp.LT: operator.lt,
-    exp.LTE: operator.le,
-}
-_OPPOSITES = {exp.EQ: exp.NEQ, exp.GT: exp.LTE, exp.LT: exp.GTE}
-_ROW_NUMBERS = frozenset({"id", "rowid", "ctid"})
+_MOST_TARGETS = 16
+
+Sources = list[tuple[exp.Expr, exp.Join | None]]
 
 
 def lost(summary: str, rule: str) -> Loss:
     return Loss(Severity.IRREVERSIBLE, summary, f"sql/{rule}")
 
 
-def row_losses(tree: exp.Expr) -> Iterator[Loss]:
-    for node in tree.find_all(exp.Delete, exp.Update, exp.Merge, bfs=False):
+def row_losses(parsed: Parsed, top: int | None = None) -> Iterator[Loss]:
+    """`top` is the number in SQL Server's `DELETE TOP (n)`."""
+    nodes = list(parsed.tree.find_all(exp.Delete, exp.Update, exp.Merge, exp.CTE, bfs=False))
+    queries = {alias_of(node): node.this for node in nodes if isinstance(node, exp.CTE) and not node.alias_column_names}
+    for node in nodes:
         if isinstance(node, exp.Merge):
-            yield from _merge_losses(node)
-        elif isinstance(node.parent, exp.When) or _is_bounded(node):
+            yield from _merge_losses(node, queries)
+        elif not isinstance(node, exp.CTE) and not isinstance(node.parent, exp.When):
+            yield from _write_losses(node, queries, parsed.grammar, top if node is parsed.tree else None)
+
+
+def _write_losses(write: exp.Expr, queries: dict[str, exp.Expr], grammar: str, top: int | None) -> Iterator[Loss]:
+    limit = write.args.get("limit")
+    most = constant(limit.expression) if limit and limit.expression else top
+    if isinstance(most, str) or most is None or most < 0:
+        rows = "every row"
+    elif most <= _MOST_LIMITED_ROWS:
+        return
+    else:
+        rows = f"any {most:,.0f} rows"
+    named, sources = _named(write), _sources(write)
+    for name, columns in named.items() if len(named) <= _MOST_TARGETS else [(None, [])]:
+        target = _resolved(name, sources, grammar) if name else None
+        if target and (_is_temporary(target) or not _reaches_every_row(write, target, sources, queries)):
             continue
-        elif isinstance(node, exp.Delete):
-            yield lost(f"Deletes every row of the table {_table(node)}", "delete")
+        if isinstance(write, exp.Delete):
+            yield lost(f"Deletes {rows} of {_table(target)}", "delete")
         else:
-            columns = ", ".join(each.this.name for each in node.expressions if isinstance(each, exp.EQ))
-            yield lost(
-                f"Overwrites {excerpt(columns, 80) or 'values'} in every row of the table {_table(node)}", "update"
-            )
+            yield lost(f"Overwrites {listing(columns) or 'values'} in {rows} of {_table(target)}", "update")
 
 
-def _merge_losses(merge: exp.Merge) -> Iterator[Loss]:
-    on = merge.args.get("on")
+def _named(write: exp.Expr) -> dict[exp.Expr | None, list[str]]:
+    """What the write calls each table that it changes, with the columns that it sets there."""
+    if isinstance(write, exp.Delete):
+        return {table: [] for table in write.args.get("tables") or [write.this or None]}
+    aliases = {alias_of(source): source for source, _ in joined(write.this) if alias_of(source)} if write.this else {}
+    named: dict[exp.Expr | None, list[str]] = {}
+    for assignment in write.expressions:
+        left = assignment.this if isinstance(assignment, exp.EQ) else assignment
+        for column in left.expressions if isinstance(left, exp.Tuple) else [left.find(exp.Column) or left]:
+            table = aliases.get(column.text("table").lower(), write.this)
+            named.setdefault(table, []).append(_shown(column.name))
+    return named or {write.this: []}
+
+
+def _sources(write: exp.Expr) -> Sources:
+    """Those of FROM and USING come first, since the table after UPDATE or DELETE may be only an alias of one."""
+    listed = [*(write.args.get("using") or ()), *([write.args["from_"].this] if write.args.get("from_") else ())]
+    return [each for source in [*listed, write.this] if isinstance(source, exp.Expr) for each in joined(source)]
+
+
+def _resolved(name: exp.Expr, sources: Sources, grammar: str) -> exp.Table | None:
+    if not isinstance(name, exp.Table):
+        return None
+    wanted = alias_of(name)
+    tables = [source for source, _ in sources if isinstance(source, exp.Table) and source is not name]
+    same = [table for table in tables if alias_of(table) == wanted]
+    if grammar == "tsql" and not same and not name.alias:
+        same = [table for table in tables if table.name.lower() == wanted]
+    return same[0] if len(same) == 1 else name
+
+
+def _reaches_every_row(write: exp.Expr, target: exp.Table, sources: Sources, queries: dict[str, exp.Expr]) -> bool:
+    others = {alias_of(source): source for source, _ in sources if alias_of(source) != alias_of(target)}
+    scope = Scope(target, others, queries)
+    _link_twins(write, scope)
+    is_past_target = False
+    for source, join in sources:
+        is_past_target |= source is target
+        if join and not _join_spares_no_row(join, source, scope, is_past_target):
+            return False
+    where = write.args.get("where")
+    return not where or spares_no_row(where.this, scope)
+
+
+def _link_twins(write: exp.Expr, scope: Scope) -> None:
+    for match in write.find_all(exp.EQ) if scope.others else ():
+        for own, other in ((match.this, match.expression), (match.expression, match.this)):
+            if is_twin(own, other, scope):
+                scope.linked.add(other.table.lower())
+
+
+def _join_spares_no_row(join: exp.Join, source: exp.Expr, scope: Scope, is_past_target: bool) -> bool:
+    on = join.args.get("on")
+    by_name = bool(join.args.get("using")) or join.method == "NATURAL"
+    spares_none = not (by_name and is_past_target) and (not on or spares_no_row(on, scope))
+    if isinstance(source, exp.Lateral):
+        spares_none = not scope.reads_row(source)
+    keeps_unmatched = join.side in ("FULL", "RIGHT" if source is scope.target else "LEFT")
+    if keeps_unmatched and not spares_none:
+        # No row is left out here, but a later condition on the other table can tell the rows apart.
+        scope.linked.update(scope.others if source is scope.target else [alias_of(source)])
+    return keeps_unmatched or spares_none
+
+
+def _merge_losses(merge: exp.Merge, queries: dict[str, exp.Expr]) -> Iterator[Loss]:
+    target, source, on = merge.find(exp.Table), merge.args.get("using"), merge.args.get("on")
+    target = merge.this if isinstance(merge.this, exp.Table) else target
+    if not target or _is_temporary(target):
+        return
+    scope = Scope(target, {alias_of(source): source} if source else {}, queries)
+    _link_twins(merge, scope)
+    matches_all = bool(on and spares_no_row(on, scope))
     for when in merge.find_all(exp.When):
         then, condition = when.args["then"], when.args.get("condition")
         deletes = then.name.upper() == "DELETE" or isinstance(then, exp.Delete)
-        if not (deletes or isinstance(then, exp.Update)) or (condition and not _truth(condition, merge)):
+        if not (deletes or isinstance(then, exp.Update)) or (condition and not spares_no_row(condition, scope)):
             continue
         doing = "Deletes" if deletes else "Overwrites"
         if when.args.get("source"):
-            yield lost(f"{doing} every row of the table {_table(merge)} that the source lacks", "merge")
-        elif on and _truth(on, merge):
-            yield lost(f"{doing} every row of the table {_table(merge)}", "merge")
+            yield lost(f"{doing} every row of {_table(target)} that the source lacks", "merge")
+        elif matches_all:
+            yield lost(f"{doing} every row of {_table(target)}", "merge")
 
 
-def _target(write: exp.Expr) -> exp.Table | None:
-    return write.this if isinstance(write.this, exp.Table) else write.find(exp.Table)
+def _is_temporary(table: exp.Table) -> bool:
+    return table.name.startswith((HOLE + "#", HOLE + "@")) or table.db.lower() == "pg_temp"
 
 
-def _table(write: exp.Expr) -> str:
-    table = _target(write)
-    return excerpt(".".join(part.name for part in table.parts), 80) if table else "that it names"
+def _table(table: exp.Table | None) -> str:
+    return "the table " + _shown(".".join(part.name for part in table.parts)) if table else "the tables that it names"
 
 
-def _is_bounded(write: exp.Expr) -> bool:
-    limit, where = write.args.get("limit"), write.args.get("where")
-    if limit and isinstance(rows := _constant(limit.expression), float) and rows <= _MOST_LIMITED_ROWS:
-        return True
-    conditions = [where.this] if where else []
-    if isinstance(write.this, exp.Table):
-        conditions += [
-            join.args["on"] for join in write.this.args.get("joins") or () if join.args.get("on") and not join.side
-        ]
-    return not all(_truth(condition, write) for condition in conditions)
-
-
-def _truth(condition: exp.Expr, write: exp.Expr) -> bool | None:
-    """True if it holds for every row (nulls aside), False if for none, None if that depends on the row."""
-    condition = condition.unnest() if isinstance(condition, exp.Paren) else condition
-    if isinstance(condition, exp.And | exp.Or):
-        parts, decisive = list(condition.flatten()), isinstance(condition, exp.Or)
-        truths = {_truth(part, write) for part in parts}
-        if decisive in truths or _has_opposites(parts):
-            return decisive
-        return None if None in truths else not decisive
-    if isinstance(condition, exp.Not):
-        truth = _truth(condition.this, write)
-        return None if truth is None else not truth
-    if condition.args.get("negate"):
-        truth = _predicate(condition, write)
-        return None if truth is None else not truth
-    return _predicate(condition, write)
-
-
-def _predicate(condition: exp.Expr, write: exp.Expr) -> bool | None:
-    if compare := _COMPARISONS.get(type(condition)):
-        return _comparison(compare, condition.this.unnest(), condition.expression.unnest())
-    if isinstance(condition, exp.Is) and isinstance(condition.expression, exp.Null):
-        if isinstance(condition.this, exp.Null):
-            return True
-        return False if _is_row_number(condition.this) or _is_fixed(condition.this) else None
-    if isinstance(condition, exp.Like | exp.ILike) and set(condition.expression.name) == {"%"}:
-        return True
-    if isinstance(condition, exp.In) and (query := condition.args.get("query")):
-        return _selects_itself(condition.this, query.unnest(), write) or None
-    if isinstance(condition, exp.Null) or _constant(condition) == 0:
-        return False
-    # A condition that looks at no row holds for all or for none.
-    return _is_fixed(condition) or None
-
-
-def _comparison(compare: Callable[[Any, Any], bool], left: exp.Expr, right: exp.Expr) -> bool | None:
-    first, second = _constant(left), _constant(right)
-    if first is not None and type(first) is type(second):
-        return compare(first, second)
-    if left == right and not left.find(exp.Placeholder):
-        return compare(0, 0)
-    # `id > 0` is the usual way round a client's safe mode.
-    if _is_row_number(left) and isinstance(second, float) and second <= 0 and compare(1, second):
-        return True
-    return (_is_fixed(left) and _is_fixed(right)) or None
-
-
-def _constant(node: exp.Expr | None) -> float | str | None:
-    if isinstance(node, exp.Boolean):
-        return float(node.this)
-    if isinstance(node, exp.Neg) and isinstance(number := _constant(node.this), float):
-        return -number
-    if not isinstance(node, exp.Literal):
-        return None
-    try:
-        return float(node.name)
-    except ValueError:
-        return node.name
-
-
-def _is_fixed(node: exp.Expr) -> bool:
-    return not node.find(exp.Column, exp.Placeholder, exp.Parameter)
-
-
-def _is_row_number(node: exp.Expr) -> bool:
-    return isinstance(node, exp.Column) and node.name.lower() in _ROW_NUMBERS
-
-
-def _has_opposites(parts: list[exp.Expr]) -> bool:
-    present = set(parts)
-    for part in parts:
-        if isinstance(part, exp.Not) and part.this.unnest() in present:
-            return True
-        if part.args.get("negate") and type(part)(this=part.this.copy(), expression=part.expression.copy()) in present:
-            return True
-        opposite = _OPPOSITES.get(type(part))  # type: ignore[arg-type]
-        if opposite and opposite(this=part.this.copy(), expression=part.expression.copy()) in present:
-            return True
-    return False
-
-
-def _selects_itself(column: exp.Expr, query: exp.Expr, write: exp.Expr) -> bool:
-    """As in `DELETE FROM t WHERE id IN (SELECT id FROM t)`."""
-    source, target, where = query.find(exp.Table), _target(write), query.args.get("where")
-    if not (isinstance(query, exp.Select) and source and target) or source.name.lower() != target.name.lower():
-        return False
-    if any(query.args.get(key) for key in ("limit", "offset", "joins", "having", "qualify")) or query.find(
-        exp.Subquery
-    ):
-        return False
-    is_same = [type(each) is exp.Column and each.name.lower() == column.name.lower() for each in query.expressions]
-    return is_same == [True] and (not where or bool(_truth(where.this, write)))
+def _shown(name: str) -> str:
+    return excerpt(name.replace(HOLE, ""), 80)

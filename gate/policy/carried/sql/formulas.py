@@ -1,0 +1,102 @@
+"""Whether tests joined by AND and OR hold for all values. It tries the values at which some test's answer changes."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+Value = float | str
+
+_MOST_BOUNDS = 64
+_MOST_TRIES = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Test:
+    """What a condition asks of one value."""
+
+    subject: object
+    bounds: tuple[Value, ...]
+    """The only values at which the answer can change."""
+    passes: Callable[[Any], bool]
+    is_possible: Callable[[Any], bool] = lambda _: True
+
+    @property
+    def key(self) -> object:
+        return self.subject, type(self.bounds[0])
+
+
+@dataclass(frozen=True, slots=True)
+class _Joint:
+    join: Callable[[Iterable[bool]], bool]
+    parts: list["Formula"]
+
+
+Formula = bool | Test | _Joint
+
+
+def joined_by(join: Callable[[Iterable[bool]], bool], parts: list[Formula]) -> Formula:
+    """`join` is `all` or `any`."""
+    nested = (part.parts if isinstance(part, _Joint) and part.join is join else [part] for part in parts)
+    return _Joint(join, [each for group in nested for each in group])
+
+
+def always_holds(formula: Formula) -> bool:
+    if isinstance(formula, bool):
+        return formula
+    if isinstance(formula, _Joint) and formula.join is all:
+        return all(map(always_holds, formula.parts))
+    choices = formula.parts if isinstance(formula, _Joint) else [formula]
+    if any(always_holds(choice) for choice in choices if not isinstance(choice, Test)):
+        return True
+    sufficient = _by_key(choice for choice in choices if isinstance(choice, Test))
+    candidates = {key: _telling_values(tests, sufficient[key]) for key, tests in _by_key(_tests_in(formula)).items()}
+    for tried, values in enumerate(product(*candidates.values())):
+        if tried > _MOST_TRIES or not _holds(formula, dict(zip(candidates, values, strict=True))):
+            return False
+    return True
+
+
+def _by_key(tests: Iterable[Test]) -> dict[object, list[Test]]:
+    grouped = defaultdict(list)
+    for test in tests:
+        grouped[test.key].append(test)
+    return grouped
+
+
+def _tests_in(formula: Formula) -> Iterator[Test]:
+    if isinstance(formula, Test):
+        yield formula
+    elif isinstance(formula, _Joint):
+        for part in formula.parts:
+            yield from _tests_in(part)
+
+
+def _telling_values(tests: list[Test], sufficient: list[Test]) -> list[Value]:
+    """One value for each set of answers, leaving out those at which a test that is enough by itself passes."""
+    bounds: list[Any] = sorted({bound for test in tests for bound in test.bounds})
+    values = (
+        value
+        for bound in (bounds if len(bounds) <= _MOST_BOUNDS else bounds[:: len(bounds) - 1])
+        for value in _around(bound)
+    )
+    open_values = (
+        value
+        for value in dict.fromkeys(values)
+        if all(test.is_possible(value) for test in tests) and not any(test.passes(value) for test in sufficient)
+    )
+    return list({tuple([test.passes(value) for test in tests]): value for value in open_values}.values())
+
+
+def _around(bound: Value) -> tuple[Value, ...]:
+    if isinstance(bound, str):
+        return "", "\0", bound, bound + "\0"
+    return 0.0, 1.0, bound - 1, bound, bound + 1, math.nextafter(bound, -math.inf), math.nextafter(bound, math.inf)
+
+
+def _holds(formula: Formula, values: dict[object, Value]) -> bool:
+    if isinstance(formula, _Joint):
+        return formula.join(_holds(part, values) for part in formula.parts)
+    return formula if isinstance(formula, bool) else formula.passes(values[formula.key])
