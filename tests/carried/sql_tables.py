@@ -1,7 +1,7 @@
 """Reads the tables in sql_cases/.
 
 A line such as `[none mysql]` gives the verdict and the dialect of the cases below it. `any` is plain SQL. A line that
-starts with `┆` continues a case.
+starts with `┆` continues a case. Those in runnable.txt fit the tables of test_sql_databases.py.
 """
 
 import re

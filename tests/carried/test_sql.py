@@ -203,7 +203,7 @@ def test_every_destructive_statement_is_listed_with_what_it_loses():
     ]
 
 
-@pytest.mark.parametrize("name", ["runnable", "valid", "malformed"])
+@pytest.mark.parametrize("name", ["runnable", "everyday", "valid", "malformed"])
 def test_each_case_gets_its_verdict_with_its_dialect_and_without(name):
     wrong = [
         (sql, dialect)

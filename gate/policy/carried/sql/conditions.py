@@ -2,6 +2,7 @@
 
 import math
 import operator
+import re
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 from sqlglot import exp
 
 from gate.policy.carried.sql.formulas import Formula, Test, Value, always_holds, joined_by
-from gate.policy.carried.sql.sources import Scope, is_hole
+from gate.policy.carried.sql.sources import Scope, alias_of, is_hole, sources_of
 
 _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
     exp.EQ: operator.eq,
@@ -36,6 +37,8 @@ _NEVER_NEGATIVE = frozenset({"abs", "length", "len", "char_length"})
 # `id > 0` and `id <> ''` are the usual ways round a client's safe mode, so keys are taken to be ordinary ones.
 _KEYS = frozenset({"id", "rowid", "_rowid_", "ctid", "uuid", "pk"})
 _HIGHEST_KEY = 99_999_998
+_DATE = re.compile(r"\d{4}-\d\d-\d\d|-?infinity$")
+_MADE_AT = frozenset({"created_at", "createdat", "inserted_at"})
 _NO_KEYS = frozenset({"", "00000000-0000-0000-0000-000000000000"})
 
 
@@ -69,7 +72,9 @@ def _settled(condition: exp.Expr, scope: Scope) -> bool | None:
         is_itself = _are_same(condition.this, condition.expression, scope)
         return True if is_itself or (pattern is not None and matches_anything(pattern)) else None
     if isinstance(condition, exp.In) and (query := condition.args.get("query")):
-        return _lists_every_value(condition.this, query, scope) or None
+        return _is_listed(condition.this, query.unnest(), scope)
+    if isinstance(condition, exp.Exists):
+        return _finds_itself(condition.this, scope) or None
     if isinstance(condition, exp.In) and any(_are_same(condition.this, each, scope) for each in condition.expressions):
         return True
     if isinstance(condition, exp.In | exp.Between):
@@ -91,11 +96,48 @@ def _compared(condition: exp.Expr, compare: Callable[[Any, Any], bool], scope: S
     if _are_same(left, right, scope):
         return compare(0, 0)
     if isinstance(condition, exp.EQ) and isinstance(right, exp.Any):
-        return _lists_every_value(left, right.this, scope) or None
+        return _is_listed(left, right.find(exp.Select) or right, scope) if _is_one_query(right.this) else None
     if isinstance(condition, exp.EQ):
         return is_twin(left, right, scope) or is_twin(right, left, scope) or None
+    if scope.is_own(left) and left.name.lower() in _MADE_AT and _is_now(right):
+        return compare(0, 1)
     extreme = {exp.LTE: exp.Max, exp.GTE: exp.Min}.get(type(condition))  # type: ignore[arg-type]
     return (extreme and _lists_every_value(left, right, scope, through=extreme.__name__.lower())) or None
+
+
+def _is_now(node: exp.Expr) -> bool:
+    return isinstance(node, exp.CurrentTimestamp) or (isinstance(node, exp.Anonymous) and node.name.lower() == "now")
+
+
+def _is_one_query(node: exp.Expr) -> bool:
+    """As in `ANY (SELECT …)` and `ANY (ARRAY(SELECT …))`."""
+    node = node.unnest()
+    if isinstance(node, exp.Anonymous) and node.name.lower() == "array" and len(node.expressions) == 1:
+        node = node.expressions[0].unnest()
+    return isinstance(node, exp.Select)
+
+
+def _is_listed(value: exp.Expr, query: exp.Expr, scope: Scope) -> bool | None:
+    if not isinstance(query, exp.Select):
+        return None
+    where = query.args.get("where")
+    if where and _settled(where.this, scope) is False and not where.this.args.get("negate"):
+        return False
+    if not isinstance(value, exp.Tuple):
+        return _lists_every_value(value, query, scope) or None
+    names = [each.name.lower() for each in value.expressions if scope.is_own(each)]
+    listed = [each.name.lower() for each in query.expressions if isinstance(each, exp.Column)]
+    is_same = len(value.expressions) == len(names) > 0 and names == listed
+    return (is_same and _keeps_all(scope.rows_kept(query, names[0]), scope)) or None
+
+
+def _finds_itself(query: exp.Expr, scope: Scope) -> bool:
+    """As in `EXISTS (SELECT 1 FROM t b WHERE b.id = t.id)`."""
+    where, sources = query.args.get("where"), sources_of(query)
+    if not (where and isinstance(match := where.this, exp.EQ) and len(sources) == 1) or query.args.get("group"):
+        return False
+    inner = replace(scope, others={alias_of(sources[0]): sources[0]})
+    return is_twin(match.this, match.expression, inner) or is_twin(match.expression, match.this, inner)
 
 
 def is_twin(own: exp.Expr, other: exp.Expr, scope: Scope) -> bool:
@@ -162,6 +204,9 @@ def _of(subject: exp.Expr, nodes: list[exp.Expr], passes: Callable[[Any], bool],
     test = Test(_subject(subject, scope), bounds, passes)
     if all(isinstance(node, exp.Boolean) for node in nodes):
         return replace(test, is_possible=lambda value: value in (0, 1))
+    if all(isinstance(bound, str) and _DATE.match(bound) for bound in bounds):
+        earliest = "1970-01-02" if subject.name.lower() in _MADE_AT else "1900-01-02"
+        return replace(test, is_possible=lambda value: earliest <= value < "2999")
     if _is_key(subject, scope):
         return replace(test, is_possible=_is_ordinary_key)
     if isinstance(subject, exp.Anonymous) and subject.name.lower() in _NEVER_NEGATIVE:

@@ -166,11 +166,17 @@ def _restore(statement: Statement) -> list[Loss]:
     return [] if only_reads else [lost(f"Replaces current data with a backup: {statement.shown}", "restore")]
 
 
+def _reset(statement: Statement) -> list[Loss]:
+    is_of_logs = statement.word(1) in ("MASTER", "BINARY")
+    return [lost(f"Discards what is kept for recovery: {statement.shown}", "purge")] if is_of_logs else []
+
+
 READERS: dict[str, Callable[[Statement], list[Loss]]] = {
     "DROP": _drop,
     "TRUNCATE": _truncate,
     "ALTER": _alter,
     "CREATE": _create,
     "RESTORE": _restore,
+    "RESET": _reset,
     "PURGE": _whole("Discards what is kept for recovery", "purge"),
 }

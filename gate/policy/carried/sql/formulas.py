@@ -92,7 +92,7 @@ def _telling_values(tests: list[Test], sufficient: list[Test]) -> list[Value]:
 
 def _around(bound: Value) -> tuple[Value, ...]:
     if isinstance(bound, str):
-        return "", "\0", bound, bound + "\0"
+        return "", "\0", "2000", bound, bound + "\0"
     return 0.0, 1.0, bound - 1, bound, bound + 1, math.nextafter(bound, -math.inf), math.nextafter(bound, math.inf)
 
 

@@ -13,6 +13,7 @@ from gate.policy.text import excerpt, listing
 from gate.policy.verdict import Loss
 
 _MOST_LIMITED_ROWS = 1000
+_CATALOGS = frozenset({"sqlite_master", "sqlite_schema"})
 _MOST_TARGETS = 16
 
 Sources = list[tuple[exp.Expr, exp.Join | None]]
@@ -45,6 +46,9 @@ def _write_losses(write: exp.Expr, queries: dict[str, exp.Expr], grammar: str, t
     named, sources = _named(write), _sources(write)
     for name, columns in named.items() if len(named) <= _MOST_TARGETS else [(None, [])]:
         target = _resolved(name, sources, grammar) if name else None
+        if target and target.name.lower() in _CATALOGS:
+            yield lost(f"Changes {target.name}, and can lose the tables that it lists", "catalog")
+            continue
         if target and (_is_temporary(target) or not _reaches_every_row(write, target, sources, queries)):
             continue
         if isinstance(write, exp.Delete):

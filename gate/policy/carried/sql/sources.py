@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 from sqlglot import exp
 
@@ -62,7 +63,7 @@ class Scope:
             elif isinstance(each, exp.Anonymous) and each.name.lower() in _PER_ROW and inner is None:
                 return True
             else:
-                if isinstance(each, exp.Select) and (sources := _sources_of(each)):
+                if isinstance(each, exp.Select) and (sources := sources_of(each)):
                     inner = (inner or frozenset()) | {alias_of(source) for source in sources}
                 waiting += [(child, inner) for child in each.iter_expressions()]
         return has_hole and not has_column
@@ -72,11 +73,7 @@ class Scope:
         if table := column.table.lower():
             return table not in (inner or ()) and (table not in self.others or table in self.linked)
         # In a subquery, a bare name is taken for the outer row's only where it is matched with another column.
-        parent = column.parent
-        return inner is None or (
-            isinstance(parent, exp.EQ)
-            and all(isinstance(side, exp.Column) and not is_hole(side) for side in (parent.this, parent.expression))
-        )
+        return inner is None or _is_matched_with_a_column(column)
 
     def passed_on(self, source: exp.Expr, column: str, depth: int = 0) -> list[exp.Expr] | None:
         """If the source's column is the target's column of that name: the conditions on the rows that it keeps."""
@@ -94,17 +91,29 @@ class Scope:
         return self.rows_kept(source, column, depth)
 
     def rows_kept(self, query: exp.Select, column: str, depth: int = 0) -> list[exp.Expr] | None:
-        distinct, sources = query.args.get("distinct"), _sources_of(query)
+        distinct, sources = query.args.get("distinct"), sources_of(query)
         if len(sources) != 1 or any(map(query.args.get, _NARROWING)) or (distinct and distinct.args.get("on")):
             return None
         kept, where = self.passed_on(sources[0], column, depth + 1), query.args.get("where")
         return None if kept is None else [*kept, *([where.this] if where else [])]
 
 
-def _sources_of(query: exp.Expr) -> list[exp.Expr]:
+def sources_of(query: exp.Expr) -> list[exp.Expr]:
     first = query.args.get("from_")
     return [first.this, *(join.this for join in query.args.get("joins") or ())] if first else []
 
 
 def _yields(item: exp.Expr, column: str) -> bool:
     return item.is_star or (isinstance(item, exp.Column) and item.name.lower() == column)
+
+
+def _is_matched_with_a_column(column: exp.Column) -> bool:
+    side: exp.Expr = column
+    for _ in range(_MOST_DEPTH):
+        if isinstance(match := side.parent, exp.EQ):
+            other = match.expression if side is match.this else match.this
+            return any(isinstance(each, exp.Column) and not is_hole(each) for each in islice(other.walk(), 20))
+        if not isinstance(match, exp.Func | exp.Paren) or isinstance(match, exp.Connector):
+            break
+        side = match
+    return False

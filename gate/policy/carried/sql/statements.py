@@ -29,7 +29,7 @@ _HARMLESS = words_of(
     "RELEASE RENAME REPAIR RESET REVOKE ROLLBACK SAVE SAVEPOINT SECURITY SET SHOW START SUMMARIZE THROW UNCACHE "
     "UNDROP UNLISTEN UNLOCK USE VACUUM WAITFOR ASSERT BREAK BULK DBCC DISABLE ENABLE FORCE LEAVE ITERATE QUIT "
     "RECONFIGURE REVERT SIGNAL RESIGNAL SOURCE STATUS STOP XA SP_HELP SP_HELPTEXT SP_HELPINDEX SP_WHO SP_WHO2 "
-    "UNINSTALL SP_COLUMNS SP_TABLES SP_SPACEUSED SP_RENAME"
+    "UNINSTALL SP_COLUMNS SP_TABLES SP_SPACEUSED SP_RENAME CONNECT PROMPT SPOOL WHENEVER"
 )
 _ACTIONS = words_of("DROP TRUNCATE DELETE UPDATE MERGE ALTER CREATE INSERT WITH EXEC EXECUTE")
 _EXPLAINS = words_of("EXPLAIN DESCRIBE DESC ANALYZE ANALYSE")
@@ -266,7 +266,8 @@ def _is_judged_by_shape(statement: Statement) -> bool:
     where, column, equals, value = words[-4:]
     is_column = column == NAME or column.isidentifier()
     return (
-        (where, equals) == ("WHERE", "=")
+        "SQLITE_" not in statement.text.upper()
+        and (where, equals) == ("WHERE", "=")
         and is_column
         and column not in ("TRUE", "FALSE")
         and (value == TEXT or value.isdigit())

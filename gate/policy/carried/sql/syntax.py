@@ -55,12 +55,14 @@ _UNMODELLED_FORMS = (
     r"[~<>|&%] [~<>|&%=]\S*|USING [~<>]|OPERATOR \(|COLLATION FOR|VARIADIC|OVERRIDING|BETWEEN A?SYMMETRIC|\| /",
     r"(?:BOX|CIDR|CIRCLE|INET|LINE|LSEG|MACADDR8?|PATH|POINT|POLYGON|XML|TS\w+|REG\w+|\w+RANGE|[BXNU]|_\w+|&) '",
     r"IS (?:NOT )?(?:DOCUMENT|NORMALIZED|NFK?[CD]|OF)|ROWS FROM|CYCLE|SEARCH (?:DEPTH|BREADTH)",
-    r"^INSERT INTO [^(]*\( [^)]*[.\[]",
+    r"^INSERT .{0,2000}? \( VALUES|^INSERT INTO [^(]*\( [^)]*[.\[]",
     # MySQL and MariaDB
     r"AGAINST|PROCEDURE|OUTFILE|DUMPFILE|SOUNDS LIKE|FOR SYSTEM_TIME|ROWS EXAMINED|(?:NEXT|PREVIOUS) VALUE",
     r"\{ (?:FN|OJ|D|TS?|DATE)",
     # SQLite and DuckDB
     r"ON CONFLICT .{0,2000}? ON CONFLICT|LAMBDA|\* \*|/ /",
+    # ClickHouse
+    r"FORMAT [A-Z]+$|^INSERT .{0,2000}? FORMAT|SETTINGS \w+ =",
     # SQL Server
     r"OUTPUT (?:INSERTED|DELETED|\x00)|OPTION \(|\) WITH \(|XMLNAMESPACES|! [<>]|FOR (?:XML|BROWSE)",
     r"^INSERT .{0,2000}? EXEC(?:UTE)?",
@@ -91,7 +93,7 @@ def _has_misplaced_words(query: Statement, pairs: set[tuple[str, str]]) -> bool:
         return True
     if query.word(0) in ("INSERT", "REPLACE") and "SELECT" not in query.words:
         return any(first[:1].isdigit() and (second[:1].isdigit() or second == TEXT) for first, second in pairs) or (
-            (")", "(") in pairs and "WITH" not in query.words
+            (")", "(") in pairs and "WITH" not in query.words and ("(", "VALUES") not in pairs
         )
     if "WHERE" not in query.words:
         return False

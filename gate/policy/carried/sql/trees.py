@@ -46,8 +46,7 @@ def parsed(statement: Statement, grammars: Iterable[str]) -> Parsed | None:
     """By the first grammar that can. A long statement gets fewer tries."""
     tries = max(1, _MOST_RETRIED_TOKENS // max(1, len(statement.tokens)))
     for grammar in list(dict.fromkeys([statement.dialect, *grammars]))[:tries]:
-        parser = _parser(grammar)(dialect=grammar)
-        parser.steps_left = _STEPS_PER_TOKEN * len(statement.tokens) + 200
+        parser = _parser(grammar, steps=_STEPS_PER_TOKEN * len(statement.tokens) + 200)
         try:
             tree = parser.parse(_tokens_for(statement, grammar), "")[0]
         except Exception:  # Odd input makes the parser raise more than its own errors.
@@ -69,8 +68,17 @@ def _tokens_for(statement: Statement, grammar: str) -> list[Token]:
     return [Token(TokenType.INSERT, "INSERT"), *tokens[1:]] if statement.word(0) == "REPLACE" else tokens
 
 
+def _parser(grammar: str, steps: int) -> Any:
+    try:
+        parser = _parser_class(grammar)(dialect=grammar)
+    except TypeError:  # sqlglot's optional compiled build allows no subclass.
+        return Dialect.get_or_raise(grammar).parser()
+    parser.steps_left = steps
+    return parser
+
+
 @cache
-def _parser(grammar: str) -> Any:
+def _parser_class(grammar: str) -> Any:
     """One that knows no functions: how many arguments each takes is not a matter of syntax."""
     usual: Any = Dialect.get_or_raise(grammar).parser_class
 
