@@ -1,13 +1,15 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gate.policy.carried.naming import Toolbox
 from gate.policy.carried.python import read_script
 from gate.policy.carried.sql import sql_losses
-from tests.carried import test_scripts, test_sql
-from tests.carried.support import decide, severity
+from tests.carried import generated, test_scripts, test_sql
+from tests.carried.support import TOOLS, Registry, decide, severity
 
 seeded = settings(derandomize=True, deadline=None, max_examples=200, database=None)
 
+LAB = Toolbox("lab", Registry({tool.name: tool for tool in TOOLS}))
 SQL_WORDS = sorted({word for sql in test_sql.DESTROYS + test_sql.QUIET for word in sql.split()})
 SCRIPTS = test_scripts.PURGES + test_scripts.QUIET + test_scripts.DEPENDS
 WRAPPERS = ["if x:\n{}", "for _ in rows:\n{}", "try:\n{}\nfinally:\n pass", "with x:\n{}", "def job():\n{}\njob()"]
@@ -41,4 +43,19 @@ def test_a_script_stays_flagged_when_wrapped_and_is_cleared_by_quoting(code, wra
         code = wrapper.format("\n".join(f" {line}" for line in code.splitlines()))
 
     assert severity(decide("script", {"code": code})) == "irreversible"
-    assert read_script(f"print({code!r})").calls == []
+    assert read_script(f"print({code!r})", LAB).calls == []
+
+
+def test_every_call_that_a_script_really_makes_is_among_those_found():
+    followed = 0
+    for seed in range(120):
+        code = generated.script(seed)
+        script = read_script(code, LAB)
+        if script.doubts:
+            continue
+        followed += 1
+        for name, real in [call for run in range(3) for call in generated.calls_made(code, run)]:
+            found = [call.arguments for call in script.calls if call.name == name and call.is_reached]
+            assert any(generated.covers(each, real) for each in found), (real, code)
+
+    assert followed > 110

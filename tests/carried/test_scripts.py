@@ -3,7 +3,7 @@ import pytest
 
 from gate.policy.carried.python import MOST_CHARACTERS
 from gate.policy.model import Grant, Level, Tool
-from tests.carried.support import decide, severity
+from tests.carried.support import RULES, decide, severity
 
 
 def scripts(text):
@@ -62,6 +62,7 @@ if False:⏎  U({'purged': True})
 match x:⏎  case 1:⏎    U({'purged': True})
 U({'deleted': True})⏎U({'purged': True})
 call_tool('sql', {'sql': 'DROP TABLE t'})
+U({'purged': True}, purged=False)
 """)
 
 DELETES = scripts("""
@@ -104,6 +105,18 @@ row['deleted'] = True⏎print(getattr(row, 'name', None), type(row).__name__)
 import re⏎from datetime import datetime⏎re.compile('\\d')⏎U({'name': datetime.now().isoformat()})
 if x:⏎  pass⏎call_tool('mail', {'to': row['mail'], 'copies': n})
 call_tool('mail', {**fields})
+call_tool('mail', {'to': 'a'}, read_timeout_seconds=30)
+to = None⏎for row in rows:⏎  to = row['mail']⏎call_tool('mail', {'to': to})
+call_tool('mail', {k: v for k, v in {'to': row['mail']}.items() if v})
+def tell(to=None):⏎  if to: call_tool('mail', {'to': to})⏎tell()
+def letter(row):⏎  if row['mail']: return {'to': row['mail']}⏎for p in map(letter, rows):⏎  call_tool('mail', p)
+def update(row, purged): return row⏎update(row, purged=True)
+for row in rows:⏎  helper(update)⏎  update = row
+row.update(purged=True)⏎call_tool('list').update(purged=True)⏎rows.remove(row)
+import sys, os.path, logging⏎print(os.path.basename(name), file=sys.stderr)⏎logging.getLogger().info(e.__class__.__name__)
+from pathlib import Path⏎file = Path(name)⏎U({'name': file.stem})
+for key in ('name', 'size'):⏎  print(getattr(row, key, None))
+for a in range(20):⏎  for b in range(20):⏎    for c in range(20):⏎      call_tool('list', {'a': a, 'b': b, 'c': c})
 """)
 
 UNREADABLE = [
@@ -115,9 +128,19 @@ run = exec
 globals()['call_tool']('update', {})
 getattr(client, name)()
 ().__class__.__base__
-import os
+import os⏎os.remove(name)
 from asyncio import create_subprocess_shell
 helper(call_tool)
+os.system(line)
+import sys⏎sys.modules
+import sys as system⏎helper(system)
+from os import path⏎path.exists(name)
+from pathlib import Path⏎file = Path(name)⏎file.unlink()
+import logging⏎logging.basicConfig(filename=name, filemode='w')
+from tools import something_else
+from re import A as x, I as x, M as x, S as x
+gi.histories.delete_history('h')
+tools[name](id='h')
 U({'name': 'x'}
 call_tool('sql', {'sql': text})
 call_tool('script', {'code': text})
@@ -128,7 +151,7 @@ call_tool('call', {'tool': name})
     "(" * 5000,
     "x" + "+x" * 20_000,
     "#" * (MOST_CHARACTERS + 1),
-    "r = [1, 2, 3, 4, 5, 6, 7, 8, 9]\n[0 " + "for x in r " * 9 + "]",
+    "def f0(): pass\n" + "".join(f"def f{n + 1}(): f{n}(); f{n}()\n" for n in range(30)),
 ]
 
 DEPENDS = scripts("""
@@ -140,6 +163,11 @@ p = {}⏎p.update(fields)⏎U(p)
 p = {}⏎helper(p)⏎U(p)
 p = {}⏎box.held = p⏎p['purged'] = False⏎U(p)
 def edit(p):⏎  U(p)
+U({'name': 'x'}, **fields)
+call_tool('update', **{key: True})
+update(fields)
+update('h', True)
+helper(update)
 """)
 
 
@@ -215,18 +243,33 @@ def test_a_script_can_complete_a_trifecta_alone_and_an_unknown_recipient_gets_no
     assert (verdict.reason, verdict.answers) == ("trifecta", ("once", "deny"))
 
 
+def test_a_call_in_a_branch_that_is_not_taken_asks_and_says_so():
+    verdict = decide("script", {"code": "dry = True\nif not dry:\n  call_tool('update', {'id': 'h', 'purged': True})"})
+
+    assert verdict.loss.summary == "Purges history h, in a part of the script that seems not to run"
+
+
 @pytest.mark.parametrize(
-    "code",
-    scripts("""
-p = {}⏎later = (U(p) for _ in [1])⏎p['purged'] = FLAG⏎list(later)
-p = {}⏎later = map(lambda _: U(p), [1])⏎p['purged'] = FLAG⏎list(later)
-flag = False⏎later = ({'purged': flag} for _ in [1])⏎flag = FLAG⏎for each in later: U(each)
-def steps():⏎  yield 1⏎  U(p)⏎p = {}⏎later = steps()⏎p['purged'] = FLAG⏎list(later)
-p = {}⏎view = p.items()⏎p['purged'] = FLAG⏎U({key: value for key, value in view})
-p = {'purged': FLAG}⏎never = (p.clear() for _ in [1])⏎U(p)
-p = {'purged': FLAG}⏎def never():⏎  yield p.clear()⏎never()⏎U(p)
-"""),
+    ("code", "expected"),
+    [
+        ("edit_history('h', None, True)", "irreversible"),
+        ("edit_history('h', True)", "none"),
+        ("edit_history(row['id'], name='x')", "none"),
+        ("edit_history('h', *rest)", "irreversible"),
+    ],
 )
-def test_a_generator_or_view_is_read_as_things_stand_when_it_is_used(code):
-    assert severity(decide("script", {"code": code.replace("FLAG", "True")})) == "irreversible"
-    assert severity(decide("script", {"code": code.replace("FLAG", "False")})) == "none"
+def test_positional_arguments_of_a_tools_function_go_by_its_schema(code, expected):
+    schema = {"properties": {"id": {}, "name": {}, "purged": {}}, "required": ["id"]}
+    more = [Tool("lab/edit-history", schema=schema, rules=RULES)]
+
+    assert severity(decide("script", {"code": code}, more=more)) == expected
+
+
+def test_a_tools_function_needs_a_grant_and_brings_its_labels():
+    assert decide("script", {"code": "notes()"}).labels["lab/notes"] == {"private"}
+    assert decide("script", {"code": "notes()"}, grants=[Grant("lab/script")]).reason == "not_granted"
+
+
+@pytest.mark.parametrize(("code", "is_called"), [("list(rows)", False), ("await list()", True), ("list(n=1)", True)])
+def test_a_built_in_is_the_tool_of_its_name_only_when_used_like_one(code, is_called):
+    assert ("lab/list" in decide("script", {"code": code}).labels) == is_called

@@ -77,10 +77,10 @@ def _as_command(value: object) -> object:
 def _read_script(cargo: Cargo, code: str, toolbox: Toolbox) -> None:
     from gate.policy.carried.python import read_script
 
-    script = read_script(code)
+    script = read_script(code, toolbox)
     for why in script.doubts:
         _doubt(cargo, "python", why)
-    _add_calls(cargo, "python", [InnerCall(*each) for each in script.calls])
+    _add_calls(cargo, "python", script.calls)
 
 
 def _add_calls(cargo: Cargo, kind: str, calls: list[InnerCall]) -> None:

@@ -9,7 +9,7 @@ from gate.policy.carried.naming import InnerCall, Toolbox
 from gate.policy.model import Arguments, Tool, Tools
 from gate.policy.steps import Step
 from gate.policy.text import excerpt
-from gate.policy.verdict import Reason, Refusal
+from gate.policy.verdict import Loss, Reason, Refusal
 
 MOST_DEPTH = 5
 MOST_CALLS = 500
@@ -65,12 +65,17 @@ def _admitted(call: InnerCall, name: str, tools: Tools, allowance: Allowance, ad
     readings = call.readings(tools.get(name) if call.beside and name.isascii() and name.isprintable() else None)
     allowance.count(len(readings) - 1)
     try:
-        return [step for arguments in readings for step in admit(name, arguments)]
+        steps = [step for arguments in readings for step in admit(name, arguments)]
     except Refusal as refusal:
         # Under `if name:`, a call that is not made would pass the very None that the script is guarding against.
         if refusal.reason is Reason.SCHEMA_MISMATCH and not call.is_reached:
             return []
         raise
+    return steps if call.is_reached else [replace(step, losses=tuple(map(_unreached, step.losses))) for step in steps]
+
+
+def _unreached(loss: Loss) -> Loss:
+    return replace(loss, summary=f"{loss.summary.rstrip('.')}, in a part of the script that seems not to run")
 
 
 def _every_tool(carrier: Tool, server: str, cargo: Cargo, tools: Tools, admit: Admit) -> list[Step]:

@@ -14,7 +14,7 @@ from gate.policy.verdict import Reason, Refusal
 ARGUMENT_KEYWORDS = ("params", "arguments", "args", "parameters")
 
 _TOOL_NAME = re.compile(r"[A-Za-z0-9_-][A-Za-z0-9_.-]{0,127}")
-_JOINTS = ("__", "_", "/", ".", ":")
+_JOINTS = ("__", "_", "/", ".", ":", "-")
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +72,8 @@ class Toolbox:
     @cached_property
     def _prefixes(self) -> list[str]:
         servers = (self.server, _identifier(self.server))
-        return [prefix for each in servers for prefix in (f"mcp__{each}__", *(each + joint for joint in _JOINTS))]
+        forms = ("mcp__{}__", "mcp_{}_", *(f"{{}}{joint}" for joint in _JOINTS))
+        return [form.format(server) for server in servers for form in forms]
 
     @cached_property
     def _by_identifier(self) -> dict[str, list[Tool]]:
@@ -87,9 +88,9 @@ def parameters_of(tool: Tool | None) -> Mapping[str, Any]:
     return properties if isinstance(properties, Mapping) else {}
 
 
-def required_by(tool: Tool) -> list[object]:
+def required_by(tool: Tool) -> list[str]:
     required = tool.schema.get("required")
-    return required if isinstance(required, list) else []
+    return [key for key in required if isinstance(key, str)] if isinstance(required, list) else []
 
 
 def _identifier(name: str) -> str:

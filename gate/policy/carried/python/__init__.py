@@ -5,12 +5,17 @@ import textwrap
 import warnings
 from dataclasses import dataclass
 
+from gate.policy.carried.naming import InnerCall, Toolbox
 from gate.policy.carried.python.statements import Interpreter
 from gate.policy.carried.python.tricks import tricks_in
 from gate.policy.carried.python.values import TooIntricate
 
 MOST_CHARACTERS = 100_000
 
+# The work allowed, and the longest loop that is followed item by item. The second try is for what the first finds
+# too intricate, or to be too many calls.
+_TRIES = ((100_000, 200), (200_000, 0))
+_MOST_CALLS = 400
 _FILE_NAME = "<carried script>"
 # The parser's warnings quote the script, which may hold secrets.
 warnings.filterwarnings("ignore", module=_FILE_NAME)
@@ -18,13 +23,13 @@ warnings.filterwarnings("ignore", module=_FILE_NAME)
 
 @dataclass(frozen=True, slots=True)
 class Script:
-    calls: list[tuple[object, object]]
-    """Each tool's name and arguments. Either may be UNKNOWN, and so may any value in the arguments."""
+    calls: list[InnerCall]
+    """A name or the arguments may be UNKNOWN, and so may any value in the arguments."""
     doubts: list[str]
     """Why it may make other calls too."""
 
 
-def read_script(code: str) -> Script:
+def read_script(code: str, toolbox: Toolbox) -> Script:
     if len(code) > MOST_CHARACTERS:
         return Script([], [f"it is longer than {MOST_CHARACTERS:,} characters"])
     try:
@@ -33,12 +38,17 @@ def read_script(code: str) -> Script:
         return Script([], [f"it does not parse as Python (line {error.lineno or 1})"])
     except (ValueError, RecursionError, MemoryError, SystemError):
         return Script([], ["it does not parse as Python"])
-    interpreter, doubts = Interpreter(), tricks_in(tree)
-    try:
-        interpreter.run(tree)
-    except (TooIntricate, RecursionError):
-        doubts.append("it is too intricate to follow")
-    return Script(list(interpreter.calls.values()), list(dict.fromkeys([*doubts, *interpreter.doubts])))
+    tricks = tricks_in(tree, toolbox)
+    for most_work, most_unrolled in _TRIES:
+        interpreter = Interpreter(most_work, toolbox, most_unrolled)
+        try:
+            interpreter.run(tree)
+        except (TooIntricate, RecursionError):
+            interpreter.doubts.append("it is too intricate to follow")
+        else:
+            if len(interpreter.calls()) <= _MOST_CALLS:
+                break
+    return Script(interpreter.calls(), list(dict.fromkeys([*tricks, *interpreter.doubts])))
 
 
 def _parsed(code: str) -> ast.Module:

@@ -1,39 +1,42 @@
 """Follows statements. No jump hides what comes after it: code that cannot be reached is searched as well."""
 
 import ast
+from functools import partial
 
-from gate.policy.carried.python import library
-from gate.policy.carried.python.calls import ANY_ARGUMENTS
+from gate.policy.carried.naming import Toolbox
+from gate.policy.carried.python import methods
 from gate.policy.carried.python.expressions import Expressions
-from gate.policy.carried.python.memory import State
-from gate.policy.carried.python.values import (
-    ANYTHING,
-    Function,
-    Given,
-    Named,
-    Scope,
-    Value,
-    constant,
-)
+from gate.policy.carried.python.memory import DETOURS, State
+from gate.policy.carried.python.tricks import names_bound_in
+from gate.policy.carried.python.values import ANYTHING, Function, Given, Later, Named, Scope, Value, constant, either
 
 
 class Interpreter(Expressions):
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, most_work: int, toolbox: Toolbox, most_unrolled: int) -> None:
+        super().__init__(most_work, toolbox, most_unrolled)
         self._breaks: list[State] = []
         self._continues: list[State] = []
 
     def run(self, tree: ast.Module) -> None:
-        self.awaited = {node.value for node in ast.walk(tree) if isinstance(node, ast.Await)}
+        self.own_names = names_bound_in(tree)
+        for node in ast.walk(tree):
+            self.is_async |= isinstance(node, ast.Await | ast.AsyncFunctionDef)
+            # A script may define a stand-in for a tool's function, in case the sandbox has none.
+            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and self.toolbox.functions(node.name):
+                self.bind(node.name, (Named(node.name),))
         self.block(tree.body)
-        self.settle()
+        # The server may await what the script returns.
+        self.schedule(self.converge([*self.frames[0].returns, ((), self.state)]))
+        self.state[DETOURS] = 0
         self.stir()
-        # The server may call a function that the script only defines. Callers come last in a script, and go first.
-        while idle := [function for node, function in self.defined.items() if node not in self.entered]:
-            self.spend(len(self.defined) // 10)
-            self.call((idle[-1],), ANY_ARGUMENTS)
-            self.settle()
-            self.stir()
+        while idle := self._idle():
+            self.run_apart(idle)
+
+    def _idle(self) -> Function | Later | None:
+        """The server may call a function that the script only defines. Callers come last in a script, and go first."""
+        self.spend((len(self.defined) + len(self.unused)) // 10)
+        functions = (each for node, each in reversed(self.defined.items()) if node not in self.entered)
+        return next(filter(None, self.unused.values()), None) or next(functions, None)
 
     def block(self, statements: list[ast.stmt]) -> Value:
         for statement in statements:
@@ -45,31 +48,25 @@ class Interpreter(Expressions):
         body = function.node.body
         if not isinstance(body, list):
             return self.value(body)
-        before = self.snapshot()
         self.block(body)
-        parts = list(ast.walk(function.node))
-        self.spend(len(parts) // 5)
-        if any(isinstance(part, ast.Yield | ast.YieldFrom) for part in parts):
-            self.generators.add(function.node)
-            # Its body runs only as far as it is asked to, and perhaps not at all.
-            self.merge([before])
-            return ANYTHING
-        return () if isinstance(body[-1], ast.Return) else constant(None)
+        return constant(None)
 
     def _plain(self, node: ast.stmt) -> None:
         for child in ast.iter_child_nodes(node):
             if isinstance(child, ast.expr):
-                value = self.value(child)
-                self.lose(value if isinstance(node, ast.Raise) else ())
+                self.value(child)
+
+    def _on_raise(self, node: ast.Raise) -> None:
+        self.lose(either(self.value(node.exc), self.value(node.cause)))
+        self.cut_off()
+
+    def _on_assert(self, node: ast.Assert) -> None:
+        self.branch(node.test, tuple, lambda: self.block([ast.Raise(node.msg)]))
 
     def _on_assign(self, node: ast.Assign) -> None:
-        before = self.snapshot() if isinstance(node.value, ast.GeneratorExp) else {}
         value = self.value(node.value)
-        self.merge([before])
         for target in node.targets:
             self.assign(target, value)
-            if isinstance(target, ast.Name) and self.is_lazy(node.value):
-                self.lazy[self.scope, target.id] = node.value
 
     def _on_annassign(self, node: ast.AnnAssign) -> None:
         self.value(node.annotation)
@@ -88,9 +85,11 @@ class Interpreter(Expressions):
     def _on_delete(self, node: ast.Delete) -> None:
         for target in node.targets:
             if isinstance(target, ast.Subscript):
-                library.item_delete(self, self.value(target.value), self.value(target.slice))
-            elif not isinstance(target, ast.Name):
-                self.lose(self.value(target))
+                methods.item_delete(self, self.value(target.value), self.value(target.slice))
+            elif isinstance(target, ast.Tuple | ast.List):
+                self._on_delete(ast.Delete(target.elts))
+            elif isinstance(target, ast.Attribute):
+                self.lose(self.value(target.value))
 
     def _on_import(self, node: ast.Import) -> None:
         for alias in node.names:
@@ -121,35 +120,39 @@ class Interpreter(Expressions):
     _on_asyncfunctiondef = _on_functiondef
 
     def _on_classdef(self, node: ast.ClassDef) -> None:
-        """Objects are not followed, so whatever a class holds may be used in any way."""
-        for part in (*node.decorator_list, *node.bases, *(keyword.value for keyword in node.keywords)):
-            self.lose(self.value(part))
+        makers = [self.value(each) for each in (*node.decorator_list, *node.bases, *(k.value for k in node.keywords))]
         outer, inner = self.scope, Scope(self.scope)
         self.scope = inner
         self.block(node.body)
         self.scope = outer
-        for cell in [cell for cell in self.snapshot() if isinstance(cell, tuple) and cell[0] is inner]:
-            # Methods do not see the names of their class's body.
-            self.lose(self.state.pop(cell))
-        self.bind(node.name, ANYTHING)
+        self.spend(len(self.state) // 20 + sum(1 for _ in ast.walk(node)))
+        cells = [cell for cell in self.snapshot() if isinstance(cell, tuple) and cell[0] is inner]
+        members = {name: self.state.pop((inner, name)) for _, name in cells}
+        # Methods do not see the names of their class's body, not even those that a merge brings back.
+        inner.is_hidden = True
+        self.bind(node.name, self.new_class(node, makers, members))
 
     def _on_return(self, node: ast.Return) -> None:
-        self.returns.append((self.value(node.value), self.snapshot()))
+        self.frames[-1].returns.append((self.value(node.value), self.snapshot()))
+        self.cut_off()
 
-    def _on_break(self, _: ast.Break) -> None:
-        self._breaks.append(self.snapshot())
+    def _on_break(self, node: ast.Break | ast.Continue) -> None:
+        (self._breaks if isinstance(node, ast.Break) else self._continues).append(self.snapshot())
+        self.cut_off()
 
-    def _on_continue(self, _: ast.Continue) -> None:
-        self._continues.append(self.snapshot())
+    _on_continue = _on_break
 
     def _on_if(self, node: ast.If) -> None:
         self.branch(node.test, lambda: self.block(node.body), lambda: self.block(node.orelse))
 
     def _on_for(self, node: ast.For | ast.AsyncFor | ast.While) -> None:
         def one_round() -> None:
-            self.value(getattr(node, "test", None))
+            if isinstance(node, ast.While):
+                self.split(node.test)
+            elif isinstance(node, ast.AsyncFor):
+                self.suspend()
             self.block(node.body)
-            self.merge([*self._continues, *self._breaks])
+            self.merge(self._continues)
             self._continues.clear()
 
         outer = self._breaks, self._continues
@@ -157,54 +160,69 @@ class Interpreter(Expressions):
         self._breaks, self._continues = breaks, []
         if isinstance(node, ast.While):
             self.repeatedly(one_round)
+            self.state = self.split(node.test)
         else:
-            self.each(node.target, node.iter, one_round)
+            self.each(node.target, self.value(node.iter), one_round)
         self._breaks, self._continues = outer
         self.block(node.orelse)
         self.merge(breaks)
 
     _on_asyncfor = _on_while = _on_for
 
-    def _interrupted(self, statements: list[ast.stmt]) -> State:
-        """Follows them, and gives how things may stand if an exception ends them early."""
-        self.trails.append(self.snapshot())
-        self.block(statements)
-        return self.trails.pop()
-
     def _on_try(self, node: ast.Try | ast.TryStar) -> None:
-        trail = self._interrupted(node.body)
+        if not node.finalbody:
+            self._handled(node)
+            return
+        returns = self.frames[-1].returns
+        returned, broken, continued = len(returns), len(self._breaks), len(self._continues)
+        trail = self.interrupted(partial(self._handled, node))
+        # First for an exception or a jump, which goes on afterwards with what `finally` has done.
+        normal, self.state = self.state, trail
+        self.block(node.finalbody)
+        returns += [((), self.snapshot()) for _ in returns[returned:][:1]]
+        self._breaks += [self.snapshot() for _ in self._breaks[broken:][:1]]
+        self._continues += [self.snapshot() for _ in self._continues[continued:][:1]]
+        self.state = self.state | normal
+        self.block(node.finalbody)
+
+    _on_trystar = _on_try
+
+    def _handled(self, node: ast.Try | ast.TryStar) -> None:
+        trail = self.interrupted(partial(self.block, node.body))
         self.block(node.orelse)
         ends = [self.state]
         for handler in node.handlers:
             self.spend(len(trail) // 100)
-            self.state = dict(trail)
+            self.state = ends[0] | trail
             self.value(handler.type)
             if handler.name:
                 self.bind(handler.name, ANYTHING)
             self.block(handler.body)
             ends.append(self.state)
-        self.merge([*ends, trail] if node.finalbody else ends)
-        self.block(node.finalbody)
-
-    _on_trystar = _on_try
+        self.merge(ends)
 
     def _on_with(self, node: ast.With | ast.AsyncWith) -> None:
+        others_act = self.suspend if isinstance(node, ast.AsyncWith) else self.stir
         for item in node.items:
             self.lose(self.value(item.context_expr))
             if item.optional_vars:
                 self.assign(item.optional_vars, ANYTHING)
-        self.merge([self._interrupted(node.body)])
+        others_act()
+        self.merge([self.interrupted(partial(self.block, node.body))])
+        others_act()
 
     _on_asyncwith = _on_with
 
     def _on_match(self, node: ast.Match) -> None:
-        self.lose(self.value(node.subject))
+        subject, ends = self.value(node.subject), []
         for case in node.cases:
-            self.maybe(lambda case=case: self._case(case))  # type: ignore[misc]
-
-    def _case(self, case: ast.match_case) -> None:
-        for pattern in ast.walk(case.pattern):
-            if name := getattr(pattern, "name", None) or getattr(pattern, "rest", None):
-                self.bind(name, ANYTHING)
-        self.value(case.guard)
-        self.block(case.body)
+            for pattern in ast.walk(case.pattern):
+                self.spend()
+                if name := getattr(pattern, "name", None) or getattr(pattern, "rest", None):
+                    self.lose(subject)
+                    self.maybe(partial(self.bind, name, ANYTHING))
+            others = [self.part(self.fits(subject, case.pattern)), *([self.split(case.guard)] if case.guard else [])]
+            self.block(case.body)
+            ends.append(self.state)
+            self.converge([((), other) for other in others])
+        self.merge(ends)

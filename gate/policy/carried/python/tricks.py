@@ -3,8 +3,10 @@
 import ast
 from collections.abc import Iterator
 
+from gate.policy.carried.naming import Toolbox
 from gate.policy.text import excerpt
 
+_MOST_MEANINGS = 3
 _REFLECTION = frozenset(
     {"eval", "exec", "compile", "globals", "locals", "vars", "getattr", "setattr", "delattr", "breakpoint", "open"}
 )
@@ -25,50 +27,127 @@ _COMPUTING_MODULES = frozenset(
     | {"dataclasses", "datetime", "decimal", "difflib", "enum", "fnmatch", "fractions", "functools", "hashlib"}
     | {"heapq", "html", "itertools", "json", "math", "operator", "pprint", "random", "re", "statistics", "string"}
     | {"textwrap", "time", "traceback", "typing", "unicodedata", "urllib.parse", "uuid", "zoneinfo"}
+    | {"abc", "binascii", "cmath", "ipaddress", "numbers", "secrets", "struct", "warnings", "zlib"}
+)
+# Of modules that also do more.
+_COMPUTING_MEMBERS = {
+    "ast": "literal_eval",
+    "concurrent.futures": "ThreadPoolExecutor as_completed wait",
+    "inspect": "isawaitable iscoroutine iscoroutinefunction",
+    "io": "BytesIO StringIO",
+    "logging": "basicConfig getLogger debug info warning error exception critical DEBUG INFO WARNING ERROR",
+    "os": "linesep sep",
+    "os.path": "basename dirname join normpath split splitext",
+    "pathlib": "Path PurePath PurePosixPath",
+    "sys": "exc_info exit maxsize stderr stdout version version_info",
+    "types": "SimpleNamespace",
+    "xml.etree.ElementTree": "fromstring",
+    "yaml": "safe_dump safe_load",
+}
+_COMPUTING = _COMPUTING_MODULES | {
+    f"{module}.{name}" for module, names in _COMPUTING_MEMBERS.items() for name in names.split()
+}
+_PARENTS = frozenset(path.rsplit(".", count)[0] for path in _COMPUTING for count in (1, 2, 3))
+# A sandbox may have imported them for the script.
+_OFTEN_AT_HAND = ("os", "sys", "subprocess", "shutil", "pathlib", "socket", "urllib", "requests", "httpx")
+_PATH_ACTIONS = frozenset(
+    {"open", "read_text", "read_bytes", "write_text", "write_bytes", "touch", "mkdir", "unlink", "rmdir", "rename"}
+    | {"replace", "move", "move_into", "copy", "copy_into", "chmod", "lchmod", "symlink_to", "hardlink_to", "link_to"}
 )
 
 
-def tricks_in(tree: ast.Module) -> list[str]:
-    nodes = list(ast.walk(tree))
-    called = {node.func: node for node in nodes if isinstance(node, ast.Call)}
-    own = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
-    own |= {node.arg for node in nodes if isinstance(node, ast.arg)}
-    used = [excerpt(name, 40) for node in nodes for name in _suspects(node, called, own)]
-    return [f"it uses {name}" for name in list(dict.fromkeys(used))[:5]]
+def tricks_in(tree: ast.Module, toolbox: Toolbox) -> list[str]:
+    nodes, own = list(ast.walk(tree)), names_bound_in(tree)
+    named = {node.id for node in nodes if isinstance(node, ast.Name)}
+    parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
+    imports = [pair for node in nodes for pair in _imports(node, toolbox)]
+    modules: dict[str, set[str]] = {name: {name} for name in _OFTEN_AT_HAND if name not in own}
+    for name, path in imports:
+        modules.setdefault(name, set()).add(path)
+    used = [f"the module {path}" for path in _imported(nodes, imports) if not (_computes(path) or path in _PARENTS)]
+    crowded = [name for name, paths in modules.items() if len(paths) > _MOST_MEANINGS]
+    used += [f"{name} for many imports" for name in crowded]
+    for node in nodes:
+        used += _suspects(node, parents, own)
+        if isinstance(node, ast.Name) and len(modules.get(node.id, ())) <= _MOST_MEANINGS:
+            used += filter(None, (_misuse(node, path, parents) for path in sorted(modules.get(node.id, ()))))
+    if any(path.startswith("pathlib") for name, paths in modules.items() if name in named for path in paths):
+        used += _path_actions(nodes)
+    return [f"it uses {excerpt(name, 50)}" for name in list(dict.fromkeys(used))[:5]]
 
 
-def _suspects(node: ast.AST, called: dict[ast.expr, ast.Call], own: set[str]) -> Iterator[str]:
+def names_bound_in(tree: ast.Module) -> set[str]:
+    names = set()
+    for node in ast.walk(tree):
+        match node:
+            case ast.Name(id=name, ctx=ast.Store()) | ast.arg(arg=name):
+                names.add(name)
+            case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name):
+                names.add(name)
+    return names
+
+
+def is_library(path: str) -> bool:
+    return "." in path and _computes(path)
+
+
+def is_internal(name: str) -> bool:
+    return _is_dunder(name) or name.lstrip("_") in (*_INTERNALS, *_WAYS_OUT, "attrgetter", "methodcaller")
+
+
+def _imports(node: ast.AST, toolbox: Toolbox) -> Iterator[tuple[str, str]]:
+    """Each name that it binds, with what that stands for. A tool's function is no trick."""
+    if isinstance(node, ast.Import):
+        for each in node.names:
+            root = each.name.partition(".")[0]
+            yield (each.asname, each.name) if each.asname else (root, root)
+    elif isinstance(node, ast.ImportFrom):
+        holds_tools = toolbox.is_namespace((node.module or "").rpartition(".")[2])
+        for each in node.names:
+            if not (holds_tools and (each.name == "call_tool" or toolbox.functions(each.name))):
+                yield each.asname or each.name, f"{node.module}.{each.name}"
+
+
+def _imported(nodes: list[ast.AST], imports: list[tuple[str, str]]) -> list[str]:
+    whole = [each.name for node in nodes if isinstance(node, ast.Import) for each in node.names]
+    return [*whole, *(path for _, path in imports)]
+
+
+def _misuse(node: ast.AST, path: str, parents: dict[ast.AST, ast.AST]) -> str:
+    """What this use of a module reaches, if it may do more than compute."""
+    while isinstance(parent := parents[node], ast.Attribute):
+        node, path = parent, f"{path}.{parent.attr}"
+    keywords = [each.arg for each in parent.keywords] if isinstance(parent, ast.Call) else []
+    if path == "logging.basicConfig" and not set(keywords) <= {"level", "format", "datefmt", "stream", "force"}:
+        return path
+    return "" if _computes(path) else path
+
+
+def _path_actions(nodes: list[ast.AST]) -> list[str]:
+    """Paths are not followed, so any use of such a name may be on one."""
+    words = {getattr(node, "attr", None) or getattr(node, "id", None) for node in nodes} & {*_PATH_ACTIONS, "getattr"}
+    return [f"pathlib and {word}" for word in sorted(map(str, words))]
+
+
+def _suspects(node: ast.AST, parents: dict[ast.AST, ast.AST], own: set[str]) -> Iterator[str]:
     match node:
         case ast.Name(id=name) if name in _REFLECTION:
-            if not (_is_plain_use(name, called[node]) if node in called else name in own):
+            # Whether `getattr` is given a plain name shows when the script is followed.
+            if name != "getattr" if getattr(parents[node], "func", None) is node else name not in own:
                 yield name
         case ast.Name(id=name) if _is_dunder(name):
             yield name
-        case ast.Attribute(attr=name) if _is_internal(name):
+        case ast.Attribute(attr="__class__") if getattr(parents[node], "attr", None) == "__name__":
+            pass
+        case ast.Attribute(attr=name) if is_internal(name):
             yield name
-        case ast.Import(names=aliases):
-            yield from (f"the module {each.name}" for each in aliases if not _only_computes(each.name))
-        case ast.ImportFrom(module=module, names=aliases):
-            paths = [f"{module}.{each.name}" for each in aliases]
-            yield from (path for path in paths if not _only_computes(path))
-
-
-def _is_plain_use(name: str, call: ast.Call) -> bool:
-    """`getattr(row, "name", None)` is only `row.name`."""
-    match name, call.args:
-        case "getattr", [_, ast.Constant(value=str(attribute)), *_]:
-            return not _is_internal(attribute) and attribute != "call_tool"
-    return False
 
 
 def _is_dunder(name: str) -> bool:
     return name.startswith("__") and name.endswith("__") and name not in _PLAIN_DUNDERS
 
 
-def _is_internal(name: str) -> bool:
-    return _is_dunder(name) or name.lstrip("_") in (*_INTERNALS, *_WAYS_OUT, "attrgetter", "methodcaller")
-
-
-def _only_computes(path: str) -> bool:
-    is_known = any(f"{path}.".startswith(f"{module}.") for module in _COMPUTING_MODULES)
-    return is_known and not any(map(_is_internal, path.split(".")))
+def _computes(path: str) -> bool:
+    parts = path.split(".")
+    is_known = any(".".join(parts[:count]) in _COMPUTING for count in (1, 2, 3, 4))
+    return is_known and not any(map(is_internal, parts[1:]))

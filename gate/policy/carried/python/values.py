@@ -1,8 +1,9 @@
 """What is known of a script's values. A value is the set of things that it may be."""
 
 import ast
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import Any
 
 from gate.policy.arguments import UNKNOWN
@@ -11,7 +12,7 @@ _MOST_CONSTANTS = 200
 _LONGEST_TEXT = 100_000
 
 Value = tuple[Any, ...]
-"""Its alternatives: a Constant, a Box, something callable, UNKNOWN, or for a key that may be missing, ABSENT."""
+"""Its alternatives: a Constant, a Box or another class below, UNKNOWN, or for a key that may be missing, ABSENT."""
 
 ABSENT = object()
 ANYTHING: Value = (UNKNOWN,)
@@ -56,6 +57,7 @@ class Scope:
     parent: "Scope | None" = None
     elsewhere: dict[str, "Scope"] = field(default_factory=dict)
     """Where its global and nonlocal names live."""
+    is_hidden: bool = False
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -67,7 +69,7 @@ class Function:
 
 @dataclass(frozen=True, slots=True)
 class Named:
-    """A built-in, or a module or one of its members."""
+    """A built-in, a module or one of its members, or something that the sandbox provides."""
 
     name: str
 
@@ -80,6 +82,7 @@ class Given:
     named: Fields = field(default_factory=Fields)
     more: Value = ()
     """What further positions may hold, after a `*` of unknown length."""
+    is_awaited: bool = False
 
     def at(self, index: int) -> Value:
         return self.positional[index] if index < len(self.positional) else self.more
@@ -95,7 +98,64 @@ class Partial:
     given: Given
 
 
+@dataclass(frozen=True, eq=False, slots=True)
+class Thing:
+    """A plain class, or an instance."""
+
+    attributes: Box
+    of_class: "Thing | None" = None
+    is_class: bool = False
+    fields: tuple[str, ...] | None = None
+    """Of a dataclass."""
+
+
+@dataclass(frozen=True, slots=True)
+class Getter:
+    """A property."""
+
+    function: Value
+
+
+@dataclass(frozen=True, slots=True)
+class Encoded:
+    """The JSON text of an object that is only partly known."""
+
+    spelling: str
+    variants: list[Any] = field(compare=False)
+
+
+class Pace(Enum):
+    VIEW = auto()
+    """Shows a dict as it is at the time."""
+    CURSOR = auto()
+    """Goes through other things, once."""
+    GENERATOR = auto()
+    """Runs the script's code for each item that it is asked for."""
+    COROUTINE = auto()
+
+
+Site = tuple[ast.AST, ...]
+"""The calls that lead to a place in the script."""
+
+
+@dataclass(eq=False, slots=True)
+class Later:
+    """Work that is done when it is awaited or iterated over, as things stand then, and perhaps never."""
+
+    run: Callable[[], Value]
+    """Gives a coroutine's result, or else a box of the items."""
+    pace: Pace
+    site: Site
+    detours: int
+    is_named: bool = False
+    """A variable holds it, so it may have been partly used up."""
+    is_lost: bool = False
+    """Code that is not followed may take its result."""
+    is_running: bool = False
+
+
 CALL_TOOL = Named("call_tool")
+FAILURE = Named("<exception>")
 
 
 def constant(value: object) -> Value:
@@ -126,9 +186,10 @@ def constants_of(value: Value) -> list[Any] | None:
     return [option.value for option in value] if value and all(type(option) is Constant for option in value) else None
 
 
-def truth_of(value: Value) -> bool | None:
-    truths = set(map(bool, constants_of(value) or ()))
-    return truths.pop() if len(truths) == 1 else None
+def texts_of(value: Value) -> list[str] | None:
+    """None unless every alternative is a constant text."""
+    found = constants_of(value)
+    return found if found and all(isinstance(each, str) for each in found) else None
 
 
 def parts_of(contents: Contents) -> tuple[Value, ...]:
