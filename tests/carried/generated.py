@@ -65,6 +65,8 @@ PARTS = {
         *("for q in <dicts>:\n<block>", "while <coin>:\n<block>\n if <test>: continue\n<block>"),
         "for _ in <rows>:\n<block>\n if <test>: break\n<block>\nelse:\n<block>",
         *("try:\n<block>\nexcept Exception:\n<block>", "try:\n<block>\nfinally:\n<block>"),
+        "if <test>:\n t = 'update'\n<block>\nelif <test>:\n t = 'list'\nelse:\n t = 'notes'\ncall_tool(t, <made>)",
+        "t, q = ('update', <made>) if <test> else ('list', <made>)\n<plain>\ncall_tool(t, q)",
         "with contextlib.suppress(Exception):\n<block>",
         "match b:\n case 'x': <plain-line>\n case _: <plain-line>",
         "def f():\n nonlocal p, q, a, b, o, later\n<sync>\n if <coin>: f()\n<sync>\nf()",

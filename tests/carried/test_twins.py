@@ -3,8 +3,11 @@
 
 import pytest
 
-from tests.carried.support import decide, severity
+from gate.policy.model import Tool
+from tests.carried.support import RULES, decide, severity
 from tests.carried.test_scripts import scripts
+
+MORE = [Tool("lab/edit_history", rules=RULES)]
 
 WAYS_TO_CALL = scripts("""
 update(id='h', purged=FLAG)
@@ -12,6 +15,7 @@ await update({'id': 'h', 'purged': FLAG})
 lab_update(purged=FLAG)
 mcp__lab__update(purged=FLAG)
 lab.update(purged=FLAG)
+lab.editHistory(purged=FLAG)
 tools.lab.update(**{'purged': FLAG})
 tools['update'](purged=FLAG)
 getattr(lab, 'update')(purged=FLAG)
@@ -70,6 +74,8 @@ p, q = {}, {}⏎for row in rows:⏎  p['purged'] = FLAG⏎  p = q⏎U(q)
 def retry(name, p, tries=3):⏎  try: return call_tool(name, p)⏎  except Exception: return retry(name, p, tries - 1)⏎retry('update', {'purged': FLAG})
 def f(hard):⏎  U({'purged': hard})⏎  if x: f(FLAG)⏎f(False)
 plan = []⏎for row in rows:⏎  plan += [('list', {'purged': True}), ('update', {'purged': FLAG})]⏎for name, p in plan: call_tool(name, p)
+if x: name, p = 'list', {'purged': True}⏎elif y: name, p = 'update', {'purged': FLAG}⏎else: name, p = 'notes', {'purged': True}⏎call_tool(name, p)
+def pick():⏎  if x: return 'list', {'purged': True}⏎  return 'update', {'purged': FLAG}⏎name, p = pick()⏎call_tool(name, p)
 batch = []⏎for row in rows:⏎  if len(batch) == 9:⏎    [U(p) for p in batch]⏎    batch = []⏎  batch.append({'purged': FLAG})
 async def ask(name, p):⏎  async with limit: return await call_tool(name, p)⏎await ask('list', {'purged': True})⏎await asyncio.gather(*[ask('update', {'purged': FLAG}) for _ in rows])
 async def plan(): return {'purged': FLAG}⏎for p in await asyncio.gather(plan(), return_exceptions=True):⏎  if not isinstance(p, Exception): await U(p)
@@ -84,13 +90,17 @@ U(collections.deque([{'purged': FLAG}]).popleft())
 def logged(f):⏎  @functools.wraps(f)⏎  def inner(*a): return f(*a)⏎  return inner⏎logged(call_tool)('update', {'purged': FLAG})
 class Lab:⏎  def __init__(self, hard): self.hard = hard⏎  @property⏎  def fields(self): return {'purged': self.hard}⏎  def run(self, name): call_tool(name, self.fields)⏎Lab(FLAG).run('update')
 @dataclasses.dataclass⏎class Change:⏎  id: str⏎  purged: bool = False⏎U(dataclasses.asdict(Change('h', FLAG)))
+work = {row['id']: {'purged': FLAG} for row in rows}⏎U(work.popitem()[1])
+class Lab:⏎  def __call__(self, name, **p): call_tool(name, p)⏎Lab()('update', purged=FLAG)
 Job = collections.namedtuple('Job', 'tool fields')⏎job = Job('update', {'purged': FLAG})⏎call_tool(job.tool, job.fields)
 """)
 
 
 @pytest.mark.parametrize("code", [*WAYS_TO_CALL, *RUN_LATER, *NEVER_RUN, *CONTROL_FLOW, *HOLDERS])
 def test_only_the_twin_that_purges_asks(code):
-    purging, harmless = (decide("script", {"code": code.replace("FLAG", flag)}) for flag in ("True", "False"))
+    purging, harmless = (
+        decide("script", {"code": code.replace("FLAG", flag)}, more=MORE) for flag in ("True", "False")
+    )
 
     assert (severity(purging), severity(harmless)) == ("irreversible", "none")
     assert purging.loss.summary.startswith("Purges history")

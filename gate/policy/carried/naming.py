@@ -14,6 +14,8 @@ from gate.policy.verdict import Reason, Refusal
 ARGUMENT_KEYWORDS = ("params", "arguments", "args", "parameters")
 
 _TOOL_NAME = re.compile(r"[A-Za-z0-9_-][A-Za-z0-9_.-]{0,127}")
+_HUMP = re.compile(r"(?<=[a-z0-9])[A-Z]")
+_LONGEST_NAME = 200
 _JOINTS = ("__", "_", "/", ".", ":", "-")
 
 
@@ -58,7 +60,7 @@ class Toolbox:
 
     def functions(self, written: str) -> list[Tool]:
         """The tools that a sandbox would offer as a function of this name."""
-        return [tool for each in self._spellings(written) for tool in self._by_identifier.get(_identifier(each), ())]
+        return [tool for each in self._spellings(written) for tool in self._by_function.get(_snake(each), ())]
 
     def is_namespace(self, name: str) -> bool:
         """Whether a sandbox would keep its functions under this name."""
@@ -76,10 +78,10 @@ class Toolbox:
         return [form.format(server) for server in servers for form in forms]
 
     @cached_property
-    def _by_identifier(self) -> dict[str, list[Tool]]:
+    def _by_function(self) -> dict[str, list[Tool]]:
         found: dict[str, list[Tool]] = {}
         for tool in filter(None, map(self.tools.get, self.tools.names_on(self.server))):
-            found.setdefault(_identifier(tool.name.partition("/")[2]), []).append(tool)
+            found.setdefault(_snake(tool.name.partition("/")[2]), []).append(tool)
         return found
 
 
@@ -95,6 +97,10 @@ def required_by(tool: Tool) -> list[str]:
 
 def _identifier(name: str) -> str:
     return name.replace("-", "_").replace(".", "_")
+
+
+def _snake(name: str) -> str:
+    return _HUMP.sub(lambda hump: f"_{hump[0].lower()}", _identifier(name[:_LONGEST_NAME]))
 
 
 def _parsed(given: object) -> object:

@@ -30,7 +30,6 @@ from gate.policy.carried.python.values import (
     updated,
 )
 
-_MOST_TOLD_APART = 16
 # They use up a generator at once.
 _COLLECTORS = [(Named(name),) for name in ("dict", "list", "tuple")]
 
@@ -39,6 +38,7 @@ class Expressions(Conditions):
     def __init__(self, most_work: int, toolbox: Toolbox, most_unrolled: int) -> None:
         super().__init__(most_work, toolbox)
         self.defined: dict[ast.AST, Function] = {}
+        self.most_told_apart = min(16, most_unrolled)
         self._most_unrolled = most_unrolled
         self._awaited: set[ast.AST] = set()
         self._comprehensions: set[Scope] = set()
@@ -79,7 +79,7 @@ class Expressions(Conditions):
             options = either(*self.items(sequence).values)
             if not options:
                 self.unreached(partial(one, ANYTHING))
-            elif 1 < len(options) <= min(_MOST_TOLD_APART, self._most_unrolled):
+            elif 1 < len(options) <= self.most_told_apart:
                 # Apart, a tool's name stays with its own arguments.
                 for option in options:
                     self.maybe(partial(one, (option,)))

@@ -209,6 +209,10 @@ def _dict_change(memory: Memory, holder: Value, box: Box, name: str, given: Give
     if name in ("update", "clear"):
         memory.change(holder, box, updated(fields, as_dict(memory, given)) if name == "update" else Fields())
         return NONE
+    if name == "popitem":
+        pairs = memory.items(_view(memory, box, "items"))
+        item_delete(memory, holder, ANYTHING)
+        return either(*pairs.values) or ANYTHING
     if name not in ("pop", "setdefault"):
         return None
     result = _or_default(item_of(memory, (box,), given.at(0)), given.at(1) or NONE)

@@ -63,7 +63,7 @@ class Objects(Calls):
     def new_class(self, node: ast.ClassDef, makers: list[Value], members: dict[str, Value]) -> Value:
         """`makers`: its decorators, bases and keywords."""
         is_dataclass = makers in _RECORD_MAKERS
-        has_hooks = any(is_internal(name) and name not in ("__repr__", "__str__") for name in members)
+        has_hooks = any(is_internal(name) and name not in ("__call__", "__repr__", "__str__") for name in members)
         if has_hooks or (makers and not is_dataclass) or not _is_plain(node):
             self.lose(either(*members.values(), *makers))
             return ANYTHING
@@ -81,9 +81,11 @@ class Objects(Calls):
     def _call(self, callee: object, given: Given) -> Value:
         if callee == Named("getattr"):
             return self._getattr(given)
-        members = self.contents(callee.attributes) if isinstance(callee, Thing) and callee.is_class else None
-        if not (isinstance(callee, Thing) and isinstance(members, Fields)):
+        if not isinstance(callee, Thing):
             return super()._call(callee, given)
+        members = self.contents(callee.attributes)
+        if not (callee.is_class and isinstance(members, Fields)):
+            return self.call(self._attribute(callee, "__call__"), given)
         has_init = constant("__init__")[0] in members.known
         known = {} if has_init else self._dataclass_fields(callee, members, given)
         instance = Thing(self.box(Fields(known))[0], callee)

@@ -1,6 +1,7 @@
 """Follows statements. No jump hides what comes after it: code that cannot be reached is searched as well."""
 
 import ast
+from collections.abc import Iterator
 from functools import partial
 
 from gate.policy.carried.naming import Toolbox
@@ -8,7 +9,19 @@ from gate.policy.carried.python import methods
 from gate.policy.carried.python.expressions import Expressions
 from gate.policy.carried.python.memory import DETOURS, State
 from gate.policy.carried.python.tricks import names_bound_in
-from gate.policy.carried.python.values import ANYTHING, Function, Given, Later, Named, Scope, Value, constant, either
+from gate.policy.carried.python.values import (
+    ANYTHING,
+    Function,
+    Given,
+    Later,
+    Named,
+    Scope,
+    Value,
+    constant,
+    either,
+    parts_of,
+    texts_of,
+)
 
 
 class Interpreter(Expressions):
@@ -39,10 +52,23 @@ class Interpreter(Expressions):
         return next(filter(None, self.unused.values()), None) or next(functions, None)
 
     def block(self, statements: list[ast.stmt]) -> Value:
-        for statement in statements:
+        """A statement that picks a tool may give its outcomes apart, so that each name keeps its own arguments."""
+        for index, statement in enumerate(statements):
             self.spend()
-            getattr(self, f"_on_{type(statement).__name__.lower()}", self._plain)(statement)
+            if outcomes := getattr(self, f"_on_{type(statement).__name__.lower()}", self._plain)(statement):
+                return self._from_each(outcomes, statements[index + 1 :])
         return ()
+
+    def _from_each(self, outcomes: list[State], rest: list[ast.stmt]) -> Value:
+        paths = []
+        for outcome in outcomes:
+            self.spend(len(rest) // 50)
+            self.state = outcome
+            paths.append((self.block(rest), self.state))
+        return self.converge(paths)
+
+    def _names_tool(self, value: Value) -> bool:
+        return any(map(self.toolbox.functions, texts_of(value) or ()))
 
     def body_of(self, function: Function) -> Value:
         body = function.node.body
@@ -63,10 +89,21 @@ class Interpreter(Expressions):
     def _on_assert(self, node: ast.Assert) -> None:
         self.branch(node.test, tuple, lambda: self.block([ast.Raise(node.msg)]))
 
-    def _on_assign(self, node: ast.Assign) -> None:
-        value = self.value(node.value)
-        for target in node.targets:
-            self.assign(target, value)
+    def _on_assign(self, node: ast.Assign) -> list[State]:
+        value, outcomes = self.value(node.value), []
+        parts = (part for option in value for part in parts_of(self.contents(option))[:3])
+        is_choice = isinstance(node.targets[0], ast.Tuple) and 1 < len(value) <= self.most_told_apart
+        if not (is_choice and any(map(self._names_tool, parts))):
+            for target in node.targets:
+                self.assign(target, value)
+            return []
+        for option in value:
+            before = self.snapshot()
+            for target in node.targets:
+                self.assign(target, (option,))
+            outcomes.append(self.state)
+            self.state = before
+        return outcomes
 
     def _on_annassign(self, node: ast.AnnAssign) -> None:
         self.value(node.annotation)
@@ -142,8 +179,20 @@ class Interpreter(Expressions):
 
     _on_continue = _on_break
 
-    def _on_if(self, node: ast.If) -> None:
-        self.branch(node.test, lambda: self.block(node.body), lambda: self.block(node.orelse))
+    def _on_if(self, node: ast.If) -> list[State]:
+        rest: list[ast.stmt] = [node]
+        outcomes, is_choice = [], False
+        while len(rest) == 1 and isinstance(arm := rest[0], ast.If):
+            if_false = self.split(arm.test)
+            self.block(arm.body)
+            outcomes.append(self.state)
+            self.state, rest = if_false, arm.orelse
+            is_choice |= any(self._names_tool(constant(text)) for text in _constants_assigned(arm.body))
+        self.block(rest)
+        if is_choice and len(outcomes) < self.most_told_apart:
+            return [*outcomes, self.state]
+        self.merge(outcomes)
+        return []
 
     def _on_for(self, node: ast.For | ast.AsyncFor | ast.While) -> None:
         def one_round() -> None:
@@ -226,3 +275,9 @@ class Interpreter(Expressions):
             ends.append(self.state)
             self.converge([((), other) for other in others])
         self.merge(ends)
+
+
+def _constants_assigned(statements: list[ast.stmt]) -> Iterator[object]:
+    for value in (each.value for each in statements if isinstance(each, ast.Assign)):
+        parts = value.elts[:3] if isinstance(value, ast.Tuple) else [value]
+        yield from (part.value for part in parts if isinstance(part, ast.Constant))

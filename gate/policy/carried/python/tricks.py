@@ -33,6 +33,8 @@ _COMPUTING_MODULES = frozenset(
 _COMPUTING_MEMBERS = {
     "ast": "literal_eval",
     "concurrent.futures": "ThreadPoolExecutor as_completed wait",
+    "dateutil": "parser relativedelta",
+    "gzip": "compress decompress",
     "inspect": "isawaitable iscoroutine iscoroutinefunction",
     "io": "BytesIO StringIO",
     "logging": "basicConfig getLogger debug info warning error exception critical DEBUG INFO WARNING ERROR",
@@ -40,6 +42,7 @@ _COMPUTING_MEMBERS = {
     "os.path": "basename dirname join normpath split splitext",
     "pathlib": "Path PurePath PurePosixPath",
     "sys": "exc_info exit maxsize stderr stdout version version_info",
+    "tqdm": "tqdm",
     "types": "SimpleNamespace",
     "xml.etree.ElementTree": "fromstring",
     "yaml": "safe_dump safe_load",
