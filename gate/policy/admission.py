@@ -65,11 +65,11 @@ def _admit(call: Call, context: Context, allowance: Allowance, depth: int = 0) -
         # Text that a script puts together may hold any link.
         links = bounded([*links, UNKNOWN_PARTY])
     step = Step(tool, arguments, effect.labels, effect.reach, grant, targets, losses, destinations, links)
-    if derives:
+    if derives and cargo:
         # Imported here: it loads the shell parser.
         from gate.policy.workspace.deriving import derived
 
-        step = derived(step, call)
+        step = derived(step, call, cargo.walks)
     if cargo is None:
         return [step]
 

@@ -2,6 +2,7 @@
 
 import shlex
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from gate.policy import paths
 from gate.policy.arguments import UNKNOWN, values_at, whole_values_at
@@ -12,6 +13,9 @@ from gate.policy.carried.sql import sql_losses
 from gate.policy.model import Arguments, Call, Profile, Tool, Tools
 from gate.policy.verdict import Loss, Reason, Refusal
 
+if TYPE_CHECKING:
+    from gate.policy.shell import Walk
+
 _WHAT = {"python": "a script", "shell": "a command", "sql": "SQL"}
 
 
@@ -20,6 +24,8 @@ class Cargo:
     calls: list[InnerCall] = field(default_factory=list)
     losses: list[Loss] = field(default_factory=list)
     may_call_anything: bool = False
+    walks: "dict[str, Walk]" = field(default_factory=dict)
+    """Of each shell command, for deriving its labels."""
 
 
 def cargo_of(tool: Tool, arguments: Arguments, tools: Tools, profile: Profile, cwd: str) -> Cargo:
@@ -38,9 +44,10 @@ def cargo_of(tool: Tool, arguments: Arguments, tools: Tools, profile: Profile, c
             cargo.losses += sql_losses(text, carries.get("dialect"))
         else:
             # Imported here, like the other parsers, so that a policy without them never loads them.
-            from gate.policy.shell import losses_in
+            from gate.policy.shell import losses_of, walk
 
-            cargo.losses += losses_in(text, tools.shell_rules(profile.packs_off), cwd)
+            cargo.walks[text] = walk(text, cwd)
+            cargo.losses += losses_of(cargo.walks[text], tools.shell_rules(profile.packs_off), cwd)
     return cargo
 
 

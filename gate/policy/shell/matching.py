@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from gate.policy.model import Severity
+from gate.policy.shell.clients import client_losses
 from gate.policy.shell.commands import Command
 from gate.policy.shell.finding import read_find
-from gate.policy.shell.marks import FILE_TEXT, MARK, UNKNOWN
+from gate.policy.shell.marks import FILE_TEXT, UNKNOWN
 from gate.policy.shell.options import Arguments, Syntax, read_arguments
 from gate.policy.shell.overwriting import writes_of
 from gate.policy.shell.rules import SEPARATOR, CommandRule, Program, Rules
@@ -21,9 +22,6 @@ _PATTERN_SECONDS = 0.5
 _LIST_ITEM = re.compile(r"""\s*+(?:(?:'([^']*+)'|"([^"]*+)")\s*+(?:,|\Z)|([^,]++),?)""")
 _PLACES = {"operands": slice(None), "first": slice(1), "last": slice(-1, None), "rest": slice(1, None)}
 _FILE_OPTIONS = frozenset({"-f", "--file"})
-# What a client reads itself: psql's and mysql's backslash commands, sqlite's dot commands, and the rows of a COPY.
-_CLIENT_LINE = re.compile(r"^[ \t]*+(?:\\(?!copy.*\bstdin)|\.[a-z]).*|\\(?:g|G|gx|gset|gexec)[ \t]*$", re.MULTILINE)
-_COPIED_ROWS = re.compile(r"^\\?copy\b[^\n]{0,500}\bstdin\b[^\n]*\n(?s:.*?)(?:^\\\.$|\Z)", re.MULTILINE | re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,7 +81,7 @@ class Matcher:
         rule = case.rule
         for code in case.code():
             if rule.dialect:
-                yield from _sql_losses(code, rule, case.command)
+                yield from client_losses(code, rule, case.command.program)
             elif rule.pattern:
                 try:
                     matches = list(rule.pattern.finditer(code, timeout=_PATTERN_SECONDS))
@@ -161,16 +159,3 @@ def _as_command(found: str) -> str:
         return found
     items = _LIST_ITEM.findall(found[1:].removesuffix("]"))
     return " ".join(UNKNOWN if other else shlex.quote(single or double) for single, double, other in items)
-
-
-def _sql_losses(code: str, rule: CommandRule, command: Command) -> list[Loss]:
-    from gate.policy.carried.sql import GAP, sql_losses  # Most commands hold no SQL.
-
-    code = _CLIENT_LINE.sub(";", _COPIED_ROWS.sub(";", code.replace(FILE_TEXT, ";")))
-    if any(MARK.fullmatch(statement.strip()) for statement in code.split(";")):
-        summary = filled("Gives {} SQL that is not known until it runs", lambda _: [command.program])
-        return [Loss(Severity.IRREVERSIBLE, summary, rule.outcome.id)]
-    code = MARK.sub(lambda mark: GAP + (mark[1] if mark[1][:1] not in "." else "…"), code)
-    if not code.strip("; \t\n"):
-        return []
-    return [Loss(loss.severity, loss.summary, rule.outcome.id) for loss in sql_losses(code, rule.dialect)]

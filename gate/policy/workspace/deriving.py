@@ -1,12 +1,13 @@
 """Gives a command or a patch its labels, reach and parties from what it holds."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from gate.policy import paths
 from gate.policy.carried.cargo import carried_texts, working_folder
 from gate.policy.model import FETCHES, PRIVATE, UNTRUSTED, WRITES, Call, Reach, Tool
 from gate.policy.parties import UNKNOWN_PARTY
-from gate.policy.shell import Command, located, walk
+from gate.policy.shell import Command, Walk, located, walk
 from gate.policy.shell.marks import MARK
 from gate.policy.steps import Effect, Step, bounded, effect_of, strictest
 from gate.policy.targets import PATH
@@ -32,7 +33,7 @@ class _Conduct:
     only_requests: bool = True
 
 
-def derived(step: Step, call: Call) -> Step:
+def derived(step: Step, call: Call, walks: Mapping[str, Walk]) -> Step:
     """The step's own labels and reach are those of a command that stays on this machine."""
     conduct, tool = _Conduct(), step.tool
     folder = working_folder(tool, step.arguments, call)
@@ -42,7 +43,7 @@ def derived(step: Step, call: Call) -> Step:
         elif (tool.carries or {})["kind"] == "patch":
             conduct.written += [paths.normalize(path, folder) for path in files.patched_by(text)]
         else:
-            _follow(conduct, text, folder, call)
+            _follow(conduct, walks.get(text) or walk(text, folder), call)
     written = list(dict.fromkeys(paths.at_home(path, call.home) for path in conduct.written))
     guarding.check_paths(call, written)
     # To copy or unpack into one of these is to write a file in it.
@@ -65,8 +66,7 @@ def derived(step: Step, call: Call) -> Step:
     )
 
 
-def _follow(conduct: _Conduct, text: str, folder: str, call: Call) -> None:
-    walked = walk(text, folder)
+def _follow(conduct: _Conduct, walked: Walk, call: Call) -> None:
     if walked.unread:
         conduct.traffic.append(Traffic([UNKNOWN_PARTY], brings_text=True))
     for command in walked.commands:
