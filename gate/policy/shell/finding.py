@@ -3,8 +3,10 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 _RUNS = frozenset({"-exec", "-execdir", "-ok", "-okdir"})
+_ACTIONS = frozenset({"-delete", "-print", "-print0", *_RUNS})
 _NAMES = frozenset({"-name", "-iname", "-path", "-ipath", "-wholename"})
 _LEADING = re.compile(r"-[HLPEXdsx]+|-O\d|--")
 _MOST_PATHS = 64
@@ -15,7 +17,7 @@ class Search:
     paths: list[str]
     commands: list[list[str]]
     expression: list[str]
-    """Without the commands."""
+    """Without the commands, and with `-empty` only if all that is deleted must be empty."""
 
 
 def read_find(arguments: Sequence[str]) -> Search:
@@ -39,6 +41,8 @@ def read_find(arguments: Sequence[str]) -> Search:
         else:
             commands[-1].append(word)
     names = _names(expression)
+    if "-empty" in expression and not all(map(_deletes_only_the_empty, _branches(expression))):
+        expression = [word for word in expression if word != "-empty"]
     if len(names) * len(roots) > _MOST_PATHS:
         names = []
     below = [f"/**/{name}" for name in names] or ["/**"]
@@ -51,13 +55,24 @@ def _names(expression: list[str]) -> list[str]:
         return []
     names: list[str] = []
     for branch in _branches(expression):
-        acts = not {"-delete", "-print", "-print0", *_RUNS}.isdisjoint(branch)
+        acts = not _ACTIONS.isdisjoint(branch)
         if "-prune" in branch and not acts and "-o" in expression:
             continue
         if not (found := _required(branch)):
             return []
         names += found
     return list(dict.fromkeys(names))
+
+
+def _deletes_only_the_empty(branch: list[str]) -> bool:
+    level = 0
+    for previous, word in pairwise(["", *branch]):
+        level += (word == "(") - (word == ")")
+        if word == "-empty" and not level and previous not in ("!", "-not"):
+            return "," not in branch
+        if word == "-delete":
+            return False
+    return True
 
 
 def _branches(expression: list[str]) -> list[list[str]]:
@@ -79,7 +94,7 @@ def _required(branch: list[str]) -> list[str]:
         if word == "(" and not level:
             start = at
         level += (word == "(") - (word == ")")
-        if word == "-delete" or word in _RUNS:
+        if word in _ACTIONS:
             break
         first = start if word == ")" else at
         if level or (first and branch[first - 1] in ("!", "-not")):

@@ -12,36 +12,55 @@ from gate.policy.shell.rules import HttpRule, Rules
 from gate.policy.shell.wording import filled
 from gate.policy.verdict import Loss
 
+_UNPLACED = "Sends a DELETE request to an address that is not known until it runs: {address}"
 _FALSE = frozenset({"false", "f", "no", "n", "off", "0", "0.0", "null", "none", ""})
 
 
 def request_losses(request: Request, rules: Rules) -> Iterator[Loss]:
     segments = list(filter(None, request.path.split("/")))
-    # An address that is all variables could be any. Asking about each such POST or PUT would be too noisy.
-    unplaced = not is_known(request.host) and not any(map(is_known, segments))
-    if unplaced and request.method != "DELETE":
-        return
+    is_placed = is_known(request.host) or any(map(is_known, segments))
     for pack in rules.http_by_method.get(request.method, ()) if is_known(request.method) else rules.http:
-        for rule in pack:
-            if rule.keywords and not unplaced and rule.keywords.isdisjoint(segments):
-                continue
-            names = {} if unplaced else _addressed(rule, request, segments)
-            if names is None or (holds := _conditions(rule, request)) is Match.NO:
-                continue
-            if rule.outcome.severity is not None:
-                sure = holds is Match.YES and is_known(request.method)
-                severity = Severity.IRREVERSIBLE if unplaced else rule.outcome.severity
-                yield Loss(severity, _summary(rule, request, names, sure, unplaced), rule.outcome.id)
-            elif holds is not Match.YES or unplaced:
-                continue
-            break
+        found = _first_match(pack, request, segments) if is_placed else None
+        # Asking about each POST or PUT whose address is in variables would be too noisy.
+        if found is None and request.method == "DELETE":
+            found = _unplaced(pack, request, segments)
+        yield from found or ()
 
 
-def _summary(rule: HttpRule, request: Request, names: dict[str, str], sure: bool, unplaced: bool) -> str:
-    if unplaced:
-        return filled(
-            "Sends a DELETE request to an address that is not known until it runs: {}", lambda _: [request.host]
-        )
+def _first_match(pack: list[HttpRule], request: Request, segments: list[str]) -> list[Loss] | None:
+    for rule in pack:
+        if rule.keywords and rule.keywords.isdisjoint(segments):
+            continue
+        names = _addressed(rule, request, segments)
+        if names is None or (holds := _conditions(rule, request)) is Match.NO:
+            continue
+        if rule.outcome.severity is not None:
+            sure = holds is Match.YES and is_known(request.method)
+            return [Loss(rule.outcome.severity, _summary(rule, request, names, sure), rule.outcome.id)]
+        if holds is Match.YES:
+            return []
+    return None
+
+
+def _unplaced(pack: list[HttpRule], request: Request, segments: list[str]) -> list[Loss]:
+    """Variables may hold all of a rule's address, or all but its first segment, as in `/api/$kind/$id`."""
+    last = next(filter(is_known, reversed(segments)), None)
+    if is_known(request.host) if last is None else last == segments[-1]:
+        return []
+    for rule in pack:
+        fits = last is None or (_serves(rule, request) and any(path[0] == last and path[1:] for path in rule.paths))
+        if fits and rule.outcome.severity is not None and _conditions(rule, request) is not Match.NO:
+            address = request.host + request.path.rstrip("/")
+            summary = filled(_UNPLACED, {"address": [address]}.__getitem__)
+            return [Loss(Severity.IRREVERSIBLE, summary, rule.outcome.id)]
+    return []
+
+
+def _serves(rule: HttpRule, request: Request) -> bool:
+    return not rule.host or not is_known(request.host) or bool(rule.host.match(re.sub(r":\d+$", "", request.host)))
+
+
+def _summary(rule: HttpRule, request: Request, names: dict[str, str], sure: bool) -> str:
     values = {"host": request.host, "path": request.path, **names}
     summary = filled(rule.outcome.says, lambda name: [values.get(name, "")])
     return summary if sure else f"{summary}, depending on a part of the request that is not known until it runs"
@@ -49,7 +68,7 @@ def _summary(rule: HttpRule, request: Request, names: dict[str, str], sure: bool
 
 def _addressed(rule: HttpRule, request: Request, segments: list[str]) -> dict[str, str] | None:
     """The rule's placeholders, if the path ends as one of the rule's does. A service may be served under a prefix."""
-    if rule.host and is_known(request.host) and not rule.host.match(re.sub(r":\d+$", "", request.host)):
+    if not _serves(rule, request):
         return None
     for path in rule.paths:
         hidden = len(path) - len(segments)

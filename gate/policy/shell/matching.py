@@ -9,7 +9,7 @@ from gate.policy.model import Severity
 from gate.policy.shell.clients import client_losses
 from gate.policy.shell.commands import Command
 from gate.policy.shell.finding import read_find
-from gate.policy.shell.marks import FILE_TEXT, UNKNOWN
+from gate.policy.shell.marks import FILE_TEXT, UNKNOWN, is_known
 from gate.policy.shell.options import Arguments, Syntax, read_arguments
 from gate.policy.shell.overwriting import writes_of
 from gate.policy.shell.rules import SEPARATOR, CommandRule, Program, Rules
@@ -44,7 +44,8 @@ class Matcher:
     def _first_match(self, program: Program, rules: list[CommandRule], command: Command) -> list[Loss]:
         given = _arguments(command, program.syntax)
         found: list[Loss] = []
-        if program.unless.given(given.options):
+        # --dry-run=$MODE may turn out to be no dry run.
+        if program.unless.given(given.options) and all(map(is_known, given.values(*program.unless.names))):
             return found
         leading = ""
         for rule in rules:

@@ -23,7 +23,7 @@ def syntax(values: str, attached: str = "", *, single_dash: bool = False) -> Syn
 @dataclass(slots=True)
 class Arguments:
     options: dict[str, list[str]]
-    """The values of each, with an empty one for a bare flag. `--` counts if something follows it."""
+    """The values of each, with an empty one for a bare flag. `--` has the words that follow it, if any do."""
     operands: list[str]
 
     def values(self, *names: str) -> list[str]:
@@ -51,7 +51,7 @@ def read_arguments(words: Sequence[str], how: Syntax, *, until_operand: bool = F
         at += 1
         if word == "--":
             if at < len(words):
-                options["--"] = [""]
+                options["--"] = [*words[at:], ""]
             operands += words[at:]
             break
         if word[:1] == "-" and word != "-":

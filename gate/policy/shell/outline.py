@@ -15,6 +15,7 @@ from gate.policy.shell.marks import MOST_DEPTH, Unreadable, too_deep
 from gate.policy.shell.syntax import (
     Branches,
     Chain,
+    Fallback,
     For,
     Function,
     Group,
@@ -48,7 +49,17 @@ def invalid() -> Unreadable:
 
 
 class Outline:
-    __slots__ = ("after_command", "commands", "enclosed", "heads", "open", "redirects", "source", "stages")
+    __slots__ = (
+        "after_command",
+        "background",
+        "commands",
+        "enclosed",
+        "heads",
+        "open",
+        "redirects",
+        "source",
+        "stages",
+    )
 
     def __init__(self, enclosed: bool) -> None:
         self.enclosed = enclosed
@@ -57,6 +68,7 @@ class Outline:
         self.commands: dict[int, Script] = {}
         self.heads: dict[int, list[Word]] = {}
         self.redirects: dict[int, list[Redirect]] = {}
+        self.background: set[int] = set()
         self.after_command = False
         self.open = 0
         self.stages = 0
@@ -90,6 +102,10 @@ class Outline:
             self.source += b" ;"
             self.after_command = False
             self.stages = 0
+
+    def end_in_background(self) -> None:
+        self.background.add(len(self.source))
+        self.end_command()
 
     def end_case(self) -> None:
         self.source = self.source.removesuffix(b" ;")
@@ -139,14 +155,17 @@ class Outline:
         return list(map(self._statement, nodes))
 
     def _statement(self, node: Node) -> Statement:
+        if self.background and node.end_byte in self.background:
+            self.background.remove(node.end_byte)
+            return Group([self._statement(node)], is_subshell=True)
         kind = node.type
         if kind == "command":
             if not (stages := self.commands.pop(node.end_byte, None)):
                 raise invalid()
             return Pipeline(stages) if len(stages) > 1 else stages[0]
         if kind == "list":
-            first, *rest = self._each(_flattened(node))
-            return Chain(first, rest)
+            first, *rest = _flattened(node)
+            return Chain(self._statement(first), list(map(self._link, rest)))
         if kind == "pipeline":
             return Pipeline(self._each(_flattened(node)))
         if kind in ("word", "extglob_pattern"):
@@ -157,6 +176,10 @@ class Outline:
         redirects = self.redirects.pop(node.end_byte, None)
         compound = self._compound(kind, children)
         return Redirected(compound, redirects) if redirects else compound
+
+    def _link(self, node: Node) -> Statement | Fallback:
+        statement = self._statement(node)
+        return Fallback(statement) if self.source.endswith(b"|| ", 0, node.start_byte) else statement
 
     def _compound(self, kind: str, children: list[Node]) -> Statement:
         if kind in ("subshell", "compound_statement"):

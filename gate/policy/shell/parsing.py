@@ -80,7 +80,10 @@ class _Reader(WordReader):
         elif token in (";", "&"):
             if not outline.after_command:
                 raise invalid()
-            outline.end_command()
+            if token == "&":
+                outline.end_in_background()
+            else:
+                outline.end_command()
         elif token in _DIVIDERS:
             outline.divide(token)
         elif token in _CLOSERS:

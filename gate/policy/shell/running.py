@@ -96,7 +96,8 @@ class Runner(Expander):
         if written and assignment_in(written[0]):
             written, inside = self._assigned(written, scope)
         if written and isinstance(written[0], str) and written[0] in _DECLARES:
-            return self._declare(written, scope)
+            self._declare(written, scope)
+            written = written[:1] if simple.redirects else []
         words = self.fields(written, scope)
         if words and words[0] == "read":
             inside = scope
@@ -157,7 +158,7 @@ class Runner(Expander):
                 self.spend(len(self.files[key]) // 64)
             else:
                 self.files[key] = text
-                if text and "\0" not in key:
+                if text and not scope.remote:
                     self.walk.made.add(key)
         return "" if outputs else text
 
@@ -237,7 +238,7 @@ class Runner(Expander):
             case "tee":
                 operator = ">>" if "-a" in arguments or "--append" in arguments else ">"
                 self.write([Redirection(operator, word) for word in arguments if word[:1] != "-"], stdin or "", scope)
-            case "sed" if suffixes := [word[2:] for word in arguments if word.startswith("-i.")]:
+            case "sed" if not scope.remote and (suffixes := [word[2:] for word in arguments if word.startswith("-i.")]):
                 self.walk.made.update(located(word + suffixes[0], scope.folder) for word in arguments)
             case "terraform" | "tofu":
                 read = read_arguments(arguments, _PLAN)

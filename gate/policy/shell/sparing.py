@@ -12,6 +12,8 @@ from gate.policy.shell.rules import Rules
 
 _MOST_MOVED = 64
 _WILD = re.compile(r"[*?[]")
+# As in host:folder and s3://bucket.
+_ELSEWHERE = re.compile(r"[^/:]*+:")
 _COPYING = syntax("-t --target-directory -S --suffix")
 # Options that name a file which the program writes whole.
 _OUTPUTS = {
@@ -20,12 +22,15 @@ _OUTPUTS = {
     "wget": ("-O", "--output-document"),
 }
 _MOVES = frozenset({"mv", "ln"})
+_FAILS_ON_A_FOLDER = frozenset({"rm", "unlink", "shred", "truncate", "dd", "sed"})
 PLACING = frozenset({*_MOVES, "cp", "tar", *_OUTPUTS})
 
 
 class Spared:
     def __init__(self, rules: Rules, project: str, made: set[str]) -> None:
         self.rules, self.project, self.made = rules, project, set(made)
+        self.copied: set[str] = set()
+        """Each is a copy, or else the folder that a copy was put in."""
         self.moved: list[str] = []
         """Where something of worth has been moved or linked to."""
         self.linked: tuple[str, ...] = ()
@@ -50,7 +55,9 @@ class Spared:
             self._catch_up()
         kept = []
         for path in filter(None, paths):
-            place = located(path, folder)
+            place = path if ":" in path and _ELSEWHERE.match(path) else located(path, folder)
+            if only_files and place in self.copied and command.program in _FAILS_ON_A_FOLDER and self._is_own(place):
+                continue
             if not self._is_spared(place, only_files=only_files, remote=command.remote):
                 kept.append(path if folder == self.project or not is_known(folder + path) else place)
         return kept
@@ -58,7 +65,8 @@ class Spared:
     def _catch_up(self) -> None:
         for command in self.placing:
             if command.program not in _MOVES:
-                self.made.update(located(name, command.folder) for name in _made_by(command) if name)
+                made = self.copied if command.program == "cp" else self.made
+                made.update(located(name, command.folder) for name in _made_by(command) if name)
                 continue
             read = read_arguments(command.arguments, _COPYING)
             *sources, target = [*read.operands, *read.values("-t", "--target-directory")] or [""]
@@ -72,9 +80,15 @@ class Spared:
         self.placing.clear()
 
     def _is_spared(self, path: str, *, only_files: bool, remote: bool) -> bool:
+        if only_files and path in self.made and self._is_own(path):
+            return True
         if self.moved and self._reaches_what_was_moved(path):
             return False
-        return (only_files and path in self.made) or self._is_scratch(path) or (not remote and self._is_built(path))
+        return self._is_scratch(path) or (not remote and self._is_built(path))
+
+    def _is_own(self, path: str) -> bool:
+        """Whether a name that was written to still means that file. A glob or an unknown name may mean others."""
+        return is_known(path) and not _WILD.search(path) and not self._reaches_what_was_moved(path)
 
     def _reaches_what_was_moved(self, path: str) -> bool:
         if len(self.moved) > _MOST_MOVED:

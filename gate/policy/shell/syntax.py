@@ -70,7 +70,14 @@ class Chain:
     """Commands joined by `&&` and `||`."""
 
     first: "Statement"
-    rest: "Script"
+    rest: "list[Statement | Fallback]"
+
+
+@dataclass(slots=True)
+class Fallback:
+    """What follows `||` in a chain."""
+
+    body: "Statement"
 
 
 @dataclass(slots=True)

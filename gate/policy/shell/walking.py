@@ -11,6 +11,7 @@ from gate.policy.shell.syntax import (
     Branches,
     Chain,
     Compound,
+    Fallback,
     For,
     Function,
     Group,
@@ -110,7 +111,7 @@ class _Walker(Runner):
                     stdin = self._visit(stage, scope.copy(), stdin)
             return stdin or ""
         if isinstance(statement, Chain):
-            return self._visit(statement.first, scope, stdin) + self._perhaps(statement.rest, scope, stdin)
+            return self._chain(statement, scope, stdin)
         if isinstance(statement, Pattern):
             self.fields(statement.words, scope)
             return ""
@@ -121,6 +122,25 @@ class _Walker(Runner):
         self.descend()
         output = self._compound(statement, scope, stdin)
         self.depth -= 1
+        return output
+
+    def _chain(self, chain: Chain, scope: Scope, stdin: str | None) -> str:
+        start = scope.folder
+        output = self._visit(chain.first, scope, stdin)
+        before = scope.copy()
+        for link in chain.rest:
+            if not isinstance(link, Fallback):
+                output += self._visit(link, scope, stdin)
+                continue
+            unmoved = scope.copy() if scope.folder != start else None
+            output += self._visit(link.body, scope, stdin)
+            if unmoved:
+                # What failed may have been the cd.
+                unmoved.folder = start
+                self._visit(link.body, unmoved, stdin)
+                if unmoved.folder not in (start, scope.folder):
+                    scope.folder = UNKNOWN
+        scope.doubt_changes_since(before)
         return output
 
     def _compound(self, compound: Compound, scope: Scope, stdin: str | None) -> str:
@@ -139,16 +159,21 @@ class _Walker(Runner):
         return self.write(outputs, self._visit(compound.body, scope, stdin), scope)
 
     def _branches(self, branches: list[Script], scope: Scope, stdin: str | None) -> str:
-        """A variable that is first set in one branch is not set in the others."""
+        """One branch's change of folder, or a variable that it is first to set, is not seen by the others."""
         if len(branches) == 1:
             return self._perhaps(branches[0], scope, stdin)
         names, output = set(scope.variables), ""
         first_set: dict[str, list[str]] = {}
+        start = end = scope.folder
         for branch in branches:
+            scope.folder = start
             output += self._perhaps(branch, scope, stdin)
+            if scope.folder != start:
+                end = scope.folder if end in (start, scope.folder) else UNKNOWN
             for name in scope.variables.keys() - names:
                 values = scope.variables.pop(name)
                 first_set[name] = values if first_set.get(name, values) == values else [unknown(name)]
+        scope.folder = end
         for name, values in first_set.items():
             scope.set(name, values)
         return output
