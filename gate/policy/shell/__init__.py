@@ -3,12 +3,13 @@
 from gate.policy.model import Severity
 from gate.policy.shell.commands import Command, Redirection, Walk
 from gate.policy.shell.http_matching import request_losses
-from gate.policy.shell.marks import MARK, is_known, located, shown
+from gate.policy.shell.marks import MARK, UNKNOWN, is_known, located, shown
 from gate.policy.shell.matching import Matcher
 from gate.policy.shell.requests import CLIENTS, Request, requests_of
 from gate.policy.shell.rules import Rules, compile_packs
 from gate.policy.shell.sparing import PLACING, Spared
 from gate.policy.shell.walking import start_folder, walk
+from gate.policy.shell.wording import filled
 from gate.policy.text import excerpt
 from gate.policy.verdict import Loss
 
@@ -52,15 +53,22 @@ def losses_of(whole: Walk, rules: Rules, cwd: str = "") -> list[Loss]:
         spared = Spared(rules, start_folder(cwd), walked.made)
         matcher = Matcher(rules, spared, embed)
         for each in walked.commands:
-            if each.redirections or each.program in rules.programs or each.program == "tee":
-                losses += matcher.losses(each)
+            is_ruled = each.redirections or each.program in rules.programs or each.program == "tee"
+            found = matcher.losses(each) if is_ruled else []
             if each.program in CLIENTS:
                 for request in requests_of(each, rules.http_by_method):
-                    losses += request_losses(request, rules)
+                    found += request_losses(request, rules)
+            if found:
+                losses += [_run_on(each.remote, loss) for loss in found] if each.remote else found
             if each.program in PLACING:
                 spared.follow(each)
         losses += map(_unread, walked.unread)
     return list(dict.fromkeys(losses))
+
+
+def _run_on(place: str, loss: Loss) -> Loss:
+    where = "on another machine or in a container" if place == UNKNOWN else filled("on {}", lambda _: [place])
+    return Loss(loss.severity, f"{loss.summary} (run {where})", loss.rule)
 
 
 def _unread(why: str) -> Loss:

@@ -27,8 +27,8 @@ class Command:
     stdin: str | None
     folder: str
     """Where it runs: absolute, unknown, or relative to where the walk began."""
-    remote: bool
-    """It runs on another machine or in a container."""
+    remote: str
+    """The other machine or container that it runs on, which may be unknown. Empty for this machine."""
     written: Mapping[str, str]
     """The text of those arguments that name a file which the script wrote earlier."""
     environment: Mapping[str, str]

@@ -18,7 +18,7 @@ _BLANKS = re.compile(r"[ \t\n]+")
 @dataclass(slots=True)
 class Scope:
     folder: str
-    remote: bool
+    remote: str
     variables: dict[str, list[str]]
     """Each as an array. `@` holds the positional parameters."""
     exported: frozenset[str] = frozenset()

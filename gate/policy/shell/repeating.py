@@ -61,7 +61,7 @@ def parallel(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
     code = re.sub(r"\{(?:\d+|\d*[./]+)\}", UNKNOWN, code)
     for value in _inputs("\n".join(listed) or stdin, by_line=True):
         filled = _filled([code if slot in code else f"{code} {slot}"], slot, value)[0] if code else value
-        yield Inner(code=filled, remote=read.has("-S", "--sshlogin"))
+        yield Inner(code=filled, remote=read.last("-S", "--sshlogin"))
 
 
 def find(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:

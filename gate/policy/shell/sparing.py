@@ -79,7 +79,7 @@ class Spared:
                         self.linked += (place + "/",)
         self.placing.clear()
 
-    def _is_spared(self, path: str, *, only_files: bool, remote: bool) -> bool:
+    def _is_spared(self, path: str, *, only_files: bool, remote: str) -> bool:
         if only_files and path in self.made and self._is_own(path):
             return True
         if self.moved and self._reaches_what_was_moved(path):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from gate.policy.shell.marks import UNKNOWN
 from gate.policy.shell.options import Syntax, read_arguments, syntax
 
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
@@ -18,7 +19,8 @@ class Inner:
     code: str | None = None
     file: str | None = None
     folder: str = ""
-    remote: bool = False
+    remote: str = ""
+    """The host or container that runs it, which may be unknown."""
     environment: dict[str, str] = field(default_factory=dict)
 
 
@@ -35,6 +37,8 @@ class Prefix:
     inert: str = ""
     """Flags with which it runs nothing."""
     chdir: str = ""
+    login: str = ""
+    """Flags with which it starts in a home folder."""
     code: str = ""
     """Options whose value is shell code."""
     joins: bool = False
@@ -45,6 +49,7 @@ class Prefix:
 
     def __call__(self, arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
         read = read_arguments(arguments, self.how, until_operand=True)
+        place = read.operands[0] if self.skips and read.operands else ""
         for _ in range(self.skips):
             later = read_arguments(read.operands[1:], self.how, until_operand=True)
             read.operands = later.operands
@@ -52,7 +57,8 @@ class Prefix:
         if read.options and read.has("--help", *self.inert.split()):
             return
         words = read.operands
-        inner = Inner(folder=read.last(*self.chdir.split()), remote=self.remote)
+        folder = read.last(*self.chdir.split()) or ("~" if read.has(*self.login.split()) else "")
+        inner = Inner(folder=folder, remote=(place or UNKNOWN) if self.remote else "")
         for at, word in enumerate(words):
             if _ASSIGNMENT.match(word):
                 name, _, inner.environment[name] = word.partition("=")
@@ -90,7 +96,7 @@ def after(*markers: str, remote: bool = False) -> Unwrap:
     def unwrap(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
         for at, word in enumerate(arguments):
             if word in markers:
-                yield Inner(arguments[at + 1 :], remote=remote)
+                yield Inner(arguments[at + 1 :], remote=UNKNOWN if remote else "")
                 return
 
     return unwrap
@@ -100,7 +106,8 @@ def code_in(names: str, *, remote: bool = False) -> Unwrap:
     """The value of each of these options is shell code."""
     how = syntax(names)
     return lambda arguments, stdin: [
-        Inner(code=code, remote=remote) for code in read_arguments(arguments, how).values(*names.split())
+        Inner(code=code, remote=UNKNOWN if remote else "")
+        for code in read_arguments(arguments, how).values(*names.split())
     ]
 
 

@@ -37,7 +37,7 @@ def walk(command: str, cwd: str = "") -> Walk:
             raise Unreadable(f"is longer than {MOST_CHARACTERS:,} characters")
         if _NOT_TEXT.search(command):
             raise Unreadable("holds a NUL or is not valid Unicode")
-        scope = Scope(start_folder(cwd), False, {})
+        scope = Scope(start_folder(cwd), "", {})
         walker.run(parse(command.replace("\r\n", "\n")), scope, None)
         walker.visit_uncalled(scope)
     except Unreadable as problem:

@@ -67,8 +67,8 @@ def _container(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
     if read.operands and not read.has("--help"):
         image = read.operands[0].partition(":")[0].rpartition("/")[2]
         if words and not read.has("--entrypoint") and image in _TOOL_IMAGES:
-            yield Inner([_TOOL_IMAGES[image], *words], remote=True)
-        yield Inner(words, remote=True, folder=read.last("-w", "--workdir"))
+            yield Inner([_TOOL_IMAGES[image], *words], remote=read.operands[0] or UNKNOWN)
+        yield Inner(words, remote=read.operands[0] or UNKNOWN, folder=read.last("-w", "--workdir"))
 
 
 _TOOL_IMAGES = {"aws-cli": "aws", "kubectl": "kubectl", "helm": "helm", "terraform": "terraform", "curl": "curl"}
@@ -84,7 +84,7 @@ def _pod(arguments: Sequence[str], stdin: str | None) -> Iterable[Inner]:
 
 def _ssh_after_dashes(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
     for inner in after("--")(arguments, stdin):
-        yield from _SSH(["host", *inner.words], stdin) if inner.words else ()
+        yield from _SSH([UNKNOWN, *inner.words], stdin) if inner.words else ()
 
 
 _ANSIBLE = syntax("-m --module-name -a --args")
@@ -94,7 +94,7 @@ def _ansible(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
     read = read_arguments(arguments, _ANSIBLE)
     module = read.last("-m", "--module-name").rpartition(".")[2]
     if module in ("", "command", "shell", "raw") and not read.has("-C", "--check", "--list-hosts"):
-        yield Inner(code=read.last("-a", "--args"), remote=True)
+        yield Inner(code=read.last("-a", "--args"), remote=UNKNOWN)
 
 
 def _keys(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
@@ -146,6 +146,7 @@ _SUDO = Prefix(
     syntax("-u --user -g --group -C -D --chdir -h --host -p --prompt -R --chroot -r --role -t --type -T -U"),
     inert="-l --list -v -V -e --version",
     chdir="-D --chdir",
+    login="-i --login",
     shell="-s -i --shell --login",
 )
 _ON_MANY_HOSTS = Prefix(syntax("-w -x -g -h -H -l -p -t -u -f -o -e -O -R"), joins=True, remote=True)
