@@ -21,6 +21,7 @@ SHAPES = {
     "one insert": ("INSERT INTO people VALUES (0, '', '', 0)", ", ({n}, 'Person {n}', 'p{n}@example.org', NULL)", ""),
     "inserts": ("", "INSERT INTO people (id, name, email) VALUES ({n}, 'Person {n}', 'p{n}@example.org');\n", ""),
     "updates": ("", "UPDATE people SET email = 'p{n}@example.org', checked = true WHERE id = {n};\n", ""),
+    "batch updates": ("", "UPDATE samples SET state = 'done' WHERE batch = {n} AND site = 'north';\n", ""),
     "tables": ("", "CREATE TABLE part_{n} (id bigint PRIMARY KEY, name varchar(80) NOT NULL DEFAULT '');\n", ""),
     "quoted insert": ("INSERT INTO `people` VALUES (0, '', '', 0)", ", ({n}, 'Person #{n}', 'C:\\\\{n}', NULL)", ""),
 }

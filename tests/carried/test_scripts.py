@@ -1,6 +1,9 @@
 # ruff: noqa: E501
+import warnings
+
 import pytest
 
+from gate.policy.carried.inner import MOST_SCRIPTS
 from gate.policy.carried.python import MOST_CHARACTERS
 from gate.policy.model import Grant, Level, Tool
 from tests.carried.support import RULES, decide, severity
@@ -63,6 +66,7 @@ match x:⏎  case 1:⏎    U({'purged': True})
 U({'deleted': True})⏎U({'purged': True})
 call_tool('sql', {'sql': 'DROP TABLE t'})
 U({'purged': True}, purged=False)
+mcp['update'](purged=True)
 """)
 
 DELETES = scripts("""
@@ -115,6 +119,9 @@ for row in rows:⏎  helper(update)⏎  update = row
 row.update(purged=True)⏎call_tool('list').update(purged=True)⏎rows.remove(row)
 import sys, os.path, logging⏎print(os.path.basename(name), file=sys.stderr)⏎logging.getLogger().info(e.__class__.__name__)
 from pathlib import Path⏎file = Path(name)⏎U({'name': file.stem})
+import asyncio⏎async def main(): pass⏎with asyncio.Runner() as runner: runner.run(main())
+class Job(Base):⏎  def run(self, row): pass⏎  def drop_empty(self): pass⏎Job().run(row)⏎Job().drop_empty()
+import io⏎buffer = io.StringIO()⏎buffer.truncate(0)⏎get_user(name)
 for key in ('name', 'size'):⏎  print(getattr(row, key, None))
 for a in range(20):⏎  for b in range(20):⏎    for c in range(20):⏎      call_tool('list', {'a': a, 'b': b, 'c': c})
 """)
@@ -141,6 +148,13 @@ from tools import something_else
 from re import A as x, I as x, M as x, S as x
 gi.histories.delete_history('h')
 tools[name](id='h')
+await session.invoke(name, {'purged': True})
+connect().dispatch(tool=name, args={})
+session.invoke('unlisted', {})
+run_tool(job['tool'], job['args'])
+tool = await session.get_tool(name)⏎await tool.run({'purged': True})
+gi = connect()⏎gi.histories.delete_history('h')
+from asyncio import *⏎await create_subprocess_shell(line)
 U({'name': 'x'}
 call_tool('sql', {'sql': text})
 call_tool('script', {'code': text})
@@ -208,6 +222,31 @@ def test_every_destructive_call_of_a_loop_is_listed():
     assert verdict.loss.summary == "Deletes history a; Deletes history b"
 
 
+def test_a_loss_in_a_loop_over_a_result_does_not_read_as_a_single_one():
+    code = "for row in call_tool('list'):\n  call_tool('update', {'id': row['id'], 'deleted': True})"
+
+    assert decide("script", {"code": code}).loss.summary == "Deletes history (whichever the script picks, perhaps many)"
+
+
+def test_what_makes_a_script_unreadable_is_named_once():
+    verdict = decide("script", {"code": "import os, pandas\npandas.read_csv(name)\nos.remove(name)"})
+
+    assert (
+        verdict.loss.summary
+        == "Runs a script that cannot be checked and may destroy data: it uses pandas and os.remove"
+    )
+
+
+def test_the_parsers_warnings_are_neither_raised_nor_shown():
+    with warnings.catch_warnings(action="error"):
+        assert severity(decide("script", {"code": r"pattern = '\d'"})) == "none"
+
+
+def test_each_script_of_a_list_counts_towards_the_limit():
+    assert decide("script", {"code": ["pass"] * MOST_SCRIPTS}).reason == "granted"
+    assert decide("script", {"code": ["pass"] * (MOST_SCRIPTS + 1)}).reason == "invalid_arguments"
+
+
 def test_a_script_that_cannot_be_read_brings_the_labels_of_every_tool():
     verdict = decide("script", {"code": "eval(text)"})
 
@@ -256,6 +295,10 @@ def test_a_call_in_a_branch_that_is_not_taken_asks_and_says_so():
         ("edit_history('h', True)", "none"),
         ("edit_history(row['id'], name='x')", "none"),
         ("edit_history('h', *rest)", "irreversible"),
+        ("edit = connect().edit_history\nedit('h', None, True)", "irreversible"),
+        ("import asyncio\nawait asyncio.to_thread(connect().edit_history, 'h', True)", "none"),
+        ("retry(connect().edit_history)", "irreversible"),
+        ("show(connect().update)", "none"),
     ],
 )
 def test_positional_arguments_of_a_tools_function_go_by_its_schema(code, expected):

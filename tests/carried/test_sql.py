@@ -2,9 +2,10 @@ import logging
 
 import pytest
 
-from gate.policy.carried.sql import GAP, MOST_CHARACTERS, UNREADABLE, sql_losses
+from gate.policy.carried.sql import GAP, MOST_CHARACTERS, MOST_TEXTS, UNREADABLE, sql_losses, trees
 from registry.validators import SQL_DIALECTS
 from tests.carried.sql_tables import cases, verdict_of
+from tests.carried.support import decide
 
 DESTROYS = r"""
 DROP TABLE IF EXISTS a.b, c CASCADE
@@ -15,6 +16,11 @@ TRUNCATE TABLE ONLY visits RESTART IDENTITY
 select 1; truncate visits
 ALTER TABLE t ADD COLUMN a int, DROP COLUMN IF EXISTS b
 ALTER TABLE s.t DROP b
+ALTER TABLE t DROP period
+ALTER TABLE t ADD a int, DROP key CASCADE
+BEGIN; CREATE FUNCTION f(begin int) RETURNS int RETURN 1; DROP TABLE t; END
+DELETE FROM t WHERE a = 1 AND b = 2; DELETE FROM t WHERE 1 = 1 AND 2 = 2
+DELETE FROM t WHERE 0 = 1 OR a = 1 AND b = 2; DELETE FROM t WHERE 1 = 1 OR a = 1 AND b = 2
 ALTER TABLE t DROP PARTITION p2020
 ALTER TABLE t TRUNCATE PARTITION p2020
 ALTER TABLE t DELETE WHERE 1
@@ -273,6 +279,51 @@ def test_one_broken_row_among_many_asks(row):
 
     assert not sql_losses(f"INSERT INTO t VALUES {', '.join(rows * 2)}")
     assert verdict_of(f"INSERT INTO t VALUES {', '.join([*rows, row, *rows])}", None) == "unreadable"
+
+
+@pytest.mark.parametrize("sql", ["COPY t TO PROGRAM 'rm -r /srv'", "EXEC master..xp_cmdshell 'del *'"])
+def test_sql_that_runs_a_program_asks(sql):
+    [loss] = sql_losses(sql)
+
+    assert "it runs a program on the server" in loss.summary
+
+
+@pytest.mark.parametrize("texts", [["SELECT 1"] * (MOST_TEXTS + 1), [" " * MOST_CHARACTERS, "SELECT 1"]], ids=len)
+def test_the_limits_hold_for_a_list_as_a_whole(texts):
+    assert "cannot be checked" in decide("sql", {"sql": texts}).loss.summary
+
+
+def test_a_name_of_many_joints_does_not_take_exponential_time():
+    assert verdict_of("SHOW a " + "@ " * 80 + "b c d e f", None) == "unreadable"
+
+
+def test_sql_in_strings_is_read_once_however_many_dialects_find_it():
+    sql = f"/* {'x' * 2000} */ DROP TABLE t"
+    for _ in range(4):
+        sql = "EXEC('{}')".format(sql.replace("'", "''"))
+
+    assert [loss.rule for loss in sql_losses(sql)] == ["sql/drop"]
+
+
+@pytest.mark.parametrize(
+    ("condition", "verdict"),
+    [
+        ("id <= (SELECT max(id) FROM t)", "irreversible"),
+        ("length(name) >= 0", "irreversible"),
+        ("ctid = ANY (ARRAY(SELECT ctid FROM t))", "irreversible"),
+        ("created_at < now()", "irreversible"),
+        ("random() < 0.1", "none"),
+        ("a = " + "struct(" * 40 + "1" + ")" * 40, "unreadable"),
+        ("id IN (SELECT id FROM a " + "JOIN b " * 30 + "+)", "unreadable"),
+    ],
+)
+def test_a_parser_that_allows_no_subclass_gives_the_same_verdict(condition, verdict, monkeypatch):
+    def as_when_compiled(grammar):
+        raise TypeError
+
+    monkeypatch.setattr(trees, "_parser_class", as_when_compiled)
+
+    assert verdict_of(f"DELETE FROM t WHERE {condition}", "postgres") == verdict
 
 
 def test_a_dialect_settles_how_quotes_are_read():

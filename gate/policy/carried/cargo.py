@@ -9,13 +9,14 @@ from gate.policy.arguments import UNKNOWN, values_at, whole_values_at
 from gate.policy.carried.dispatch import dispatched
 from gate.policy.carried.doubt import unreadable
 from gate.policy.carried.naming import InnerCall, Toolbox
-from gate.policy.carried.sql import sql_losses
+from gate.policy.carried.sql import excess_of, sql_losses
 from gate.policy.model import Arguments, Call, Profile, Tool, Tools
 from gate.policy.verdict import Loss, Reason, Refusal
 
 if TYPE_CHECKING:
     from gate.policy.shell import Walk
 
+_MOST_DOUBTS = 3
 _WHAT = {"python": "a script", "shell": "a command", "sql": "SQL"}
 
 
@@ -34,7 +35,11 @@ def cargo_of(tool: Tool, arguments: Arguments, tools: Tools, profile: Profile, c
     if kind == "dispatch":
         _add_calls(cargo, kind, dispatched(tool, arguments))
         return cargo
-    for text in carried_texts(tool, arguments) if kind != "patch" else ():
+    texts = carried_texts(tool, arguments) if kind != "patch" else []
+    if kind == "sql" and (why := excess_of([text for text in texts if isinstance(text, str)])):
+        _doubt(cargo, kind, why)
+        return cargo
+    for text in texts:
         if not isinstance(text, str):
             why = "it is known only once the script runs" if text is UNKNOWN else "it is not text"
             _doubt(cargo, kind, why)
@@ -85,8 +90,8 @@ def _read_script(cargo: Cargo, code: str, toolbox: Toolbox) -> None:
     from gate.policy.carried.python import read_script
 
     script = read_script(code, toolbox)
-    for why in script.doubts:
-        _doubt(cargo, "python", why)
+    if script.doubts:
+        _doubt(cargo, "python", ", and ".join(script.doubts[:_MOST_DOUBTS]))
     _add_calls(cargo, "python", script.calls)
 
 

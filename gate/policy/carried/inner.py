@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from gate.policy.arguments import OpenObject, texts_in
-from gate.policy.carried.cargo import Cargo
+from gate.policy.arguments import UNKNOWN, OpenObject, texts_in
+from gate.policy.carried.cargo import Cargo, carried_texts
 from gate.policy.carried.naming import InnerCall, Toolbox
 from gate.policy.model import Arguments, Tool, Tools
 from gate.policy.steps import Step
@@ -30,7 +30,8 @@ class Allowance:
 
     def open(self, tool: Tool, arguments: Arguments, depth: int) -> None:
         kind = (tool.carries or {})["kind"]
-        self.scripts += kind == "python" and not isinstance(arguments, OpenObject)
+        if kind == "python":
+            self.scripts += sum(isinstance(text, str) for text in carried_texts(tool, arguments))
         self.characters += sum(map(len, texts_in(arguments))) if depth and kind != "dispatch" else 0
         if depth >= MOST_DEPTH and kind in ("dispatch", "python"):
             raise Refusal(Reason.INVALID_ARGUMENTS, f"Calls are nested more than {MOST_DEPTH} deep.")
@@ -71,11 +72,18 @@ def _admitted(call: InnerCall, name: str, tools: Tools, allowance: Allowance, ad
         if refusal.reason is Reason.SCHEMA_MISMATCH and not call.is_reached:
             return []
         raise
-    return steps if call.is_reached else [replace(step, losses=tuple(map(_unreached, step.losses))) for step in steps]
+    return [
+        replace(step, losses=tuple(_as_carried(loss, call) for loss in step.losses)) if step.losses else step
+        for step in steps
+    ]
 
 
-def _unreached(loss: Loss) -> Loss:
-    return replace(loss, summary=f"{loss.summary.rstrip('.')}, in a part of the script that seems not to run")
+def _as_carried(loss: Loss, call: InnerCall) -> Loss:
+    """A loop over all that a query finds is one call here, and must not read as a single loss."""
+    summary = loss.summary.replace(str(UNKNOWN), "(whichever the script picks, perhaps many)")
+    if not call.is_reached:
+        summary = f"{summary.rstrip('.')}, in a part of the script that seems not to run"
+    return replace(loss, summary=summary)
 
 
 def _every_tool(carrier: Tool, server: str, cargo: Cargo, tools: Tools, admit: Admit) -> list[Step]:

@@ -64,7 +64,7 @@ class Toolbox:
 
     def is_namespace(self, name: str) -> bool:
         """Whether a sandbox would keep its functions under this name."""
-        return _identifier(name) in (_identifier(self.server), "tools", "mcp_tools")
+        return _identifier(name) in (_identifier(self.server), "tools", "mcp", "mcp_tools")
 
     def _spellings(self, written: str) -> list[str]:
         name = written.strip()

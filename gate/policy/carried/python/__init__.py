@@ -17,8 +17,6 @@ MOST_CHARACTERS = 100_000
 _TRIES = ((100_000, 200), (200_000, 0))
 _MOST_CALLS = 400
 _FILE_NAME = "<carried script>"
-# The parser's warnings quote the script, which may hold secrets.
-warnings.filterwarnings("ignore", module=_FILE_NAME)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +50,9 @@ def read_script(code: str, toolbox: Toolbox) -> Script:
 
 
 def _parsed(code: str) -> ast.Module:
+    # A warning, as of the escape in '\d', would reach the log or be raised. The filter is set each time because
+    # `catch_warnings` undoes it, and is not safe to use here with threads.
+    warnings.filterwarnings("ignore", module=_FILE_NAME)
     try:
         return ast.parse(code, _FILE_NAME)
     except IndentationError:

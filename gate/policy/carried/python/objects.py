@@ -2,6 +2,7 @@
 
 import ast
 
+from gate.policy.arguments import UNKNOWN
 from gate.policy.carried.python import methods
 from gate.policy.carried.python.calls import Calls
 from gate.policy.carried.python.library import FACTORY
@@ -38,6 +39,9 @@ class Objects(Calls):
     def _attribute(self, option: object, name: str) -> Value:
         if isinstance(option, Named) and option != CALL_TOOL:
             return (Named(f"{option.name}.{name}"),)
+        if option is UNKNOWN and "_" in name and name not in self.own_names and self.toolbox.functions(name):
+            # As in `retry(client.update_history)`. A single word is likelier a field of a result.
+            return (Named(f".{name}"),)
         if not isinstance(option, Thing) or (option.of_class and not self.contents(option.of_class.attributes)):
             self.lose((option,))
             return (CALL_TOOL,) if name == CALL_TOOL.name else ANYTHING

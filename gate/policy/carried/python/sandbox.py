@@ -19,8 +19,10 @@ from gate.policy.carried.python.values import (
     Constant,
     Encoded,
     Fields,
+    Function,
     Given,
     Items,
+    Later,
     Named,
     Pace,
     Site,
@@ -42,6 +44,9 @@ _EVERYDAY_METHODS = frozenset(
 )
 _CALLS_TOOLS = re.compile(r"(call|invoke)_?(mcp_?)?tool(_a?sync)?", re.IGNORECASE)
 _DISPATCHES = re.compile(r"call|invoke|dispatch|exec|run|use|mcp|^tool$", re.IGNORECASE)
+_MAY_RUN_ANY = re.compile(
+    r"(mcp_?)?(call|invoke|dispatch|run|use|exec(ute)?)(_?mcp)?(_?tool)?(_?a?sync)?", re.IGNORECASE
+)
 _DESTROYS = re.compile(r"(^|_)(delete|purge|destroy|drop|wipe|erase|truncate|unlink|rmtree|remove)($|_)")
 
 
@@ -82,11 +87,21 @@ class Sandbox(Deferring):
             return self._call_functions(tools, given)
         if self._is_dispatch(path, given):
             return self._made(lambda: self._call_tool(given), given)
-        name = path.rpartition(".")[2]
-        is_provided = not (is_library(path) or path.startswith(".") or (name != path and name in _EVERYDAY_METHODS))
-        if is_provided and _DESTROYS.search(name):
+        if self._may_do_harm(path, given):
             self.doubts.append(f"it calls {excerpt(path, 60)}, which is neither a tool nor defined in it")
         return None
+
+    def _may_do_harm(self, path: str, given: Given) -> bool:
+        """Whether its name says that it destroys, or that it runs what it is told to, like `mcp.call(name)`."""
+        name = path.rpartition(".")[2]
+        if is_library(path) or (name != path and name in _EVERYDAY_METHODS):
+            return False
+        if path.startswith(".") and (name in self.own_names or name == "truncate"):
+            # What is not followed may be one of the script's own objects, or a buffer.
+            return False
+        told = given.at(0) or given.everything
+        is_told_by_data = not all(isinstance(option, Function | Later) for option in told)
+        return bool(_DESTROYS.search(name) or (is_told_by_data and _MAY_RUN_ANY.fullmatch(name)))
 
     def _is_dispatch(self, path: str, given: Given) -> bool:
         """Whether it is `call_tool`, or does the same under a name such as `mcp.invoke`."""

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from gate.policy.carried.naming import Toolbox
-from gate.policy.text import excerpt
+from gate.policy.text import excerpt, listing
 
 _MOST_MEANINGS = 3
 _REFLECTION = frozenset(
@@ -12,16 +12,9 @@ _REFLECTION = frozenset(
 )
 _PLAIN_DUNDERS = frozenset({"__name__", "__init__", "__doc__"})
 _INTERNALS = ("f_globals", "f_locals", "f_builtins", "f_back", "gi_frame", "cr_frame", "ag_frame", "tb_frame")
-# What the modules below import or offer, and that reaches outside the script.
-_WAYS_OUT = (
-    "sys",
-    "os",
-    "builtins",
-    "subprocess",
-    "create_subprocess_shell",
-    "create_subprocess_exec",
-    "open_connection",
-)
+# What the modules below offer or import, and that reaches outside the script.
+_OUTWARD_FUNCTIONS = ("create_subprocess_shell", "create_subprocess_exec", "open_connection")
+_WAYS_OUT = ("sys", "os", "builtins", "subprocess", *_OUTWARD_FUNCTIONS)
 _COMPUTING_MODULES = frozenset(
     {"__future__", "asyncio", "base64", "bisect", "calendar", "collections", "contextlib", "copy", "csv"}
     | {"dataclasses", "datetime", "decimal", "difflib", "enum", "fnmatch", "fractions", "functools", "hashlib"}
@@ -67,7 +60,7 @@ def tricks_in(tree: ast.Module, toolbox: Toolbox) -> list[str]:
     modules: dict[str, set[str]] = {name: {name} for name in _OFTEN_AT_HAND if name not in own}
     for name, path in imports:
         modules.setdefault(name, set()).add(path)
-    used = [f"the module {path}" for path in _imported(nodes, imports) if not (_computes(path) or path in _PARENTS)]
+    used = [path for path in _imported(nodes, imports) if not (_computes(path) or path in _PARENTS)]
     crowded = [name for name, paths in modules.items() if len(paths) > _MOST_MEANINGS]
     used += [f"{name} for many imports" for name in crowded]
     for node in nodes:
@@ -76,7 +69,10 @@ def tricks_in(tree: ast.Module, toolbox: Toolbox) -> list[str]:
             used += filter(None, (_misuse(node, path, parents) for path in sorted(modules.get(node.id, ()))))
     if any(path.startswith("pathlib") for name, paths in modules.items() if name in named for path in paths):
         used += _path_actions(nodes)
-    return [f"it uses {excerpt(name, 50)}" for name in list(dict.fromkeys(used))[:5]]
+    # After `pandas`, `pandas.DataFrame` is no news.
+    distinct = dict.fromkeys(used)
+    shown = [excerpt(name, 50) for name in distinct if "." not in name or name.partition(".")[0] not in distinct]
+    return [f"it uses {listing(shown)}"] if shown else []
 
 
 def names_bound_in(tree: ast.Module) -> set[str]:
@@ -138,7 +134,7 @@ def _suspects(node: ast.AST, parents: dict[ast.AST, ast.AST], own: set[str]) -> 
             # Whether `getattr` is given a plain name shows when the script is followed.
             if name != "getattr" if getattr(parents[node], "func", None) is node else name not in own:
                 yield name
-        case ast.Name(id=name) if _is_dunder(name):
+        case ast.Name(id=name) if _is_dunder(name) or (name in _OUTWARD_FUNCTIONS and name not in own):
             yield name
         case ast.Attribute(attr="__class__") if getattr(parents[node], "attr", None) == "__name__":
             pass

@@ -10,7 +10,7 @@ from typing import Any
 from sqlglot import exp
 
 from gate.policy.carried.sql.formulas import Formula, Test, Value, always_holds, joined_by
-from gate.policy.carried.sql.sources import Scope, alias_of, is_hole, sources_of
+from gate.policy.carried.sql.sources import Scope, alias_of, function_of, is_hole, sources_of
 
 _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
     exp.EQ: operator.eq,
@@ -106,13 +106,13 @@ def _compared(condition: exp.Expr, compare: Callable[[Any, Any], bool], scope: S
 
 
 def _is_now(node: exp.Expr) -> bool:
-    return isinstance(node, exp.CurrentTimestamp) or (isinstance(node, exp.Anonymous) and node.name.lower() == "now")
+    return function_of(node) in ("now", "current_timestamp")
 
 
 def _is_one_query(node: exp.Expr) -> bool:
     """As in `ANY (SELECT …)` and `ANY (ARRAY(SELECT …))`."""
     node = node.unnest()
-    if isinstance(node, exp.Anonymous) and node.name.lower() == "array" and len(node.expressions) == 1:
+    if function_of(node) == "array" and len(node.expressions) == 1:
         node = node.expressions[0].unnest()
     return isinstance(node, exp.Select)
 
@@ -154,9 +154,9 @@ def _lists_every_value(column: exp.Expr, query: exp.Expr, scope: Scope, through:
     if not (scope.is_own(column) and isinstance(query, exp.Select) and len(query.expressions) == 1):
         return False
     item = query.expressions[0].unalias()
-    if through and not (isinstance(item, exp.Anonymous) and item.name.lower() == through and item.expressions):
+    if through and function_of(item) != through:
         return False
-    item, name = item.expressions[0] if through else item, column.name.lower()
+    item, name = next(item.iter_expressions(), item) if through else item, column.name.lower()
     return (
         isinstance(item, exp.Column) and item.name.lower() == name and _keeps_all(scope.rows_kept(query, name), scope)
     )
@@ -209,7 +209,7 @@ def _of(subject: exp.Expr, nodes: list[exp.Expr], passes: Callable[[Any], bool],
         return replace(test, is_possible=lambda value: earliest <= value < "2999")
     if _is_key(subject, scope):
         return replace(test, is_possible=_is_ordinary_key)
-    if isinstance(subject, exp.Anonymous) and subject.name.lower() in _NEVER_NEGATIVE:
+    if function_of(subject) in _NEVER_NEGATIVE:
         return replace(test, is_possible=lambda value: isinstance(value, str) or value >= 0)
     return test
 

@@ -118,7 +118,9 @@ def _action_losses(action: Statement, owner: str) -> Iterator[Loss]:
             yield lost(f"Deletes the rows of the partition {what} of {owner}", "drop-partition")
         elif (word, after) == ("DROP", "SYSTEM") and action.word(index + 2) == "VERSIONING":
             yield lost(f"Deletes the history of the rows of {owner}", "drop")
-        elif (word == "DROP" and after not in _PROPERTIES) or (word == "COLUMN" and action.word(index - 1) == ","):
+        elif (word == "DROP" and _is_of_a_column(action, index)) or (
+            word == "COLUMN" and action.word(index - 1) == ","
+        ):
             yield from _dropped_columns(action, index + 1 + (after in ("(", "ATTRIBUTE")), owner)
             return
         elif (word, after) == ("CLEAR", "COLUMN") or (word == "USING" and _is_retyped_to_a_constant(action, index)):
@@ -126,6 +128,13 @@ def _action_losses(action: Statement, owner: str) -> Iterator[Loss]:
             yield lost(f"Overwrites {column} in every row of {owner}", "update")
         elif (word, after) == ("DISCARD", "TABLESPACE") or (index == 0 and _is_unbounded_mutation(action, word)):
             yield lost(f"Deletes or overwrites every row of {owner}", "delete")
+
+
+def _is_of_a_column(action: Statement, drop: int) -> bool:
+    """A column may itself be called `key` or `period`. Then nothing follows, where an index would have its name."""
+    what = action.word(drop + 1)
+    is_alone = drop == 0 and " " not in what and action.word(2) in ("", ",", "CASCADE", "RESTRICT")
+    return is_alone or what.partition(" ")[0] not in _PROPERTIES
 
 
 def _dropped_columns(action: Statement, start: int, owner: str) -> Iterator[Loss]:

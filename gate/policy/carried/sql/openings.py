@@ -15,7 +15,7 @@ def _either(words: str) -> str:
     return f"(?:{'|'.join(words.split())}) "
 
 
-_NAME = r"""[^\s(),=]+ (?:[.@-] (?:[^\s(),=.]+ )?)*"""
+_NAME = r"""[^\s(),=]+ (?:[.@-] (?:(?![@-] )[^\s(),=.]+ )?)*"""
 _ANY = r"(?:\S+ )*?"
 _KIND = _either(
     "TABLES? VIEW INDEX DATABASE SCHEMA SEQUENCE FUNCTION PROC(?:EDURE)? TRIGGER TYPE USER ROLE GROUP EXTENSION POLICY "

@@ -1,10 +1,12 @@
 """Without a dialect, text is read in every way that the common ones would quote and split it."""
 
 import re
+from collections.abc import Callable
+from functools import cache
 from itertools import pairwise
 
 from gate.policy.carried.doubt import unreadable
-from gate.policy.carried.sql import UNREADABLE
+from gate.policy.carried.sql import MOST_CHARACTERS, UNREADABLE
 from gate.policy.carried.sql.statements import Reader, engines_of, is_known
 from gate.policy.carried.sql.tokens import Statement, statements_in, words_of
 from gate.policy.carried.sql.trees import parsed
@@ -22,12 +24,27 @@ _BEFORE_A_NAME = words_of("TABLE TRUNCATE DROP COLUMN EXISTS DATABASE SCHEMA VIE
 _MOST_DEPTH = 4
 
 
-def losses_in(text: str, dialect: str | None, depth: int = 0) -> list[Loss]:
-    if depth > _MOST_DEPTH:
-        return [unreadable("SQL", "it is nested too deeply", UNREADABLE)]
+def losses_in(text: str, dialect: str | None) -> list[Loss]:
+    """Raises RecursionError if the SQL that it holds as strings is too deep, or too much in all."""
+    characters_left = len(text) + MOST_CHARACTERS
 
+    # Each dialect's reading finds the same strings, at every level.
+    @cache
+    def read(part: str, depth: int) -> list[Loss]:
+        nonlocal characters_left
+        characters_left -= len(part)
+        if depth > _MOST_DEPTH or characters_left < 0:
+            raise RecursionError
+        return _in_every_dialect(part, dialect, lambda inner: read(inner, depth + 1), is_nested=depth > 0)
+
+    return read(text, 0)
+
+
+def _in_every_dialect(
+    text: str, dialect: str | None, read_text: Callable[[str], list[Loss]], *, is_nested: bool
+) -> list[Loss]:
     def reader(*, checks_syntax: bool) -> Reader:
-        return Reader(dialect, lambda inner: losses_in(inner, dialect, depth + 1), depth > 0, checks_syntax)
+        return Reader(dialect, read_text, is_nested, checks_syntax)
 
     best: list[Loss] | None = None
     found: list[tuple[list[Statement], list[Loss]]] = []

@@ -28,6 +28,12 @@ def joined(source: exp.Expr) -> Iterator[tuple[exp.Expr, exp.Join | None]]:
             yield each, inner or join
 
 
+def function_of(node: exp.Expr) -> str:
+    """The name of the function that it calls, in lower case. Only the compiled parser gives each a class of its own."""
+    name = node.name if isinstance(node, exp.Anonymous) else node.sql_name() if isinstance(node, exp.Func) else ""
+    return name.lower()
+
+
 def is_hole(node: exp.Expr) -> bool:
     return isinstance(node, exp.Placeholder | exp.Parameter) or (
         isinstance(node, exp.Column) and not node.table and node.name.startswith(HOLE)
@@ -60,7 +66,7 @@ class Scope:
                 has_column = True
                 if self._is_of_row(each, inner):
                     return True
-            elif isinstance(each, exp.Anonymous) and each.name.lower() in _PER_ROW and inner is None:
+            elif inner is None and function_of(each) in _PER_ROW:
                 return True
             else:
                 if isinstance(each, exp.Select) and (sources := sources_of(each)):

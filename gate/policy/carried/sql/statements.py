@@ -99,6 +99,8 @@ class Reader:
 
     def _losses(self, statement: Statement) -> list[Loss]:
         first = statement.word(0).partition(" ")[0]
+        if _runs_a_program(statement):
+            return [unreadable("SQL", f"it runs a program on the server ({statement.shown})", UNREADABLE)]
         if first in _QUERIES:
             return self._query(statement)
         if first in definitions.READERS:
@@ -246,6 +248,12 @@ class Reader:
         return [loss for body in bodies if body != language for loss in self.read_text(_as_statements(body))]
 
 
+def _runs_a_program(statement: Statement) -> bool:
+    if statement.word(0) == "COPY":
+        return ("PROGRAM", TEXT) in pairwise(statement.words)
+    return statement.word(0) in ("EXEC", "EXECUTE") and procedure_name(statement, 1) == "XP_CMDSHELL"
+
+
 def _changes(statement: Statement) -> int:
     """How many DELETE, UPDATE and MERGE statements it holds."""
     if _ROW_CHANGES.isdisjoint(statement.words):
@@ -257,21 +265,23 @@ def _changes(statement: Statement) -> int:
 
 
 def _is_judged_by_shape(statement: Statement) -> bool:
-    """Whether its verdict is the same whatever its literals: it changes no rows, or ends as `WHERE id = 4` does."""
+    """Whether its verdict is the same whatever its literals: it changes no rows, or ends as `WHERE a = 4 AND b = 5`."""
     words = statement.words
     if statement.word(0) in ("SELECT", "INSERT"):
         return not _changes(statement)
     if statement.word(0) not in ("UPDATE", "DELETE") or len(words) < 6 or _changes(statement) > 1:
         return False
-    where, column, equals, value = words[-4:]
-    is_column = column == NAME or column.isidentifier()
-    return (
-        "SQLITE_" not in statement.text.upper()
-        and (where, equals) == ("WHERE", "=")
-        and is_column
-        and column not in ("TRUE", "FALSE")
-        and (value == TEXT or value.isdigit())
-    )
+    end = len(words)
+    while end > 4 and _picks_a_value(*words[end - 3 : end]):
+        if words[end - 4] != "AND":
+            return words[end - 4] == "WHERE" and "SQLITE_" not in statement.text.upper()
+        end -= 4
+    return False
+
+
+def _picks_a_value(column: str, operator: str, value: str) -> bool:
+    is_column = (column == NAME or column.isidentifier()) and column not in ("TRUE", "FALSE")
+    return is_column and operator == "=" and (value == TEXT or value.isdigit())
 
 
 def _top(statement: Statement) -> int | None:

@@ -244,6 +244,8 @@ def _statement_end(whole: Statement, start: int, ends: dict[int, int]) -> int | 
             continue
         if word == "AS" and whole.dialect == "tsql" and whole.word(kind) in ("PROC", "PROCEDURE", "TRIGGER"):
             fills_batch = whole.word(index + 1) != TEXT
+        elif word == "BEGIN" and whole.word(index - 1) in ("(", ","):
+            continue  # A parameter of that name.
         elif word in ("BEGIN", "CASE") and whole.word(index - 1) != "END":
             blocks += whole.word(index + 1) not in ("TRAN", "TRANSACTION")
         elif word == "END" and whole.word(index + 1) not in _UNCOUNTED_BLOCKS:

@@ -9,6 +9,7 @@ from typing import Any
 
 from sqlglot import exp
 from sqlglot.dialects.dialect import Dialect
+from sqlglot.parser import Parser
 from sqlglot.tokenizer_core import Token, TokenType
 
 from gate.policy.carried.sql.tokens import Statement, words_of
@@ -18,6 +19,7 @@ logging.getLogger("sqlglot").disabled = True
 
 _MOST_RETRIED_TOKENS = 20_000
 _STEPS_PER_TOKEN = 20
+_DEEPEST_COMPILED_TYPE = 5
 _LONGEST_COMPARED_ITEM = 400
 _WRITES = words_of("INSERT UPDATE DELETE REPLACE MERGE")
 _MODIFIERS = words_of("LOW_PRIORITY HIGH_PRIORITY DELAYED QUICK IGNORE")
@@ -46,9 +48,8 @@ def parsed(statement: Statement, grammars: Iterable[str]) -> Parsed | None:
     """By the first grammar that can. A long statement gets fewer tries."""
     tries = max(1, _MOST_RETRIED_TOKENS // max(1, len(statement.tokens)))
     for grammar in list(dict.fromkeys([statement.dialect, *grammars]))[:tries]:
-        parser = _parser(grammar, steps=_STEPS_PER_TOKEN * len(statement.tokens) + 200)
         try:
-            tree = parser.parse(_tokens_for(statement, grammar), "")[0]
+            tree = _parser(statement, grammar).parse(_tokens_for(statement, grammar), "")[0]
         except Exception:  # Odd input makes the parser raise more than its own errors.
             continue
         if tree is not None and not isinstance(tree, exp.Command):
@@ -68,13 +69,30 @@ def _tokens_for(statement: Statement, grammar: str) -> list[Token]:
     return [Token(TokenType.INSERT, "INSERT"), *tokens[1:]] if statement.word(0) == "REPLACE" else tokens
 
 
-def _parser(grammar: str, steps: int) -> Any:
+def _parser(statement: Statement, grammar: str) -> Any:
+    steps = _STEPS_PER_TOKEN * len(statement.tokens) + 200
     try:
         parser = _parser_class(grammar)(dialect=grammar)
-    except TypeError:  # sqlglot's optional compiled build allows no subclass.
-        return Dialect.get_or_raise(grammar).parser()
+    except TypeError:
+        # sqlglot's optional compiled build allows no subclass. Its own limit stops all backtracking but that in types.
+        if _depth_of_types(statement) > _DEEPEST_COMPILED_TYPE:
+            raise
+        return Dialect.get_or_raise(grammar).parser(max_nodes=steps)
     parser.steps_left = steps
     return parser
+
+
+def _depth_of_types(statement: Statement) -> int:
+    """How deep the likes of `struct(` and `array<` are nested."""
+    depths, deepest = [0], 0
+    for token, after in zip(statement.tokens, statement.words[1:], strict=False):
+        is_type = token.token_type in Parser.TYPE_TOKENS
+        if after in ("(", "[") or (after == "<" and token.token_type in Parser.NESTED_TYPE_TOKENS):
+            depths.append(depths[-1] + is_type)
+            deepest = max(deepest, depths[-1])
+        elif after in (")", "]") and len(depths) > 1:
+            depths.pop()
+    return deepest
 
 
 @cache
