@@ -67,8 +67,8 @@ def losses_of(whole: Walk, rules: Rules, cwd: str = "") -> list[Loss]:
 
 
 def _run_on(place: str, loss: Loss) -> Loss:
-    where = "on another machine or in a container" if place == UNKNOWN else filled("on {}", lambda _: [place])
-    return Loss(loss.severity, f"{loss.summary} (run {where})", loss.rule)
+    where = "On another machine or in a container" if place == UNKNOWN else filled("On {}", lambda _: [place])
+    return Loss(loss.severity, f"{where}: {loss.summary}", loss.rule)
 
 
 def _unread(why: str) -> Loss:
