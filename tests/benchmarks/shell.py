@@ -3,12 +3,12 @@
 Run it as: python -m tests.benchmarks.shell
 """
 
-import statistics
 import sys
-import time
+from functools import partial
 
 from gate.policy.shell import compile_packs, losses_in
 from registry.packs import builtin_packs
+from tests.benchmarks.classifying import milliseconds
 
 SIZES = (2_000, 16_000, 128_000)
 BUDGET_MS = 2
@@ -49,22 +49,14 @@ def command_of(shape, size):
     return "".join(pieces) + end
 
 
-def milliseconds(command, rules):
-    times = []
-    for _ in range(max(3, 60_000 // len(command))):
-        began = time.process_time()
-        losses = losses_in(command, rules)
-        times.append(time.process_time() - began)
-    assert not any(loss.rule == "shell/unreadable" for loss in losses), losses
-    return statistics.median(times) * 1000
-
-
 def main():
-    rules = compile_packs(builtin_packs())
+    timed = partial(
+        milliseconds, partial(losses_in, rules=compile_packs(builtin_packs())), unreadable="shell/unreadable"
+    )
     commands = {shape: [command_of(shape, size) for size in SIZES] for shape in SHAPES}
     # The fastest round is the one that other work on the machine disturbed least.
     rounds = [
-        {shape: [milliseconds(text, rules) * 2000 / len(text) for text in texts] for shape, texts in commands.items()}
+        {shape: [timed(text) * 2000 / len(text) for text in texts] for shape, texts in commands.items()}
         for _ in range(ROUNDS)
     ]
     print(f"{'ms for 2 kB, at':<16}", *(f"{size // 1000:>4} kB" for size in SIZES))

@@ -3,11 +3,11 @@
 Run it as: python -m tests.benchmarks.sql
 """
 
-import statistics
 import sys
-import time
+from functools import partial
 
 from gate.policy.carried.sql import MOST_CHARACTERS, UNREADABLE, sql_losses
+from tests.benchmarks.classifying import milliseconds
 
 SIZES = (2_000, 20_000, MOST_CHARACTERS - 200)
 REPORT = """\
@@ -36,23 +36,13 @@ def text_of(shape, size):
     return "".join(pieces) + end
 
 
-def milliseconds(text, dialect):
-    times = []
-    for _ in range(max(3, 60_000 // len(text))):
-        began = time.process_time()
-        losses = sql_losses(text, dialect)
-        times.append(time.process_time() - began)
-    assert not any(loss.rule == UNREADABLE for loss in losses), losses
-    return statistics.median(times) * 1000
-
-
 def main():
     print(f"{'ms, at':<26}", *(f"{round(size / 1000):>4} kB" for size in SIZES))
     is_linear = True
     for shape in SHAPES:
         for dialect in ("mysql", None):
             texts = [text_of(shape, size) for size in SIZES]
-            times = [milliseconds(text, dialect) for text in texts]
+            times = [milliseconds(partial(sql_losses, dialect=dialect), text, UNREADABLE) for text in texts]
             print(f"{shape:<14}{dialect or 'no dialect':<12}", *(f"{each:7.1f}" for each in times))
             is_linear &= times[-1] / len(texts[-1]) < 2 * times[0] / len(texts[0])
     return 0 if is_linear else 1

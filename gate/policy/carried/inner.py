@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from gate.policy.arguments import UNKNOWN, OpenObject, texts_in
 from gate.policy.carried.cargo import Cargo, carried_texts
+from gate.policy.carried.dispatch import carries_calls
 from gate.policy.carried.naming import InnerCall, Toolbox
 from gate.policy.model import Arguments, Tool, Tools
 from gate.policy.steps import Step
@@ -33,7 +34,7 @@ class Allowance:
         if kind == "python":
             self.scripts += sum(isinstance(text, str) for text in carried_texts(tool, arguments))
         self.characters += sum(map(len, texts_in(arguments))) if depth and kind != "dispatch" else 0
-        if depth >= MOST_DEPTH and kind in ("dispatch", "python"):
+        if depth >= MOST_DEPTH and carries_calls(tool):
             raise Refusal(Reason.INVALID_ARGUMENTS, f"Calls are nested more than {MOST_DEPTH} deep.")
         if self.scripts > MOST_SCRIPTS or self.characters > MOST_CHARACTERS:
             limits = f"{MOST_SCRIPTS} scripts or {MOST_CHARACTERS:,} characters of code"

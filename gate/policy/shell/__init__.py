@@ -53,8 +53,7 @@ def losses_of(whole: Walk, rules: Rules, cwd: str = "") -> list[Loss]:
         spared = Spared(rules, start_folder(cwd), walked.made)
         matcher = Matcher(rules, spared, embed)
         for each in walked.commands:
-            is_ruled = each.redirections or each.program in rules.programs or each.program == "tee"
-            found = matcher.losses(each) if is_ruled else []
+            found = matcher.losses(each)
             if each.program in CLIENTS:
                 for request in requests_of(each, rules.http_by_method):
                     found += request_losses(request, rules)

@@ -7,6 +7,7 @@ import posixpath
 import re
 
 MARK = re.compile(r"\x00([\w.]*)\x00")
+WILDCARD = re.compile(r"[*?[]")
 UNKNOWN = "\0\0"
 """What some command prints."""
 FILE_TEXT = "\0.\0"

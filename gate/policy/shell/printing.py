@@ -107,7 +107,7 @@ def _find(command: Command) -> str:
     return UNKNOWN if search.commands or "-printf" in search.expression else "\n".join(search.paths)
 
 
-PRINTERS: dict[str, Callable[[Command], str]] = {
+_PRINTERS: dict[str, Callable[[Command], str]] = {
     **dict.fromkeys(["grep", "egrep", "sort", "uniq", "head", "tail", "tac"], _filter),
     **dict.fromkeys(["tee", "envsubst"], lambda command: command.stdin or UNKNOWN),
     **dict.fromkeys(["", ":", "true", "false", "cd", "set", "export", "sleep"], lambda command: ""),
@@ -126,5 +126,5 @@ PRINTERS: dict[str, Callable[[Command], str]] = {
 
 
 def printed_by(command: Command) -> str:
-    printer = PRINTERS.get(command.program)
+    printer = _PRINTERS.get(command.program)
     return printer(command) if printer else UNKNOWN

@@ -10,13 +10,13 @@ from typing import Any
 import regex
 
 from gate.policy.model import Severity
+from gate.policy.shell.marks import WILDCARD
 from gate.policy.shell.options import Syntax
 
 Data = Mapping[str, Any]
 
 SEPARATOR = "\x1f"
 """Ends each operand when subcommands are matched."""
-_WILD = re.compile(r"[*?[]")
 _SWITCHED_OFF = frozenset({"false", "0", "none"})
 
 
@@ -78,13 +78,12 @@ class Program:
     syntax: Syntax
     unless: Flag
     rules: list[CommandRule]
-    keywords: frozenset[str]
     by_keyword: Mapping[str, list[CommandRule]]
     without_keywords: list[CommandRule]
 
     def rules_for(self, arguments: list[str]) -> list[CommandRule]:
         """Leaves out most of those that cannot match, before any option is read."""
-        if not (present := self.keywords.intersection(arguments)):
+        if not (present := self.by_keyword.keys() & arguments):
             return self.without_keywords
         return self.by_keyword[next(iter(present))] if len(present) == 1 else _possible(self.rules, present)
 
@@ -159,8 +158,8 @@ def _globs(globs: Iterable[str], flags: int = 0) -> re.Pattern[str] | None:
 
 
 def _sorted(globs: list[str]) -> Names:
-    whole = frozenset(glob for glob in globs if not _WILD.search(glob))
-    endings = {glob: glob[1:] for glob in globs if glob[0] == "*" and not _WILD.search(glob, 1)}
+    whole = frozenset(glob for glob in globs if not WILDCARD.search(glob))
+    endings = {glob: glob[1:] for glob in globs if glob[0] == "*" and not WILDCARD.search(glob, 1)}
     others = [glob for glob in globs if glob not in whole and glob not in endings]
     return Names(whole, tuple(endings.values()), _globs(others))
 
@@ -219,12 +218,11 @@ def _programs(pack: str, data: Data, packs: Mapping[str, Data]) -> dict[str, Pro
         # One pack's `unless` must not silence another's rules.
         unless = _listed(data.get("programs", {}).get(name, {}), "unless")
         rules = [_command_rule(pack, rule, name, words, described, how) for rule, words in written]
-        keywords = frozenset(keyword for rule in rules for keyword in rule.keywords)
+        keywords = {keyword for rule in rules for keyword in rule.keywords}
         programs[name] = Program(
             syntax=how,
             unless=_flag(["-help" if how.single_dash else "--help", *unless]),
             rules=rules,
-            keywords=keywords,
             by_keyword={keyword: _possible(rules, {keyword}) for keyword in keywords},
             without_keywords=_possible(rules, set()),
         )
@@ -283,6 +281,6 @@ def _http_rule(pack: str, rule: Data) -> HttpRule:
         frozenset(method.upper() for method in _listed(http, "method")),
         _globs(_listed(http, "host"), re.IGNORECASE),
         paths,
-        frozenset(() if any(map(_WILD.search, fixed)) else fixed),
+        frozenset(() if any(map(WILDCARD.search, fixed)) else fixed),
         {name: None if test is True else _globs([test], re.IGNORECASE) for name, test in http.get("when", {}).items()},
     )

@@ -23,7 +23,7 @@ from gate.policy.shell.marks import (
 )
 from gate.policy.shell.options import read_arguments, syntax
 from gate.policy.shell.parsing import parse
-from gate.policy.shell.printing import PRINTERS, printed_by
+from gate.policy.shell.printing import printed_by
 from gate.policy.shell.syntax import Function, Plain, Redirect, Script, Simple, Word
 from gate.policy.shell.unwrapping import Inner
 from gate.policy.shell.wrappers import WRAPPERS
@@ -88,7 +88,8 @@ class Runner(Expander):
         words = plain.words
         self.work += plain.size + 8 * len(words)
         if words[0] in _DECLARES:
-            return self._declare(words, scope.copy() if is_piped else scope)
+            self._declare(words, scope.copy() if is_piped else scope)
+            return ""
         return self.command(words, [], scope, stdin, is_piped)
 
     def simple(self, simple: Simple, scope: Scope, stdin: str | None) -> str:
@@ -118,7 +119,7 @@ class Runner(Expander):
                 inside.exported |= {name}
         return words[len(assignments) :], inside
 
-    def _declare(self, words: Sequence[Word], scope: Scope) -> str:
+    def _declare(self, words: Sequence[Word], scope: Scope) -> None:
         self.spend(_COMMAND_COST)
         for word in words[1:]:
             # These builtins also read an assignment that was quoted.
@@ -127,7 +128,6 @@ class Runner(Expander):
             name = self.assign(given, found, scope, scope) if found else self.text(given, scope)
             if words[0] == "export" and name in scope.variables:
                 scope.exported |= {name}
-        return ""
 
     def redirected(
         self, redirects: list[Redirect], scope: Scope, stdin: str | None
@@ -180,7 +180,7 @@ class Runner(Expander):
                 output = self._follow(name, command, scope)
             self.depth -= 1
         else:
-            output = PRINTERS[program](command) if program in PRINTERS else UNKNOWN
+            output = printed_by(command)
         self.spend(_COMMAND_COST + len(output))
         return output
 

@@ -6,12 +6,11 @@ from itertools import pairwise
 
 from gate.policy.paths import is_inside
 from gate.policy.shell.commands import Command
-from gate.policy.shell.marks import is_known, located, shown
+from gate.policy.shell.marks import WILDCARD, is_known, located, shown
 from gate.policy.shell.options import Arguments, read_arguments, syntax
 from gate.policy.shell.rules import Rules
 
 _MOST_MOVED = 64
-_WILD = re.compile(r"[*?[]")
 # As in host:folder and s3://bucket.
 _ELSEWHERE = re.compile(r"[^/:]*+:")
 _COPYING = syntax("-t --target-directory -S --suffix")
@@ -88,7 +87,7 @@ class Spared:
 
     def _is_own(self, path: str) -> bool:
         """Whether a name that was written to still means that file. A glob or an unknown name may mean others."""
-        return is_known(path) and not _WILD.search(path) and not self._reaches_what_was_moved(path)
+        return is_known(path) and not WILDCARD.search(path) and not self._reaches_what_was_moved(path)
 
     def _reaches_what_was_moved(self, path: str) -> bool:
         if len(self.moved) > _MOST_MOVED:
@@ -123,7 +122,7 @@ class Spared:
 
 def _fixed_start(path: str) -> str:
     """What everything starts with that the path, which may be a glob, names or holds."""
-    return path[: found.start()] if (found := _WILD.search(path)) else path + "/"
+    return path[: found.start()] if (found := WILDCARD.search(path)) else path + "/"
 
 
 def _made_by(command: Command) -> list[str]:

@@ -7,7 +7,7 @@ from gate.policy import paths
 from gate.policy.carried.cargo import carried_texts, working_folder
 from gate.policy.model import FETCHES, PRIVATE, UNTRUSTED, WRITES, Call, Reach, Tool
 from gate.policy.parties import UNKNOWN_PARTY
-from gate.policy.shell import Command, Walk, located, walk
+from gate.policy.shell import Command, Walk, located
 from gate.policy.shell.marks import MARK
 from gate.policy.steps import Effect, Step, bounded, effect_of, strictest
 from gate.policy.targets import PATH
@@ -43,7 +43,7 @@ def derived(step: Step, call: Call, walks: Mapping[str, Walk]) -> Step:
         elif (tool.carries or {})["kind"] == "patch":
             conduct.written += [paths.normalize(path, folder) for path in files.patched_by(text)]
         else:
-            _follow(conduct, walks.get(text) or walk(text, folder), call)
+            _follow(conduct, walks[text], call)
     written = list(dict.fromkeys(paths.at_home(path, call.home) for path in conduct.written))
     guarding.check_paths(call, written)
     # To copy or unpack into one of these is to write a file in it.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from gate.policy.carried.naming import InnerCall, Toolbox
 from gate.policy.carried.python.statements import Interpreter
-from gate.policy.carried.python.tricks import tricks_in
+from gate.policy.carried.python.tricks import names_bound_in, tricks_in
 from gate.policy.carried.python.values import TooIntricate
 
 MOST_CHARACTERS = 100_000
@@ -36,11 +36,12 @@ def read_script(code: str, toolbox: Toolbox) -> Script:
         return Script([], [f"it does not parse as Python (line {error.lineno or 1})"])
     except (ValueError, RecursionError, MemoryError, SystemError):
         return Script([], ["it does not parse as Python"])
-    tricks = tricks_in(tree, toolbox)
+    own_names = names_bound_in(tree)
+    tricks = tricks_in(tree, own_names, toolbox)
     for most_work, most_unrolled in _TRIES:
         interpreter = Interpreter(most_work, toolbox, most_unrolled)
         try:
-            interpreter.run(tree)
+            interpreter.run(tree, own_names)
         except (TooIntricate, RecursionError):
             interpreter.doubts.append("it is too intricate to follow")
         else:

@@ -8,7 +8,6 @@ from gate.policy.carried.naming import Toolbox
 from gate.policy.carried.python import methods
 from gate.policy.carried.python.expressions import Expressions
 from gate.policy.carried.python.memory import DETOURS, State
-from gate.policy.carried.python.tricks import names_bound_in
 from gate.policy.carried.python.values import (
     ANYTHING,
     Function,
@@ -30,8 +29,8 @@ class Interpreter(Expressions):
         self._breaks: list[State] = []
         self._continues: list[State] = []
 
-    def run(self, tree: ast.Module) -> None:
-        self.own_names = names_bound_in(tree)
+    def run(self, tree: ast.Module, own_names: set[str]) -> None:
+        self.own_names = own_names
         for node in ast.walk(tree):
             self.is_async |= isinstance(node, ast.Await | ast.AsyncFunctionDef)
             # A script may define a stand-in for a tool's function, in case the sandbox has none.

@@ -52,8 +52,8 @@ _PATH_ACTIONS = frozenset(
 )
 
 
-def tricks_in(tree: ast.Module, toolbox: Toolbox) -> list[str]:
-    nodes, own = list(ast.walk(tree)), names_bound_in(tree)
+def tricks_in(tree: ast.Module, own: set[str], toolbox: Toolbox) -> list[str]:
+    nodes = list(ast.walk(tree))
     named = {node.id for node in nodes if isinstance(node, ast.Name)}
     parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
     imports = [pair for node in nodes for pair in _imports(node, toolbox)]

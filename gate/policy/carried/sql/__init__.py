@@ -12,6 +12,10 @@ GAP = "\N{FULLWIDTH DOLLAR SIGN}"
 """Put before a name, it marks a part that is not known yet. Every dialect reads the two as one plain word."""
 
 
+def unchecked(why: str) -> Loss:
+    return unreadable("SQL", why, UNREADABLE)
+
+
 def excess_of(texts: list[str]) -> str:
     """Why they are too much to read for one call, if they are."""
     if len(texts) > MOST_TEXTS:
@@ -22,12 +26,12 @@ def excess_of(texts: list[str]) -> str:
 def sql_losses(text: str, dialect: str | None = None) -> list[Loss]:
     """Every destructive part. `dialect` is one of sqlglot's; without one, the common dialects are all tried."""
     if why := excess_of([text]):
-        return [unreadable("SQL", why, UNREADABLE)]
+        return [unchecked(why)]
     # Imported here: sqlglot is slow to load, and most policies carry no SQL.
     from gate.policy.carried.sql.readings import losses_in
 
     try:
         losses = dict.fromkeys(losses_in(text, dialect))
     except RecursionError:
-        return [unreadable("SQL", "it is nested too deeply", UNREADABLE)]
+        return [unchecked("it is nested too deeply")]
     return [replace(loss, summary=loss.summary.replace(GAP, "$")) for loss in losses]

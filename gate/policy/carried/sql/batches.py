@@ -20,7 +20,7 @@ _FIRST_WORDS = words_of(
     "SELECT INSERT UPDATE DELETE MERGE CREATE ALTER DROP TRUNCATE DECLARE SET PRINT EXEC EXECUTE BEGIN COMMIT ROLLBACK "
     "IF ELSE END WHILE BREAK CONTINUE RETURN THROW RAISERROR WAITFOR USE GRANT DBCC OPEN CLOSE DEALLOCATE GO"
 )
-_LEAD_TO_A_QUERY = words_of("ALL DISTINCT FOR KEY DO")
+_END_NO_STATEMENT = NEEDS_MORE | words_of("ALL DISTINCT FOR KEY DO")
 
 
 def run_together(statement: Statement) -> Iterator[Statement]:
@@ -48,7 +48,7 @@ def each_of_a_batch(statement: Statement) -> Iterator[Statement]:
             cases += (word == "CASE") - (word == "END")
         elif word in awaited or (word == "VALUES" and "SELECT" in awaited):
             awaited = _awaited(word) if word != "SET" else ()
-        elif word in _FIRST_WORDS and before not in NEEDS_MORE | _LEAD_TO_A_QUERY and _is_no_clause(statement, index):
+        elif word in _FIRST_WORDS and before not in _END_NO_STATEMENT and _is_no_clause(statement, index):
             yield statement.part(start, index)
             start, awaited = index, _awaited(word)
     yield statement.part(start)

@@ -166,8 +166,8 @@ def _create(statement: Statement) -> list[Loss]:
     return [lost(f"Replaces the {kind.lower()} {name}{_CONTENTS[kind]}", "replace")]
 
 
-def _whole(doing: str, rule: str) -> Callable[[Statement], list[Loss]]:
-    return lambda statement: [lost(f"{doing}: {statement.shown}", rule)]
+def _purge(statement: Statement) -> list[Loss]:
+    return [lost(f"Discards what is kept for recovery: {statement.shown}", "purge")]
 
 
 def _restore(statement: Statement) -> list[Loss]:
@@ -176,8 +176,7 @@ def _restore(statement: Statement) -> list[Loss]:
 
 
 def _reset(statement: Statement) -> list[Loss]:
-    is_of_logs = statement.word(1) in ("MASTER", "BINARY")
-    return [lost(f"Discards what is kept for recovery: {statement.shown}", "purge")] if is_of_logs else []
+    return _purge(statement) if statement.word(1) in ("MASTER", "BINARY") else []
 
 
 READERS: dict[str, Callable[[Statement], list[Loss]]] = {
@@ -187,5 +186,5 @@ READERS: dict[str, Callable[[Statement], list[Loss]]] = {
     "CREATE": _create,
     "RESTORE": _restore,
     "RESET": _reset,
-    "PURGE": _whole("Discards what is kept for recovery", "purge"),
+    "PURGE": _purge,
 }

@@ -5,8 +5,7 @@ from collections.abc import Callable
 from functools import cache
 from itertools import pairwise
 
-from gate.policy.carried.doubt import unreadable
-from gate.policy.carried.sql import MOST_CHARACTERS, UNREADABLE
+from gate.policy.carried.sql import MOST_CHARACTERS, UNREADABLE, unchecked
 from gate.policy.carried.sql.statements import Reader, engines_of, is_known
 from gate.policy.carried.sql.tokens import Statement, statements_in, words_of
 from gate.policy.carried.sql.trees import parsed
@@ -65,12 +64,12 @@ def _in_every_dialect(
     return best + [loss for statements in others for loss in _until_it_fails(reader(checks_syntax=False), statements)]
 
 
-def _doubts(losses: list[Loss]) -> int:
-    return sum(loss.rule == UNREADABLE for loss in losses)
+def _has_doubts(losses: list[Loss]) -> bool:
+    return any(loss.rule == UNREADABLE for loss in losses)
 
 
 def _is_clear(statements: list[Statement], losses: list[Loss]) -> bool:
-    return not _doubts(losses) and not any(map(_is_misquoted, statements))
+    return not _has_doubts(losses) and not any(map(_is_misquoted, statements))
 
 
 def _dialects_for(text: str, *, is_mysql_first: bool) -> list[str]:
@@ -86,7 +85,7 @@ def _dialects_for(text: str, *, is_mysql_first: bool) -> list[str]:
 
 def _losses(reader: Reader, statements: list[Statement], is_whole: bool) -> list[Loss]:
     losses = [loss for statement in statements for loss in reader.losses(statement)]
-    return losses if is_whole else [*losses, unreadable("SQL", "a quote or comment is never closed", UNREADABLE)]
+    return losses if is_whole else [*losses, unchecked("a quote or comment is never closed")]
 
 
 def _until_it_fails(reader: Reader, statements: list[Statement]) -> list[Loss]:
@@ -94,7 +93,7 @@ def _until_it_fails(reader: Reader, statements: list[Statement]) -> list[Loss]:
     found: list[Loss] = []
     for statement in statements:
         losses = reader.losses(statement)
-        if any(loss.rule == UNREADABLE for loss in losses) or not _is_sound(statement, bool(losses)):
+        if _has_doubts(losses) or not _is_sound(statement, bool(losses)):
             break
         found += losses
     return found

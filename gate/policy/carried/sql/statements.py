@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from gate.policy.carried.doubt import unreadable
-from gate.policy.carried.sql import UNREADABLE, definitions
+from gate.policy.carried.sql import UNREADABLE, definitions, unchecked
 from gate.policy.carried.sql.batches import (
     CONTROL,
     RUN_THEIR_TEXT,
@@ -37,6 +36,7 @@ _RUNS_TEXT = words_of("DO EXEC EXECUTE PREPARE") | RUN_THEIR_TEXT
 _ROW_CHANGES = words_of("DELETE UPDATE MERGE")
 _NOT_A_STATEMENT_AFTER = words_of("FOR DO KEY ON AS SELECT , = ||")
 _ONLY_NAME_A_ROUTINE = words_of("CREATE ALTER DROP GRANT REVOKE COMMENT SHOW")
+_KNOWN = _HARMLESS | CONTROL | _ACTIONS | _EXPLAINS | _QUERIES | {"PREPARE"}
 _MOST_FAILURES = 50
 _OFF = words_of("FALSE OFF 0")
 
@@ -47,7 +47,7 @@ def engines_of(dialect: str) -> tuple[str, ...]:
 
 
 def is_known(first_word: str) -> bool:
-    return first_word in _HARMLESS | CONTROL | _ACTIONS | _EXPLAINS | _QUERIES | {"PREPARE"}
+    return first_word in _KNOWN
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +77,7 @@ class Reader:
 
     def _one_or_more(self, statement: Statement) -> list[Loss]:
         known, losses = len(self.failures), self._one(statement)
-        if losses != [_unparsed(statement)] or self.dialect not in (None, "tsql"):
+        if not losses or losses != [_unparsed(statement)] or self.dialect not in (None, "tsql"):
             return losses
         parts = list(each_of_a_batch(statement))
         if len(parts) == 1:
@@ -100,7 +100,7 @@ class Reader:
     def _losses(self, statement: Statement) -> list[Loss]:
         first = statement.word(0).partition(" ")[0]
         if _runs_a_program(statement):
-            return [unreadable("SQL", f"it runs a program on the server ({statement.shown})", UNREADABLE)]
+            return [unchecked(f"it runs a program on the server ({statement.shown})")]
         if first in _QUERIES:
             return self._query(statement)
         if first in definitions.READERS:
@@ -233,7 +233,7 @@ class Reader:
         at = [index for index, word in enumerate(code.words) if word not in ("(", ")", "IMMEDIATE")]
         if [code.word(index) for index in at] == [TEXT]:
             return self.read_text(code.tokens[at[0]].text)
-        return [unreadable("SQL", f"it is put together as it runs ({statement.shown})", UNREADABLE)]
+        return [unchecked(f"it is put together as it runs ({statement.shown})")]
 
     def _runs_variable(self, first: str) -> bool:
         return self.is_nested and first == "EXECUTE"
@@ -244,7 +244,7 @@ class Reader:
         )
         language = next(named, "plpgsql")
         if language.lower() not in ("plpgsql", "sql"):
-            return [unreadable("SQL", "it holds a block in another language", UNREADABLE)]
+            return [unchecked("it holds a block in another language")]
         return [loss for body in bodies if body != language for loss in self.read_text(_as_statements(body))]
 
 
@@ -315,4 +315,4 @@ def _as_statements(block: str) -> str:
 
 
 def _unparsed(statement: Statement) -> Loss:
-    return unreadable("SQL", f"it does not parse ({statement.shown})", UNREADABLE)
+    return unchecked(f"it does not parse ({statement.shown})")
