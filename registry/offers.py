@@ -23,6 +23,11 @@ def kind_of(name: str) -> str:
     return kind if mark and kind in KEYS else TOOL
 
 
+def targets_of(kind: str, declared: dict[str, list[str]]) -> dict[str, list[str]]:
+    """A read of a resource touches its URI without anyone saying so."""
+    return URI_TARGET | declared if kind in (RESOURCE, TEMPLATE) else declared
+
+
 def name_of(kind: str, key: str) -> str:
     """The row's name for a prompt's name, a resource's URI or a template. It depends on nothing else."""
     if kind == PROMPT and _PLAIN.fullmatch(key):

@@ -29,12 +29,12 @@ RESERVED_SERVER_NAMES = frozenset({"trigate"})
 SERVER_NAME = re.compile(r"[a-z][a-z0-9_-]{0,31}")
 TOOL_NAME = re.compile(r"[A-Za-z0-9_-][A-Za-z0-9_.-]{0,127}")
 _ARGUMENT_PATH = re.compile(r"[^.\[\]{}]+(\[\])*(\.[^.\[\]{}]+(\[\])*)*")
-_PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
+PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 
 
-def suggestion(word: str, known: Iterable[str]) -> str:
+def suggestion(word: str, known: Iterable[str], cutoff: float = 0.7) -> str:
     """A sentence to append that names the near word, or nothing."""
-    near = get_close_matches(word.lower()[:128], list(known), n=1, cutoff=0.7)
+    near = get_close_matches(word.lower()[:128], list(known), n=1, cutoff=cutoff)
     return f" Did you mean {near[0]}?" if near else ""
 
 
@@ -81,6 +81,13 @@ def validate_argument_paths(value: Any) -> None:
         _argument_path(path)
 
 
+def validate_argument_names(value: Any) -> None:
+    validate_texts(value)
+    for name in value:
+        if set(name) & set(".[]{},*"):
+            raise ValidationError(f"{name!r:.80} is not the name of one top-level argument, such as description.")
+
+
 def validate_when(value: Any) -> None:
     if not isinstance(value, dict):
         raise ValidationError("Expected a mapping of argument to value, such as {purged: true}.")
@@ -94,9 +101,9 @@ def validate_when(value: Any) -> None:
 def validate_targets(value: Any) -> None:
     for names in _lists_by_kind(value):
         for name in names:
-            if set(_PLACEHOLDER.sub("", name)) & set("{}"):
+            if set(PLACEHOLDER.sub("", name)) & set("{}"):
                 raise ValidationError(f"{name!r} has a brace without its partner.")
-            for path in _PLACEHOLDER.findall(name) or [name]:
+            for path in PLACEHOLDER.findall(name) or [name]:
                 _argument_path(path)
 
 

@@ -11,6 +11,9 @@ from gate.policy.text import excerpt
 
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
+# Ends a path that does not fit the tool's schema. What was meant is unknown, so the path also yields UNKNOWN.
+MISCONFIGURED = " [misconfigured]"
+
 
 class Unknown:
     """A value that is there but cannot be read: ill-typed, or only known once a script runs."""
@@ -55,6 +58,8 @@ def values_at(root: object, path: str, schema: Mapping[str, Any] | None = None) 
 
 def whole_values_at(root: object, path: str, schema: Mapping[str, Any] | None = None) -> list[Any]:
     """As `values_at`, but a list at the end of the path stays one value."""
+    if path.endswith(MISCONFIGURED):
+        return [*whole_values_at(root, path.removesuffix(MISCONFIGURED), schema), UNKNOWN]
     values, node = [root], schema or {}
     for key in keys_of(path):
         node = _property(node, key, schema or {})

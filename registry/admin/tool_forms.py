@@ -51,6 +51,11 @@ class ToolForm(ScopedForm):
     records = _json("records")
     edits = _json("edits")
     carries = _json("carries")
+    ignores = LinesField(
+        example="description",
+        help_text="The arguments that change nothing that a call does, one on each line. "
+        "An approval holds however they are reworded.",
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

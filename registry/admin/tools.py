@@ -81,7 +81,7 @@ class ToolAdmin(Previewable, PartAdmin):  # type: ignore[misc]
         declares = obj is None or (not obj.server.is_reachable and self.has_change_permission(request, obj))
         definition = [*([] if obj else ["server", "name"]), "description", "input_schema"]
         harmless = ["harmless"] if obj is None or self.has_change_permission(request, obj) else []
-        advanced = ["vouches", "follows_destructive_hint", "overrides", "records", "edits", "carries"]
+        advanced = ["vouches", "follows_destructive_hint", "overrides", "records", "edits", "carries", "ignores"]
         return [
             *([("Definition", {"fields": definition})] if declares else []),
             ("What it does", {"fields": ["label_names", *harmless, "reach", "destinations", "targets"]}),

@@ -12,7 +12,7 @@ from registry.policyfile.entries import rows_replace, written
 Settings = dict[str, Any]
 
 # A catalog says what a tool does. Who may call it, and how, is for people to say.
-_FROM_CATALOG = ("reach", "vouches", "destinations", "targets", "overrides", "records", "edits", "carries")
+_FROM_CATALOG = ("reach", "vouches", "destinations", "targets", "overrides", "records", "edits", "carries", "ignores")
 KEYS = tuple(key for key in tools.KEYS if key.name in _FROM_CATALOG)
 
 
@@ -32,8 +32,12 @@ def default_settings() -> Settings:
     return settings_from(Tool(), (), None)
 
 
+_DEFAULTS = default_settings()
+
+
 def differing(one: Mapping[str, Any], other: Mapping[str, Any]) -> list[str]:
-    """The keys of the first whose values the second does not share."""
+    """The keys of the first whose values the second does not share. Settings from an earlier release lack some."""
+    other = _DEFAULTS | dict(other)
     return [key for key, value in one.items() if values.canonical(value) != values.canonical(other.get(key))]
 
 

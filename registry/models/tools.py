@@ -94,6 +94,12 @@ class Tool(models.Model):
         validators=[validators.validate_carries],
         help_text='The calls that it holds: {"kind": "shell", "argument": "command"}.',
     )
+    ignores = JsonTextField(
+        default=list,
+        blank=True,
+        validators=[validators.validate_argument_names],
+        help_text="The arguments that change nothing that a call does. An approval holds however they are reworded.",
+    )
     follows_destructive_hint = models.BooleanField(
         default=True, help_text="While it has no destructive rule, the server's destructiveHint counts as one."
     )

@@ -41,6 +41,7 @@ KEYS = (
     Key("records", values.optional_mapping),
     Key("edits", values.optional_mapping),
     Key("carries", values.optional_mapping),
+    Key("ignores", values.texts),
     Key("always_active", values.boolean),
     Key("background", values.boolean),
 )

@@ -9,6 +9,7 @@ tools:
     labels: [private, writes]
     reach: self
     carries: {kind: shell, argument: command, folder: workdir, derive: true}
+    ignores: [description, justification]
     overrides: &by_file
       - when:
           written: &runs_later ['*/.git/*', '*/.github/workflows/*', '*/.github/actions/*', '*/.gitlab-ci.yml', '*/.circleci/*',
@@ -31,16 +32,19 @@ tools:
     labels: [private, writes]
     reach: self
     carries: {kind: shell, argument: command, folder: workdir, derive: true}
+    ignores: [justification]
     overrides: *by_file
   - name: shell_command
     labels: [private, writes]
     reach: self
     carries: {kind: shell, argument: command, folder: workdir, derive: true}
+    ignores: [justification]
     overrides: *by_file
   - name: exec_command
     labels: [private, writes]
     reach: self
     carries: {kind: shell, argument: cmd, folder: workdir, derive: true}
+    ignores: [justification]
     overrides: *by_file
   - name: apply_patch
     labels: [writes]

@@ -9,6 +9,7 @@ tools:
     labels: [private, writes]
     reach: self
     carries: {kind: shell, argument: command, folder: working_directory, derive: true}
+    ignores: [description, explanation]
     overrides: &by_file
       - when:
           written: &runs_later ['*/.git/*', '*/.github/workflows/*', '*/.github/actions/*', '*/.gitlab-ci.yml', '*/.circleci/*',

@@ -9,6 +9,7 @@ tools:
     labels: [private, writes]
     reach: self
     carries: {kind: shell, argument: command, folder: dir_path, derive: true}
+    ignores: [description]
     overrides: &by_file
       - when:
           written: &runs_later ['*/.git/*', '*/.github/workflows/*', '*/.github/actions/*', '*/.gitlab-ci.yml', '*/.circleci/*',
