@@ -2,6 +2,7 @@
 
 from registry.models.agents import Agent, AgentKey, PersonToken, SignInLink
 from registry.models.exceptions import FlowException
+from registry.models.freezes import Freeze
 from registry.models.history import Change, PolicyVersion
 from registry.models.packs import RulePack
 from registry.models.people import Identity, KeyCheck, OwnerSecret
@@ -26,6 +27,7 @@ __all__ = [
     "Change",
     "DestructiveRule",
     "FlowException",
+    "Freeze",
     "Grant",
     "Identity",
     "KeyCheck",

@@ -45,6 +45,14 @@ class Credential(models.Model):
 
 class AgentKey(Credential):
     agent = models.ForeignKey(Agent, models.CASCADE, related_name="keys")
+    former_owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.SET_NULL,
+        null=True,
+        editable=False,
+        related_name="+",
+        help_text="Who owned the agent when the key was issued, if another does now. The key ends when they leave.",
+    )
 
     def __str__(self) -> str:
         return f"{self.agent}: {self.hint}…"

@@ -47,6 +47,11 @@ class Profile(models.Model):
         validators=[validators.validate_answers],
         help_text="The answers that approvers are offered. They can always deny.",
     )
+    owners_answer = models.BooleanField(
+        default=True,
+        help_text="While no approver is named, each agent's owner answers its held calls. "
+        "Deleting the last approver's user or group switches this off.",
+    )
     exception_days = models.PositiveIntegerField(
         default=90, validators=[MinValueValidator(1), MaxValueValidator(36500)], help_text="How long “always” lasts."
     )
