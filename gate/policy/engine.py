@@ -158,7 +158,9 @@ def _held(found: Verdict, risks: list[Risk], examination: Examination) -> Verdic
     offered = [answer for answer in agent.profile.answers if can_last or answer in _ONE_CALL_ANSWERS]
     reason = Reason.DESTRUCTIVE if found.loss else risks[0].findings[0].reason
     answers = tuple(dict.fromkeys([*offered, "deny"]))
-    return replace(found, outcome=Outcome.ASK, reason=reason, flows=flows if can_last else (), answers=answers)
+    # Stopping any of these tools ends the approval.
+    found = _as(found, Outcome.ASK, reason, carried=(step.tool.name for step in examination.steps[1:]))
+    return replace(found, flows=flows if can_last else (), answers=answers)
 
 
 def _was_told(told: Severity | None, loss: Loss | None) -> bool:

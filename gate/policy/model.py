@@ -77,6 +77,8 @@ class Tool:
     records: Mapping[str, Any] | None = None
     edits: Mapping[str, str] | None = None
     carries: Mapping[str, Any] | None = None
+    ignores: tuple[str, ...] = ()
+    """Top-level arguments that change nothing that a call does."""
     stamp: str = ""
     """Changes with the pin or the labels."""
 
@@ -143,6 +145,8 @@ class Agent:
     attended: bool = True
     exceptions: tuple[Permit, ...] = ()
     """Its own and its profile's."""
+    freezes: frozenset[tuple[str, str]] = frozenset()
+    """Every freeze in force, by kind and name."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,6 +163,11 @@ class Call:
     home: str = ""
     guarded: tuple[str, ...] = ()
     """The gate's own paths and addresses, which no call may name."""
+    is_local: bool = False
+    """Its paths are on the machine of the agent's owner, not on a server that others use too."""
+    server_folders: tuple[str, ...] = ()
+    """Where its server may start a relative path. Only the guard and stored taint go by these guesses."""
+    server_home: str = ""
 
     @property
     def place(self) -> "Place":

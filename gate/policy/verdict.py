@@ -20,6 +20,7 @@ class Reason(StrEnum):
     GRANTED = "granted"
     APPROVED = "approved"
     EXCEPTION = "exception"
+    FROZEN = "frozen"
     INVALID_ARGUMENTS = "invalid_arguments"
     INVALID_NAME = "invalid_name"
     NOT_GRANTED = "not_granted"

@@ -1,21 +1,22 @@
 """Turns the registry's rows into the engine's values."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from django.db.models import Q
 
 from gate.policy import model
+from gate.services.misconfigured import with_faults_marked
+from registry import guards, offers
 from registry import models as rows
-from registry import offers
 
 
 def compile_tool(tool: rows.Tool) -> model.Tool:
-    schema = tool.pinned_definition.get("inputSchema")
-    return model.Tool(
+    compiled = model.Tool(
         name=tool.full_name,
         labels=model.with_implied(label.name for label in tool.labels.all()),
-        schema=schema if isinstance(schema, dict) else {},
+        schema=guards.schema_of(tool.pinned_definition),
         unavailable=_why_unavailable(tool),
         has_changed=tool.has_changed,
         always_active=tool.always_active,
@@ -23,14 +24,16 @@ def compile_tool(tool: rows.Tool) -> model.Tool:
         reach=model.Reach[tool.reach.upper()],
         vouches=tool.vouches,
         destinations=tuple(tool.destinations),
-        targets=offers.URI_TARGET | tool.targets if tool.kind in (offers.RESOURCE, offers.TEMPLATE) else tool.targets,
+        targets=offers.targets_of(tool.kind, tool.targets),
         overrides=tuple(map(_override, tool.overrides)),
         rules=_rules(tool),
         records=tool.records,
         edits=tool.edits,
         carries=tool.carries,
+        ignores=guards.ignorable(tool),
         stamp=tool.stamp,
     )
+    return with_faults_marked(compiled, tool)
 
 
 def compile_profile(profile: rows.Profile) -> model.Profile:
@@ -56,7 +59,8 @@ def compile_profile(profile: rows.Profile) -> model.Profile:
 
 def compile_agent(agent: rows.Agent, profile: model.Profile) -> model.Agent:
     exceptions = rows.FlowException.objects.filter(Q(agent=agent) | Q(profile=agent.profile_id), revoked_at=None)
-    return agent_with(agent, profile, map(compile_exception, exceptions.select_related("tool__server")))
+    compiled = agent_with(agent, profile, map(compile_exception, exceptions.select_related("tool__server")))
+    return replace(compiled, freezes=frozenset(rows.Freeze.objects.values_list("kind", "name")))
 
 
 def agent_with(agent: rows.Agent, profile: model.Profile, exceptions: Iterable[model.Permit]) -> model.Agent:
