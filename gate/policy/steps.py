@@ -35,6 +35,8 @@ class Step:
     """In the arguments other than its destinations."""
     reads: tuple[str, ...] = ()
     """Paths that a command reads and does not write."""
+    touched: tuple[tuple[str, str], ...] = ()
+    """The kind and name of all that it may touch, even where `targets` is None."""
 
 
 def effect_of(tool: Tool, arguments: Arguments, place: Place = NOWHERE) -> Effect:
