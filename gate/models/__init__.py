@@ -6,6 +6,7 @@ from gate.models.conversations import Conversation
 from gate.models.decisions import Decision
 from gate.models.events import Event
 from gate.models.evidence import Mark, SightedResult
+from gate.models.held_arguments import HeldArguments
 from gate.models.hooks import Announcement
 from gate.models.leases import Lease
 from gate.models.meters import Meter
@@ -22,6 +23,7 @@ __all__ = [
     "Decision",
     "Destination",
     "Event",
+    "HeldArguments",
     "Lease",
     "Mark",
     "Meter",
