@@ -8,7 +8,7 @@ import registry.validators
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("registry", "0001_initial"),
+        ("registry", "0002_freezes_and_leavers"),
     ]
 
     operations = [
