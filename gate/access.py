@@ -2,10 +2,11 @@
 
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from gate.models import Approval, Conversation, Decision, Stain
 from registry.access import agents_answerable
-from registry.models import Agent
+from registry.models import Agent, FlowException
 
 
 def is_auditor(user: User) -> bool:
@@ -38,6 +39,17 @@ def approvals_answerable(user: User) -> QuerySet[Approval]:
     return Approval.objects.filter(agent__in=agents_answerable(user))
 
 
+def exceptions_to_confirm(user: User) -> QuerySet[FlowException]:
+    """Shown to the agent's owner and its approvers. Only the approvers may confirm one."""
+    return FlowException.objects.unconfirmed(timezone.now()).filter(agent__in=agents_overseen(user))
+
+
+def answers_revocable(user: User) -> QuerySet[Approval]:
+    """Taking a refusal back widens what the agent may do, so owning the agent is not enough for that."""
+    own_allow = Q(agent__in=agents_overseen(user)) & ~Q(answer__in=Approval.REFUSALS)
+    return Approval.objects.filter(own_allow | Q(agent__in=agents_answerable(user)))
+
+
 def stains_clearable(user: User) -> QuerySet[Stain]:
     if user.has_perm("gate.change_stain"):
         return Stain.objects.all()
@@ -47,4 +59,6 @@ def stains_clearable(user: User) -> QuerySet[Stain]:
 def stains_viewable(user: User) -> QuerySet[Stain]:
     if is_auditor(user) or user.has_perm("gate.view_stain") or user.has_perm("gate.change_stain"):
         return Stain.objects.all()
-    return Stain.objects.filter(agent__in=agents_overseen(user))
+    overseen = agents_overseen(user)
+    read = Stain.read_by.through.objects.filter(agent__in=overseen).values("stain")
+    return Stain.objects.filter(Q(agent__in=overseen) | Q(pk__in=read))

@@ -4,7 +4,7 @@ from django.contrib import admin
 from django.contrib.auth.models import User
 from django.db.models import Model
 from django.http import HttpRequest
-from django.urls import URLPattern
+from django.urls import URLPattern, reverse
 from django.views.decorators.http import require_safe
 
 from gate import access
@@ -65,7 +65,8 @@ class DecisionAdmin(CallAdmin):
             seen = {str(each.pk): each for each in page.viewable(user).filter(pk__in=ids)} if ids else {}
             basis += [(title, _reference(pk, seen.get(str(pk)))) for pk in ids]
         if row.basis.get("stained"):
-            basis.append(("Untrusted targets", visible(", ".join(row.basis["stained"]))))
+            stains = reverse("admin:gate_stain_changelist")
+            basis.append(("Untrusted targets", display.link(stains, visible(", ".join(row.basis["stained"])))))
         if earlier := row.basis.get("earlier"):
             basis.append(("Earlier calls", decision_lines(self.viewable(user).filter(id__in=earlier).order_by("pk"))))
         return {"decision": row, "basis": basis}

@@ -4,6 +4,7 @@ from django.contrib.auth.models import User
 from gate import access
 from gate.admin.base import AgentFilter, LogAdmin, decision_lines
 from gate.models import Decision, Stain
+from gate.policy.targets import ANY
 from gate.services.stains import stain_clear
 from registry.admin import display
 from registry.admin.base import Rows
@@ -13,12 +14,12 @@ from registry.admin.site import site
 
 @admin.register(Stain, site=site)
 class StainAdmin(LogAdmin):
-    select_related = ["agent"]
+    select_related = ["agent__owner"]
     ordering = ["-at"]
-    list_display = ["target", "kind", "state", "agent_name", "written"]
+    list_display = ["target_name", "kind", "place", "state", "agent_name", "written"]
     list_filter = [("agent", AgentFilter), "at"]
     search_fields = ["target", "agent__name"]
-    fields = ["target", "kind", "state", "agent_name", "last_write", "cleared_at"]
+    fields = ["target_name", "kind", "place", "state", "agent_name", "last_write", "who_clears", "cleared_at"]
     operations = [
         Operation(
             "clear",
@@ -33,6 +34,18 @@ class StainAdmin(LogAdmin):
 
     def viewable(self, user: User) -> Rows:
         return access.stains_viewable(user)
+
+    @admin.display(description="Target", ordering="target")
+    def target_name(self, stain: Stain) -> str:
+        return "* (any: the call's targets could not all be read)" if stain.target == ANY else stain.target
+
+    @admin.display(description="Where", ordering="is_local")
+    def place(self, stain: Stain) -> str:
+        return f"{stain.agent.owner}'s machine" if stain.is_local else "Shared"
+
+    @admin.display(description="Who can clear it")
+    def who_clears(self, stain: Stain) -> str:
+        return f"Whoever answers the held calls of {stain.agent}, which {stain.agent.owner} owns, or an administrator."
 
     def state(self, stain: Stain) -> str:
         return display.badge("cleared" if stain.cleared_at else "untrusted")

@@ -10,6 +10,8 @@ class Stain(models.Model):
     kind = models.CharField(max_length=200)
     target = models.TextField()
     agent = models.ForeignKey(Agent, models.PROTECT, related_name="stains")
+    is_local = models.BooleanField(default=False, help_text="A path on the machine of the agent's owner.")
+    read_by = models.ManyToManyField(Agent, related_name="stains_read", blank=True)
     decision = models.UUIDField(help_text="The last such write.")
     at = models.DateTimeField()
     cleared_at = models.DateTimeField(null=True, blank=True)
@@ -17,7 +19,9 @@ class Stain(models.Model):
     class Meta:
         verbose_name = "untrusted target"
         default_permissions = ("view", "change")
-        constraints = [models.UniqueConstraint(fields=["key", "agent"], name="one_stain_per_target_and_agent")]
+        constraints = [
+            models.UniqueConstraint(fields=["key", "agent", "is_local"], name="one_stain_per_place_and_agent")
+        ]
 
     def __str__(self) -> str:
         return f"{self.kind} {self.target}"

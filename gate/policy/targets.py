@@ -1,26 +1,60 @@
 """What a call touches, and whether a grant's scope covers it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from itertools import product
 from math import prod
 
 from gate.policy import paths
 from gate.policy.arguments import PLACEHOLDER, values_at
-from gate.policy.model import NOWHERE, Arguments, Grant, Place, Tool
+from gate.policy.model import NOWHERE, Arguments, Call, Grant, Place, Tool
 from gate.policy.text import excerpt, listing
 from gate.policy.verdict import Reason, Refusal
 
 PATH = "path"
+ANY = "*"
+"""The name of a target that cannot be read, and so may be any of its kind."""
 _MOST_COMBINATIONS = 10_000
 _MOST_CHARACTERS = 8 * 1024 * 1024
 
+Target = tuple[str, str]
+"""A kind and a name."""
 Targets = Mapping[str, tuple[str, ...] | None]
 """By kind. None: the call should name some, but they are absent or ill-typed."""
 
 
 def targets_of(tool: Tool, arguments: Arguments, place: Place = NOWHERE) -> Targets:
     return {kind: _of_kind(kind, names, tool, arguments, place) for kind, names in tool.targets.items()}
+
+
+def touched_by(tool: Tool, arguments: Arguments, call: Call, *, writes: bool) -> tuple[Target, ...]:
+    """All that the call may touch. Unlike `targets_of`, it keeps the other items when one cannot be read."""
+    touched: list[Target] = []
+    for kind, templates in tool.targets.items():
+        names = [name for template in templates for name in _possible(template, tool, arguments)]
+        if kind != PATH:
+            touched += [(kind, name) for name in names if name]
+            continue
+        # A search or a listing that is given no path looks in the working folder.
+        if templates and not writes and ("" in names or (call.cwd and not names)):
+            names.append(".")
+        touched += [(kind, path) for name in names if name for path in readings(name, call)]
+    return tuple(dict.fromkeys(touched))
+
+
+def readings(path: str, call: Call) -> Iterator[str]:
+    """The normalized paths that a server may take this one for."""
+    if path == ANY:
+        yield ANY
+    at_home = paths.at_home(path, call.home or call.server_home)
+    yield paths.normalize(at_home, call.cwd)
+    if not paths.is_rooted(at_home):
+        yield from (paths.normalize(at_home, folder) for folder in call.server_folders)
+    elif not paths.is_plain(at_home):
+        yield ANY
+    if at_home != path and not call.home:
+        # The gate stores it this way where it does not know the home folder.
+        yield paths.normalize(path)
 
 
 def check_scope(grant: Grant, tool: Tool, targets: Targets) -> None:
@@ -44,7 +78,7 @@ def _missing(kind: str, tool: Tool) -> str:
 def _of_kind(kind: str, names: list[str], tool: Tool, arguments: Arguments, place: Place) -> tuple[str, ...] | None:
     found: list[str] = []
     for name in names:
-        texts = _expanded(name if "{" in name else f"{{{name}}}", tool, arguments, numbers=kind != PATH)
+        texts = _expanded(name, tool, arguments, numbers=kind != PATH)
         if texts is None:
             return None
         found += texts
@@ -57,17 +91,34 @@ def _of_kind(kind: str, names: list[str], tool: Tool, arguments: Arguments, plac
 
 def _expanded(template: str, tool: Tool, arguments: Arguments, *, numbers: bool) -> list[str] | None:
     """The texts that a template names: none if its arguments are all absent, None if it cannot be read."""
-    parts: list[list[object]] = [
-        values_at(arguments, part, tool.schema) if index % 2 else [part]
-        for index, part in enumerate(PLACEHOLDER.split(template))
-    ]
+    parts = _parts(template, tool, arguments)
     values = [value for part in parts[1::2] for value in part]
     if all(value is None for value in values):
         return []
     if not all((isinstance(value, str) and value) or (numbers and type(value) is int) for value in values):
         return None
+    return _combined(parts, _MOST_COMBINATIONS) or None
+
+
+def _possible(template: str, tool: Tool, arguments: Arguments) -> list[str]:
+    """The texts that a template's readable values make, and ANY if there may be others."""
+    parts = _parts(template, tool, arguments)
+    readable: list[list[object]] = [[value for value in part if type(value) in (str, int)] for part in parts]
+    names = _combined(readable, max(_MOST_COMBINATIONS, *map(len, parts)))
+    is_doubtful = any(value is not None and type(value) not in (str, int) for part in parts for value in part)
+    return [*(names or ()), ANY] if is_doubtful or names is None else names
+
+
+def _parts(template: str, tool: Tool, arguments: Arguments) -> list[list[object]]:
+    """The template's own text and each placeholder's values, in turn."""
+    pieces = PLACEHOLDER.split(template if "{" in template else f"{{{template}}}")
+    return [values_at(arguments, piece, tool.schema) if index % 2 else [piece] for index, piece in enumerate(pieces)]
+
+
+def _combined(parts: list[list[object]], most: int) -> list[str] | None:
+    """None if they make too many texts, or too long ones."""
     count = prod(map(len, parts))
-    if not 0 < count <= _MOST_COMBINATIONS:
+    if count > most:
         return None
     # A long value is repeated beside each item of a list.
     if sum(len(str(value)) * (count // len(part)) for part in parts for value in part) > _MOST_CHARACTERS:

@@ -27,9 +27,10 @@ def facts_load(*, examination: Examination, conversation: LiveConversation, is_d
         overflow = [Leak("")] if len(conversation.credentials) > MOST_CREDENTIALS else []
         facts = replace(facts, leaks=(*leaks, *overflow))
     if read := storage.targets_read(steps):
-        facts = replace(facts, stained=stains_among(read))
+        facts = replace(facts, stained=stains_among(read, agent=context.agent.name, is_local=examination.call.is_local))
     labels = profile.assume.union(conversation.sources, *(step.labels for step in steps))
-    if facts.stained or labels & _WEIGHED:
+    # A refusal may name a party of the record that the call edits.
+    if facts.stained or labels & _WEIGHED or any(step.tool.edits for step in steps):
         facts = replace(facts, evidence=evidence_load(conversation=conversation, steps=steps, profile=profile))
     return facts
 
