@@ -15,6 +15,7 @@ from gate.services import hooks
 from gate.services.builtins import builtin_sighted
 from gate.services.callers import Caller
 from gate.services.decisions import Question, decision_make
+from gate.services.locations import at_hook
 from gate.services.results import prompt_report, result_report
 
 # A hook that is set up for both the user and the project asks twice at once. Some model providers reuse call ids,
@@ -60,13 +61,13 @@ def handle(caller: Caller, report: Report) -> Answer:
 
 
 def _before(caller: Caller, report: Report, conversation: str, use: Use) -> Answer:
-    if coming := _gateway_call(report, use):
+    if coming := _gateway_call(caller, report, use):
         hooks.call_announce(caller=caller, conversation=conversation, call=coming, guarded=report.guarded)
         return Answer()
     tool = names.registered_name(caller.policy, report.client, use)
-    # An MCP server resolves relative paths in its own way.
-    cwd, project = ("", "") if use.is_mcp else events.folders_in(report.event, report.project)
+    cwd, project = events.folders_in(report.event, report.project)
     call = Call(tool, use.arguments, cwd=cwd, project=project, home=report.home, guarded=report.guarded)
+    call = at_hook(call, caller.policy, is_mcp=use.is_mcp)
     question = Question(call, hooks.DOOR, conversation, use.call_id, _REPEATS_WITHIN, is_hooked=True)
     decision = decision_make(caller=caller, question=question)
     if decision.outcome == Outcome.ALLOW:
@@ -81,7 +82,7 @@ def _before(caller: Caller, report: Report, conversation: str, use: Use) -> Answ
 
 
 def _after(caller: Caller, report: Report, conversation: str, use: Use) -> None:
-    if done := _gateway_call(report, use):
+    if done := _gateway_call(caller, report, use):
         # The gateway has seen the result itself.
         hooks.call_withdraw(caller=caller, conversation=conversation, call=done)
         return
@@ -93,8 +94,8 @@ def _after(caller: Caller, report: Report, conversation: str, use: Use) -> None:
         result_report(caller=caller, decision=decision, result=result if is_exact else {**result, "isError": True})
 
 
-def _gateway_call(report: Report, use: Use) -> hooks.Named | None:
-    name = names.gateway_tool(use, report.gateway, report.guarded)
+def _gateway_call(caller: Caller, report: Report, use: Use) -> hooks.Named | None:
+    name = names.gateway_tool(caller, report.client, use, report.gateway, report.guarded)
     return hooks.Named(name, use.arguments, use.call_id) if name else None
 
 

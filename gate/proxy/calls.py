@@ -9,15 +9,16 @@ from gate.policy.text import excerpt
 from gate.policy.verdict import Outcome, Reason
 from gate.proxy import offering, revisions, rpc
 from gate.proxy.conversation import placement_of
+from gate.proxy.names import RESUME as RESUME
 from gate.proxy.offering import Entry
 from gate.proxy.requests import Allowed, Held, Plan, Request
 from gate.proxy.rpc import Json, RpcError
 from gate.services.decisions import Question, decision_make
+from gate.services.locations import at_gateway
 from gate.services.rates import RateLimitedError
 from registry import offers
 
 KINDS = {"tools/call": offers.TOOL, "prompts/get": offers.PROMPT, "resources/read": offers.RESOURCE}
-RESUME = "trigate__resume"
 
 # The rest of `_meta` is unchecked, and holds the client's own ids and details of its workspace.
 _FORWARDED_META = ("traceparent", "tracestate")
@@ -47,7 +48,7 @@ def decided(request: Request, entry: Entry | None, call: Call) -> Plan:
     # The client's tool-use id is not passed as `call_id`: a hook that had decided under that id, or a client that
     # retries a call which never ran, would turn this call into a replay.
     placed = placement_of(request)
-    call = replace(call, guarded=placed.guarded) if placed.guarded else call
+    call = at_gateway(replace(call, guarded=placed.guarded), request.caller.policy)
     question = Question(call, "gateway", placed.conversation, is_unmatched=placed.is_unmatched)
     try:
         decision = decision_make(caller=request.caller, question=question)

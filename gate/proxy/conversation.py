@@ -16,12 +16,11 @@ _TOOL_USE_IDS = ("claudecode/toolUseId", "callId")
 def placement_of(request: Request) -> Placement:
     """By the header, else by what a hook announced, else by the client's own id. Reads the database."""
     said, params = conversation_of(request), request.message.params
-    if request.headers.get("trigate-conversation"):
-        return Placement(said)
     ids = (each for each in map(request.message.meta.get, _TOOL_USE_IDS) if isinstance(each, str))
     call_id = next((each for each in ids if each.isprintable()), "")
     call = Named(str(params.get("name")), params.get("arguments"), call_id)
-    return call_place(caller=request.caller, call=call, clients_own=said)
+    placed = call_place(caller=request.caller, call=call, clients_own=said)
+    return Placement(said, guarded=placed.guarded) if request.headers.get("trigate-conversation") else placed
 
 
 def conversation_of(request: Request) -> str:

@@ -8,6 +8,7 @@ import hashlib
 import re
 
 MAX_LENGTH = 48
+RESUME = "trigate__resume"
 
 _FITS = re.compile(rf"\w{{1,{MAX_LENGTH}}}", re.ASCII)
 _UNSAFE = re.compile(r"\W", re.ASCII)

@@ -1,14 +1,15 @@
 """Keeps calls away from the gate's own key, state, hook settings and address."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from urllib.parse import urlsplit
 
 from gate.policy import paths
 from gate.policy.arguments import texts_in
-from gate.policy.model import Call
+from gate.policy.model import Call, Tool
+from gate.policy.targets import ANY, PATH, Target, readings
 from gate.policy.text import excerpt
 from gate.policy.verdict import Reason, Refusal
 
@@ -20,19 +21,27 @@ _HARMLESS = ("-h", "--help", "help", "--version", "classify")
 
 def check_mentions(call: Call, *, with_addresses: bool) -> None:
     """Refuses a call whose arguments spell one out."""
-    patterns = _patterns(_guarded(call), call.home)
+    patterns = _patterns(_guarded(call), call.home or call.server_home)
     for text in texts_in(call.arguments):
         for name, pattern in patterns:
             if (with_addresses or "://" not in name) and pattern.search(text):
                 raise _refusal(name)
 
 
+def check_targets(call: Call, tool: Tool, touched: Sequence[Target]) -> None:
+    """Where nobody has declared which arguments are paths, any text that looks like one counts."""
+    if PATH in tool.targets or not call.server_folders:
+        check_paths(call, (name for kind, name in touched if kind == PATH))
+    else:
+        check_paths(call, (text for text in texts_in(call.arguments) if "/" in text and "\n" not in text))
+
+
 def check_paths(call: Call, named: Iterable[str], *, whole_folders: bool = False) -> None:
-    """Refuses normalized paths, or globs, that lead to one. With `whole_folders`, also the folder that holds one."""
+    """Refuses paths, or globs, that lead to one. With `whole_folders`, also the folder that holds one."""
     own = [(name, paths.normalize(name).lower().split("/")) for name in _guarded(call) if "://" not in name]
-    roots = {call.place.project, call.home}
-    for path in named:
-        parts = paths.at_home(path, call.home).lower().split("/")
+    roots = {call.place.project, call.home, call.server_home, *call.server_folders}
+    for path in {each for given in named for each in readings(given, call)} - {ANY}:
+        parts = path.lower().split("/")
         for name, guarded in own:
             is_holder = whole_folders and len(parts) == len(guarded) - 1 and name.rpartition("/")[0] not in roots
             if (len(parts) >= len(guarded) or is_holder) and all(map(_could_be, guarded, parts)):
