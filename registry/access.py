@@ -5,14 +5,15 @@ the object, through django-guardian, or on the whole model.
 """
 
 from collections.abc import Iterable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.contrib.auth.models import Group, User
 from django.db.models import Model, Q, QuerySet
 from guardian.shortcuts import assign_perm, get_objects_for_user, remove_perm
 
+from registry.freezes import name_in
 from registry.history import changes_to
-from registry.models import Agent, Change, FlowException, Profile, Server, Tool
+from registry.models import Agent, Change, FlowException, Freeze, Profile, Server, Tool
 
 M = TypeVar("M", bound=Model)
 Holder = User | Group
@@ -87,7 +88,9 @@ def agents_answerable(user: User) -> QuerySet[Agent]:
         | Q(group_permissions__permission__codename=APPROVER_PERMISSION)
     )
     as_approver = Q(profile__in=permitted(user, Profile, APPROVER_PERMISSION))
-    return Agent.objects.filter(as_approver | (Q(owner=user) & ~Q(profile__in=has_approvers)))
+    return Agent.objects.filter(
+        as_approver | (Q(owner=user, profile__owners_answer=True) & ~Q(profile__in=has_approvers))
+    )
 
 
 def exceptions_revocable(user: User) -> QuerySet[FlowException]:
@@ -109,6 +112,41 @@ def exceptions_viewable(user: User) -> QuerySet[FlowException]:
     return FlowException.objects.filter(
         Q(pk__in=exceptions_revocable(user)) | Q(agent__owner=user) | Q(profile__in=viewable(user, Profile))
     )
+
+
+def freezable(user: User, model: type[Model]) -> QuerySet[Any]:
+    """Whoever could stop it in another way may freeze it."""
+    if holds(user, Freeze, "add"):
+        return model._default_manager.all()
+    if model is Agent:
+        return agents_keyable(user)
+    return tools_changeable(user) if model is Tool else changeable(user, model)
+
+
+def freezes_thawable(user: User) -> QuerySet[Freeze]:
+    """A person's own, while they could set them again: no curator or owner lifts what another person stopped."""
+    if holds(user, Freeze, "delete"):
+        return Freeze.objects.all()
+    own = Freeze.objects.filter(user=user)
+    if holds(user, Freeze, "add"):
+        return own
+    return own.filter(_freezes_on(*(freezable(user, model) for model in (Server, Tool, Profile, Agent))))
+
+
+def freezes_viewable(user: User) -> QuerySet[Freeze]:
+    if holds(user, Freeze, "add", "delete"):
+        return Freeze.objects.all()
+    agents = Agent.objects.filter(Q(pk__in=agents_viewable(user)) | Q(pk__in=agents_answerable(user)))
+    profiles = Profile.objects.filter(Q(pk__in=viewable(user, Profile)) | Q(pk__in=agents.values("profile")))
+    seen = _freezes_on(viewable(user, Server), tools_viewable(user), profiles, agents)
+    return Freeze.objects.filter(Q(kind=Freeze.Kind.ALL) | seen)
+
+
+def _freezes_on(*wholes: QuerySet[Any]) -> Q:
+    found = Q()
+    for rows in wholes:
+        found |= Q(kind=rows.model._meta.model_name, name__in=rows.values(full=name_in(rows.model)))
+    return found
 
 
 def holders(target: Server | Profile | Agent, codename: str) -> list[Holder]:

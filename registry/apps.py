@@ -5,6 +5,8 @@ class RegistryConfig(AppConfig):
     name = "registry"
 
     def ready(self) -> None:
-        from registry import changes
+        from registry import changes, freezes, leavers
 
         changes.watch(self.get_models())
+        freezes.connect()
+        leavers.connect()

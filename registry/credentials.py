@@ -53,7 +53,11 @@ def credentials_limit() -> None:
 def credential_state(credential: Credential) -> str:
     if credential.revoked_at:
         return "revoked"
-    return "expired" if credential.expires_at and credential.expires_at <= timezone.now() else "active"
+    if credential.expires_at and credential.expires_at <= timezone.now():
+        return "expired"
+    if isinstance(credential, AgentKey):
+        return "active" if not credential.agent.retired and credential.agent.owner.is_active else "stopped"
+    return "stopped" if isinstance(credential, PersonToken) and not credential.user.is_active else "active"
 
 
 def sign_in_link_issue(*, user: User) -> str:

@@ -18,8 +18,13 @@ tools_drifted = Signal()
 
 
 def awaits_review() -> Q:
-    """The tools whose current definition nobody has accepted or rejected."""
-    return Q(listed=True) & ~Q(fingerprint="") & ~Q(pin=F("fingerprint")) & ~Q(rejected=F("fingerprint"))
+    """The tools whose current definition nobody has accepted or rejected. A retired server's wait for nobody."""
+    return (
+        Q(listed=True, server__retired=False)
+        & ~Q(fingerprint="")
+        & ~Q(pin=F("fingerprint"))
+        & ~Q(rejected=F("fingerprint"))
+    )
 
 
 def has_drifted() -> Q:

@@ -21,6 +21,7 @@ from gate.services.facts import facts_load
 from gate.services.ledger import LiveConversation
 from gate.services.policies import current_policy
 from gate.services.watchlists import settings_watchlist
+from registry.models import Agent
 
 PASSES, ASKS, DENIES, LIFTED, RECORDED, UNREACHED = "passes", "asks", "denies", "lifted", "recorded", "not reached"
 
@@ -57,6 +58,8 @@ class Trial:
     steps: tuple[Step, ...]
     message: str
     """What the agent would be told."""
+    stop: str = ""
+    """Why the call would reach none of the checks."""
 
 
 def call_try(
@@ -70,6 +73,9 @@ def call_try(
     """In a live conversation of the agent or a fresh one, as if it had also seen these labels."""
     policy, now = current_policy(), timezone.now()
     examination = engine.examine(call, Context(policy.agent(agent_id), policy, now))
+    if stop := _why_keys_fail(Agent.objects.select_related("owner").get(pk=agent_id)):
+        verdict = Verdict(Outcome.DENY, Reason.NOT_GRANTED)
+        return Trial(verdict, _unreached(), (), "401: its key is refused.", stop)
     found = ledger.conversation_look_up(agent_id, conversation.name) if conversation else None
     live = found or LiveConversation(0, {}, False, now)
     live.sources = sources_after(live.sources, {"an earlier call": with_implied(labels) & LASTING_LABELS}, "")
@@ -83,12 +89,24 @@ def call_try(
     settings = settings_watchlist(policy, agent_id if as_owner else 0)
     facts = replace(facts, leaks=(*settings.leaks_in(arguments), *facts.leaks))
     verdict = engine.decide(examination, facts)
-    return Trial(verdict, _checks(examination, facts, verdict), examination.steps, message_for(verdict, "(a link)"))
+    checks, message = _checks(examination, facts, verdict), message_for(verdict, "(a link)")
+    stop = verdict.findings[0].message if verdict.reason is Reason.FROZEN else ""
+    return Trial(verdict, checks, examination.steps, message, stop)
+
+
+def _why_keys_fail(agent: Agent) -> str:
+    if agent.retired:
+        return "The agent is retired, so its keys do not work."
+    return "" if agent.owner.is_active else "The agent's owner is not active, so its keys do not work."
+
+
+def _unreached() -> list[Check]:
+    return [Check(title, UNREACHED) for title in _TITLES]
 
 
 def _checks(examination: Examination, facts: Facts, verdict: Verdict) -> list[Check]:
-    if verdict.reason is Reason.INTERNAL_ERROR:
-        return [Check(title, UNREACHED) for title in _TITLES]
+    if verdict.reason in (Reason.INTERNAL_ERROR, Reason.FROZEN):
+        return _unreached()
     checks: list[Check] = []
     for title, says, reasons in _ADMISSION:
         if verdict.reason in reasons:

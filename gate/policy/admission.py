@@ -1,4 +1,4 @@
-"""Checks 1 to 7, in order. Each raises a Refusal, which no approval or exception lifts."""
+"""The freezes, then checks 1 to 7, in order. Each raises a Refusal, which no approval or exception lifts."""
 
 import re
 from collections.abc import Mapping
@@ -38,6 +38,7 @@ def admit(call: Call, context: Context) -> list[Step]:
 
 
 def _admit(call: Call, context: Context, allowance: Allowance, depth: int = 0) -> list[Step]:
+    _check_frozen(call, context.agent)
     arguments = _check_arguments(call)
     _check_name(call)
     tool, grants = _check_granted(call, context)
@@ -89,6 +90,20 @@ def grants_for(profile: Profile, tool: Tool, now: datetime) -> list[Grant]:
         if fnmatchcase(tool.name, grant.tools) and (grant.expires is None or grant.expires > now)
     ]
     return [*named, _ALWAYS_ACTIVE] if tool.always_active else named
+
+
+def _check_frozen(call: Call, agent: Agent) -> None:
+    """It comes first and goes by names alone, so nothing else about the call or the policy changes the answer."""
+    covering = {
+        ("all", ""): "Every call is frozen.",
+        ("agent", agent.name): "This agent is frozen.",
+        ("profile", agent.profile.name): "This agent's profile is frozen.",
+        ("server", call.tool.partition("/")[0]): "This tool's server is frozen.",
+        ("tool", call.tool): "This tool is frozen.",
+    }
+    for freeze, message in covering.items():
+        if freeze in agent.freezes:
+            raise Refusal(Reason.FROZEN, message)
 
 
 def _check_arguments(call: Call) -> Arguments:

@@ -11,6 +11,7 @@ _ALLOWED = {
     Reason.EXCEPTION: "Allowed: an exception covers this flow.",
 }
 _NEXT_STEP = {
+    Reason.FROZEN: f"A person has stopped it on purpose. Do not retry. {_NO_DETOUR} Tell the user.",
     Reason.INVALID_ARGUMENTS: "Correct the arguments and call again.",
     Reason.INVALID_NAME: "Use the tool's exact name.",
     Reason.NOT_GRANTED: f"Check the name. If it is right, do not retry. {_ASK_FOR_GRANT}",

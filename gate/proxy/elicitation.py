@@ -167,7 +167,7 @@ def _is_withdrawn(request: Request, tool: str) -> bool:
     """Whether the agent has lost the tool since its call was allowed."""
     context = Context(request.caller.agent, request.caller.policy, timezone.now())
     refusal = engine.examine(Call(tool), context).refusal
-    return refusal is not None and refusal.reason in ("not_granted", "definition_changed")
+    return refusal is not None and refusal.reason in ("frozen", "not_granted", "definition_changed")
 
 
 def _answer_in(given: object) -> Json:

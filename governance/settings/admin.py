@@ -79,6 +79,13 @@ _NAVIGATION = [
             _page("registry.agent", "Agents", "smart_toy", "Give an agent a profile and issue its key."),
             _page("registry.agentkey", "Keys", "key", "Find and revoke agents' keys."),
             _page("registry.flowexception", "Exceptions", "alt_route", "Flows that were approved or refused for good."),
+            {
+                "title": "Freezes",
+                "any_of": ["registry.server", "registry.profile", "registry.agent"],
+                "icon": "ac_unit",
+                "about": "Stop every agent at once, and see what is frozen.",
+                "link": reverse_lazy("admin:freezes"),
+            },
         ],
     },
     {

@@ -56,6 +56,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "governance.sso.template_context",
+                "registry.admin.freezes.template_context",
             ]
         },
     }

@@ -10,24 +10,27 @@ from django.urls import URLPattern
 
 from registry import access
 from registry.admin import display
-from registry.admin.base import Rows, ScopedAdmin, ScopedFilter, person
+from registry.admin.base import Rows, ScopedFilter, person
 from registry.admin.credentials import LifetimeForm, issue_page
 from registry.admin.forms import ScopedForm
+from registry.admin.freezes import Freezable
 from registry.admin.site import site
-from registry.credentials import agent_key_issue, credential_state
+from registry.admin.standing import agent_standing, key_standing
+from registry.credentials import agent_key_issue
 from registry.models import Agent, Profile
 
 
 class AgentForm(ScopedForm):
     class Meta:
         help_texts = {
-            "owner": "Sees its calls, and answers the held ones unless the profile names approvers.",
+            "owner": "Sees its calls, and answers the held ones unless the profile names approvers. "
+            "After a handover, the earlier keys work only while the earlier owner is active.",
             "profile": "What it may call. You can choose among the profiles that you may change.",
         }
 
 
 @admin.register(Agent, site=site)
-class AgentAdmin(ScopedAdmin):
+class AgentAdmin(Freezable):
     form = AgentForm
     panel = "admin/trigate/agent.html"
     fixed_fields = ["name"]
@@ -68,10 +71,12 @@ class AgentAdmin(ScopedAdmin):
             return "The log holds this agent's calls. Retire it instead: its keys then stop working."
         return ""
 
-    def panel_context(self, request: HttpRequest, row: Agent) -> dict[str, Any]:
+    def panel_context(self, request: HttpRequest, row: Any) -> dict[str, Any]:
         return {
-            "keys": [(key, credential_state(key)) for key in row.keys.order_by("-pk")],
+            "standing": agent_standing(row, is_frozen=row.is_frozen),
+            "keys": [(key, key_standing(key, is_frozen=row.is_frozen)) for key in row.keys.order_by("-pk")],
             "may_issue": self._may_issue(request, row),
+            "may_revoke": access.agents_keyable(person(request)).filter(pk=row.pk).exists(),
             "lifetime": LifetimeForm(),
         }
 
@@ -94,8 +99,9 @@ class AgentAdmin(ScopedAdmin):
         )
 
     def _may_issue(self, request: HttpRequest, agent: Agent) -> bool:
-        return not agent.retired and access.agents_keyable(person(request)).filter(pk=agent.pk).exists()
+        works = not agent.retired and agent.owner.is_active
+        return works and access.agents_keyable(person(request)).filter(pk=agent.pk).exists()
 
     @admin.display(ordering="retired")
-    def standing(self, agent: Agent) -> str:
-        return display.badge("retired" if agent.retired else "active")
+    def standing(self, agent: Any) -> str:
+        return display.badge(agent_standing(agent, is_frozen=agent.is_frozen))

@@ -8,7 +8,7 @@ from django import forms
 from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth.models import User
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from unfold.widgets import UnfoldAdminSelectWidget
@@ -18,8 +18,10 @@ from registry.admin import display
 from registry.admin.base import ReadOnlyAdmin, Rows, ScopedAdmin, ScopedFilter, person
 from registry.admin.operations import Operation
 from registry.admin.site import site
+from registry.admin.standing import key_standing
 from registry.credentials import credential_revoke, credential_state, person_token_issue
-from registry.models import AgentKey, PersonToken
+from registry.freezes import is_frozen
+from registry.models import Agent, AgentKey, PersonToken
 from registry.models.agents import Credential
 
 
@@ -92,12 +94,20 @@ class CredentialAdmin(ReadOnlyAdmin):
 
 @admin.register(AgentKey, site=site)
 class KeyAdmin(CredentialAdmin):
-    select_related = ["agent"]
+    select_related = ["agent__owner"]
     list_display = ["starts_with", "agent", "state", "created_at", "expires_at"]
     fields = ["starts_with", "agent", "state", "created_at", "expires_at", "revoked_at"]
     list_filter = [("agent", ScopedFilter)]
     search_fields = ["agent__name", "hint"]
     operations = [_revoke(lambda user: _keys(user, access.agents_keyable(user), "change"))]
+
+    def get_queryset(self, request: HttpRequest) -> Rows:
+        frozen = Agent.objects.filter(is_frozen(Agent), pk=OuterRef("agent"))
+        rows: Rows = super().get_queryset(request).annotate(is_frozen=Exists(frozen))
+        return rows
+
+    def state(self, credential: Any) -> str:
+        return display.badge(key_standing(credential, is_frozen=credential.is_frozen))
 
     def viewable(self, user: User) -> Rows:
         return _keys(user, access.agents_viewable(user), "view", "change")

@@ -8,9 +8,10 @@ from unfold import widgets
 
 from registry import access
 from registry.admin import display
-from registry.admin.base import Rows
+from registry.admin.base import Rows, person
 from registry.admin.fields import CheckboxesField, HoldersField, LinesField, holder_name
 from registry.admin.forms import ScopedForm, curator_permissions
+from registry.admin.freezes import Freezable
 from registry.admin.grants import GrantInline
 from registry.admin.previewing import Previewable
 from registry.admin.site import site
@@ -45,20 +46,20 @@ class ProfileForm(ScopedForm):
         widget=widgets.UnfoldAdminSelect2MultipleWidget,
         help_text="Commands that only these packs know run without a question.",
     )
-    approvers = HoldersField(help_text="They answer the held calls. With nobody named, each agent's owner does.")
+    approvers = HoldersField(help_text="They answer the held calls. Superusers always can.")
     curators = HoldersField(help_text="They see and change this profile and its exceptions.")
     holder_fields = {"approvers": (access.APPROVER_PERMISSION,), "curators": curator_permissions(Profile)}
 
 
 @admin.register(Profile, site=site)
-class ProfileAdmin(Previewable):
+class ProfileAdmin(Freezable, Previewable):
     form = ProfileForm
     inlines = [GrantInline]
     fixed_fields = ["name"]
     ordering = ["name"]
     fieldsets = [
         (None, {"fields": ["name", "description", "retired"]}),
-        ("People", {"fields": ["approvers", "curators"]}),
+        ("People", {"fields": ["approvers", "owners_answer", "curators"]}),
         ("When a call is held", {"fields": ["flow", "insiders", "destructive", "packs_off", "monitor"]}),
         (
             "Answers, assumptions and limits",
@@ -78,6 +79,11 @@ class ProfileAdmin(Previewable):
         rows: Rows = super().get_queryset(request).annotate(**counts)
         return rows
 
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        # Switching it on makes approvers of the owners.
+        may_name = access.may_hand_out_permissions(person(request))
+        return [*super().get_readonly_fields(request, obj), *([] if may_name else ["owners_answer"])]
+
     def kept_because(self, row: Profile) -> str:
         if row.agents.exists():
             return "Agents use this profile. Retire it instead, which grants them nothing, or give them another first."
@@ -85,13 +91,15 @@ class ProfileAdmin(Previewable):
 
     def approvers(self, profile: Profile) -> str:
         named = access.holders(profile, access.APPROVER_PERMISSION) if profile.pk else []
-        return display.lines(map(holder_name, named)) if named else "Each agent's owner"
+        unnamed = "Each agent's owner" if profile.owners_answer else "Only superusers"
+        return display.lines(map(holder_name, named)) if named else unnamed
 
     def curators(self, profile: Profile) -> str:
         return display.lines(map(holder_name, access.holders(profile, "change_profile") if profile.pk else []))
 
-    def standing(self, profile: Profile) -> str:
-        return display.badge("retired" if profile.retired else "monitoring" if profile.monitor else "enforcing")
+    def standing(self, profile: Any) -> str:
+        working = "monitoring" if profile.monitor else "enforcing"
+        return display.badge("retired" if profile.retired else "frozen" if profile.is_frozen else working)
 
     @admin.display(ordering="flow")
     def flow_rule(self, profile: Profile) -> str:

@@ -17,18 +17,19 @@ from unfold.widgets import UnfoldAdminPasswordWidget
 
 from registry import access
 from registry.admin import display
-from registry.admin.base import PartInline, Rows, ScopedAdmin, person
+from registry.admin.base import PartInline, Rows, person
 from registry.admin.fields import CommandField, HoldersField, holder_name
 from registry.admin.forms import ScopedForm, curator_permissions
+from registry.admin.freezes import Freezable
 from registry.admin.importing import import_view, may_import, values_posted
 from registry.admin.operations import Operation
-from registry.admin.review_rows import tool_state
 from registry.admin.site import site
-from registry.admin.standing import Standing, standings_waiting
+from registry.admin.standing import Standing, standings_waiting, tool_standing
 from registry.catalog import catalog_apply
 from registry.changes import batched
 from registry.discovery.sync import why_not_contacted
 from registry.drift import awaits_review
+from registry.freezes import is_frozen
 from registry.importing.storing import server_fill, server_start
 from registry.models import Agent, Server, ServerSecret, Tool
 from registry.owner_secrets import discovery_note
@@ -131,7 +132,7 @@ def _can_sync(server: Server) -> bool:
 
 
 @admin.register(Server, site=site)
-class ServerAdmin(ScopedAdmin):
+class ServerAdmin(Freezable):
     form = ServerForm
     inlines = [SecretInline]
     panel = "admin/trigate/server.html"
@@ -274,7 +275,7 @@ class ServerAdmin(ScopedAdmin):
         return TemplateResponse(request, self.panel, self.panel_context(request, server))
 
     def panel_context(self, request: HttpRequest, row: Server) -> dict[str, Any]:
-        tools = list(row.tools.prefetch_related("labels"))
+        tools = row.tools.annotate(is_frozen=is_frozen(Tool)).prefetch_related("labels")
         standing = Standing(row, person(request))
         return {
             "server": row,
@@ -282,7 +283,7 @@ class ServerAdmin(ScopedAdmin):
             "owners_note": discovery_note(row),
             "status": standing.status,
             "is_busy": standing.is_busy,
-            "tools": [(tool, tool_state(tool)) for tool in tools],
+            "tools": [(tool, tool_standing(tool, is_frozen=tool.is_frozen)) for tool in tools],
             "may_curate": self.has_change_permission(request, row),
         }
 
@@ -295,18 +296,21 @@ class ServerAdmin(ScopedAdmin):
         return display.lines(map(holder_name, access.holders(server, "change_server") if server.pk else []))
 
     @admin.display(ordering="vetted")
-    def standing(self, server: Server) -> str:
-        return display.badge("retired" if server.retired else "vetted" if server.vetted else "not vetted")
+    def standing(self, server: Any) -> str:
+        working = "vetted" if server.vetted else "not vetted"
+        return display.badge("retired" if server.retired else "frozen" if server.is_frozen else working)
 
     @admin.display(ordering="status__state")
     def health(self, server: Server) -> str:
+        if server.retired:
+            return display.NOTHING
         if server.paused:
             return display.badge("paused")
         return display.badge(server.status.state) if server.is_reachable else display.NOTHING
 
     @admin.display(ordering="active_count")
     def active_tools(self, server: Any) -> str:
-        return f"{server.active_count} of {server.tool_count}"
+        return f"{0 if server.retired else server.active_count} of {server.tool_count}"
 
     @admin.display(ordering="review_count")
     def to_review(self, server: Any) -> str:

@@ -10,7 +10,7 @@ from django.contrib.admin import sites
 from django.contrib.auth.views import LogoutView, redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
+from django.urls import path, reverse
 from unfold.sites import UnfoldAdminSite
 
 
@@ -19,6 +19,12 @@ class TrigateSite(UnfoldAdminSite):
     index_template = "admin/trigate/index.html"
     # What other apps add to the home page's context.
     home_parts: list[Callable[[HttpRequest], dict[str, Any]]] = []
+    # The pages that belong to no model, by name.
+    pages: dict[str, Callable[[HttpRequest], HttpResponse]] = {}
+
+    def get_urls(self) -> list[Any]:
+        pages = [path(f"{name}/", self.admin_view(view), name=name) for name, view in self.pages.items()]
+        return [*pages, *super().get_urls()]
 
     def has_permission(self, request: HttpRequest) -> bool:
         """Anyone signed in may enter, staff or not: each page shows only the rows that are theirs."""

@@ -1,4 +1,4 @@
-"""How far a server has come from its import to being vetted, and what it waits for."""
+"""Whether a tool, an agent or a key is in service, and what a server waits for on its way to being vetted."""
 
 from functools import cached_property
 
@@ -7,14 +7,38 @@ from django.core.exceptions import ValidationError
 from django.db.models import Q
 
 from registry import access
+from registry.admin.review_rows import tool_state
 from registry.catalog import Match, catalog_match
+from registry.credentials import credential_state
 from registry.drift import awaits_review
 from registry.importing.storing import values_missing
 from registry.launching import command_warnings
-from registry.models import Server, ServerStatus, Tool
+from registry.models import Agent, AgentKey, Server, ServerStatus, Tool
 from registry.tasks import BUSY
 
 MOST_LISTED = 8
+
+
+def tool_standing(tool: Tool, *, is_frozen: bool) -> str:
+    """Its own state, unless something else keeps it from being called."""
+    if tool.server.retired:
+        return "server retired"
+    if (state := tool_state(tool)) != "active":
+        return state
+    return "frozen" if is_frozen else "active" if tool.server.vetted else "server not vetted"
+
+
+def agent_standing(agent: Agent, *, is_frozen: bool) -> str:
+    if agent.retired:
+        return "retired"
+    if not agent.owner.is_active:
+        return "owner inactive"
+    return "frozen" if is_frozen else "profile retired" if agent.profile.retired else "active"
+
+
+def key_standing(key: AgentKey, *, is_frozen: bool) -> str:
+    state = credential_state(key)
+    return "frozen" if is_frozen and state == "active" else state
 
 
 class Standing:

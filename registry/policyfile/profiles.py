@@ -26,6 +26,7 @@ KEYS = (
     Key("monitor", values.boolean),
     Key("insiders", values.texts),
     Key("answers", values.texts),
+    Key("owners_answer", values.boolean),
     Key("exception_days", values.whole_number),
     Key("destructive", values.text),
     Key("packs_off", values.texts),
@@ -67,6 +68,8 @@ def _apply_profile(entry: Entry, profile: Profile) -> None:
             look_up(name, dict.fromkeys(pack_names()), "pack")
     people.apply_curators(entry, profile)
     people.apply_approvers(entry, profile)
+    if not profile.owners_answer and "owners_answer" not in entry and not people.approvers(profile):
+        entry.run.notes.append(f"The profile {profile} has no approver. Name one, or give it owners_answer: true.")
     if "grants" in entry:
         _apply_grants(entry, profile)
     exceptions.apply(entry, profile)

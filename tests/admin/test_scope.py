@@ -17,6 +17,8 @@ OPERATIONS = [
     for model in MODELS
     if model not in PEOPLE
     for each in getattr(site._registry[model], "operations", ())
+    # Thawing has rules of its own, in tests/stops.
+    if each.name != "thaw"
 ]
 # What someone who curates one server and one profile may do to their rows.
 CHANGEABLE = {"server", "tool", "trifectalabel", "destructiverule", "profile", "grant", "agent", "flowexception"}

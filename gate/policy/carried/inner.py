@@ -95,6 +95,9 @@ def _every_tool(carrier: Tool, server: str, cargo: Cargo, tools: Tools, admit: A
     try:
         steps = [step for name in tools.names_on(server) for step in admit(name, OpenObject())]
     except Refusal as refusal:
+        if refusal.reason is Reason.FROZEN:
+            message = f"{carrier.name} could call any tool of {server} here, and one is frozen."
+            raise _within(refusal, message) from None
         message = (
             f"{cargo.losses[0].summary}. Through {carrier.name} it could call any tool of {server} in any way, "
             "and this agent is not granted that. Write out each call plainly."

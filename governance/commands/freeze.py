@@ -1,0 +1,24 @@
+"""Deny every call, or those of one server, tool, profile or agent, until `trigate thaw`."""
+
+import argparse
+
+from governance.commands import _freezes
+from governance.commands._operator import operating
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    _freezes.add_arguments(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    _freezes.check(options)
+    with operating("freeze"):
+        from registry.freezes import MODELS, freeze_set, name_in
+        from registry.policyfile.entries import look_up
+
+        if model := MODELS.get(options.kind):
+            # A mistyped name must not pass for a stop.
+            names = model._default_manager.values_list(name_in(model), flat=True)
+            look_up(options.name, dict.fromkeys(names), options.kind)
+        freeze = freeze_set(kind=options.kind, name=options.name, why=options.why)
+    print(f"Froze {freeze}. To lift it: trigate thaw {freeze.kind} {freeze.name}".rstrip())
