@@ -1,4 +1,7 @@
+from typing import Any
+
 from django.apps import AppConfig
+from django.db.models.signals import post_migrate
 
 
 class GateConfig(AppConfig):
@@ -20,3 +23,11 @@ class GateConfig(AppConfig):
         tools_drifted.connect(drift_note)
         user_logged_out.connect(subscription_end_with_session)
         deactivation.connect()
+        post_migrate.connect(_exceptions_narrow, self)
+
+
+def _exceptions_narrow(**_: Any) -> None:
+    # Imported here: every command loads this module, and few need the engine.
+    from gate.services.unbound_answers import exceptions_narrow
+
+    exceptions_narrow()

@@ -60,6 +60,8 @@ class FlowSerializer(serializers.Serializer[Any]):
     tool = serializers.CharField()
     parties = serializers.ListField(child=serializers.CharField())
     sources = serializers.ListField(child=serializers.CharField(), allow_null=True)
+    targets = serializers.JSONField(allow_null=True, help_text="By kind. An exception without them holds for any.")
+    privileged = serializers.BooleanField(allow_null=True, help_text="Whether it is about a privileged call.")
 
 
 class ApprovalSerializer(HeldSerializer):
@@ -79,6 +81,7 @@ class ApprovalSerializer(HeldSerializer):
     answer = serializers.CharField(allow_blank=True)
     answered_by = serializers.CharField(source="answered_by.username", allow_null=True)
     answered_at = serializers.DateTimeField(allow_null=True)
+    revoked_at = serializers.DateTimeField(allow_null=True, help_text="When the answer was taken back or withdrawn.")
     created_at = serializers.DateTimeField()
 
 

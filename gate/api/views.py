@@ -19,7 +19,7 @@ from gate.rest.authentication import IsAgent, IsPerson, agent_of, caller_of, per
 from gate.rest.holding import HOLD_HEADER
 from gate.rest.shapes import DecisionSerializer, ErrorSerializer
 from gate.rest.wire import ResultParser
-from gate.services.approvals import approval_answer
+from gate.services.answers import answer_revoke, approval_answer
 from gate.services.decisions import Question, decision_make
 from gate.services.results import prompt_report, result_report
 from registry.access import exceptions_revocable, exceptions_viewable
@@ -184,6 +184,14 @@ class AnswerView(APIView):
         answer = serializers.AnswerSerializer().run_validation(request.data)["answer"]
         approval_answer(approval=approval, user=person_of(request), answer=answer)
         return Response(serializers.ApprovalSerializer(approval).data)
+
+    @extend_schema(
+        operation_id="revoke_answer", summary="Take an answer back", responses={204: None, **errors(404, 409)}
+    )
+    def delete(self, request: Request, id: UUID) -> Response:
+        """The calls that it covered are then decided as if it had not been given."""
+        answer_revoke(approval=get_object_or_404(_approvals(request), pk=id), user=person_of(request))
+        return Response(status=status.HTTP_204_NO_CONTENT)
 
 
 @extend_schema_view(

@@ -8,6 +8,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from gate.models import Approval, Conversation, Decision, Mark
+from gate.models.approvals import LIFETIME
 from gate.policy import storage
 from gate.policy.audience import audience_of
 from gate.policy.engine import Examination
@@ -18,7 +19,7 @@ from gate.policy.parties import MOST_PARTIES, Party
 from gate.policy.steps import Step
 from gate.policy.text import excerpt
 from gate.policy.verdict import Reason
-from gate.services.approvals import LIFETIME, conversation_permit
+from gate.services.approvals import conversation_permit
 from gate.services.digests import fingerprints
 
 # The characters of a decision's id that say when it was made.
@@ -49,6 +50,7 @@ class Thread:
 
     def facts(self, decision: Decision, examination: Examination, sources: Sources) -> Facts:
         given = [each for each in self.approvals.values() if each.answered_at and each.answered_at <= decision.at]
+        given = [each for each in given if not (each.revoked_at and each.revoked_at <= decision.at)]
         lasting = [
             conversation_permit(str(each.pk), flow, None if self.conversation.name else each.answered_at + LIFETIME)
             for each in given
@@ -72,9 +74,9 @@ class Thread:
         for each in given:
             if each.answer == Approval.Answer.DENY and each.digest == decision.digest:
                 return Answered(str(each.pk), refuses=True)
-        # "Once" is spent on one call, and the log says which.
+        # An allow is spent on its own call, and the log says which.
         for id in decision.basis.get("approvals", ()):
-            if (spent := self.approvals.get(id)) and spent.answer == Approval.Answer.ONCE:
+            if (spent := self.approvals.get(id)) and spent.answer in (Approval.Answer.ONCE, Approval.Answer.ALWAYS):
                 return Answered(id, severity=Severity(spent.destructive["severity"]) if spent.destructive else None)
         return None
 

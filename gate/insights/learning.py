@@ -13,6 +13,7 @@ from gate.insights.observations import observations_for, refusals_in
 from gate.insights.proposals import Ask, Proposal, proposals_from, still_asked
 from gate.insights.snapshots import Snapshot
 from gate.policy import model
+from gate.policy.permits import by_kind
 from registry import access
 from registry.curation import exception_save
 from registry.models import Agent, FlowException, Profile, Tool
@@ -93,6 +94,8 @@ def _exception_add(proposal: Proposal, profile: Profile) -> None:
         "tool": tool,
         "parties": list(route.parties),
         "sources": None if route.sources is None else list(route.sources),
+        "targets": by_kind(route.targets),
+        "privileged": route.is_privileged,
     }
     # A double click arrives twice.
     if not FlowException.objects.in_force(now).filter(**flow, tool_stamp=route.stamp).exists():

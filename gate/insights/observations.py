@@ -11,7 +11,9 @@ from django.contrib.auth.models import User
 from gate import access
 from gate.insights.window import recent
 from gate.models import Approval
+from gate.policy.model import Target
 from gate.policy.parties import Kind, Party, parse
+from gate.policy.permits import from_kinds
 from registry.models import FlowException
 
 MOST_READ = 2000
@@ -25,6 +27,8 @@ class Route(NamedTuple):
     parties: tuple[str, ...]
     by_host: bool
     sources: tuple[str, ...] | None
+    targets: tuple[Target, ...] = ()
+    is_privileged: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,11 +46,12 @@ class Observation:
 def observations_for(user: User) -> list[Observation]:
     """Newest first. A destructive call has no flows, so it is never among them."""
     allowed = access.approvals_viewable(user).filter(answer__in=("once", "conversation", "always"), destructive=None)
+    allowed = allowed.filter(revoked_by=None)
     held = allowed.order_by("-created_at").values_list("pk", "agent", "conversation", "created_at", "flows")
     found = [
         Observation(agent, conversation, at, _routes(flows), approval=str(pk))
         for pk, agent, conversation, at, flows in held[:MOST_READ]
-        if flows
+        if flows and all(_can_last(flow) for flow in flows)
     ]
     monitored = recent(access.decisions_viewable(user)).filter(outcome="allow", basis__contains='"flows":[')
     # Identical calls would have shared one approval.
@@ -62,7 +67,7 @@ def observations_for(user: User) -> list[Observation]:
 def refusals_in(profiles: Collection[int]) -> dict[int, set[Party]]:
     """By profile, every party that anybody ever denied, refused for good or revoked an exception for, with any tool."""
     texts: dict[int, set[str]] = defaultdict(set)
-    denied = Approval.objects.filter(state=Approval.State.DENIED, agent__profile__in=profiles)
+    denied = Approval.objects.filter(state=Approval.State.DENIED, revoked_at=None, agent__profile__in=profiles)
     for profile, flows in denied.values_list("agent__profile", "flows").distinct():
         texts[profile].update(*(flow["parties"] for flow in flows))
     refused = FlowException.objects.filter(effect="refuse", revoked_at=None)
@@ -79,6 +84,12 @@ def _readings(text: str) -> Iterator[Party]:
         yield parse(text, is_link=True)
 
 
+def _can_last(flow: dict[str, Any]) -> bool:
+    """A privileged call that reaches no recipient has to name a target, and no target may be unreadable."""
+    targets = flow.get("targets", {})
+    return targets is not None and bool(targets or flow["sources"] is None or not flow.get("privileged"))
+
+
 def _routes(flows: list[dict[str, Any]]) -> tuple[Route, ...]:
     return tuple(
         Route(
@@ -87,6 +98,8 @@ def _routes(flows: list[dict[str, Any]]) -> tuple[Route, ...]:
             tuple(sorted(flow["parties"])),
             flow.get("by_host", False),
             None if flow["sources"] is None else tuple(flow["sources"]),
+            tuple(sorted(from_kinds(flow.get("targets")) or ())),
+            flow.get("privileged", False),
         )
         for flow in flows
     )

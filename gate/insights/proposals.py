@@ -3,7 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import lru_cache
 
@@ -98,7 +98,8 @@ def _passes(text: str, route: Route, profile: Profile, standing: list[Permit]) -
     if profile.flow == "provenance" and route.sources is None and is_insider(party, profile.insiders):
         return True
     seen, is_bound = frozenset(route.sources or ()), route.sources is not None
-    flow = Flow(route.tool, route.stamp, (party,), seen, is_bound, route.by_host, _NO_KEY)
+    flow = Flow(route.tool, route.stamp, (party,), seen, is_bound, route.by_host, _NO_KEY, frozenset(route.targets))
+    flow = replace(flow, is_privileged=route.is_privileged, tool_is_privileged=route.is_privileged)
     return bool(standing and permits.covering(flow, standing))
 
 

@@ -93,8 +93,9 @@ class Snapshot:
         used = Profile.objects.filter(pk__in={agent.profile_id for agent in agents})
         profiles = {row.pk: compile_profile(row) for row in used.prefetch_related("grants")}
         held: dict[tuple[int | None, int | None], list[model.Permit]] = defaultdict(list)
-        exceptions = FlowException.objects.filter(Q(agent__in=ids) | Q(profile__in=profiles), revoked_at=None)
-        read = ("agent", "profile", "effect", "parties", "sources", "tool_stamp", "expires", "created_at")
+        exceptions = FlowException.objects.standing().filter(Q(agent__in=ids) | Q(profile__in=profiles))
+        terms = ("effect", "parties", "sources", "targets", "privileged", "tool_stamp", "expires")
+        read = ("agent", "profile", "created_at", *terms)
         for row in exceptions.select_related("tool__server").only(*read, "tool__name", "tool__server__name"):
             held[row.agent_id, row.profile_id].append(compile_exception(row))
             if row.agent_id:

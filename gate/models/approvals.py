@@ -1,15 +1,19 @@
 import uuid
-from datetime import datetime
-from typing import Self
+from datetime import datetime, timedelta
+from typing import Any, Self
 
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
 from gate.models.conversations import Conversation
+from gate.models.held_arguments import HeldArguments
 from gate.policy.text import excerpt
 from registry.fields import JsonTextField
 from registry.models import Agent, FlowException
+
+# How long a held call waits for an answer, and then how long an allow waits for the agent.
+LIFETIME = timedelta(hours=1)
 
 
 def approval_url(approval_id: uuid.UUID | str) -> str:
@@ -23,6 +27,29 @@ class ApprovalQuerySet(models.QuerySet["Approval"]):
         if state == Approval.State.EXPIRED:
             return self.filter(models.Q(state=state) | overdue)
         return self.filter(state=state).exclude(overdue)
+
+    def open(self, now: datetime | None = None) -> Self:
+        """Those that wait for an answer, or for the agent to use one."""
+        return self.filter(state__in=Approval.OPEN_STATES, expires_at__gt=now or timezone.now())
+
+    def in_force(self, now: datetime) -> Self:
+        """Those whose answer can still decide a call."""
+        answer = Approval.Answer
+        has_time = ~models.Q(conversation__name="") | models.Q(answered_at__gt=now - LIFETIME)
+        in_conversation = models.Q(answer=answer.DENY) | (models.Q(answer=answer.CONVERSATION) & has_time)
+        standing = FlowException.objects.in_force(now).filter(approvals=models.OuterRef("pk"))
+        return self.filter(
+            models.Q(answer=answer.ONCE, state=Approval.State.APPROVED, expires_at__gt=now)
+            | (in_conversation & models.Q(conversation__ended_at=None))
+            | models.Q(models.Exists(standing), answer__in=(answer.ALWAYS, answer.NEVER)),
+            revoked_at=None,
+        )
+
+    def update(self, **fields: Any) -> int:
+        """However an approval is closed, the credentials that were kept for resuming it are erased."""
+        if "state" in fields and fields["state"] not in Approval.OPEN_STATES:
+            HeldArguments.objects.filter(approval__in=self).delete()
+        return super().update(**fields)
 
 
 class Approval(models.Model):
@@ -43,19 +70,21 @@ class Approval(models.Model):
         NEVER = "never"
 
     OPEN_STATES = (State.PENDING, State.APPROVED)
+    REFUSALS = (Answer.DENY, Answer.NEVER)
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     agent = models.ForeignKey(Agent, models.PROTECT, related_name="approvals")
     conversation = models.ForeignKey(Conversation, models.PROTECT, related_name="approvals", db_index=False)
     tool = models.CharField(max_length=200)
-    arguments = JsonTextField(null=True, help_text="Exactly as the agent sent them; null once erased.")
+    arguments = JsonTextField(null=True, help_text="As the agent sent them, with credentials masked; null once erased.")
     background = models.BooleanField(default=False)
     digest = models.CharField(max_length=64, help_text="Identifies the tool with these arguments.")
     findings = JsonTextField(default=list, help_text="[{reason, message}]")
     destructive = JsonTextField(null=True, help_text="{severity, summary}")
     sources = JsonTextField(default=dict, help_text="The conversation's sources when the call was held.")
     flows = JsonTextField(
-        default=list, help_text="What a lasting answer is bound to: [{tool, stamp, parties, sources}]."
+        default=list,
+        help_text="What a lasting answer is bound to: the tool, parties, sources and targets.",
     )
     answers = JsonTextField(default=list, help_text="The answers that apply to this call.")
 
@@ -63,6 +92,8 @@ class Approval(models.Model):
     answer = models.CharField(max_length=12, choices=Answer, blank=True)
     answered_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+")
     answered_at = models.DateTimeField(null=True, blank=True)
+    revoked_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+")
+    revoked_at = models.DateTimeField(null=True, blank=True)
     exceptions = models.ManyToManyField(FlowException, blank=True, related_name="approvals")
     created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField()

@@ -9,10 +9,10 @@ from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from django.conf import settings
 from django.core.exceptions import ValidationError
 
+from gate.models.approvals import LIFETIME
 from gate.models.notifications import PushSubscription
 from gate.notifications.messages import GoneError, Message, NotSentError
 from gate.notifications.subscriptions import permitted_host, push_key
-from gate.services.approvals import LIFETIME
 from registry.encryption import decrypt
 
 TIMEOUT_SECONDS = 10

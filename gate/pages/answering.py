@@ -1,4 +1,4 @@
-"""Answering one held call, several together, or all of one agent's."""
+"""Answering one held call, several together, or all of one agent's, and taking an answer back."""
 
 import time
 from contextlib import suppress
@@ -24,6 +24,7 @@ from gate.pages.accounts import form_page, person
 from gate.pages.approvals import approval_page
 from gate.pages.feed import is_waiting
 from gate.services import approvals as service
+from gate.services.answers import answer_revoke, approval_answer
 from registry.access import agents_answerable
 
 MOST_TOGETHER = 200
@@ -41,7 +42,7 @@ def _answer(held: Approval, user: User, answer: str, *, is_confirmed: bool) -> N
     could_allow = answer in held.answers and answer not in wording.REFUSALS and not wording.outcome(held)
     if could_allow and cards.is_irreversible(held) and not is_confirmed:
         raise NotConfirmedError("This call cannot be undone. Allow it by itself, and tick the box that says so.")
-    service.approval_answer(approval=held, user=user, answer=answer)
+    approval_answer(approval=held, user=user, answer=answer)
 
 
 def _signed_out(request: HttpRequest, back: HttpResponse) -> HttpResponse:
@@ -70,6 +71,18 @@ def answer(request: HttpRequest, pk: UUID) -> HttpResponse:
     if wants_json and (outcome := wording.outcome(cards.light(Approval.objects.all()).get(pk=pk))):
         return JsonResponse(asdict(outcome))
     # Not to the inbox, where the second half of a double click could land on the next call's button.
+    return redirect("approval", pk)
+
+
+@login_required
+@require_POST
+def revoke(request: HttpRequest, pk: UUID) -> HttpResponse:
+    held = get_object_or_404(access.approvals_viewable(person(request)), pk=pk)
+    try:
+        answer_revoke(approval=held, user=person(request))
+    except service.AnswerError as error:
+        messages.error(request, str(error))
+        return approval_page(request, pk, _REFUSAL_STATUS[type(error)])
     return redirect("approval", pk)
 
 
@@ -130,7 +143,7 @@ def deny_all(request: HttpRequest, pk: int) -> HttpResponse:
             messages.info(request, f"Denied the oldest {denied}. There are more than one request can take.")
             return redirect("deny-all", pk)
         with suppress(service.AnswerError):
-            service.approval_answer(approval=held, user=user, answer=Approval.Answer.DENY)
+            approval_answer(approval=held, user=user, answer=Approval.Answer.DENY)
             denied += 1
     messages.success(request, f"Denied {denied} call{pluralize(denied)} from {agent}.")
     return redirect("inbox")

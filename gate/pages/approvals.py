@@ -15,6 +15,7 @@ from django.db.models.functions import Coalesce
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.template.loader import render_to_string
+from django.utils import timezone
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
@@ -22,7 +23,7 @@ from gate import access
 from gate.models import Approval
 from gate.pages import cards, wording
 from gate.pages.accounts import person
-from gate.pages.arguments import as_json
+from gate.pages.arguments import ON_PAGE, as_json
 from gate.pages.feed import is_waiting
 from gate.pages.queue import CALLS_PER_AGENT, Queue, queue_for
 
@@ -54,6 +55,7 @@ def inbox(request: HttpRequest) -> HttpResponse:
     queue = _queue(request)
     listed = [(queue.groups.get(card.approval.agent_id), card) for card in _cards(person(request), queue.ids)]
     context = {"queue": queue, "listed": listed, "most": CALLS_PER_AGENT, **_recent(request)}
+    context["unconfirmed"] = access.exceptions_to_confirm(person(request)).count()
     return render(request, "pages/inbox.html", context)
 
 
@@ -108,7 +110,15 @@ def approval_page(request: HttpRequest, pk: UUID, status: int = 200) -> HttpResp
     if not found:
         return render(request, "pages/approval_missing.html", status=404)
     others = access.approvals_answerable(person(request)).filter(is_waiting()).exclude(pk=pk).count()
-    return render(request, "pages/approval.html", {"card": found[0], "others": others}, status=status)
+    context: dict[str, Any] = {"card": found[0], "others": others}
+    if Approval.objects.filter(pk=pk).in_force(timezone.now()).exists():
+        held = found[0].approval
+        context |= {
+            "covers": wording.effect(held, held.answer, ON_PAGE.parties),
+            "may_revoke": access.answers_revocable(person(request)).filter(pk=pk).exists(),
+            "revoking": wording.REVOKING,
+        }
+    return render(request, "pages/approval.html", context, status=status)
 
 
 def _with_arguments(request: HttpRequest, pk: UUID) -> Approval:

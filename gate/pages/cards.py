@@ -90,7 +90,7 @@ def is_irreversible(approval: Approval) -> bool:
 
 def light(approvals: QuerySet[Approval]) -> QuerySet[Approval]:
     """Enough to name each call and its outcome."""
-    return approvals.select_related("agent", "answered_by").defer("arguments", "flows", "sources", "findings")
+    return _related(approvals).defer("arguments", "flows", "sources", "findings")
 
 
 def in_list(user: User, approvals: QuerySet[Approval]) -> list[Card]:
@@ -107,7 +107,8 @@ def on_page(user: User, approvals: QuerySet[Approval]) -> list[Card]:
 
 
 def _related(approvals: QuerySet[Approval]) -> QuerySet[Approval]:
-    return approvals.select_related("agent__owner", "agent__profile", "conversation", "answered_by")
+    related = ("agent__owner", "agent__profile", "conversation", "answered_by", "revoked_by")
+    return approvals.select_related(*related).prefetch_related("exceptions")
 
 
 def _cards(user: User, calls: Sequence[tuple[Approval, Any, bool]], room: Room) -> list[Card]:
@@ -120,7 +121,7 @@ def _cards(user: User, calls: Sequence[tuple[Approval, Any, bool]], room: Room) 
     cards = []
     for approval, arguments, is_erased in calls:
         shown = None if arguments is None else lay_out(arguments, room)
-        is_whole = shown and shown.is_whole and all(len(flow["parties"]) <= room.parties for flow in approval.flows)
+        is_whole = shown and shown.is_whole and all(_named_in(flow) <= room.parties for flow in approval.flows)
         needs_own_page = room is IN_LIST and not is_whole
         choices = wording.choices(approval, most_parties=room.parties)
         cards.append(
@@ -136,6 +137,10 @@ def _cards(user: User, calls: Sequence[tuple[Approval, Any, bool]], room: Room) 
             )
         )
     return cards
+
+
+def _named_in(flow: dict[str, Any]) -> int:
+    return max(map(len, [flow["parties"], *(flow.get("targets") or {}).values()]))
 
 
 def _earlier_calls(user: User, approvals: Iterable[Approval], room: Room) -> dict[str, Source]:

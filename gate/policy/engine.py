@@ -11,14 +11,12 @@ from typing import Any
 from gate.policy import destructive, permits, storage
 from gate.policy.admission import Context, admit
 from gate.policy.facts import Facts, sources_after
-from gate.policy.flow import Risk, leaking, risks_of
+from gate.policy.flow import Risk, leaking, refusal_of, risks_of
 from gate.policy.model import UNTRUSTED, Call, Permit, Severity
 from gate.policy.steps import Step
 from gate.policy.taint import Taint
 from gate.policy.text import excerpt
 from gate.policy.verdict import Finding, Loss, Outcome, Reason, Refusal, Verdict
-
-_ONE_CALL_ANSWERS = ("once", "deny")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,12 +48,13 @@ def decide(examination: Examination, facts: Facts) -> Verdict:
 def _failure(error: Exception) -> Refusal:
     # The error's own text may quote the arguments.
     cause = f"A check raised {type(error).__name__}."
-    return Refusal(Reason.INTERNAL_ERROR, "The gate could not check this call.", cause=cause)
+    return Refusal(Reason.INTERNAL_ERROR, "The gate could not check this call.", cause=cause, error=error)
 
 
 def _refused(refusal: Refusal) -> Verdict:
     basis = _basis(grants=[refusal.grant]) | ({"cause": refusal.cause} if refusal.cause else {})
-    return Verdict(Outcome.DENY, refusal.reason, (Finding(refusal.reason, refusal.message),), basis=basis)
+    finding = Finding(refusal.reason, refusal.message)
+    return Verdict(Outcome.DENY, refusal.reason, (finding,), basis=basis, error=refusal.error)
 
 
 def _weigh(examination: Examination, facts: Facts) -> Verdict:
@@ -68,7 +67,9 @@ def _weigh(examination: Examination, facts: Facts) -> Verdict:
         # Alone, since the other findings would quote the arguments.
         return Verdict(Outcome.DENY, Reason.SECRET_FLOW, (leak,), labels=labels, basis=_basis(grants=_grants(steps)))
     losses = [loss for step in steps for loss in step.losses]
-    risks = list(risks_of(steps, profile, taint, facts))
+    standing = _in_force([*facts.permits, *examination.context.agent.exceptions], examination)
+    risks = list(risks_of(steps, profile, taint, facts, standing))
+    refusal = refusal_of(steps, profile, taint, facts.evidence, standing)
 
     loss = destructive.summed_up(losses)
     findings = (
@@ -83,9 +84,9 @@ def _weigh(examination: Examination, facts: Facts) -> Verdict:
     )
     stains = storage.targets_stained(steps, facts.stained, is_untrusted=taint.holds(UNTRUSTED))
     found = Verdict(Outcome.ALLOW, Reason.GRANTED, findings, loss, labels=labels, stains=stains, basis=basis)
-    if not (loss or risks or facts.answered):
+    if not (loss or risks or refusal or facts.answered):
         return found
-    return _denial(found, risks, examination, facts) or _pass_or_hold(found, risks, examination, facts)
+    return _denial(found, refusal, examination, facts) or _pass_or_hold(found, risks, standing, examination, facts)
 
 
 def _labels(steps: Sequence[Step], facts: Facts) -> dict[str, frozenset[str]]:
@@ -101,7 +102,7 @@ def _grants(steps: Sequence[Step]) -> list[int | None]:
     return [step.grant.id for step in steps]
 
 
-def _denial(found: Verdict, risks: list[Risk], examination: Examination, facts: Facts) -> Verdict | None:
+def _denial(found: Verdict, refusal: Permit | None, examination: Examination, facts: Facts) -> Verdict | None:
     profile = examination.context.agent.profile
     if not profile.monitor and any(finding.reason is Reason.SECRET_FLOW for finding in found.findings):
         return _as(found, Outcome.DENY, Reason.SECRET_FLOW)
@@ -109,28 +110,25 @@ def _denial(found: Verdict, risks: list[Risk], examination: Examination, facts: 
         return _as(found, Outcome.DENY, Reason.DESTRUCTIVE)
     if facts.answered and facts.answered.refuses:
         return _as(found, Outcome.DENY, Reason.REFUSED, approvals=[facts.answered.approval])
-    exceptions = _in_force(examination.context.agent.exceptions, examination)
-    for risk in risks:
-        if refusal := permits.refusing(risk.flow, risk.parties, exceptions):
-            return _as(found, Outcome.DENY, Reason.REFUSED, exceptions=[refusal.id])
-    return None
+    return _as(found, Outcome.DENY, Reason.REFUSED, exceptions=[refusal.id]) if refusal else None
 
 
-def _pass_or_hold(found: Verdict, risks: list[Risk], examination: Examination, facts: Facts) -> Verdict:
-    agent = examination.context.agent
-    if facts.answered and _was_told(facts.answered.severity, found.loss):
-        return _as(found, Outcome.ALLOW, Reason.APPROVED, approvals=[facts.answered.approval])
-    risks = [risk for risk in risks if risk.findings]
-    if agent.profile.monitor:
+def _pass_or_hold(
+    found: Verdict, risks: list[Risk], standing: list[Permit], examination: Examination, facts: Facts
+) -> Verdict:
+    if examination.context.agent.profile.monitor:
         found, risks = _monitored(found, risks, facts), []
     if not found.loss and not risks:
         return found
 
-    standing = _in_force([*facts.permits, *agent.exceptions], examination)
     covers = [permits.covering(risk.flow, standing) for risk in risks]
     open_risks = [risk for risk, cover in zip(risks, covers, strict=True) if not cover]
     if found.loss or open_risks:
-        return _held(found, open_risks, examination)
+        if facts.answered and _was_told(facts.answered.severity, found.loss):
+            return _as(found, Outcome.ALLOW, Reason.APPROVED, approvals=[facts.answered.approval])
+        settled = {each for risk in risks for each in risk.findings}.difference(*(risk.findings for risk in open_risks))
+        findings = tuple(each for each in found.findings if each not in settled)
+        return _held(replace(found, findings=findings), open_risks, examination)
     used = [permit for cover in covers for permit in cover]
     exceptions = [permit.id for permit in used if permit not in facts.permits]
     approvals = [permit.id for permit in used if permit in facts.permits]
@@ -142,7 +140,7 @@ def _monitored(found: Verdict, risks: list[Risk], facts: Facts) -> Verdict:
     """Keeps the flows that a lasting answer could have covered, so that exceptions can be proposed from them."""
     flows = list(dict.fromkeys(risk.flow for risk in risks))
     holds_secret = facts.leaks or any(finding.reason is Reason.SECRET_FLOW for finding in found.findings)
-    if not flows or found.loss or holds_secret or not all(map(permits.can_bind, flows)):
+    if not flows or found.loss or holds_secret or not all(map(permits.can_allow, flows)):
         return found
     return replace(found, basis={**found.basis, "flows": [permits.binding(flow) for flow in flows]})
 
@@ -154,13 +152,19 @@ def _held(found: Verdict, risks: list[Risk], examination: Examination) -> Verdic
     if not (agent.attended and call.attended):
         return _as(found, Outcome.DENY, Reason.UNATTENDED)
     flows = tuple(dict.fromkeys(risk.flow for risk in risks))
-    can_last = not found.loss and all(map(permits.can_bind, flows))
-    offered = [answer for answer in agent.profile.answers if can_last or answer in _ONE_CALL_ANSWERS]
+    can_refuse = not found.loss and all(map(permits.can_refuse, flows))
+    can_allow = not found.loss and all(map(permits.can_allow, flows))
+    applies = {"once": True, "conversation": can_allow, "always": can_allow, "deny": True, "never": can_refuse}
+    answers = tuple(dict.fromkeys([*filter(applies.get, agent.profile.answers), "deny"]))
     reason = Reason.DESTRUCTIVE if found.loss else risks[0].findings[0].reason
-    answers = tuple(dict.fromkeys([*offered, "deny"]))
+    can_refuse = not found.loss and all(map(permits.can_refuse, flows))
+    can_allow = not found.loss and all(map(permits.can_allow, flows))
+    applies = {"once": True, "conversation": can_allow, "always": can_allow, "deny": True, "never": can_refuse}
+    answers = tuple(dict.fromkeys([*filter(applies.get, agent.profile.answers), "deny"]))
+    reason = Reason.DESTRUCTIVE if found.loss else risks[0].findings[0].reason
     # Stopping any of these tools ends the approval.
     found = _as(found, Outcome.ASK, reason, carried=(step.tool.name for step in examination.steps[1:]))
-    return replace(found, flows=flows if can_last else (), answers=answers)
+    return replace(found, flows=flows if can_refuse else (), answers=answers)
 
 
 def _was_told(told: Severity | None, loss: Loss | None) -> bool:

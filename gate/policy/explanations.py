@@ -35,10 +35,16 @@ def secret(step: Step, audience: Audience, taint: Taint) -> Finding:
     return Finding(Reason.SECRET_FLOW, message, taint.decisions(SECRET))
 
 
-def trifecta(step: Step, audience: Audience, taint: Taint) -> Finding:
-    whither = f" to {_names(list(audience.parties), audience)}" if audience.parties else ""
+def trifecta(step: Step, parties: Sequence[Party], audience: Audience, taint: Taint) -> Finding:
+    whither = f" to {_names(parties, audience)}" if parties else ""
     message = f"This conversation has read {_reading(taint)}, which could steer {step.tool.name} into a leak{whither}."
     return Finding(Reason.TRIFECTA, message, taint.decisions(PRIVATE, UNTRUSTED))
+
+
+def maybe_refused(step: Step, unclear: Sequence[Party]) -> Finding:
+    what = f"would reach {_names(unclear, Audience())}" if unclear else "has a target that cannot be read"
+    message = f"{step.tool.name} {what}, and the gate cannot tell that from what a person has refused."
+    return Finding(Reason.UNVOUCHED_PARTY, message)
 
 
 def public(step: Step, audience: Audience, taint: Taint) -> Finding:

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from gate.policy import explanations
+from gate.policy import explanations, permits
+from gate.policy.arguments import PLACEHOLDER, values_at
 from gate.policy.audience import Audience, audience_of, unvouched
 from gate.policy.evidence import Evidence
 from gate.policy.facts import Facts
-from gate.policy.model import FETCHES, PRIVATE, PRIVILEGED, SECRET, UNTRUSTED, WRITES, Profile, Reach
-from gate.policy.parties import UNKNOWN_PARTY, Party
+from gate.policy.model import FETCHES, PRIVATE, PRIVILEGED, SECRET, UNTRUSTED, WRITES, Permit, Profile, Reach, Target
+from gate.policy.parties import UNKNOWN_PARTY
 from gate.policy.steps import Step
 from gate.policy.taint import Taint
 from gate.policy.verdict import Finding, Flow
@@ -16,34 +17,52 @@ from gate.policy.verdict import Finding, Flow
 
 @dataclass(frozen=True, slots=True)
 class Risk:
-    """A write that the flow rule weighed. With no finding it passes, unless a person has refused its flow."""
+    """A write that the flow rule stops, unless a person allows it."""
 
     findings: tuple[Finding, ...]
     flow: Flow
-    parties: tuple[Party, ...]
-    """All of them, where the flow has only those in doubt."""
 
 
-def risks_of(steps: Sequence[Step], profile: Profile, taint: Taint, facts: Facts) -> Iterator[Risk]:
-    """The taint counts the call itself."""
-    if not (taint.holds(UNTRUSTED) or taint.holds(SECRET)):
-        return
+@dataclass(frozen=True, slots=True)
+class _Write:
+    step: Step
+    audience: Audience
+    flow: Flow
+    """With all of its parties."""
+
+
+def risks_of(
+    steps: Sequence[Step], profile: Profile, taint: Taint, facts: Facts, standing: Sequence[Permit]
+) -> Iterator[Risk]:
+    """The taint counts the call itself. A risk leaves out the parties that the standing permits already allow."""
+    is_tainted = taint.holds(UNTRUSTED) or taint.holds(SECRET)
     was_untrusted = Taint(facts.sources, profile.assume).holds(UNTRUSTED)
     for step in steps:
-        if WRITES not in step.labels:
+        if WRITES not in step.labels or not (is_tainted or permits.refusals_for(step.tool.name, standing)):
             continue
-        audience = audience_of(step, profile, facts.evidence)
+        write = _write(step, profile, taint, facts.evidence)
         if profile.flow == "trifecta":
-            risk = _literal(step, audience, taint, facts.evidence)
+            risk = _literal(write, taint, standing)
         elif was_untrusted or _follows_untrusted_step(step, steps):
-            risk = _provenance(step, audience, taint, facts.evidence)
+            risk = _provenance(write, taint, facts.evidence, standing)
         else:
             risk = None
-        if taint.holds(SECRET) and not _keeps_secrets(step, audience):
-            risk = risk or _risk(step, audience, taint, facts.evidence)
-            risk = replace(risk, findings=(explanations.secret(step, audience, taint), *risk.findings))
-        if risk:
+        if taint.holds(SECRET) and not _keeps_secrets(step, write.audience):
+            findings = explanations.secret(step, write.audience, taint), *(risk.findings if risk else ())
+            risk = Risk(findings, risk.flow if risk else write.flow)
+        if risk := risk or _maybe_refused(write, standing):
             yield risk
+
+
+def refusal_of(
+    steps: Sequence[Step], profile: Profile, taint: Taint, evidence: Evidence, standing: Sequence[Permit]
+) -> Permit | None:
+    """A person's refusal holds whatever the conversation has read."""
+    for step in steps:
+        refusals = permits.refusals_for(step.tool.name, standing) if WRITES in step.labels else []
+        if refusals and (refusal := permits.refusing(_write(step, profile, taint, evidence).flow, refusals)):
+            return refusal
+    return None
 
 
 def leaking(steps: Sequence[Step], facts: Facts) -> Finding | None:
@@ -74,38 +93,63 @@ def _keeps_secrets(step: Step, audience: Audience) -> bool:
     return only_named and not audience.outsiders
 
 
-def _literal(step: Step, audience: Audience, taint: Taint, evidence: Evidence) -> Risk | None:
+def _literal(write: _Write, taint: Taint, standing: Sequence[Permit]) -> Risk | None:
     if not (taint.holds(PRIVATE) and taint.holds(UNTRUSTED)):
         return None
-    return _risk(step, audience, taint, evidence, explanations.trifecta(step, audience, taint))
+    flow = permits.without_allowed(write.flow, standing)
+    return Risk((explanations.trifecta(write.step, flow.parties, write.audience, taint),), flow)
 
 
-def _provenance(step: Step, audience: Audience, taint: Taint, evidence: Evidence) -> Risk:
-    is_private = taint.holds(PRIVATE)
-    is_free_fetch = FETCHES in step.labels and PRIVILEGED not in step.labels and not is_private
-    doubted = [] if is_free_fetch else unvouched(step, audience, evidence)
-    is_unaddressed = not is_free_fetch and not audience.is_named and step.reach >= Reach.PARTIES
+def _provenance(write: _Write, taint: Taint, evidence: Evidence, standing: Sequence[Permit]) -> Risk | None:
+    step, audience, is_private = write.step, write.audience, taint.holds(PRIVATE)
+    if FETCHES in step.labels and PRIVILEGED not in step.labels and not is_private:
+        return None
+    doubted = unvouched(step, audience, evidence)
+    # An answer is bound to the parties in doubt. In public, vouching for one changes nothing.
+    flow = write.flow if step.reach is Reach.PUBLIC else replace(write.flow, parties=tuple(doubted))
+    flow = permits.without_allowed(flow, standing)
+    left = set(flow.parties)
+    doubted = [party for party in doubted if party in left]
+    is_unaddressed = not audience.is_named and step.reach >= Reach.PARTIES
     is_published = step.reach is Reach.PUBLIC and is_private
 
     findings = [explanations.public(step, audience, taint)] if is_published else []
     if doubted or (is_unaddressed and not is_published):
         findings.append(explanations.unvouched(step, doubted, audience, taint, evidence))
-    risk = _risk(step, audience, taint, evidence, *findings)
-    # An answer is bound to the parties in doubt. In public, vouching for one changes nothing.
-    bound = risk.parties if step.reach is Reach.PUBLIC else tuple(doubted)
-    bound_to_sources = is_unaddressed or step.reach is Reach.PUBLIC
-    return replace(risk, flow=replace(risk.flow, parties=bound, bound_to_sources=bound_to_sources))
+    return Risk(tuple(findings), flow) if findings else None
 
 
-def _risk(step: Step, audience: Audience, taint: Taint, evidence: Evidence, *findings: Finding) -> Risk:
-    parties = tuple(audience.parties)
+def _maybe_refused(write: _Write, standing: Sequence[Permit]) -> Risk | None:
+    """A recipient or target that cannot be read might be one that a person refused."""
+    unclear = permits.possibly_refused(write.step.destinations, write.flow, standing)
+    if not (unclear or permits.may_hide_refused(write.flow, standing)):
+        return None
+    return Risk((explanations.maybe_refused(write.step, unclear),), replace(write.flow, parties=tuple(unclear)))
+
+
+def _write(step: Step, profile: Profile, taint: Taint, evidence: Evidence) -> _Write:
+    audience = audience_of(step, profile, evidence)
+    is_unaddressed = not audience.is_named and (step.reach >= Reach.PARTIES or profile.flow == "trifecta")
     flow = Flow(
         tool=step.tool.name,
         stamp=step.tool.stamp,
-        parties=parties,
+        parties=tuple(audience.parties),
         seen=taint.tools,
-        bound_to_sources=not audience.is_named or step.reach is Reach.PUBLIC,
+        bound_to_sources=is_unaddressed or step.reach is Reach.PUBLIC,
         by_host=FETCHES in step.labels,
         fingerprints=evidence.fingerprints,
+        targets=targets_named(step),
+        is_named=audience.is_named,
+        is_privileged=PRIVILEGED in step.labels,
+        tool_is_privileged=PRIVILEGED in step.tool.labels,
     )
-    return Risk(findings, flow, parties)
+    return _Write(step, audience, flow)
+
+
+def targets_named(step: Step) -> frozenset[Target] | None:
+    """None if the call gives a target that cannot be read. One that it leaves out is simply not among them."""
+    for kind in (kind for kind, names in step.targets.items() if names is None):
+        arguments = (path for name in step.tool.targets[kind] for path in PLACEHOLDER.findall(name) or [name])
+        if any(value is not None for path in arguments for value in values_at(step.arguments, path, step.tool.schema)):
+            return None
+    return frozenset((kind, name) for kind, names in step.targets.items() for name in names or ())

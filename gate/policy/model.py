@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 Arguments = Mapping[str, Any]
 When = Mapping[str, Any]
+Target = tuple[str, str]
+"""A kind and a name."""
 
 PRIVATE, UNTRUSTED, WRITES = "private", "untrusted", "writes"
 SECRET, PRIVILEGED, FETCHES = "secret", "privileged", "fetches"
@@ -118,6 +120,10 @@ class Permit:
     any_sources: bool = False
     """It holds whatever was read, even for a flow that an answer would bind to its sources."""
     expires: datetime | None = None
+    targets: frozenset[Target] | None = None
+    """None: any."""
+    privileged: bool | None = None
+    """Whether it covers a privileged call. None: only if the tool itself is labelled so."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,13 +1,17 @@
 """Whether people's lasting answers cover a flow, or refuse it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
+from gate.policy import paths
 from gate.policy.fingerprints import Fingerprints
-from gate.policy.model import Permit
-from gate.policy.parties import UNKNOWN_PARTY, Kind, Party, hidden_party, parties_in
+from gate.policy.insiders import is_insider
+from gate.policy.model import Permit, Target
+from gate.policy.parties import MOST_PARTIES, UNKNOWN_PARTY, Kind, Party, hidden_party, parties_in
 from gate.policy.reduction import member_fingerprint
+from gate.policy.targets import PATH
 from gate.policy.verdict import Flow
 
 _LONGEST_BOUND = 4096
@@ -27,24 +31,45 @@ def covering(flow: Flow, permits: Iterable[Permit]) -> list[Permit]:
     return list(used)
 
 
-def refusing(flow: Flow, parties: Sequence[Party], permits: Iterable[Permit]) -> Permit | None:
-    """A refusal holds for any one of its parties, and for its sources with more beside them."""
-    for permit in permits:
-        if permit.refuses and permit.tool == flow.tool and flow.seen >= (permit.sources or frozenset()):
-            named = any(_names(permit, party, flow) for party in parties)
-            if named or (not permit.parties and flow.bound_to_sources):
-                return permit
-    return None
+def without_allowed(flow: Flow, permits: Iterable[Permit]) -> Flow:
+    """The flow with only the parties that still need an answer. One that is wholly covered stays as it is."""
+    fitting = [permit for permit in permits if _fits(permit, flow)]
+    left = tuple(party for party in flow.parties if not any(_names(permit, party, flow) for permit in fitting))
+    return replace(flow, parties=left) if left else flow
 
 
-def can_bind(flow: Flow) -> bool:
-    """Whether a lasting answer could say whom it is about."""
-    return all(party != UNKNOWN_PARTY and len(party.text) <= _LONGEST_BOUND for party in flow.parties)
+def refusals_for(tool: str, permits: Iterable[Permit]) -> list[Permit]:
+    return [permit for permit in permits if permit.refuses and permit.tool == tool]
 
 
-def bound_parties(flow: Flow) -> list[str]:
-    """The texts that a lasting answer keeps."""
-    return list(dict.fromkeys(_bound_text(party, flow.by_host) for party in flow.parties))
+def refusing(flow: Flow, permits: Iterable[Permit]) -> Permit | None:
+    """The first refusal that names any one of the flow's parties or targets."""
+    return next((permit for permit in _refusals_met(flow, permits) if _refuses(permit, flow)), None)
+
+
+def may_hide_refused(flow: Flow, permits: Iterable[Permit]) -> bool:
+    """Whether a refusal names targets, and this flow's targets cannot all be read."""
+    return flow.targets is None and any(each.targets and not each.parties for each in _refusals_met(flow, permits))
+
+
+def possibly_refused(parties: Iterable[Party], flow: Flow, permits: Iterable[Permit]) -> list[Party]:
+    """The parties that cannot be compared with those whom a refusal names."""
+    if not any(permit.parties for permit in _refusals_met(flow, permits)):
+        return []
+    return [party for party in parties if party.kind is Kind.UNREADABLE or paths.climbs(party.key)]
+
+
+def can_refuse(flow: Flow) -> bool:
+    """Whether a lasting refusal could say what it is about."""
+    if flow.parties:
+        return all(party != UNKNOWN_PARTY and len(party.text) <= _LONGEST_BOUND for party in flow.parties)
+    return _can_keep(flow.targets)
+
+
+def can_allow(flow: Flow) -> bool:
+    """Whether a lasting allow could name all that it covers. A privileged call must name a recipient or a target."""
+    names_something = flow.is_named or bool(flow.targets)
+    return can_refuse(flow) and _can_keep(flow.targets) and (names_something or not flow.is_privileged)
 
 
 def binding(flow: Flow) -> dict[str, Any]:
@@ -52,10 +77,29 @@ def binding(flow: Flow) -> dict[str, Any]:
     return {
         "tool": flow.tool,
         "stamp": flow.stamp,
-        "parties": bound_parties(flow),
+        "parties": list(dict.fromkeys(_bound_text(party, flow.by_host) for party in flow.parties)),
         "by_host": flow.by_host,
         "sources": sorted(flow.seen) if flow.bound_to_sources else None,
+        "targets": by_kind(flow.targets or ()) if _can_keep(flow.targets) else None,
+        "privileged": flow.is_privileged,
     }
+
+
+def by_kind(targets: Iterable[Target]) -> dict[str, list[str]]:
+    stored: dict[str, list[str]] = {}
+    for kind, name in sorted(targets):
+        stored.setdefault(kind, []).append(name)
+    return stored
+
+
+def from_kinds(stored: Mapping[str, Iterable[str]] | None) -> frozenset[Target] | None:
+    return None if stored is None else frozenset((kind, name) for kind, names in stored.items() for name in names)
+
+
+def _can_keep(targets: frozenset[Target] | None) -> bool:
+    if targets is None or len(targets) > MOST_PARTIES:
+        return False
+    return all(len(name) <= _LONGEST_BOUND for _, name in targets)
 
 
 def _bound_text(party: Party, by_host: bool) -> str:
@@ -67,9 +111,41 @@ def _bound_text(party: Party, by_host: bool) -> str:
 def _fits(permit: Permit, flow: Flow) -> bool:
     if permit.refuses or (permit.tool, permit.stamp) != (flow.tool, flow.stamp):
         return False
+    if flow.is_privileged and not (flow.tool_is_privileged if permit.privileged is None else permit.privileged):
+        return False
+    if permit.targets is not None and not _holds_targets(permit.targets, flow.targets):
+        return False
     if permit.sources is not None:
         return flow.seen <= permit.sources
     return permit.any_sources or not flow.bound_to_sources
+
+
+def _holds_targets(allowed: frozenset[Target], touched: frozenset[Target] | None) -> bool:
+    # A call that leaves a kind of target out lets the server choose one, and that was not allowed.
+    return touched is not None and touched <= allowed and dict(touched).keys() == dict(allowed).keys()
+
+
+def _refusals_met(flow: Flow, permits: Iterable[Permit]) -> list[Permit]:
+    return [permit for permit in refusals_for(flow.tool, permits) if flow.seen >= (permit.sources or frozenset())]
+
+
+def _refuses(permit: Permit, flow: Flow) -> bool:
+    if permit.parties:
+        patterns = _patterns(permit.parties, flow.by_host)
+        return any(_names(permit, party, flow) or is_insider(party, patterns) for party in flow.parties)
+    if permit.targets:
+        return not _folded(permit.targets).isdisjoint(_folded(flow.targets or frozenset()))
+    return flow.bound_to_sources
+
+
+def _folded(targets: frozenset[Target]) -> set[Target]:
+    """In one case, since many file systems and services ignore it."""
+    return {(kind, (paths.normalize(name) if kind == PATH else name).lower()) for kind, name in targets}
+
+
+def _patterns(texts: tuple[str, ...], by_host: bool) -> list[str]:
+    """For a tool that fetches, a host may be typed without its scheme."""
+    return [*texts, *(f"https://{text}" for text in texts if by_host and "://" not in text)]
 
 
 def _names(permit: Permit, party: Party, flow: Flow) -> bool:

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from gate.policy.fingerprints import Fingerprints
-from gate.policy.model import Severity
+from gate.policy.model import Severity, Target
 from gate.policy.parties import Party
 
 
@@ -55,11 +55,14 @@ class Finding:
 class Refusal(Exception):
     """Raised by checks 1 to 7, which nothing lifts."""
 
-    def __init__(self, reason: Reason, message: str, *, cause: str = "", grant: int | None = None) -> None:
+    def __init__(
+        self, reason: Reason, message: str, *, cause: str = "", grant: int | None = None, error: Exception | None = None
+    ) -> None:
         super().__init__(message)
         self.reason, self.message, self.grant = reason, message, grant
         self.cause = cause
         """For the log alone."""
+        self.error = error
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +76,7 @@ class Loss:
 
 @dataclass(frozen=True, slots=True)
 class Flow:
-    """A write that the flow rule stopped, as narrowly as a lasting answer is bound to it."""
+    """A write, as narrowly as a lasting answer is bound to it."""
 
     tool: str
     stamp: str
@@ -83,6 +86,13 @@ class Flow:
     bound_to_sources: bool
     by_host: bool
     fingerprints: Fingerprints = field(compare=False)
+    targets: frozenset[Target] | None = frozenset()
+    """None if they cannot all be read."""
+    is_named: bool = True
+    """Whether it has a recipient, and not only links."""
+    is_privileged: bool = False
+    tool_is_privileged: bool = False
+    """By its own labels, and not through an override."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,3 +111,5 @@ class Verdict:
     """The targets, by kind and name, that become untrusted if it is allowed."""
     basis: Mapping[str, Any] = field(default_factory=dict)
     """What led to it: cause, grants, rules, exceptions, approvals, earlier."""
+    error: Exception | None = field(default=None, compare=False, repr=False)
+    """What a check raised, for the caller to log. Its text may quote the arguments."""

@@ -1,27 +1,20 @@
-"""Raises, answers and spends approvals."""
+"""Raises, spends and ends approvals, and loads the answers that bear on a call."""
 
-from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
-from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from gate import events
-from gate.access import approvals_answerable
 from gate.models import Approval, Conversation, Decision
+from gate.models.approvals import LIFETIME
 from gate.policy import permits
 from gate.policy.facts import Answered, Facts
 from gate.policy.model import Permit, Severity
-from gate.policy.text import listing
 from gate.policy.verdict import Verdict
-from gate.services import ledger
 from gate.services.ledger import LiveConversation
-from registry.changes import acting
-from registry.models import FlowException, Tool
 
-LIFETIME = timedelta(hours=1)
 MOST_PENDING = 200
 
 State, Answer = Approval.State, Approval.Answer
@@ -63,10 +56,11 @@ def approval_raise(*, decision: Decision, verdict: Verdict, conversation: LiveCo
     pending = same_call.defer("arguments").in_state(State.PENDING, decision.at).first()
     if pending and (pending.destructive, pending.answers) == (shown["destructive"], shown["answers"]):
         if pending.findings != decision.findings:
-            # Its flows stay, so that an answer binds no more than its page may already have shown.
+            approval_narrow(pending, verdict)
             same_call.filter(pk=pending.pk).update(findings=decision.findings, sources=sources)
         return pending
-    approvals_expire(same_call)
+    # An answer for the whole conversation stays in force.
+    approvals_expire(same_call.exclude(answer=Answer.CONVERSATION))
     approval = Approval.objects.create(
         agent_id=decision.agent_id,
         conversation_id=conversation.id,
@@ -85,24 +79,17 @@ def approval_raise(*, decision: Decision, verdict: Verdict, conversation: LiveCo
     return approval
 
 
-def approval_answer(*, approval: Approval, user: User, answer: str) -> Approval:
-    if not approvals_answerable(user).filter(pk=approval.pk).exists():
-        raise NotAnApproverError("You are not an approver of this agent's calls.")
-    if answer not in approval.answers:
-        raise AnswerNotOfferedError(f"This call takes only these answers: {listing(approval.answers, 5)}.")
-    now = timezone.now()
-    state = State.DENIED if answer in (Answer.DENY, Answer.NEVER) else State.APPROVED
-    with ledger.writing(), acting("approval", user=user):
-        ledger.meter_charge(approval.agent_id, now, 0)
-        pending = Approval.objects.filter(pk=approval.pk).in_state(State.PENDING, now)
-        won = pending.update(state=state, answer=answer, answered_by=user, answered_at=now)
-        approval.refresh_from_db()
-        if not won:
-            raise AlreadyAnsweredError(_too_late(approval))
-        if answer in (Answer.ALWAYS, Answer.NEVER):
-            approval.exceptions.set(_exceptions_make(approval, user, now))
-        events.publish(events.APPROVALS, approval.pk)
-    return approval
+def approval_narrow(approval: Approval, verdict: Verdict) -> None:
+    """Drops what other answers have allowed meanwhile. Nothing is added, since its page may already be open."""
+    flows = []
+    for flow in approval.flows:
+        still = [permits.binding(each) for each in verdict.flows if each.tool == flow["tool"]]
+        doubted = {party for each in still for party in each["parties"]}
+        if (parties := [party for party in flow["parties"] if party in doubted]) or (still and not flow["parties"]):
+            flows.append({**flow, "parties": parties})
+    if flows and flows != approval.flows:
+        findings = [{"reason": each.reason.value, "message": each.message} for each in verdict.findings]
+        Approval.objects.filter(pk=approval.pk).update(flows=flows, findings=findings)
 
 
 def approvals_spend(*, conversation: LiveConversation, digest: str) -> None:
@@ -116,6 +103,8 @@ def approvals_spend(*, conversation: LiveConversation, digest: str) -> None:
 
 
 def approvals_expire(approvals: QuerySet[Approval]) -> None:
+    unspent = approvals.filter(state=State.APPROVED, answer=Answer.CONVERSATION, revoked_at=None)
+    unspent.update(revoked_at=timezone.now())
     for pk in list(approvals.filter(state__in=Approval.OPEN_STATES).values_list("pk", flat=True)):
         Approval.objects.filter(pk=pk).update(state=State.EXPIRED)
         events.publish(events.APPROVALS, pk)
@@ -129,10 +118,12 @@ def answers_given(*, conversation: LiveConversation, is_default: bool, digest: s
     """The conversation's sources, with what people have answered about this call and for the whole conversation."""
     if not conversation.was_held:
         return Facts(conversation.sources)
-    about_call = Q(digest=digest) & (
-        Q(answer=Answer.DENY) | Q(answer=Answer.ONCE, state=State.APPROVED, expires_at__gt=now)
-    )
-    rows = Approval.objects.filter(about_call | Q(answer=Answer.CONVERSATION), conversation_id=conversation.id)
+    # "Always" also lets its own call run once, although the conversation may have read more while it waited.
+    has_exception = Q(answer=Answer.ALWAYS, exceptions__isnull=False, exceptions__revoked_at=None)
+    is_unspent = Q(state=State.APPROVED, expires_at__gt=now) & (Q(answer=Answer.ONCE) | has_exception)
+    about_call = Q(digest=digest) & (Q(answer=Answer.DENY) | is_unspent)
+    given = Approval.objects.filter(conversation_id=conversation.id, revoked_at=None)
+    rows = given.filter(about_call | Q(answer=Answer.CONVERSATION))
     answered, lasting = [], []
     for pk, answer, at, loss, flows in rows.values_list("pk", "answer", "answered_at", "destructive", "flows"):
         if answer == Answer.CONVERSATION:
@@ -144,35 +135,30 @@ def answers_given(*, conversation: LiveConversation, is_default: bool, digest: s
 
 
 def conversation_permit(approval_id: str, flow: dict[str, Any], expires: datetime | None) -> Permit:
+    terms = terms_of(flow, Answer.CONVERSATION)
     return Permit(
         approval_id,
         flow["tool"],
-        tuple(flow["parties"]),
+        tuple(terms["parties"]),
         stamp=flow["stamp"],
         any_sources=flow["sources"] is not None,
         expires=expires,
+        targets=permits.from_kinds(terms["targets"]),
+        privileged=terms["privileged"],
     )
 
 
-def _exceptions_make(approval: Approval, user: User, now: datetime) -> Iterator[FlowException]:
-    allows = approval.answer == Answer.ALWAYS
-    for flow in approval.flows:
-        server, _, name = flow["tool"].partition("/")
-        if tool := Tool.objects.filter(server__name=server, name=name).first():
-            yield FlowException.objects.create(
-                effect=FlowException.Effect.ALLOW if allows else FlowException.Effect.REFUSE,
-                agent_id=approval.agent_id,
-                tool=tool,
-                # The stamp from when the call was held: if the tool has changed since, this has already lapsed.
-                tool_stamp=flow["stamp"],
-                parties=flow["parties"],
-                sources=flow["sources"],
-                expires=now + timedelta(days=approval.agent.profile.exception_days) if allows else None,
-                author=user,
-            )
-
-
-def _too_late(approval: Approval) -> str:
-    if approval.answered_by:
-        return f"{approval.answered_by} has already answered: {approval.answer}."
-    return "This approval has expired. The agent has to ask again."
+def terms_of(flow: dict[str, Any], answer: str) -> dict[str, Any]:
+    """What a lasting answer about this flow is bound to, as the fields of an exception."""
+    if answer == Answer.NEVER:
+        # A refusal holds whatever was read. It is about the recipients, and without any about the targets.
+        targets = None if flow["parties"] else flow.get("targets") or None
+        sources: list[str] | None = None if flow["parties"] or targets else []
+        return {"parties": flow["parties"], "sources": sources, "targets": targets, "privileged": None}
+    return {
+        "parties": flow["parties"],
+        "sources": flow["sources"] if answer == Answer.ALWAYS else None,
+        # A flow that was stored without targets covers none, unless its recipients bind it.
+        "targets": flow.get("targets", None if flow["sources"] is None else {}),
+        "privileged": flow.get("privileged"),
+    }

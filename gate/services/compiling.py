@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import Q
 
 from gate.policy import model
+from gate.policy.permits import from_kinds
 from gate.services.misconfigured import with_faults_marked
 from registry import guards, offers
 from registry import models as rows
@@ -58,7 +59,7 @@ def compile_profile(profile: rows.Profile) -> model.Profile:
 
 
 def compile_agent(agent: rows.Agent, profile: model.Profile) -> model.Agent:
-    exceptions = rows.FlowException.objects.filter(Q(agent=agent) | Q(profile=agent.profile_id), revoked_at=None)
+    exceptions = rows.FlowException.objects.standing().filter(Q(agent=agent) | Q(profile=agent.profile_id))
     compiled = agent_with(agent, profile, map(compile_exception, exceptions.select_related("tool__server")))
     return replace(compiled, freezes=frozenset(rows.Freeze.objects.values_list("kind", "name")))
 
@@ -111,4 +112,6 @@ def compile_exception(exception: rows.FlowException) -> model.Permit:
         refuses=exception.effect == rows.FlowException.Effect.REFUSE,
         any_sources=exception.profile_id is not None,
         expires=exception.expires,
+        targets=from_kinds(exception.targets),
+        privileged=exception.privileged,
     )

@@ -14,13 +14,21 @@ from registry.admin.operations import Operation
 from registry.admin.site import site
 from registry.curation import exception_revoke, exception_save
 from registry.models import Agent, FlowException, Profile
+from registry.models.exceptions import WILDCARD_ADVICE
 
 
 class ExceptionForm(ScopedForm):
     parties = LinesField(
         example="ada@example.org\nhttps://docs.example.org",
-        help_text="Addresses, URLs or names, one on each line. For a tool that fetches, a URL stands for its host.",
+        help_text="Addresses, URLs or names, one on each line. For a tool that fetches, a URL stands for its host. "
+        "A refusal also takes patterns, such as *@example.net.",
     )
+
+    def clean(self) -> dict[str, Any]:
+        given = super().clean() or {}
+        if FlowException(effect=given.get("effect", ""), parties=given.get("parties", [])).wildcards:
+            self.add_error("parties", WILDCARD_ADVICE)
+        return given
 
     class Meta:
         help_texts = {
@@ -36,10 +44,10 @@ class ExceptionAdmin(ScopedAdmin):
     autocomplete_fields = ["tool"]
     # Another flow is another exception, so the log's references keep their meaning.
     fixed_fields = ["effect", "profile", "agent", "tool", "parties"]
-    readonly_fields = ["state", "holder", "to", "bound_to", "written_by", "created_at", "use_count", "last_used"]
+    readonly_fields = ["state", "holder", "to", "on", "bound_to", "written_by", "created_at", "use_count", "last_used"]
     add_fieldsets = [(None, {"fields": [*fixed_fields, "expires"]})]
     fieldsets = [
-        (None, {"fields": ["state", "effect", "holder", "tool", "to", "bound_to", "expires"]}),
+        (None, {"fields": ["state", "effect", "holder", "tool", "to", "on", "bound_to", "expires"]}),
         ("Use", {"fields": ["written_by", "created_at", "use_count", "last_used"]}),
     ]
     list_display = ["tool", "state", "verdict", "holder", "to", "written_by", "expires", "use_count", "last_used"]
@@ -86,6 +94,8 @@ class ExceptionAdmin(ScopedAdmin):
             return display.badge("revoked")
         if exception.expires and exception.expires <= timezone.now():
             return display.badge("expired")
+        if exception.awaits_confirmation:
+            return display.badge("unconfirmed")
         return display.badge("lapsed" if exception.has_lapsed else "in force")
 
     @admin.display(description="Effect", ordering="effect")
@@ -100,12 +110,20 @@ class ExceptionAdmin(ScopedAdmin):
     def to(self, exception: FlowException) -> str:
         if exception.parties:
             return display.lines(map(display.text, exception.parties))
-        refuses = exception.effect == FlowException.Effect.REFUSE
-        return "No named recipient, or in public" if refuses else "No named recipient"
+        if exception.effect == FlowException.Effect.REFUSE:
+            return "Anyone" if exception.targets else "No named recipient, or in public"
+        return "No named recipient"
+
+    @admin.display(description="Targets")
+    def on(self, exception: FlowException) -> str:
+        named = [f"{kind} {name}" for kind, names in (exception.targets or {}).items() for name in names]
+        said = named or ["Any" if exception.targets is None else "None"]
+        return display.lines(map(display.text, [*said, *["Also privileged calls"] * bool(exception.privileged)]))
 
     @admin.display(description="Only after")
     def bound_to(self, exception: FlowException) -> str:
-        return "Any tools" if exception.sources is None else display.lines(map(display.text, exception.sources))
+        holds_always = exception.sources is None or exception.effect == FlowException.Effect.REFUSE
+        return display.lines(map(display.text, exception.sources or ["Any tools" if holds_always else "No tools"]))
 
     @admin.display(description="Author")
     def written_by(self, exception: FlowException) -> str:

@@ -11,10 +11,19 @@ from registry.models.agents import Agent
 from registry.models.profiles import Profile
 from registry.models.tools import Tool
 
+WILDCARD_ADVICE = "Only a refusal takes patterns, so here * matches only itself. Put the pattern among the insiders."
+
 
 class FlowExceptionQuerySet(models.QuerySet["FlowException"]):
+    def standing(self) -> Self:
+        """Those that are in force until they expire."""
+        return self.filter(revoked_at=None, awaits_confirmation=False)
+
     def in_force(self, now: datetime) -> Self:
-        return self.filter(models.Q(expires=None) | models.Q(expires__gt=now), revoked_at=None)
+        return self.standing().filter(models.Q(expires=None) | models.Q(expires__gt=now))
+
+    def unconfirmed(self, now: datetime) -> Self:
+        return self.filter(awaits_confirmation=True, revoked_at=None).exclude(expires__lte=now)
 
 
 class FlowException(models.Model):
@@ -39,6 +48,22 @@ class FlowException(models.Model):
         blank=True,
         validators=[validators.validate_texts],
         help_text="If given, it holds only while these are the only private and untrusted tools seen.",
+    )
+    targets = JsonTextField(
+        null=True,
+        blank=True,
+        validators=[validators.validate_scope],
+        help_text="If given, it holds only for these targets, by kind. They are compared whole.",
+    )
+    privileged = models.BooleanField(
+        null=True,
+        blank=True,
+        help_text="Whether it allows a privileged call. Unset: if the tool has that label.",
+    )
+    awaits_confirmation = models.BooleanField(
+        default=False,
+        editable=False,
+        help_text="An answer that names no targets allows nothing until confirmed.",
     )
     tool_stamp = models.CharField(max_length=71, editable=False)
     expires = models.DateTimeField(null=True, blank=True)
@@ -70,6 +95,11 @@ class FlowException(models.Model):
         """An approval was for the tool as it then was; a refusal stands whatever changes."""
         return self.effect == self.Effect.ALLOW and self.tool_stamp != self.tool.stamp
 
+    @property
+    def wildcards(self) -> list[str]:
+        """The parties that look like patterns, which only a refusal takes."""
+        return [party for party in self.parties if "*" in party and self.effect == self.Effect.ALLOW]
+
     def clean(self) -> None:
-        if not self.parties and self.sources is None:
+        if not self.parties and not self.targets and self.sources is None:
             raise ValidationError("Name at least one party: an exception is never tool-wide.")

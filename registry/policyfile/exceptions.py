@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from registry.curation import exception_revoke, exception_save
 from registry.models import Agent, FlowException, Profile, Tool
+from registry.models.exceptions import WILDCARD_ADVICE
 from registry.policyfile import values
 from registry.policyfile.entries import Entry, Key, written
 from registry.validators import suggestion
@@ -15,6 +16,8 @@ from registry.validators import suggestion
 KEYS = (
     Key("parties", values.texts),
     Key("sources", values.optional_texts),
+    Key("targets", values.optional_mapping),
+    Key("privileged", values.boolean),
     Key("effect", values.text),
     Key("expires", values.moment, values.moment_text),
 )
@@ -33,13 +36,18 @@ def apply(holder_entry: Entry, holder: Profile | Agent) -> None:
     for entry in holder_entry.children("exceptions"):
         if not (wanted := _read(entry, holder)):
             continue
-        listed.add(_identity(wanted))
-        same = stored[_identity(wanted)]
+        alike = stored[_identity(wanted)]
+        # A file that names no targets must not widen an answer that was narrowed after the file was exported.
+        names_none = isinstance(holder, Agent) and _limits(wanted) == _limits(FlowException())
+        same = [each for each in alike if names_none or _limits(each) == _limits(wanted)]
+        listed.update(same)
         if entry.get("lapsed", values.boolean):
             continue
         if not same:
             with entry.checking():
-                same.append(exception_save(exception=wanted))
+                alike.append(exception_save(exception=wanted))
+            if wanted.wildcards:
+                entry.run.notes.append(f"The exception for {wanted.tool} of {holder}: {WILDCARD_ADVICE}")
         elif all(each.revoked_at or each.has_lapsed for each in same):
             entry.run.notes.append(
                 f"The exception for {wanted.tool} of {holder} was revoked or has lapsed, and stays so."
@@ -47,7 +55,7 @@ def apply(holder_entry: Entry, holder: Profile | Agent) -> None:
             )
     # An agent's exceptions are people's answers, which no file takes back.
     for exception in in_force if isinstance(holder, Profile) else ():
-        if _identity(exception) not in listed:
+        if exception not in listed:
             exception_revoke(exception=exception)
 
 
@@ -81,3 +89,8 @@ def _identity(exception: FlowException) -> str:
     sources = None if exception.sources is None else sorted(set(exception.sources))
     parties = sorted(set(exception.parties))
     return values.canonical([exception.tool_id, exception.effect, parties, sources, exception.expires])
+
+
+def _limits(exception: FlowException) -> str:
+    targets = exception.targets and {kind: sorted(set(names)) for kind, names in exception.targets.items()}
+    return values.canonical([targets, exception.privileged])

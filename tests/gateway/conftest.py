@@ -12,7 +12,7 @@ from django.db import connections, transaction
 from gate.models import Approval
 from gate.proxy import forwarding, upstreams
 from gate.proxy.application import gateway
-from gate.services.approvals import approval_answer
+from gate.services.answers import approval_answer
 from gate.services.threads import DECISION_THREADS
 from registry import offers
 from registry.credentials import agent_key_issue

@@ -6,7 +6,7 @@ from guardian.shortcuts import assign_perm
 
 from gate.models.notifications import Destination
 from gate.notifications.destinations import destination_save
-from gate.services.approvals import approval_answer
+from gate.services.answers import approval_answer
 from registry.curation import declared_definition
 from registry.drift import drift_announce
 from registry.models import Change, Tool

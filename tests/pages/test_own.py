@@ -5,7 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from guardian.shortcuts import assign_perm
 
-from gate.services.approvals import approval_answer
+from gate.services.answers import approval_answer
 from tests.pages.test_approval_pages import state, words
 from tests.support.agents import AgentClient, PersonClient
 from tests.support.registry import make_agent

@@ -1,0 +1,147 @@
+"""Records people's answers, applies each to the agent's other open calls, and takes answers back."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from django.contrib.auth.models import User
+from django.utils import timezone
+
+from gate import access, events
+from gate.models import Approval
+from gate.models.approvals import LIFETIME
+from gate.policy import engine
+from gate.policy.admission import Context
+from gate.policy.model import Call
+from gate.policy.text import listing
+from gate.policy.verdict import Outcome, Reason, Verdict
+from gate.services import approvals, ledger
+from gate.services.approvals import AlreadyAnsweredError, AnswerNotOfferedError, NotAnApproverError
+from gate.services.facts import facts_load
+from gate.services.policies import Policy, current_policy
+from registry.changes import acting
+from registry.curation import exception_revoke
+from registry.models import FlowException, Tool
+
+State, Answer = Approval.State, Approval.Answer
+
+
+def approval_answer(*, approval: Approval, user: User, answer: str) -> Approval:
+    if not access.approvals_answerable(user).filter(pk=approval.pk).exists():
+        raise NotAnApproverError("You are not an approver of this agent's calls.")
+    if answer not in approval.answers:
+        raise AnswerNotOfferedError(f"This call takes only these answers: {listing(approval.answers, 5)}.")
+    allows = answer not in Approval.REFUSALS
+    if allows:
+        # An allow that could have no effect is not taken.
+        _settle(Approval.objects.get(pk=approval.pk), may_allow=False)
+    now = timezone.now()
+    outcome = {"state": State.APPROVED, "expires_at": now + LIFETIME} if allows else {"state": State.DENIED}
+    with ledger.writing(), acting("approval", user=user):
+        ledger.meter_charge(approval.agent_id, now, 0)
+        pending = Approval.objects.filter(pk=approval.pk).in_state(State.PENDING, now)
+        won = pending.update(answer=answer, answered_by=user, answered_at=now, **outcome)
+        approval.refresh_from_db()
+        if not won:
+            raise AlreadyAnsweredError(_too_late(approval))
+        if answer in (Answer.ALWAYS, Answer.NEVER):
+            approval.exceptions.set(_exceptions_make(approval, user, now))
+        events.publish(events.APPROVALS, approval.pk)
+    if answer not in (Answer.ONCE, Answer.DENY):
+        _settle_others(approval)
+    return approval
+
+
+def answer_revoke(*, approval: Approval, user: User) -> None:
+    """Takes the answer back, so that the calls which it covered are decided as if it had not been given."""
+    now = timezone.now()
+    with ledger.writing(), acting("approval", user=user):
+        ledger.meter_charge(approval.agent_id, now, 0)
+        if not access.answers_revocable(user).filter(pk=approval.pk).exists():
+            raise NotAnApproverError("Only an approver can take this answer back.")
+        if not Approval.objects.filter(pk=approval.pk).in_force(now).update(revoked_at=now, revoked_by=user):
+            raise AlreadyAnsweredError("This answer is no longer in force, so there is nothing to take back.")
+        approvals.approvals_expire(Approval.objects.filter(pk=approval.pk))
+        for exception in approval.exceptions.all():
+            exception_revoke(exception=exception)
+    _settle_others(approval)
+
+
+def held_examination(approval: Approval, policy: Policy) -> engine.Examination | None:
+    """The held call under this policy. None once its arguments or its log entries are erased."""
+    basis = approval.decisions.values_list("basis", flat=True).first()
+    if approval.arguments is None or basis is None:
+        return None
+    place = {name: tuple(value) if isinstance(value, list) else value for name, value in basis.get("place", {}).items()}
+    call = Call(approval.tool, approval.arguments, approval.background, **place)
+    return engine.examine(call, Context(policy.agent(approval.agent_id), policy, timezone.now()))
+
+
+def _settle_others(answered: Approval) -> None:
+    others = Approval.objects.filter(agent_id=answered.agent_id).exclude(pk=answered.pk).open()
+    # One at a time, since each may hold megabytes of arguments.
+    for pk in list(others.values_list("pk", flat=True)):
+        if approval := others.filter(pk=pk).first():
+            _settle(approval, may_allow=True)
+
+
+def _settle(approval: Approval, *, may_allow: bool) -> None:
+    """Decides an open call again, without logging it, and closes or narrows its approval to match."""
+    examination = held_examination(approval, current_policy())
+    if examination is None:
+        return
+    now, name = examination.context.now, approval.conversation.name
+    with ledger.writing():
+        ledger.meter_charge(approval.agent_id, now, 0)
+        locked = Approval.objects.filter(pk=approval.pk).open(now).defer("arguments").first()
+        if locked and (conversation := ledger.conversation_look_up(approval.agent_id, name)):
+            facts = facts_load(
+                examination=examination, conversation=conversation, is_default=not name, digest=approval.digest
+            )
+            _follow(locked, engine.decide(examination, facts), now, may_allow=may_allow)
+
+
+def _follow(approval: Approval, verdict: Verdict, now: datetime, *, may_allow: bool) -> None:
+    row, is_pending = Approval.objects.filter(pk=approval.pk), approval.state == State.PENDING
+    if verdict.reason is Reason.REFUSED:
+        row.update(state=State.DENIED, answered_at=approval.answered_at or now)
+    elif is_pending and may_allow and verdict.reason in (Reason.EXCEPTION, Reason.APPROVED):
+        row.update(state=State.APPROVED, answered_at=now, expires_at=now + LIFETIME)
+    elif verdict.outcome is Outcome.DENY or (verdict.outcome is Outcome.ASK and not (is_pending or approval.answer)):
+        row.update(state=State.EXPIRED)
+    else:
+        if is_pending and verdict.outcome is Outcome.ASK:
+            approvals.approval_narrow(approval, verdict)
+        return
+    if not approval.answer:
+        # Its page names the exceptions that settled it, and says so if they are revoked.
+        approval.exceptions.set(verdict.basis.get("exceptions", ()))
+    events.publish(events.APPROVALS, approval.pk)
+
+
+def _exceptions_make(approval: Approval, user: User, now: datetime) -> Iterator[FlowException]:
+    expires = now + timedelta(days=approval.agent.profile.exception_days)
+    for flow in approval.flows:
+        server, _, name = flow["tool"].partition("/")
+        if tool := Tool.objects.filter(server__name=server, name=name).first():
+            terms = approvals.terms_of(flow, approval.answer)
+            allows = approval.answer == Answer.ALWAYS
+            yield FlowException.objects.create(
+                effect=FlowException.Effect.ALLOW if allows else FlowException.Effect.REFUSE,
+                agent_id=approval.agent_id,
+                tool=tool,
+                # The stamp from when the call was held: if the tool has changed since, this has already lapsed.
+                tool_stamp=flow["stamp"],
+                expires=expires if allows else None,
+                author=user,
+                **terms,
+            )
+
+
+def _too_late(approval: Approval) -> str:
+    if approval.answered_by:
+        return f"{approval.answered_by} has already answered: {approval.answer}."
+    if approval.state == State.DENIED:
+        return "A standing refusal already covers this call. Revoke that first, and have the agent ask again."
+    if approval.answered_at:
+        return "Another answer has already allowed this call."
+    return "This approval has expired or ended. The agent has to ask again."

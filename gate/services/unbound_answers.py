@@ -1,0 +1,38 @@
+"""Narrows the stored answers that name no targets, to the targets of the call that each was given for."""
+
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from django.utils import timezone
+
+from gate.policy import permits
+from gate.policy.flow import targets_named
+from gate.policy.model import PRIVILEGED, WRITES
+from gate.services.answers import held_examination
+from gate.services.policies import Policy
+from registry.changes import acting
+from registry.models import FlowException
+
+
+def exceptions_narrow() -> None:
+    """Runs after the migrations, since reading a call takes today's engine. The rest await a person's confirmation."""
+    executor = MigrationExecutor(connection)
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        return
+    policy = Policy()
+    with acting("upgrade"):
+        for exception in FlowException.objects.unconfirmed(timezone.now()).select_related("tool__server"):
+            _narrow(exception, policy)
+
+
+def _narrow(exception: FlowException, policy: Policy) -> None:
+    approval = exception.approvals.first()
+    examination = held_examination(approval, policy) if approval else None
+    steps = [step for step in examination.steps if step.tool.name == exception.tool.full_name] if examination else []
+    writes = [step for step in steps if WRITES in step.labels]
+    named = [targets_named(step) for step in writes]
+    targets = [target for each in named for target in each or ()]
+    is_privileged = any(PRIVILEGED in step.labels for step in writes)
+    if writes and None not in named and (targets or not is_privileged or all(step.destinations for step in writes)):
+        exception.targets, exception.privileged = permits.by_kind(set(targets)), is_privileged
+        exception.awaits_confirmation = False
+        exception.save(update_fields=["targets", "privileged", "awaits_confirmation"])
