@@ -14,7 +14,7 @@ from gate.policy.destructive import losses_by_rule
 from gate.policy.model import WRITES, Agent, Arguments, Call, Grant, Level, Profile, Tool, Tools
 from gate.policy.parties import UNKNOWN_PARTY
 from gate.policy.steps import Step, bounded, destinations_of, effect_of, links_of
-from gate.policy.targets import PATH, Targets, check_scope, targets_of
+from gate.policy.targets import Targets, check_scope, targets_of, touched_by
 from gate.policy.text import excerpt
 from gate.policy.verdict import Reason, Refusal
 from gate.policy.workspace import guarding
@@ -54,10 +54,11 @@ def _admit(call: Call, context: Context, allowance: Allowance, depth: int = 0) -
     targets, writes = targets_of(tool, arguments, call.place), WRITES in effect.labels
     derives = bool(tool.carries and tool.carries.get("derive"))
     grant = _check_level_and_scope(grants, tool, Level.FULL if losses else Level(writes or derives), targets)
+    touched = touched_by(tool, arguments, call, writes=writes or derives)
     if call.guarded:
         # A tool with no labels, such as a to-do list, may well quote an approval's link.
         guarding.check_mentions(call, with_addresses=bool(effect.labels))
-        guarding.check_paths(call, targets.get(PATH) or ())
+        guarding.check_targets(call, tool, touched)
     _check_background(call, tool)
 
     destinations = destinations_of(tool, arguments, effect.labels) if writes else ()
@@ -65,7 +66,9 @@ def _admit(call: Call, context: Context, allowance: Allowance, depth: int = 0) -
     if writes and depth and holds_unknown(arguments):
         # Text that a script puts together may hold any link.
         links = bounded([*links, UNKNOWN_PARTY])
-    step = Step(tool, arguments, effect.labels, effect.reach, grant, targets, losses, destinations, links)
+    step = Step(
+        tool, arguments, effect.labels, effect.reach, grant, targets, losses, destinations, links, touched=touched
+    )
     if derives and cargo:
         # Imported here: it loads the shell parser.
         from gate.policy.workspace.deriving import derived
