@@ -7,7 +7,7 @@ import registry.fields
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("gate", "0002_held_arguments"),
+        ("gate", "0003_stains_by_machine"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
