@@ -12,12 +12,13 @@ from django.views.decorators.http import require_POST
 from registry import access, drift
 from registry.admin import display
 from registry.admin.base import PartAdmin, Rows, ScopedFilter, person
+from registry.admin.freezes import Freezable
 from registry.admin.operations import Operation
 from registry.admin.previewing import Previewable
 from registry.admin.review import MOST_REVIEWED, review_view
-from registry.admin.review_rows import tool_state
 from registry.admin.rules import RuleInline
 from registry.admin.site import site
+from registry.admin.standing import tool_standing
 from registry.admin.tool_forms import ToolForm
 from registry.curation import tool_accept_definition, tool_deactivate
 from registry.models import Agent, Server, Tool
@@ -32,7 +33,8 @@ class StateFilter(admin.SimpleListFilter):
         "new": drift.awaits_review() & Q(pin=""),
         "changed": drift.awaits_review() & ~Q(pin=""),
         "rejected": Q(listed=True, rejected=F("fingerprint")) & ~Q(pin=F("fingerprint")),
-        "active": _pinned & Q(active=True),
+        "active": _pinned & Q(active=True, is_frozen=False, server__vetted=True, server__retired=False),
+        "frozen": Q(is_frozen=True),
         "inactive": _pinned & Q(active=False),
         "not listed": Q(listed=False),
     }
@@ -45,7 +47,7 @@ class StateFilter(admin.SimpleListFilter):
 
 
 @admin.register(Tool, site=site)
-class ToolAdmin(Previewable, PartAdmin):  # type: ignore[misc]
+class ToolAdmin(Freezable, Previewable, PartAdmin):  # type: ignore[misc]
     whole = "server"
     form = ToolForm
     inlines = [RuleInline]
@@ -102,10 +104,10 @@ class ToolAdmin(Previewable, PartAdmin):  # type: ignore[misc]
             return "The log holds calls to this tool. Deactivate it instead: no agent can then call it."
         return ""
 
-    def panel_context(self, request: HttpRequest, row: Tool) -> dict[str, Any]:
+    def panel_context(self, request: HttpRequest, row: Any) -> dict[str, Any]:
         return {
             "tool": row,
-            "state": tool_state(row),
+            "state": tool_standing(row, is_frozen=row.is_frozen),
             "difference": drift.difference(row) if row.has_changed else None,
             "uncovered": target_warning(row, suggestions_for([row])[row.pk]) if row.pin else "",
             "may_curate": self.has_change_permission(request, row),
@@ -142,8 +144,8 @@ class ToolAdmin(Previewable, PartAdmin):  # type: ignore[misc]
     def tool(self, tool: Tool) -> str:
         return tool.full_name
 
-    def state(self, tool: Tool) -> str:
-        return display.badge(tool_state(tool))
+    def state(self, tool: Any) -> str:
+        return display.badge(tool_standing(tool, is_frozen=tool.is_frozen))
 
     @admin.display(description="Labels")
     def label_names(self, tool: Tool) -> str:
