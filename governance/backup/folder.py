@@ -3,9 +3,13 @@
 import os
 import re
 from base64 import b64decode, b64encode
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from django.conf import settings
+from django.test import override_settings
 from django.utils import timezone
 
 from gate.audit.chain import HEAD_FILE
@@ -47,6 +51,30 @@ def files_to_restore(archive: Archive) -> dict[str, bytes]:
         _require_unset("TRIGATE_ENCRYPTION_KEY")
         files["encryption.key"] = encryption_file
     return files
+
+
+@contextmanager
+def folder_staged(header: Header, files: dict[str, bytes]) -> Iterator[None]:
+    """Inside, the keys and the state folder are the backup's, as its migrations need. The real folder is untouched.
+
+    What a migration writes to one of the files, such as the log's head, is put back in `files`.
+    """
+    home: Path = settings.TRIGATE_HOME
+    keys = header["keys"]["encryption"] if "encryption.key" in files else list(encryption_keys())
+    with TemporaryDirectory(dir=home, prefix=".restoring-") as name:
+        staged, catalog = Path(name), settings.TRIGATE_CATALOG_DIR
+        (staged / "catalog").mkdir()
+        for file, content in files.items():
+            (staged / file).write_bytes(content)
+        with override_settings(
+            SECRET_KEY=header["keys"]["secret"],
+            TRIGATE_ENCRYPTION_KEYS=keys,
+            TRIGATE_ENCRYPTION_KEY_FILE=None,
+            TRIGATE_HOME=staged,
+            TRIGATE_CATALOG_DIR=staged / "catalog" if catalog == home / "catalog" else catalog,
+        ):
+            yield
+        files |= {file: (staged / file).read_bytes() for file in files}
 
 
 def changes_keys(files: dict[str, bytes]) -> bool:

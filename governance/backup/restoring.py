@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import IO
 
 from django.core.management import call_command
+from django.core.management.commands import migrate
 from django.db import DataError, IntegrityError, connection
 from django.db.migrations import Migration
 from django.db.migrations.executor import MigrationExecutor
@@ -62,9 +63,10 @@ def backup_restore(*, file: IO[bytes], name: str, force: bool) -> Restored:
             # Under the lock, so that every decision that was answered is in one backup or the other.
             stamp = f"before-restore-{timezone.now():%Y%m%dT%H%M%S.%fZ}"
             earlier_state = safety_backup_write(name=stamp) if tables.holds_data(present) else None
-            _replace(present, Archive(file, name))
-            if earlier_state:
-                _resume()
+            with folder.folder_staged(checked.header, files):
+                _replace(present, Archive(file, name))
+                if earlier_state:
+                    _resume()
         try:
             folder.folder_write(files)
         except OSError as error:
@@ -103,11 +105,22 @@ def _replace(present: tables.Models, archive: Archive) -> None:
     except (DataError, IntegrityError, TypeError, ValueError, OverflowError) as error:
         cause = str(error).partition("\n")[0]
         raise CommandError(f"This database cannot take {part}: {cause}. Nothing was changed.") from error
-    call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    call_command(_MigrateInTransaction(), verbosity=0, interactive=False, skip_checks=True)
+
+
+class _MigrateInTransaction(migrate.Command):
+    def migration_progress_callback(self, action: str, migration: object = None, fake: bool = False) -> None:
+        _settle(action)
+
+
+def _settle(action: str, *_: object) -> None:
+    """Runs the checks that a commit would. PostgreSQL alters no table that an earlier migration left unchecked."""
+    if action == "apply_success" and connection.vendor == "postgresql":
+        connection.check_constraints()
 
 
 def _migrate_to(migrations: tables.Migrations) -> None:
-    executor = MigrationExecutor(connection)
+    executor = MigrationExecutor(connection, _settle)
     executor.migrate(sorted(migrations & executor.loader.graph.nodes.keys()), plan=_plan(executor, migrations))
 
 

@@ -103,13 +103,13 @@ class LiveGate:
         path.write_text(json.dumps({"version": 1, **policy}))
         return self.run("apply", path, *flags)
 
-    def start(self):
+    def start(self, *flags):
         if self.process and self.process.poll() is None:
             return
         earlier_starts = self.log().count("Trigate is running")
         with (self.home / "serve.log").open("ab") as log:
             self.process = subprocess.Popen(
-                [*self.command, "serve", f"--port={self.port}", f"--workers={self.workers}"],
+                [*self.command, "serve", f"--port={self.port}", f"--workers={self.workers}", *flags],
                 env=self.env,
                 cwd=self.home,
                 stdin=subprocess.DEVNULL,
