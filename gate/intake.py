@@ -17,7 +17,7 @@ from gate.services.callers import caller_for_key
 from gate.services.decisions import MAX_CALL_BYTES
 from gate.services.results import MAX_RESULT_BYTES
 from gate.services.threads import Lane, current_lane, on_decision_thread
-from gate.web import Receive, Scope, Send, TooLargeError, respond
+from gate.web import Receive, Scope, Send, TooLargeError, headers_of, is_own_host, respond
 from registry.credentials import PERSON_TOKEN_PREFIX, digest_of, person_for_token
 
 Application = Callable[[Scope, Receive, Send], Awaitable[None]]
@@ -69,6 +69,7 @@ class Intake:
         body = _Body(receive, headers.get(b"content-length"), _most_bytes(scope["path"]))
         try:
             try:
+                _check_host(scope)
                 lane = await self._take_in(scope["path"], headers.get(b"authorization"), body)
             except RefusedError as refusal:
                 return await _refuse(scope, send, refusal)
@@ -88,8 +89,7 @@ class Intake:
     async def _take_in(self, path: str, authorization: bytes | None, body: "_Body") -> Lane:
         body.check_size(body.declared or 0)
         is_small = (body.declared or 0) <= SMALL_BYTES and await body.read(SMALL_BYTES)
-        takes_secret = path.startswith(_API) or path in _GATEWAY
-        lane = await self._lane(authorization, afresh=not is_small) if takes_secret else self._visitors
+        lane = await self._lane(authorization, afresh=not is_small) if _takes_secret(path) else self._visitors
         if lane.decisions.in_line + lane.pages.in_line >= MOST_IN_LINE:
             raise _busy(429, f"This caller already has {MOST_IN_LINE} requests in line.")
         if is_small:
@@ -127,6 +127,17 @@ class Intake:
         lane = self._by_holder.setdefault(holder, Lane(holder[1] if holder[0] == "agent" else None))
         self._by_secret[digest] = lane
         return lane
+
+
+def _takes_secret(path: str) -> bool:
+    return path.startswith(_API) or path in _GATEWAY
+
+
+def _check_host(scope: Scope) -> None:
+    """Django checks the pages' host, but the gateway and the busiest API routes do not pass through it."""
+    if _takes_secret(scope["path"]) and not is_own_host(headers_of(scope).get("host", "")):
+        advice = "Use its public address, or add the name to TRIGATE_ALLOWED_HOSTS."
+        raise RefusedError(400, f"The gate does not answer to the name in the Host header. {advice}")
 
 
 def _holder_of(secret: str) -> tuple[str, int] | None:

@@ -28,14 +28,19 @@ def headers_of(scope: Mapping[str, Any]) -> dict[str, str]:
     return found
 
 
+def is_own_host(host: str) -> bool:
+    """Any other name may be one that a web page has pointed at this address (DNS rebinding)."""
+    name = split_domain_port(host)[0]
+    return bool(name) and validate_host(name, settings.ALLOWED_HOSTS)
+
+
 def is_own_origin(origin: str, host: str) -> bool:
     """Compares ports too: pages on another port of this host are sent our cookies."""
     origin, host = origin.lower(), host.lower()
     if origin in (trusted.lower() for trusted in settings.CSRF_TRUSTED_ORIGINS):
         return True
     schemes = ("https",) if settings.SESSION_COOKIE_SECURE else ("http", "https")
-    is_our_host = validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS)
-    return is_our_host and origin in (f"{scheme}://{host}" for scheme in schemes)
+    return is_own_host(host) and origin in (f"{scheme}://{host}" for scheme in schemes)
 
 
 async def read_body(receive: Receive, most_bytes: int) -> bytes | None:

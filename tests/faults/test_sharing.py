@@ -36,6 +36,7 @@ def door(monkeypatch):
 
         async def request(secret, path="/api/v1/decisions", size=0, stalls=False):
             headers = [(b"authorization", b"Bearer " + secret), (b"content-length", b"%d" % size)]
+            headers.append((b"host", b"localhost"))
             sent = []
 
             async def receive():
