@@ -38,6 +38,12 @@ def shortcut(words: list[str]) -> int | None:
         return 2
 
 
+def run(options: "argparse.Namespace") -> int:
+    """Reached only when `-h` or `--help` stood where it asks for no help, as after `--`. That must block too."""
+    print("Blocked: Trigate could not check this call. See `trigate hook --help`.", file=sys.stderr)
+    return 2
+
+
 def _hook(words: list[str]) -> int:
     from gate.client.hook.clients import HOOKS
     from gate.client.hook.running import Hook
