@@ -4,6 +4,8 @@ No error quotes the endpoint's reply or the library's message: either may repeat
 """
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any, Self
@@ -64,9 +66,20 @@ class Endpoint:
         return cls(model, api, url.removesuffix("/v1") if api == "anthropic" else url, _timeout(), key)
 
 
+@contextmanager
+def _vendor_variables_hidden() -> Iterator[None]:
+    """The libraries take keys, headers and logging from these as they load, and no option of theirs stops that."""
+    hidden = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith(("OPENAI_", "ANTHROPIC_"))}
+    try:
+        yield
+    finally:
+        os.environ.update(hidden)
+
+
 class Client:
     """Threads may share it."""
 
+    @_vendor_variables_hidden()
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
         try:
@@ -76,12 +89,13 @@ class Client:
                 f'The {endpoint.api} library is missing. Install Trigate with its extra: pip install ".[model]".'
             ) from None
         self._client = (self._library.OpenAI if endpoint.api == "openai" else self._library.Anthropic)(
-            # Given no key, the libraries would send one that the environment holds for something else.
+            # Given no key, Anthropic's library would look for one in the user's files.
             api_key=endpoint.key or "none",
             base_url=endpoint.url,
             timeout=endpoint.timeout,
             max_retries=0,
             http_client=self._library.DefaultHttpxClient(follow_redirects=False),
+            **({"open_telemetry": False} if endpoint.api == "anthropic" else {}),
         )
 
     def close(self) -> None:

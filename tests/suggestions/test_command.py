@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -132,14 +133,20 @@ def test_a_silent_endpoint_times_out(classify, endpoint, monkeypatch):
     assert "did not answer within 0.05 s" in classify(ONE, "--model")[2]
 
 
-def test_a_key_meant_for_something_else_is_not_sent(classify, api, monkeypatch):
+def test_nothing_that_the_environment_holds_for_other_programs_is_sent(classify, api, monkeypatch):
     monkeypatch.delenv("TRIGATE_MODEL_KEY")
-    for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"):
-        monkeypatch.setenv(name, KEY)
+    classify(ONE, "--model")
+    names = ("API_KEY", "ADMIN_KEY", "AUTH_TOKEN", "ORG_ID", "PROJECT_ID", "WORKSPACE_ID", "PROFILE")
+    values = dict.fromkeys(names, KEY) | {"CUSTOM_HEADERS": f"X-Team: {KEY}\nAuthorization: Bearer {KEY}"}
+    variables = {f"{vendor}_{name}": value for vendor in ("OPENAI", "ANTHROPIC") for name, value in values.items()}
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
 
     classify(ONE, "--model")
 
-    assert KEY not in api.requests[0]["headers"]
+    without, with_them = api.requests
+    assert with_them == without
+    assert variables.items() <= os.environ.items()
 
 
 @pytest.mark.parametrize(("name", "value"), [("", ""), ("_API", "x"), ("_URL", "localhost:1"), ("_TIMEOUT", "nan")])
