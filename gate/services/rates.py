@@ -3,6 +3,8 @@
 import math
 from datetime import datetime
 
+from django.utils import timezone
+
 from gate.services import ledger
 from gate.services.callers import Caller
 
@@ -32,10 +34,12 @@ def rate_charge(caller: Caller, now: datetime, requests: float = 1) -> int | Non
     """Locks the agent and counts one request against its rate. Returns the policy's version."""
     rate = caller.agent.profile.calls_per_minute
     owed, version = ledger.meter_charge(caller.agent_id, now, requests * _MINUTE / rate)
-    # The margin absorbs rounding, and the moment by which a concurrent call's clock was read earlier.
-    if (excess := owed - _MINUTE - 0.5 * _MINUTE / rate) > 0:
-        _refused[caller.agent_id] = caller.policy.version, now.timestamp() + excess
-        raise RateLimitedError(rate, owed - _MINUTE)
+    # The margin absorbs rounding, and a small difference between the nodes' clocks.
+    fits_at = now.timestamp() + owed - _MINUTE - 0.5 * _MINUTE / rate
+    # The clock is read again under the lock, since calls that began later may have been charged first.
+    if (left := fits_at - timezone.now().timestamp()) > 0:
+        _refused[caller.agent_id] = caller.policy.version, fits_at
+        raise RateLimitedError(rate, left)
     return version
 
 

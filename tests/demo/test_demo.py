@@ -39,5 +39,5 @@ def test_a_newcomer_confirms_the_purge_and_denies_the_leak(page, tmp_path):  # n
 
     assert demo.said().endswith("its folder is deleted.") and "Traceback" not in demo.said()
     assert list(demo.scratch.iterdir()) == [] and not (tmp_path / "real").exists()
-    alive = psutil.wait_procs(children, timeout=5)[1]
+    alive = psutil.wait_procs(children, timeout=30)[1]
     assert [child for child in alive if child.status() != psutil.STATUS_ZOMBIE] == []

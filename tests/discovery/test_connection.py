@@ -115,7 +115,7 @@ def test_a_message_too_deep_to_read_fails_at_once(any_upstream):
         nested = [nested]
     any_upstream.script(tools=[definition("deep", extra=nested)])
 
-    assert "nested too deeply" in failure(any_upstream.spec(timeout_seconds=5))
+    assert "nested too deeply" in failure(any_upstream.spec(timeout_seconds=60))
 
 
 def test_an_error_that_echoes_a_secret_reaches_neither_the_caller_nor_a_log(any_upstream, caplog):

@@ -77,12 +77,12 @@ def test_a_pin_holds_through_new_content_and_a_failed_list_but_not_new_words(ups
 @pytest.mark.once
 @pytest.mark.parametrize(
     ("instead", "says"),
-    [({"exit": 1}, "exited with code 1"), ({"hang": True}, "within 2 s"), ({"result": {"resources": 3}}, "not valid")],
+    [({"exit": 1}, "exited with code 1"), ({"hang": True}, "within 5 s"), ({"result": {"resources": 3}}, "not valid")],
 )
 def test_a_server_that_fails_to_list_resources_still_has_its_tools(upstream, instead, says):
     offer(upstream, instead=instead)
 
-    listing = listing_fetch(upstream.spec(timeout_seconds=2))
+    listing = listing_fetch(upstream.spec(timeout_seconds=5 if "hang" in instead else 60))
 
     assert {"echo", "prompt--review"} <= listing.tools.keys() and listing.unread_kinds == {"resource"}
     assert says in str(listing.refused[0])

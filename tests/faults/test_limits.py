@@ -3,6 +3,7 @@
 import json
 import resource
 import socket
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack
@@ -121,14 +122,17 @@ def test_slow_senders_hold_no_thread(gate):
 
 def test_a_flood_is_refused_while_others_are_served(gate):
     key, call = gate.key("flood"), json.dumps({"tool": "lab/read"})
+    began = time.monotonic()
 
     with ThreadPoolExecutor(30) as flooders:
         flood = [flooders.submit(post, gate, "/api/v1/decisions", call, key) for _ in range(120)]
         assert {gate.decide("lab/read")["outcome"] for _ in range(10)} == {"allow"}
 
     refusals = [each.result() for each in flood if each.result().status_code != 200]
-    assert len(refusals) >= 116 and {each.status_code for each in refusals} == {429}
-    assert all("2 calls a minute" in each.text and int(each.headers["Retry-After"]) <= 30 for each in refusals)
+    assert 2 <= len(flood) - len(refusals) <= 3 + (time.monotonic() - began) // 30
+    for refusal in refusals:
+        assert refusal.status_code == 429 and "2 calls a minute" in refusal.text
+        assert 1 <= int(refusal.headers["Retry-After"]) <= 30
 
 
 def test_a_call_that_finds_no_room_to_wait_gets_its_ask_at_once(gate):

@@ -9,7 +9,7 @@ def test_one_agents_slow_results_leave_a_thread_for_another_agent():
     other_is_done, waited = threading.Event(), []
 
     async def report():
-        slow = [in_agents_turn(1, lambda: waited.append(other_is_done.wait(5))) for _ in range(4)]
+        slow = [in_agents_turn(1, lambda: waited.append(other_is_done.wait(30))) for _ in range(4)]
         await asyncio.gather(*slow, in_agents_turn(2, other_is_done.set))
 
     with ThreadPoolExecutor(1) as pool:

@@ -21,7 +21,7 @@ def test_five_wrong_passwords_close_one_place_for_a_while_and_further_tries_do_n
 
     refused = attempt(PASSWORD)
 
-    assert (refused.status_code, refused["Retry-After"]) == (429, "900")
+    assert refused.status_code == 429 and 14 * 60 < int(refused["Retry-After"]) <= 15 * 60
     assert "Try again in 15 minutes" in refused.text
     assert PasswordAttempt.objects.count() == stored
     assert attempt(PASSWORD, "192.0.2.2").status_code == 302

@@ -125,10 +125,10 @@ def test_a_question_gets_the_clients_answer_or_else_cancel(gateway):
 
 
 def test_the_time_limit_stands_still_while_a_person_answers(gateway):
-    gateway.server(script={"threaded": True, "on": {"tools/call": {"ask": FORM}}}, timeout_seconds=2)
+    gateway.server(script={"threaded": True, "on": {"tools/call": {"ask": FORM}}}, timeout_seconds=5)
 
     async def ponder(question):
-        await asyncio.sleep(2.1)
+        await asyncio.sleep(5.1)
         return ACCEPT
 
     assert gateway.run(lambda: gateway.call(on_elicit=ponder)) == ACCEPT

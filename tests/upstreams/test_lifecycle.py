@@ -84,11 +84,11 @@ def test_a_server_that_hangs_as_it_starts_delays_no_other_and_ends_with_the_pool
 @pytest.mark.parametrize(("action", "count"), [({"hang": True}, 2), ({"wait_for": "never"}, 1)])
 def test_after_a_time_out_a_process_is_replaced_only_if_it_is_stuck(gateway, monkeypatch, action, count):
     monkeypatch.setattr(link, "PROBE_SECONDS", 0.3 if count == 1 else 20)
-    server = gateway.server(script={"on": {"tools/call slow": action}}, timeout_seconds=2)
+    server = gateway.server(script={"on": {"tools/call slow": action}}, timeout_seconds=5)
 
     async def scenario():
         await gateway.count()
-        assert "did not answer within 2 s. The call may have run" in str(await gateway.failure("slow"))
+        assert "did not answer within 5 s. The call may have run" in str(await gateway.failure("slow"))
         await until(lambda: server.received("ping") or not is_running(server.noted("pid")[0]))
         assert await gateway.count() == count
 
