@@ -1,5 +1,6 @@
 """Replaces the whole state with a backup's, in one transaction."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -19,6 +20,8 @@ from governance.backup.archive import Archive
 from governance.backup.saving import safety_backup_write
 from governance.cli import CommandError
 from registry.changes import policy_version_bump
+from registry.freezes import freezes_kept
+from registry.models import Freeze
 from registry.schedules import schedules_ensure
 
 
@@ -64,7 +67,8 @@ def backup_restore(*, file: IO[bytes], name: str, force: bool) -> Restored:
             stamp = f"before-restore-{timezone.now():%Y%m%dT%H%M%S.%fZ}"
             earlier_state = safety_backup_write(name=stamp) if tables.holds_data(present) else None
             with folder.folder_staged(checked.header, files):
-                _replace(present, Archive(file, name))
+                with freezes_kept() if Freeze._meta.db_table in present else nullcontext():
+                    _replace(present, Archive(file, name))
                 if earlier_state:
                     _resume()
         try:
