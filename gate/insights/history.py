@@ -74,9 +74,9 @@ class Thread:
         for each in given:
             if each.answer == Approval.Answer.DENY and each.digest == decision.digest:
                 return Answered(str(each.pk), refuses=True)
-        # An allow is spent on its own call, and the log says which.
+        # "Once" is spent on one call, and the log says which.
         for id in decision.basis.get("approvals", ()):
-            if (spent := self.approvals.get(id)) and spent.answer in (Approval.Answer.ONCE, Approval.Answer.ALWAYS):
+            if (spent := self.approvals.get(id)) and spent.answer == Approval.Answer.ONCE:
                 return Answered(id, severity=Severity(spent.destructive["severity"]) if spent.destructive else None)
         return None
 

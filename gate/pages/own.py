@@ -21,7 +21,8 @@ from gate.services.owners import agent_revoke
 from registry import access
 from registry.credentials import credential_revoke, usable
 from registry.curation import exception_revoke
-from registry.models import AgentKey, FlowException
+from registry.freezes import is_frozen
+from registry.models import Agent, AgentKey, FlowException
 
 PAGE_SIZE = 25
 
@@ -32,6 +33,7 @@ def overview(request: HttpRequest) -> HttpResponse:
     user = person(request)
     keys = Prefetch("keys", usable(AgentKey.objects.order_by("-pk")), to_attr="usable_keys")
     agents = user.agents.select_related("profile").prefetch_related(keys).order_by("retired", "name")
+    agents = agents.annotate(is_frozen=is_frozen(Agent))
     context = {
         "agents": Paginator(agents, PAGE_SIZE).get_page(request.GET.get("agents")),
         "tokens": usable(user.tokens.order_by("-pk")),

@@ -47,7 +47,8 @@ def approval_answer(*, approval: Approval, user: User, answer: str) -> Approval:
             approval.exceptions.set(_exceptions_make(approval, user, now))
         events.publish(events.APPROVALS, approval.pk)
     if answer not in (Answer.ONCE, Answer.DENY):
-        _settle_others(approval)
+        _settle_open(approval.agent_id)
+        approval.refresh_from_db()
     return approval
 
 
@@ -63,7 +64,7 @@ def answer_revoke(*, approval: Approval, user: User) -> None:
         approvals.approvals_expire(Approval.objects.filter(pk=approval.pk))
         for exception in approval.exceptions.all():
             exception_revoke(exception=exception)
-    _settle_others(approval)
+    _settle_open(approval.agent_id)
 
 
 def held_examination(approval: Approval, policy: Policy) -> engine.Examination | None:
@@ -76,11 +77,11 @@ def held_examination(approval: Approval, policy: Policy) -> engine.Examination |
     return engine.examine(call, Context(policy.agent(approval.agent_id), policy, timezone.now()))
 
 
-def _settle_others(answered: Approval) -> None:
-    others = Approval.objects.filter(agent_id=answered.agent_id).exclude(pk=answered.pk).open()
+def _settle_open(agent_id: int) -> None:
+    still_open = Approval.objects.filter(agent_id=agent_id).open()
     # One at a time, since each may hold megabytes of arguments.
-    for pk in list(others.values_list("pk", flat=True)):
-        if approval := others.filter(pk=pk).first():
+    for pk in list(still_open.values_list("pk", flat=True)):
+        if approval := still_open.filter(pk=pk).first():
             _settle(approval, may_allow=True)
 
 
@@ -106,7 +107,7 @@ def _follow(approval: Approval, verdict: Verdict, now: datetime, *, may_allow: b
         row.update(state=State.DENIED, answered_at=approval.answered_at or now)
     elif is_pending and may_allow and verdict.reason in (Reason.EXCEPTION, Reason.APPROVED):
         row.update(state=State.APPROVED, answered_at=now, expires_at=now + LIFETIME)
-    elif verdict.outcome is Outcome.DENY or (verdict.outcome is Outcome.ASK and not (is_pending or approval.answer)):
+    elif verdict.outcome is Outcome.DENY or (verdict.outcome is Outcome.ASK and not is_pending):
         row.update(state=State.EXPIRED)
     else:
         if is_pending and verdict.outcome is Outcome.ASK:

@@ -118,10 +118,9 @@ def answers_given(*, conversation: LiveConversation, is_default: bool, digest: s
     """The conversation's sources, with what people have answered about this call and for the whole conversation."""
     if not conversation.was_held:
         return Facts(conversation.sources)
-    # "Always" also lets its own call run once, although the conversation may have read more while it waited.
-    has_exception = Q(answer=Answer.ALWAYS, exceptions__isnull=False, exceptions__revoked_at=None)
-    is_unspent = Q(state=State.APPROVED, expires_at__gt=now) & (Q(answer=Answer.ONCE) | has_exception)
-    about_call = Q(digest=digest) & (Q(answer=Answer.DENY) | is_unspent)
+    about_call = Q(digest=digest) & (
+        Q(answer=Answer.DENY) | Q(answer=Answer.ONCE, state=State.APPROVED, expires_at__gt=now)
+    )
     given = Approval.objects.filter(conversation_id=conversation.id, revoked_at=None)
     rows = given.filter(about_call | Q(answer=Answer.CONVERSATION))
     answered, lasting = [], []

@@ -14,7 +14,7 @@ from registry.policyfile import policy_export
 from tests.support.registry import make_tool
 
 EVE, KIM = "eve@example.net", "kim@example.net"
-REFUSED, EXCEPTED, APPROVED = ("deny", "refused"), ("allow", "exception"), ("allow", "approved")
+REFUSED, EXCEPTED = ("deny", "refused"), ("allow", "exception")
 LARGE = [{"when": {"large": True}, "labels": ["privileged"]}]
 
 
@@ -190,12 +190,12 @@ def test_a_card_leaves_out_who_is_already_allowed(tainted, ada, allowed_first):
     assert tainted.gets("lab/send", {"to": EVE}) == REFUSED
 
 
-def test_always_lets_its_own_call_run_although_more_was_read_meanwhile(tainted, ada):
+def test_always_promises_no_retry_when_more_was_read_while_the_call_waited(tainted, ada):
     held = tainted.decide("lab/save")
     tainted.decide("lab/payroll")
     ada.answer(held, "always")
 
-    assert tainted.gets("lab/save") == APPROVED
+    assert "can now repeat" not in page_of(ada, held)
     assert tainted.gets("lab/save")[0] == "ask"
 
 

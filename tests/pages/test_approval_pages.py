@@ -115,7 +115,7 @@ def test_each_answer_says_what_it_permits(ada, hold):
         "For an hour, in this conversation, whatever it sends, bot may use mail/send with no named recipient."
         in unnamed
     )
-    assert "no named recipient or to write in public, once it has read from crm/search, web/fetch" in unnamed
+    assert "no named recipient or to write in public. Nobody is asked" in unnamed
 
 
 def test_an_answer_about_a_fetch_says_that_it_covers_the_whole_host(ada, hold):
