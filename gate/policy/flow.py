@@ -149,7 +149,8 @@ def _write(step: Step, profile: Profile, taint: Taint, evidence: Evidence) -> _W
 def targets_named(step: Step) -> frozenset[Target] | None:
     """None if the call gives a target that cannot be read. One that it leaves out is simply not among them."""
     for kind in (kind for kind, names in step.targets.items() if names is None):
-        arguments = (path for name in step.tool.targets[kind] for path in PLACEHOLDER.findall(name) or [name])
-        if any(value is not None for path in arguments for value in values_at(step.arguments, path, step.tool.schema)):
+        declared = [path for name in step.tool.targets.get(kind, ()) for path in PLACEHOLDER.findall(name) or [name]]
+        given = (value for path in declared for value in values_at(step.arguments, path, step.tool.schema))
+        if step.tool.carries or any(value is not None for value in given):
             return None
     return frozenset((kind, name) for kind, names in step.targets.items() for name in names or ())
