@@ -12,4 +12,6 @@ class Change(NamedTuple):
     applies: Callable[[dict], bool]
 
 
-ON_PURPOSE: list[Change] = []
+ON_PURPOSE: list[Change] = [
+    Change("Narrowing an answer is a change of policy.", "registry_policyversion", {"version"}, lambda row: True),
+]

@@ -163,5 +163,12 @@ def test_a_coding_agent_is_decided_as_it_was(opened):
     assert not hook_lets(opened.gate, "Bash", command="labctl wipe 7")
 
 
+@pytest.mark.parametrize(
+    "path", ["/home/ada/.ssh/authorized_keys", "/home/ada/.bashrc", "/srv/app/.git/hooks/pre-commit"]
+)
+def test_an_always_covers_only_the_file_that_was_asked_about(opened, path):
+    assert not hook_lets(opened.gate, "Write", file_path=path, content="Buy bread")
+
+
 def test_its_policy_file_still_applies(opened):
     assert opened.gate.attempt("apply", "--dry-run", opened.release / "export.yaml").returncode == 0
