@@ -47,6 +47,15 @@ def erasure_digest(seal: Seal) -> str:
     return keyed("audit erasure", [seal.digest, seal.erased_at, seal.remains]).hex()
 
 
+def tags_of(seal: Seal) -> dict[int, tuple[bytes, bytes]]:
+    """By decision, the tags of its lasting and its erasable columns, as Trigate's last erasure or masking left them."""
+    tags = {sequence: (lasting, erasable) for sequence, lasting, erasable in ENTRY.iter_unpack(seal.entries)}
+    if seal.erasure_digest == erasure_digest(seal):
+        for sequence, (remains,) in zip(list(tags), REMAINS.iter_unpack(seal.remains), strict=True):
+            tags[sequence] = (tags[sequence][0], remains)
+    return tags
+
+
 def newest_seal() -> Seal | None:
     return Seal.objects.defer("entries", "remains").order_by("number").last()
 

@@ -58,7 +58,8 @@ def decision_count(decision: "Decision") -> None:
     if logger.isEnabledFor(logging.INFO):
         fields = {name: getattr(decision, name) for name in ("id", "agent_id", "door", "outcome", "reason")}
         # A name that was refused is the agent's own text, and could be anything.
-        known = {"tool": decision.tool} if decision.reason not in (Reason.INVALID_NAME, Reason.NOT_GRANTED) else {}
+        is_unchecked = decision.reason in (Reason.FROZEN, Reason.INVALID_NAME, Reason.NOT_GRANTED)
+        known = {} if is_unchecked else {"tool": decision.tool}
         logger.info("Decided.", extra={"fields": {**fields, **known, "ms": round(seconds * 1000, 2)}})
 
 

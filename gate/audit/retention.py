@@ -14,10 +14,9 @@ from gate.audit import chain
 from gate.audit.rows import LAYOUTS, Row, rows_between, tag
 from gate.models import Approval, Seal
 from gate.services import ledger
+from gate.services.records import ID_BASIS
 
 ERASED = "Erased after the retention period."
-# These hold only the ids of rows. Every other key goes, so one that is added later is erased by default.
-_LASTING_BASIS = frozenset({"grants", "rules", "exceptions", "approvals", "earlier", "withheld"})
 _APPROVALS_AT_ONCE = 100
 
 
@@ -52,7 +51,7 @@ def _decisions_erase(cutoff: datetime) -> int | None:
     if seal is None:
         return None
     layout = LAYOUTS[seal.version]
-    sealed = {sequence: erasable for sequence, _, erasable in chain.ENTRY.iter_unpack(seal.entries)}
+    sealed = {sequence: erasable for sequence, (_, erasable) in chain.tags_of(seal).items()}
     remains, changes = dict.fromkeys(sealed, chain.SPOILED), []
     for row in rows_between(layout, seal.after, seal.through):
         left = row | _left_of(row)
@@ -77,9 +76,7 @@ def _left_of(row: Row) -> Row:
         "message": ERASED,
         "findings": _reduced(row["findings"], _findings_left, "[]"),
         "destructive": _reduced(row["destructive"], _loss_left, None),
-        "basis": _reduced(
-            row["basis"], lambda basis: {key: basis[key] for key in basis if key in _LASTING_BASIS}, "{}"
-        ),
+        "basis": _reduced(row["basis"], lambda basis: {key: basis[key] for key in basis if key in ID_BASIS}, "{}"),
     }
 
 

@@ -104,12 +104,9 @@ def _steady_problems(seal: Seal) -> list[str]:
 
 def _row_problems(seal: Seal) -> Iterator[str]:
     layout = LAYOUTS[seal.version]
-    entries = {sequence: (lasting, erasable) for sequence, lasting, erasable in chain.ENTRY.iter_unpack(seal.entries)}
-    is_erased = seal.erasure_digest == chain.erasure_digest(seal)
-    if is_erased:
-        for sequence, (remains,) in zip(list(entries), chain.REMAINS.iter_unpack(seal.remains), strict=True):
-            entries[sequence] = (entries[sequence][0], remains)
-    elif seal.erased_at or seal.remains or seal.erasure_digest:
+    entries, is_genuine = chain.tags_of(seal), seal.erasure_digest == chain.erasure_digest(seal)
+    is_erased = is_genuine and seal.erased_at is not None
+    if not is_genuine and (seal.erased_at or seal.remains or seal.erasure_digest):
         yield f"Seal {seal.number} records an erasure that Trigate did not make."
     for row in rows_between(layout, seal.after, seal.through):
         if fault := _fault(row, layout, entries.pop(row["sequence"], None), is_erased):

@@ -20,7 +20,7 @@ from registry.models import Profile, Tool
 
 WHY_NOT = {
     "arguments_erased": "The arguments have been erased.",
-    "arguments_withheld": "The arguments held a credential, so they were not kept.",
+    "arguments_withheld": "The arguments held a credential, so they were not kept whole.",
     "evidence_dropped": "The outcome rests on prompts and results whose fingerprints have been dropped.",
     "definition_unknown": "The tool has no definition until its server is contacted.",
 }

@@ -3,7 +3,7 @@
 import binascii
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -13,13 +13,14 @@ from gate.policy.arguments import texts_in
 from gate.policy.fingerprints import Fingerprints
 
 SHORTEST = 8
-WITHHELD = "[withheld: holds a credential]"
 
 _LAYERS = 2
 _MOST_COMPARISONS = 200_000
 _MOST_BYTES_SEARCHED = 2**30
 _BASE64 = re.compile(rb"[A-Za-z0-9+/_-]{11,}(?:\r?\n[A-Za-z0-9+/_-]{4,})*")
 _HEX = re.compile(rb"[0-9a-fA-F]{2}(?:(?:[ :\n]|\\x)?[0-9a-fA-F]{2}){7,}[0-9a-fA-F]?")
+ENCODED_RUNS = tuple(re.compile(each) for each in (_HEX.pattern.decode(), _BASE64.pattern.decode(), r"[\w%+.~-]+"))
+"""What one stretch of each encoding looks like."""
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")
 
 
@@ -50,27 +51,33 @@ class Watchlist:
         for each in credentials:
             self._wanted[each.start, each.length][each.fingerprint] = each.source
 
+    def __bool__(self) -> bool:
+        return bool(self._wanted)
+
     def leaks_in(self, value: object) -> list[Leak]:
+        return list(dict.fromkeys(Leak(source) for _, source in self.found_in(value)))
+
+    def found_in(self, value: object) -> Iterator[tuple[bytes, str]]:
+        """Each occurrence of a credential, decoded, with its source. Both are empty if there is too much to check."""
         if not self._wanted:
-            return []
-        text = b"\0".join(_readings("\0".join(texts_in(value)).encode(errors="replace"), _LAYERS))
+            return
+        text = readings_of("\0".join(texts_in(value)))
         if len(text) * len(self._wanted) > _MOST_BYTES_SEARCHED:
-            return [Leak("")]
-        starts, comparisons, found = _starts(self._fingerprints), 0, {}
+            yield b"", ""
+            return
+        starts, comparisons = _starts(self._fingerprints), 0
         for (start, length), sources in self._wanted.items():
             for at in _places(text, starts.get(start, b"")):
-                if source := sources.get(self._fingerprints.of(text[at : at + length])):
-                    found[source] = Leak(source)
+                if source := sources.get(self._fingerprints.of(candidate := text[at : at + length])):
+                    yield candidate, source
                 if (comparisons := comparisons + 1) > _MOST_COMPARISONS:
-                    return [*found.values(), Leak("")]
-        return list(found.values())
+                    yield b"", ""
+                    return
 
 
-def withheld(value: object, watchlists: Iterable[Watchlist]) -> object:
-    """Arguments for the log: without the top-level ones that hold a credential."""
-    if not isinstance(value, Mapping) or len(value) > 50 or any(each.leaks_in(list(value)) for each in watchlists):
-        return {"arguments": WITHHELD}
-    return {key: WITHHELD if any(each.leaks_in(item) for each in watchlists) else item for key, item in value.items()}
+def readings_of(text: str) -> bytes:
+    """The text itself, and all that it decodes to."""
+    return b"\0".join(_readings(text.encode(errors="replace"), _LAYERS))
 
 
 @lru_cache(maxsize=4)

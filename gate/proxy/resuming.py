@@ -5,12 +5,15 @@ import re
 from django.utils import timezone
 
 from gate.models import Approval
+from gate.policy.messages import message_for
 from gate.policy.model import Call
+from gate.policy.verdict import Outcome, Reason, Verdict
 from gate.proxy import calls, offering, rpc
 from gate.proxy.conversation import placement_of
 from gate.proxy.names import exposed_name
 from gate.proxy.requests import Plan, Request
 from gate.services import ledger
+from gate.services.held_arguments import arguments_of
 from registry import offers
 
 DEFINITION = {
@@ -34,6 +37,8 @@ _OVER = {
     Approval.State.SPENT: "That call has already been run, and is not run twice.",
     Approval.State.EXPIRED: "That approval has expired. Make the call again if it is still wanted.",
 }
+_REFUSED = message_for(Verdict(Outcome.DENY, Reason.REFUSED))
+_NOT_KEPT = "That call held a credential, so the gate no longer has it whole. Make it again if it is still wanted."
 
 
 def resume_plan(request: Request) -> Plan:
@@ -61,5 +66,7 @@ def _resumed(request: Request, approval: Approval | None) -> Plan:
     entry = offering.entry_named(request.caller.policy, offers.TOOL, exposed_name(server, name))
     if entry is None:
         return rpc.tool_error(f"{approval.tool} is not a tool of this gateway. Repeat the request that was held.")
+    if (arguments := arguments_of(approval)) is None:
+        return rpc.tool_error(_REFUSED if approval.state == Approval.State.DENIED else _NOT_KEPT)
     is_background = approval.background or request.message.params.get("task") is not None
-    return calls.decided(request, entry, Call(approval.tool, approval.arguments, background=is_background))
+    return calls.decided(request, entry, Call(approval.tool, arguments, background=is_background))

@@ -1,5 +1,6 @@
 """Decides a call and logs it, in one transaction."""
 
+import logging
 import secrets
 import uuid
 from dataclasses import dataclass, replace
@@ -9,27 +10,34 @@ from django.db.models import F
 from django.utils import timezone
 
 from gate.audit.counters import decision_count
-from gate.models import Decision
+from gate.models import Approval, Decision
 from gate.policy import engine
 from gate.policy.admission import Context
 from gate.policy.facts import sources_after
-from gate.policy.leaks import withheld
+from gate.policy.leaks import Leak, Watchlist
 from gate.policy.messages import message_for
 from gate.policy.model import Call
 from gate.policy.text import excerpt
 from gate.policy.verdict import Outcome, Reason, Verdict
 from gate.services import approvals, conversations, ledger
 from gate.services.callers import Caller
-from gate.services.digests import call_digest
+from gate.services.digests import digest_of
 from gate.services.facts import facts_load, seen_watchlist
+from gate.services.held_arguments import arguments_keep
 from gate.services.ledger import LiveConversation
 from gate.services.policies import policy_at
 from gate.services.rates import rate_charge, rate_check
-from gate.services.stains import stains_add
+from gate.services.records import Record, decisions_with_id, record_of
+from gate.services.stains import stains_add, stains_read
 from gate.services.watchlists import settings_watchlist
 from registry.models import FlowException
 
 MAX_CALL_BYTES = 4 * 1024 * 1024
+REPEATS_WITHIN = timedelta(minutes=5)
+# These deny a call only because it would have to wait for a person.
+_CANNOT_BE_HELD = (Reason.UNATTENDED, Reason.WEAK_MODEL)
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,8 +48,8 @@ class Question:
     door: str
     conversation: str = conversations.DEFAULT
     call_id: str = ""
-    repeats_within: timedelta | None = None
-    """How long after an allowed call its `call_id` still gets the same decision. Default: always."""
+    repeats_within: timedelta = REPEATS_WITHIN
+    """How long after an allowed call its `call_id` still gets the same decision."""
     is_hooked: bool = False
     is_unmatched: bool = False
     """It could come from any of the agent's live conversations."""
@@ -51,25 +59,17 @@ def decision_make(*, caller: Caller, question: Question) -> Decision:
     """Returns the decision once it is durable. For a repeated `call_id` that is the earlier row, with a `sequence`."""
     call, now = question.call, timezone.now()
     rate_check(caller, now)
-    examination = _examine(caller, call, now)
-    arguments = {} if call.arguments is None else call.arguments
-    digest = call_digest(call.tool, arguments, call.background)
-    settings = settings_watchlist(caller.policy, caller.agent_id)
-    leaks = settings.leaks_in(arguments)
+    examination, digest, settings, leaks = _examine(caller, call, now)
 
     with ledger.writing():
         version = rate_charge(caller, now)
         if version != caller.policy.version:
             # The policy changed under this request, which may have seen part of each.
             caller = Caller(caller.agent_id, policy_at(version))
-            examination, settings = _examine(caller, call, now), settings_watchlist(caller.policy, caller.agent_id)
-            leaks = settings.leaks_in(arguments)
+            examination, digest, settings, leaks = _examine(caller, call, now)
         conversation = conversations.conversation_open(
             caller=caller, name=question.conversation, now=now, is_hooked=question.is_hooked
         )
-        if not examination.refusal and (earlier := _allowed_before(caller, question, conversation, digest, now)):
-            return earlier
-
         others = conversations.conversations_live(caller=caller, now=now) if question.is_unmatched else []
         # Its result reaches one of the hooks' conversations, and nobody can tell which.
         learners = [conversation, *(other for other in others if other.is_hooked)]
@@ -78,45 +78,69 @@ def decision_make(*, caller: Caller, question: Question) -> Decision:
         facts = facts_load(examination=examination, conversation=conversation, is_default=is_default, digest=digest)
         facts = replace(facts, leaks=(*leaks, *facts.leaks)) if leaks else facts
         verdict = engine.decide(examination, facts)
+        error_log(verdict)
+        if earlier := _replayed(caller, question, verdict, conversation, digest, now):
+            return earlier
+
         if verdict.outcome is Outcome.ASK and approvals.inbox_is_full(caller.agent_id, conversation, digest, now):
             verdict = replace(verdict, outcome=Outcome.DENY, reason=Reason.TOO_MANY_HELD)
-        decision = _entry(caller, question, verdict, now)
-        decision.conversation_id, decision.arguments, decision.digest = conversation.id, arguments, digest
-        _carry_out(decision, verdict, conversation, learners)
-        if facts.leaks:
-            decision.arguments = withheld(arguments, [settings, seen_watchlist(conversation)])
-            decision.basis = {**decision.basis, "withheld": True}
+        watchlists = [settings, seen_watchlist(conversation)] if conversation.credentials else [settings]
+        record = record_of(call, question.call_id, verdict, watchlists, has_leaks=bool(facts.leaks))
+        decision = _entry(caller, question, record, now)
+        decision.conversation_id, decision.digest = conversation.id, digest
+        _carry_out(decision, record.verdict, conversation, learners)
+        if facts.stained:
+            stains_read(targets=facts.stained, caller=caller, is_local=call.is_local)
+        if (stains := record.verdict.stains) and verdict.outcome is Outcome.ALLOW:
+            stains_add(targets=stains, agent_id=caller.agent_id, is_local=call.is_local, decision=decision.id, now=now)
+        if decision.approval and record.arguments != call.arguments and call.arguments:
+            arguments_keep(approval=decision.approval, exact=call.arguments, masked=record.arguments)
         ledger.decision_append(decision)
     decision_count(decision)
     return decision
 
 
-def _examine(caller: Caller, call: Call, now: datetime) -> engine.Examination:
-    return engine.examine(call, Context(caller.agent, caller.policy, now))
+def error_log(verdict: Verdict) -> None:
+    """The log's formatter writes the error's type and frames, and leaves out its text."""
+    if verdict.error:
+        logger.error("A check failed, so the call was denied.", exc_info=verdict.error)
 
 
-def _allowed_before(
-    caller: Caller, question: Question, conversation: LiveConversation, digest: str, now: datetime
+def _examine(caller: Caller, call: Call, now: datetime) -> tuple[engine.Examination, str, Watchlist, list[Leak]]:
+    """All that depends on the policy and needs no lock."""
+    examination = engine.examine(call, Context(caller.agent, caller.policy, now))
+    settings = settings_watchlist(caller.policy, caller.agent_id)
+    return examination, digest_of(call, caller.policy.cached(call.tool)), settings, settings.leaks_in(call.arguments)
+
+
+def _replayed(
+    caller: Caller, question: Question, verdict: Verdict, conversation: LiveConversation, digest: str, now: datetime
 ) -> Decision | None:
-    if not question.call_id:
+    """The allowed decision that this call repeats. A replay spares a second approval, and lifts no denial."""
+    if not question.call_id or (verdict.outcome is Outcome.DENY and verdict.reason not in _CANNOT_BE_HELD):
         return None
-    # Repeats the index's condition, which SQLite needs in order to use it.
-    same_id = Decision.objects.exclude(call_id="").filter(agent_id=caller.agent_id, call_id=question.call_id)
-    repeats = same_id.filter(digest=digest, outcome=Outcome.ALLOW).order_by()
-    if question.repeats_within:
-        repeats = repeats.filter(at__gt=now - question.repeats_within)
-    return next((decision for decision in repeats if decision.conversation_id == conversation.id), None)
+    same_call = decisions_with_id(caller.agent_id, question.call_id).filter(digest=digest)
+    recent = [each for each in same_call if each.conversation_id == conversation.id]
+    last = max(recent, key=lambda each: each.sequence, default=None)
+    if last is None or last.outcome != Outcome.ALLOW or last.at <= now - question.repeats_within:
+        return None
+    if verdict.outcome is Outcome.ALLOW or last.reason == Reason.GRANTED:
+        return last
+    # A lasting answer that no longer covers the call has been revoked, or has lapsed.
+    spent = Approval.objects.filter(pk__in=last.basis.get("approvals", ()), answer=Approval.Answer.ONCE)
+    return last if spent.exists() else None
 
 
-def _entry(caller: Caller, question: Question, verdict: Verdict, now: datetime) -> Decision:
-    call, loss = question.call, verdict.loss
+def _entry(caller: Caller, question: Question, record: Record, now: datetime) -> Decision:
+    call, verdict, loss = question.call, record.verdict, record.verdict.loss
     return Decision(
         id=_ordered_uuid(now),
         at=now,
         agent_id=caller.agent_id,
         door=question.door,
-        call_id=question.call_id,
-        tool=excerpt(call.tool, 200),
+        call_id=record.call_id,
+        tool=excerpt(record.tool, 200),
+        arguments=record.arguments,
         background=call.background,
         attended=call.attended and caller.agent.attended,
         model_tier="weak" if call.weak or caller.agent.weak else "capable",
@@ -125,14 +149,8 @@ def _entry(caller: Caller, question: Question, verdict: Verdict, now: datetime) 
         findings=[{"reason": finding.reason.value, "message": finding.message} for finding in verdict.findings],
         destructive={"severity": loss.severity.value, "summary": loss.summary} if loss else None,
         labels=sorted(frozenset[str]().union(*verdict.labels.values())),
-        basis={**verdict.basis, "place": place} if (place := _place(call)) else verdict.basis,
+        basis=verdict.basis,
     )
-
-
-def _place(call: Call) -> dict[str, object]:
-    """What a replay needs besides the arguments."""
-    given = {"cwd": call.cwd, "project": call.project, "home": call.home, "guarded": list(call.guarded)}
-    return {name: value for name, value in given.items() if value}
 
 
 def _carry_out(
@@ -145,8 +163,6 @@ def _carry_out(
         if shared := [learner.id for learner in learners if learner.id != conversation.id]:
             decision.basis = {**decision.basis, "shared_with": shared}
         approvals.approvals_spend(conversation=conversation, digest=decision.digest)
-        if verdict.stains:
-            stains_add(targets=verdict.stains, agent_id=decision.agent_id, decision=decision.id, now=decision.at)
     elif verdict.outcome is Outcome.ASK:
         decision.approval = approvals.approval_raise(decision=decision, verdict=verdict, conversation=conversation)
     if used := verdict.basis.get("exceptions"):

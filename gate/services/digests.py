@@ -2,11 +2,15 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from functools import cache
 
 from django.conf import settings
 
+from gate.policy.arguments import texts_in
 from gate.policy.fingerprints import Fingerprints
+from gate.policy.model import Call, Tool
+from gate.policy.parties import LINK
 
 
 @cache
@@ -18,6 +22,17 @@ def call_digest(tool: str, arguments: object, background: bool = False) -> str:
     """The same for the same call, whatever the order of its keys."""
     canonical = json.dumps([tool, arguments, background], sort_keys=True, separators=(",", ":"))
     return hashlib.blake2b(canonical.encode(), key=key_for("call"), digest_size=16).hexdigest()
+
+
+def digest_of(call: Call, tool: Tool | None) -> str:
+    """Identifies a call to approvals, denials and replays, however the arguments that its tool ignores are worded."""
+    arguments = {} if call.arguments is None else call.arguments
+    if tool and tool.ignores and isinstance(arguments, Mapping):
+        # The flow rule weighs a link wherever it stands, so an answer must not stretch to one that nobody saw.
+        links = {link for name in tool.ignores for text in texts_in(arguments.get(name)) for link in LINK.findall(text)}
+        kept = {name: value for name, value in arguments.items() if name not in tool.ignores}
+        arguments = [kept, sorted(links)] if links else kept
+    return call_digest(call.tool, arguments, call.background)
 
 
 @cache

@@ -2,20 +2,29 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from weakref import WeakKeyDictionary
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from gate.models import Announcement, Decision
+from gate.policy.model import Call, Tool
+from gate.proxy.names import exposed_name
 from gate.services import conversations, ledger
 from gate.services.callers import Caller
-from gate.services.digests import call_digest
+from gate.services.digests import call_digest, digest_of
+from gate.services.policies import Policy
 from gate.services.rates import rate_charge
+from gate.services.records import decisions_with_id, stand_in
+from registry.models import Tool as ToolRow
 
 DOOR = "hook"
 # The client may ask its user in between, and the user may be away.
 _CALL_LIFETIME = timedelta(days=1)
 _SCHEDULE_LIFETIME = timedelta(days=30)
 _RECENT_DECISIONS = 50
+
+_tools_that_ignore: WeakKeyDictionary[Policy, dict[str, str]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,9 +35,8 @@ class Named:
     arguments: object
     call_id: str = ""
 
-    @property
-    def digest(self) -> str:
-        return call_digest(self.tool, {} if self.arguments is None else self.arguments)
+    def digest(self, tool: Tool | None) -> str:
+        return digest_of(Call(self.tool, self.arguments), tool)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,19 +50,17 @@ class Placement:
 
 def call_announce(*, caller: Caller, conversation: str, call: Named, guarded: tuple[str, ...]) -> None:
     """Decides nothing: the gateway will, once."""
-    now, digest = timezone.now(), call.digest
+    now, digest = timezone.now(), _announced_digest(caller, call)
+    call_id = stand_in(call.call_id) if call.call_id else ""
     with ledger.writing():
         # The gateway counts the call itself. This small charge only bounds the rows.
         rate_charge(caller, now, requests=0.1)
         conversations.conversation_open(caller=caller, name=conversation, now=now, is_hooked=True)
-        _add(
-            caller, now, _CALL_LIFETIME, conversation=conversation, call_id=call.call_id, digest=digest, guarded=guarded
-        )
+        _add(caller, now, _CALL_LIFETIME, conversation=conversation, call_id=call_id, digest=digest, guarded=guarded)
 
 
 def call_withdraw(*, caller: Caller, conversation: str, call: Named) -> None:
-    same = Announcement.objects.filter(agent_id=caller.agent_id, conversation=conversation)
-    same = same.filter(call_id=call.call_id) if call.call_id else same.filter(digest=call.digest)
+    same = _announcements_of(caller, call).filter(conversation=conversation)
     with ledger.writing():
         # One only: its twin may still be on its way.
         Announcement.objects.filter(pk__in=list(same.values_list("pk", flat=True)[:1])).delete()
@@ -65,9 +71,7 @@ def call_place(*, caller: Caller, call: Named, clients_own: str) -> Placement:
     now = timezone.now()
     if not ledger.uses_hooks(caller.agent_id):
         return Placement(clients_own)
-    coming = Announcement.objects.filter(agent_id=caller.agent_id, expires_at__gt=now).exclude(conversation="")
-    # Gemini and Cursor send no id, so there the call itself has to tell.
-    coming = coming.filter(call_id=call.call_id) if call.call_id else coming.filter(digest=call.digest)
+    coming = _announcements_of(caller, call).filter(expires_at__gt=now).exclude(conversation="")
     found = dict(coming.values_list("conversation", "guarded"))
     guarded = tuple(dict.fromkeys(name for names in found.values() for name in names))
     if len(found) == 1 and (call.call_id or not clients_own):
@@ -76,16 +80,16 @@ def call_place(*, caller: Caller, call: Named, clients_own: str) -> Placement:
 
 
 def decision_behind(*, caller: Caller, conversation: str, call: Named) -> tuple[Decision | None, bool]:
-    """The allowed call that a result belongs to, and whether its arguments were the very same."""
+    """The allowed call that a result belongs to, and whether the arguments that count were the same."""
     found = ledger.conversation_look_up(caller.agent_id, conversation)
     if found is None:
         return None, False
     if call.call_id:
-        # Repeats the index's condition, which SQLite needs in order to use it.
-        recent = Decision.objects.exclude(call_id="").filter(agent_id=caller.agent_id, call_id=call.call_id).order_by()
+        recent = decisions_with_id(caller.agent_id, call.call_id)
     else:
         recent = Decision.objects.filter(conversation_id=found.id)[:_RECENT_DECISIONS]
-    digest, wanted = call.digest, (found.id, call.tool, DOOR, Decision.Outcome.ALLOW)
+    digest = call.digest(caller.policy.get(call.tool) if call.tool.isascii() and call.tool.isprintable() else None)
+    wanted = (found.id, call.tool, DOOR, Decision.Outcome.ALLOW)
     rows = recent.values_list("digest", "pk", "conversation_id", "tool", "door", "outcome")
     best = max(((row[0] == digest, row[1]) for row in rows if row[2:] == wanted), default=None)
     return (Decision.objects.get(pk=best[1]), best[0]) if best else (None, False)
@@ -98,6 +102,22 @@ def prompt_schedule(*, caller: Caller, text: str) -> None:
 
 def was_scheduled(*, caller: Caller, text: str) -> bool:
     return Announcement.objects.filter(agent_id=caller.agent_id, digest=_prompt_digest(text)).exists()
+
+
+def _announcements_of(caller: Caller, call: Named) -> QuerySet[Announcement]:
+    own = Announcement.objects.filter(agent_id=caller.agent_id)
+    if call.call_id:
+        return own.filter(call_id__in=[call.call_id, stand_in(call.call_id)])
+    # Gemini and Cursor send no id, so there the call itself has to tell.
+    return own.filter(digest=_announced_digest(caller, call))
+
+
+def _announced_digest(caller: Caller, call: Named) -> str:
+    """A gateway call goes by its exposed name, which does not always spell out its tool."""
+    if (names := _tools_that_ignore.get(caller.policy)) is None:
+        rows = ToolRow.objects.exclude(ignores=[]).values_list("server__name", "name")
+        names = _tools_that_ignore[caller.policy] = {exposed_name(*row): "/".join(row) for row in rows}
+    return call.digest(caller.policy.get(names[call.tool]) if call.tool in names else None)
 
 
 def _prompt_digest(text: str) -> str:

@@ -72,7 +72,7 @@ def _settings_credentials() -> Iterator[Credential]:
     for secret in ServerSecret.objects.select_related("server"):
         # What the gate cannot decrypt, it has not given to any server either.
         with suppress(UnreadableSecretError):
-            for value in _credentials_in_setting(secret.name, OWNER_PLACEHOLDER.sub("", secret.reveal())):
+            for value in credentials_in_setting(secret.name, OWNER_PLACEHOLDER.sub("", secret.reveal())):
                 yield credential(value, secret.server.name, fingerprints())
 
 
@@ -80,11 +80,11 @@ def _owner_credentials(agent_id: int) -> Iterator[Credential]:
     for secret in OwnerSecret.objects.filter(owner__agents=agent_id).select_related("server"):
         with suppress(UnreadableSecretError):
             # Whatever its name, it was entered as a credential.
-            for value in _credentials_in_setting("credential", secret.reveal()):
+            for value in credentials_in_setting("credential", secret.reveal()):
                 yield credential(value, secret.server.name, fingerprints())
 
 
-def _credentials_in_setting(name: str, value: str) -> set[str]:
+def credentials_in_setting(name: str, value: str) -> set[str]:
     """Not every setting is one: a folder or a region may well stand in a call."""
     redactor = Redactor([(name, value)])
     parts = {value.strip(), *re.split(r"[\s:@?&;=\"',]+", value), *detector.credentials_in(value)}

@@ -1,0 +1,110 @@
+"""Makes a call and its verdict fit to store. The log, approvals and stored taint all get their text from here."""
+
+import posixpath
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from django.db.models import QuerySet
+
+from gate.models import Decision
+from gate.policy import permits
+from gate.policy.arguments import texts_in
+from gate.policy.leaks import Watchlist
+from gate.policy.mask import WITHHELD, Mask
+from gate.policy.model import Call
+from gate.policy.targets import ANY, PATH
+from gate.policy.verdict import Verdict
+from gate.services.digests import fingerprints
+
+ID_BASIS = frozenset({"grants", "rules", "exceptions", "approvals", "earlier", "withheld"})
+"""The keys of a basis that hold only the ids of rows. Any other may quote the call."""
+_ONE_CALL_ANSWERS = ("once", "deny")
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    tool: str
+    call_id: str
+    arguments: object
+    verdict: Verdict
+
+
+def record_of(
+    call: Call, call_id: str, verdict: Verdict, watchlists: Sequence[Watchlist], *, has_leaks: bool
+) -> Record:
+    """`has_leaks` says what the search of the arguments found, so that clean ones are not searched twice."""
+    arguments = {} if call.arguments is None else call.arguments
+    if place := _place(call):
+        verdict = replace(verdict, basis={**verdict.basis, "place": place})
+    if not any(watchlists):
+        return Record(call.tool, call_id, arguments, verdict)
+    # A shell or a script may put together a credential that the arguments hold in pieces.
+    derived = [
+        [finding.message for finding in verdict.findings],
+        verdict.stains,
+        list(map(permits.binding, verdict.flows)),
+    ]
+    # A tool that the engine admitted has its name from the registry.
+    tool = "" if verdict.labels else call.tool
+    texts = [arguments if has_leaks else None, tool, call_id, place, derived]
+    if not has_leaks and not any(each.leaks_in(texts) for each in watchlists):
+        return Record(call.tool, call_id, arguments, verdict)
+    mask = Mask(watchlists, texts)
+    stored_id = call_id if mask.exact(call_id) == call_id else stand_in(call_id)
+    return Record(mask.exact(tool) or call.tool, stored_id, mask.exact(arguments), _masked(verdict, mask))
+
+
+def basis_masked(basis: Mapping[str, Any], mask: Mask) -> dict[str, Any]:
+    return {key: value if key in ID_BASIS else _quoted(value, mask) for key, value in basis.items()}
+
+
+def _quoted(value: Any, mask: Mask) -> Any:
+    if isinstance(value, str):
+        return mask.quoted(value)
+    if isinstance(value, Mapping):
+        return {key: _quoted(item, mask) for key, item in value.items()}
+    return [_quoted(item, mask) for item in value] if isinstance(value, list | tuple) else value
+
+
+def _names_credential(binding: Mapping[str, Any], mask: Mask) -> bool:
+    """Whether a lasting answer that is bound to this would have to keep a credential."""
+    return any(mask.quoted(text) != text for text in texts_in([binding["parties"], binding.get("targets")]))
+
+
+def stand_in(text: str) -> str:
+    """Stored in place of a name that has to be found again."""
+    return f"[withheld {fingerprints().of(text) % 2**64:016x}]"
+
+
+def decisions_with_id(agent_id: int, call_id: str) -> QuerySet[Decision]:
+    # Repeats the index's condition, which SQLite needs in order to use it.
+    named = Decision.objects.exclude(call_id="").order_by()
+    return named.filter(agent_id=agent_id, call_id__in=[call_id, stand_in(call_id)])
+
+
+def target_masked(kind: str, name: str, mask: Mask) -> str:
+    """The narrowest target that covers this one and does not name the credential, so that no taint is lost."""
+    clear, mark, _ = mask.quoted(name).partition(WITHHELD)
+    if not mark:
+        return name
+    return (posixpath.dirname(clear) if kind == PATH else "") or ANY
+
+
+def _place(call: Call) -> dict[str, object]:
+    """What a replay needs besides the arguments."""
+    given = {"cwd": call.cwd, "project": call.project, "home": call.home, "guarded": list(call.guarded)}
+    given |= {"server_folders": list(call.server_folders), "server_home": call.server_home}
+    return {name: value for name, value in given.items() if value}
+
+
+def _masked(verdict: Verdict, mask: Mask) -> Verdict:
+    if any(_names_credential(permits.binding(flow), mask) for flow in verdict.flows):
+        verdict = replace(verdict, flows=(), answers=tuple(filter(_ONE_CALL_ANSWERS.__contains__, verdict.answers)))
+    return replace(
+        verdict,
+        findings=tuple(replace(finding, message=mask.quoted(finding.message)) for finding in verdict.findings),
+        loss=verdict.loss and replace(verdict.loss, summary=mask.quoted(verdict.loss.summary)),
+        basis={**basis_masked(verdict.basis, mask), "withheld": True},
+        stains=tuple((kind, target_masked(kind, name, mask)) for kind, name in verdict.stains),
+    )
