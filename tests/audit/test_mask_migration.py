@@ -1,0 +1,145 @@
+"""The migration that takes credentials out of what the first release stored."""
+
+import json
+from datetime import timedelta
+from importlib import import_module
+
+import pytest
+from django.db import connection
+from django.db.migrations.loader import MigrationLoader
+from django.utils import timezone
+
+from gate.audit.retention import arguments_erase
+from gate.audit.sealing import log_seal
+from gate.audit.verifying import log_verify
+from gate.models import Approval, Conversation, Decision, HeldArguments, Stain
+from gate.policy.mask import WITHHELD
+from gate.services import records
+from gate.services.conversations import conversation_reset
+from gate.services.held_arguments import arguments_of
+from registry.models import Server, ServerSecret
+from tests.audit.support import problems, sql
+from tests.flows.test_credentials import PASSWORD, TOKEN
+from tests.flows.test_stored_credentials import shows
+from tests.support.agents import PersonClient
+from tests.support.registry import make_tool
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+MIGRATION = "0005_mask_credentials"
+WIPE = {"path": f"/srv/{TOKEN}", "text": f"The key is {TOKEN}.", "mode": "quickly now"}
+
+
+@pytest.fixture
+def old(bot, monkeypatch):
+    """Makes a call and stores it as the first release did: withheld from the log's arguments, and nowhere else."""
+    wipes = [{"severity": "irreversible", "says": "Wipes {path}"}]
+    make_tool("lab/wipe", "writes", reach="self", destructive=wipes)
+    make_tool("lab/save", "writes", reach="self", targets={"path": ["path"]})
+    make_tool("lab/count", input_schema={"type": "object", "properties": {"n": {"type": "integer"}}})
+    read = bot.decide("lab/notes")
+    bot.post(f"decisions/{read['id']}/result", {"content": [{"type": "text", "text": f"TOKEN={TOKEN}"}]})
+
+    def call(tool, arguments):
+        with monkeypatch.context() as patch:
+            patch.setattr(records, "any", lambda _: False, raising=False)
+            decision = bot.decide(tool, arguments)
+        row = Decision.objects.get(id=decision["id"])
+        logged = {name: WITHHELD if TOKEN in text or PASSWORD in text else text for name, text in arguments.items()}
+        basis = json.dumps(row.basis | {"withheld": True}, separators=(",", ":"))
+        statement = "UPDATE gate_decision SET arguments = %s, basis = %s WHERE sequence = %s"
+        sql(statement, json.dumps(logged), basis, row.sequence)
+        return decision
+
+    return call
+
+
+def migrate():
+    migration = import_module(f"gate.migrations.{MIGRATION}").Migration(MIGRATION, "gate")
+    with connection.schema_editor(atomic=False) as editor:
+        migration.apply(MigrationLoader(connection).project_state(), editor)
+
+
+def stored():
+    tables = (Decision, Approval, Stain)
+    return repr([row for model in tables for row in model.objects.values()])
+
+
+@pytest.mark.parametrize("is_sealed", [True, False])
+def test_a_held_call_is_masked_can_still_be_answered_and_the_log_verifies_with_its_head(old, bot, owner, is_sealed):
+    held = old("lab/wipe", WIPE)
+    old("lab/count", {"n": TOKEN})
+    clean = bot.decide("lab/purge", {"id": "zebra"})
+    if is_sealed:
+        log_seal()
+    head = log_verify().head
+    assert TOKEN in held["message"]
+
+    migrate()
+
+    assert not shows(stored())
+    approval = Approval.objects.get(pk=held["approval"]["id"])
+    assert approval.arguments == {"path": f"/srv/{WITHHELD}", "text": f"The key is {WITHHELD}.", "mode": "quickly now"}
+    assert Decision.objects.get(id=held["id"]).message == held["message"].replace(TOKEN, WITHHELD)
+    assert Decision.objects.get(id=clean["id"]).message == clean["message"]
+    assert arguments_of(approval) == WIPE
+    report = log_verify(heads=[head] if head else [])
+    assert (report.problems, report.erased) == ([], 0)
+    PersonClient(owner).answer(held, "once")
+    assert bot.gets("lab/wipe", WIPE) == ("allow", "approved")
+
+
+def test_an_ended_conversation_has_forgotten_its_credentials_so_their_arguments_go_whole(old, owner):
+    held = old("lab/wipe", WIPE | {"path": f"/{'x' * 60}/{TOKEN}"})
+    PersonClient(owner).answer(held, "once")
+    old("lab/wipe", WIPE | {"path": f"/{'x' * 60}/{TOKEN}"})
+    conversation_reset(conversation=Conversation.objects.get(), user=owner)
+    log_seal()
+
+    migrate()
+
+    assert not shows(stored()) and not problems() and not HeldArguments.objects.exists()
+    assert Approval.objects.get().arguments == {"path": WITHHELD, "text": WITHHELD, "mode": "quickly now"}
+
+
+def test_a_servers_credential_is_masked_too(old):
+    secret = ServerSecret(server=Server.objects.get(), name="API_KEY")
+    secret.conceal(PASSWORD)
+    secret.save()
+    old("lab/wipe", {"path": f"/srv/{TOKEN} {PASSWORD}"})
+
+    migrate()
+
+    assert Approval.objects.get().arguments == {"path": f"/srv/{WITHHELD} {WITHHELD}"}
+
+
+def test_tainted_targets_move_to_the_folder_above_and_still_taint(old, bot):
+    bot.decide("lab/web")
+    old("lab/save", {"path": f"/w/keys/{TOKEN}"})
+    old("lab/save", {"path": f"/w/keys/{TOKEN}.bak"})
+    old("lab/save", {"path": "/w/.env", "text": TOKEN})
+
+    migrate()
+
+    assert not shows(stored())
+    assert sorted(Stain.objects.values_list("target", flat=True)) == ["/w/.env", "/w/keys"]
+    make_tool("lab/read", targets={"path": ["path"]})
+    read = bot.new_conversation().decide("lab/read", {"path": f"/w/keys/{TOKEN}"})
+    assert Decision.objects.get(id=read["id"]).labels == ["untrusted"]
+
+
+def test_an_edit_is_reported_whether_it_came_before_or_after_and_retention_still_verifies(old, monkeypatch):
+    for n in "123":
+        old("lab/count", {"n": n + TOKEN})
+    _, early, late, _ = Decision.objects.order_by("sequence").values_list("sequence", flat=True)
+    log_seal()
+    sql("UPDATE gate_decision SET message = 'Allowed.' WHERE sequence = %s", early)
+
+    migrate()
+
+    sql("UPDATE gate_decision SET message = 'Allowed.' WHERE sequence = %s", late)
+    assert [int(problem.split()[1]) for problem in problems()] == [early, late]
+    later = timezone.now() + timedelta(days=31)
+    monkeypatch.setattr(timezone, "now", lambda: later)
+    assert arguments_erase() == 4
+    assert [int(problem.split()[1]) for problem in problems()] == [early, late]
