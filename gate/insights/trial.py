@@ -16,7 +16,8 @@ from gate.policy.steps import Step
 from gate.policy.text import listing
 from gate.policy.verdict import Outcome, Reason, Verdict
 from gate.services import ledger
-from gate.services.digests import call_digest
+from gate.services.decisions import error_log
+from gate.services.digests import digest_of
 from gate.services.facts import facts_load
 from gate.services.ledger import LiveConversation
 from gate.services.policies import current_policy
@@ -79,16 +80,13 @@ def call_try(
     found = ledger.conversation_look_up(agent_id, conversation.name) if conversation else None
     live = found or LiveConversation(0, {}, False, now)
     live.sources = sources_after(live.sources, {"an earlier call": with_implied(labels) & LASTING_LABELS}, "")
-    arguments = {} if call.arguments is None else call.arguments
-    is_default, digest = (
-        bool(conversation and not conversation.name),
-        call_digest(call.tool, arguments, call.background),
-    )
+    is_default, digest = bool(conversation and not conversation.name), digest_of(call, policy.cached(call.tool))
     facts = facts_load(examination=examination, conversation=live, is_default=is_default, digest=digest)
     # Only its owner may test text against the credentials that they entered themselves.
     settings = settings_watchlist(policy, agent_id if as_owner else 0)
-    facts = replace(facts, leaks=(*settings.leaks_in(arguments), *facts.leaks))
+    facts = replace(facts, leaks=(*settings.leaks_in(call.arguments), *facts.leaks))
     verdict = engine.decide(examination, facts)
+    error_log(verdict)
     checks, message = _checks(examination, facts, verdict), message_for(verdict, "(a link)")
     stop = verdict.findings[0].message if verdict.reason is Reason.FROZEN else ""
     return Trial(verdict, checks, examination.steps, message, stop)
