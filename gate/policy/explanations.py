@@ -60,7 +60,8 @@ def unvouched(step: Step, doubted: list[Party], audience: Audience, taint: Taint
     if rest := plain[_MOST_EXPLAINED:]:
         sentences.append(f"Nor does anybody vouch for {_names(rest, audience)}.")
     sentences += _record_doubts(step, [party for party in doubted if party in audience.records], audience)
-    if not doubted and (written := step.targets.get(PATH)):
+    written = step.targets.get(PATH) or [name for kind, name in step.touched if kind == PATH]
+    if not doubted and written:
         files = listing([excerpt(path) for path in written])
         sentences.append(f"{step.tool.name} would write {files}, which others may come to read or run.")
     elif not doubted:

@@ -17,6 +17,7 @@ from gate.policy.verdict import Outcome, Reason, Verdict
 from gate.services import approvals, ledger
 from gate.services.approvals import AlreadyAnsweredError, AnswerNotOfferedError, NotAnApproverError
 from gate.services.facts import facts_load
+from gate.services.held_arguments import arguments_of
 from gate.services.policies import Policy, current_policy
 from registry.changes import acting
 from registry.curation import exception_revoke
@@ -70,10 +71,10 @@ def answer_revoke(*, approval: Approval, user: User) -> None:
 def held_examination(approval: Approval, policy: Policy) -> engine.Examination | None:
     """The held call under this policy. None once its arguments or its log entries are erased."""
     basis = approval.decisions.values_list("basis", flat=True).first()
-    if approval.arguments is None or basis is None:
+    if basis is None or (arguments := arguments_of(approval)) is None:
         return None
     place = {name: tuple(value) if isinstance(value, list) else value for name, value in basis.get("place", {}).items()}
-    call = Call(approval.tool, approval.arguments, approval.background, **place)
+    call = Call(approval.tool, arguments, approval.background, **place)
     return engine.examine(call, Context(policy.agent(approval.agent_id), policy, timezone.now()))
 
 
