@@ -1,6 +1,7 @@
+from collections.abc import Iterable
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.http import HttpRequest
 from django.utils import timezone
 from unfold.widgets import UnfoldAdminSplitDateTimeVerticalWidget
@@ -12,6 +13,7 @@ from registry.admin.fields import KindsField
 from registry.admin.forms import ScopedForm
 from registry.admin.previewing import Previewable
 from registry.admin.site import site
+from registry.grants import GrantChecker
 from registry.models import Grant
 
 
@@ -29,25 +31,52 @@ class GrantForm(ScopedForm):
         return cleaned
 
 
-class GrantInline(PartInline):
+def _warn_of(grants: Iterable[Grant], page: Any, request: HttpRequest) -> None:
+    checker = GrantChecker()
+    for grant in grants:
+        for warning in checker.warnings(grant):
+            page.message_user(request, f"The grant of {grant.tools} was saved. {warning}", messages.WARNING)
+
+
+class ShowsWarning:
+    def warning(self, grant: Grant) -> str:
+        return display.lines(GrantChecker(suggests=False).warnings(grant) if grant.pk else [])
+
+
+class GrantInline(ShowsWarning, PartInline):
     model = Grant
     form = GrantForm
-    fields = ["tools", "level", "scope", "expires"]
+    fields = ["tools", "level", "scope", "expires", "warning"]
+    readonly_fields = ["warning"]
 
     def get_formset(self, request: HttpRequest, obj: Any = None, **kwargs: Any) -> Any:
-        return super().get_formset(request, obj, widgets={"expires": UnfoldAdminSplitDateTimeVerticalWidget}, **kwargs)
+        base = super().get_formset(request, obj, widgets={"expires": UnfoldAdminSplitDateTimeVerticalWidget}, **kwargs)
+        page = self.admin_site.get_model_admin(self.parent_model)
+
+        class Grants(base):  # type: ignore[misc, valid-type]
+            def save(self, commit: bool = True) -> Any:
+                saved = super().save(commit)
+                _warn_of(saved, page, request)
+                return saved
+
+        return Grants
 
 
 @admin.register(Grant, site=site)
-class GrantAdmin(Previewable, PartAdmin):  # type: ignore[misc]
+class GrantAdmin(ShowsWarning, Previewable, PartAdmin):  # type: ignore[misc]
     whole = "profile"
     form = GrantForm
-    fields = ["profile", "tools", "level", "scope", "expires"]
+    fields = ["profile", "tools", "level", "scope", "expires", "warning"]
+    readonly_fields = ["warning"]
     fixed_fields = select_related = ["profile"]
     ordering = ["profile__name", "pk"]
     list_display = ["tools", "profile", "allows", "within", "until"]
     list_filter = ["level", ("profile", ScopedFilter)]
     search_fields = ["tools", "profile__name"]
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        _warn_of([obj] if form.has_changed() else [], self, request)
 
     @admin.display(description="Level", ordering="level")
     def allows(self, grant: Grant) -> str:

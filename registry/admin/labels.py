@@ -12,6 +12,8 @@ from registry.admin.site import site
 from registry.changes import current_actor
 from registry.models import TrifectaLabel
 
+_WRITING = {TrifectaLabel.Name.WRITES, TrifectaLabel.Name.PRIVILEGED, TrifectaLabel.Name.FETCHES}
+
 
 def _confirm(label: TrifectaLabel) -> None:
     confirmer: User | None = current_actor().person
@@ -38,6 +40,15 @@ class LabelAdmin(Previewable, PartAdmin):  # type: ignore[misc]
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         obj.confirmed_by_id = obj.confirmed_by_id or person(request).pk
         obj.save()
+
+    def kept_because(self, row: TrifectaLabel) -> str:
+        left = set(row.tool.labels.exclude(pk=row.pk).values_list("name", flat=True))
+        advice = "If that is what you mean, untick the label on the tool's own page."
+        if not left:
+            return f"{row.tool} would have no label left, and count as a harmless read. {advice}"
+        if row.name in _WRITING and not left & _WRITING:
+            return f"{row.tool} would count as a read, not a write. {advice}"
+        return ""
 
     @admin.display(ordering="name")
     def label(self, label: TrifectaLabel) -> str:
