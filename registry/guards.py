@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import Any
+from typing import Any, ClassVar
 
 from registry import offers
 from registry.models import DestructiveRule, Tool
@@ -22,6 +22,8 @@ _MAX_NAMED = 12
 
 @dataclass(frozen=True)
 class Fault:
+    CONSEQUENCE: ClassVar[str] = "Until that is mended, calls take the stricter side."
+
     setting: str
     problem: str
 
@@ -50,6 +52,17 @@ def faults_of(tool: Tool, schema: Schema | None = None, rules: Iterable[Destruct
     faults = [Fault(use.setting, problem_with(use.path, schema, use.wanted)) for use in uses]
     faults += [Fault("ignores", problem_with(name, schema) or _reader_of(name, uses)) for name in tool.ignores]
     return [fault for fault in dict.fromkeys(faults) if fault.problem]
+
+
+def fault_warnings(tool: Tool, rules: Iterable[DestructiveRule] | None = None) -> list[str]:
+    return [f"{tool}, {fault} {fault.CONSEQUENCE}" for fault in faults_of(tool, rules=rules)]
+
+
+def faults_added(draft: Tool, rules: Iterable[DestructiveRule] = ()) -> list[Fault]:
+    """Those that the stored tool does not have. An old fault must not stand in the way of deactivating the tool."""
+    stored = Tool.objects.filter(pk=draft.pk).first()
+    old = faults_of(stored) if stored else []
+    return [fault for fault in faults_of(draft, rules=rules) if fault not in old]
 
 
 def ignorable(tool: Tool) -> tuple[str, ...]:

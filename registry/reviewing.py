@@ -11,6 +11,7 @@ from registry.catalog import Match, catalog_match, catalog_take
 from registry.catalog.matching import entries_in_use, was_switched_off
 from registry.changes import current_actor
 from registry.curation import tool_label
+from registry.guards import paths_in
 from registry.models import Tool, TrifectaLabel
 from registry.suggestions import Suggestion, suggestions_for
 
@@ -32,8 +33,8 @@ class Offer:
 
     @property
     def is_open(self) -> bool:
-        """Once a person has labelled or pinned a tool, what they left out stays out."""
-        return not self.tool.pin and not self.tool.labels.all()
+        """Once a person has pinned or labelled a tool, or unticked a suggestion, what they left out stays out."""
+        return not (self.tool.pin or self.tool.declined or self.tool.labels.all())
 
     @property
     def reasons(self) -> dict[str, str]:
@@ -119,25 +120,22 @@ def _from_catalog(tool: Tool, match: Match | None, uses: dict[str, str]) -> dict
 
 def target_warning(tool: Tool, suggestion: Suggestion) -> str:
     """Names the arguments that look like targets and are not. A kind that is declared as [] was thought about."""
-    covered = {path for names in tool.targets.values() for name in names for path in _arguments_in(name)}
+    covered = {path for names in tool.targets.values() for name in names for path in paths_in(name)}
     likely = [name for kind, names in suggestion.targets.items() if tool.targets.get(kind) != [] for name in names]
-    bare = sorted({path for name in likely for path in _arguments_in(name)} - covered - set(tool.destinations))
+    bare = sorted({path for name in likely for path in paths_in(name)} - covered - set(tool.destinations))
     return f"No target covers {', '.join(bare)}, so no grant's scope can limit that." if bare else ""
-
-
-def _arguments_in(target: str) -> list[str]:
-    return [part.partition("}")[0] for part in target.split("{")[1:]] or [target]
 
 
 @transaction.atomic
 def tool_review(*, offer: Offer, verdict: Verdict) -> None:
     """Pins only the definition that the person saw, and activates no unlabelled tool unless they say so."""
     tool, proposed, offered = offer.tool, offer.labels, offer.settings
-    had_labels = bool(tool.labels.all())
+    had = {label.name for label in tool.labels.all()}
     tool.refresh_from_db(from_queryset=Tool.objects.select_for_update(of=["self"]).select_related("server"))
     if verdict.shown != tool.fingerprint:
         raise ValidationError(STALE)
-    if verdict.active and not (verdict.labels or verdict.harmless) and (had_labels or not tool.active):
+    needs_label = (verdict.active and not tool.active) or (had and tool.pin)
+    if needs_label and not (verdict.labels or verdict.harmless):
         raise ValidationError(UNLABELLED)
     is_first = verdict.active and not tool.pin
     if is_first:
@@ -145,6 +143,8 @@ def tool_review(*, offer: Offer, verdict: Verdict) -> None:
     _label(tool, set(verdict.labels), proposed)
     if is_first or (verdict.accept and tool.has_changed):
         tool.pin_current()
+    unticked = {*tool.declined, *had, *proposed, *offered} - {*verdict.labels, *verdict.settings}
+    tool.declined = [] if tool.pin else sorted(unticked)
     tool.active = verdict.active
     tool.save()
 

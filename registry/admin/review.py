@@ -12,11 +12,12 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.datastructures import MultiValueDict
 
-from registry import access
+from registry import access, guards
 from registry.admin import display
 from registry.admin.base import Rows, ScopedAdmin, person
 from registry.admin.review_rows import Row, answer_of
 from registry.admin.standing import Standing
+from registry.catalog import catalog_apply
 from registry.changes import batched
 from registry.drift import awaits_review, tool_reject_definition
 from registry.models import Server, Tool, TrifectaLabel
@@ -49,7 +50,10 @@ def review_view(page: ScopedAdmin, request: HttpRequest) -> HttpResponse:
     tools = _asked_for(request, page.changeable(person(request))).filter(listed=True).exclude(fingerprint="")
     tools = tools.select_related("server").prefetch_related("labels__confirmed_by", "destructive_rules")
     if request.method == "POST":
-        has_failed = _save(request, tools)
+        data = _posted(request)
+        has_failed = _save(request, data, tools)
+        if server and "entry" in data:
+            has_failed = has_failed or not _use_catalog(request, server, data["entry"])
         is_done = server and not has_failed and not tools.filter(awaits_review()).exists()
         return redirect(display.page_of(server) if server and is_done else request.get_full_path())
     waiting = tools.filter(awaits_review())
@@ -60,7 +64,7 @@ def review_view(page: ScopedAdmin, request: HttpRequest) -> HttpResponse:
         )
     shown = list(waiting[:MOST_REVIEWED])
     shown += tools.exclude(awaits_review())[: MOST_REVIEWED - len(shown)]
-    rows = sorted(map(Row, offers_for(shown)), key=lambda row: _ORDER.index(row.state))
+    rows = sorted(map(Row, offers_for(shown)), key=lambda row: (not row.faults, _ORDER.index(row.state)))
     suggestions = [row.offer.suggestion for row in rows if row.state in ("new", "changed")]
     return page.page(
         request,
@@ -112,9 +116,21 @@ def _posted(request: HttpRequest) -> MultiValueDict[str, Any]:
         raise BadRequest("The form has too many fields.") from None
 
 
-def _save(request: HttpRequest, tools: Rows) -> bool:
+def _use_catalog(request: HttpRequest, server: Server, entry: str) -> bool:
+    """It comes after the page's own choices are saved, so that it keeps them."""
+    if not Standing(server, person(request)).may_curate:
+        raise PermissionDenied
+    try:
+        applied = catalog_apply(server=server, name=entry)
+    except ValidationError as error:
+        messages.error(request, " ".join(error.messages))
+        return False
+    messages.success(request, f"Tools of {server}: {applied.summary}.")
+    return True
+
+
+def _save(request: HttpRequest, data: MultiValueDict[str, Any], tools: Rows) -> bool:
     """Whether any tool was refused. The others are saved all the same."""
-    data = _posted(request)
     ids = [_number(name.removesuffix("-shown")) for name in data if name.endswith("-shown")][:MOST_REVIEWED]
     answers = {pk: form.cleaned_data for pk in ids if (form := ReviewForm(data, prefix=str(pk))).is_valid()}
     touched = [pk for pk, answer in answers.items() if _is_touched(answer)]
@@ -131,14 +147,22 @@ def _save(request: HttpRequest, tools: Rows) -> bool:
     if done:
         sentences = (f"{verb} {count} {'tool' if count == 1 else 'tools'}." for verb, count in done.items())
         messages.success(request, " ".join(sentences))
-    elif not refused:
+    elif not refused and "entry" not in data:
         messages.info(request, "Nothing was chosen, so nothing changed.")
+    if refused and "entry" in data:
+        messages.error(request, "The catalog's settings were not used, since not all of your choices were saved.")
+    saved = tools.filter(pk__in=touched, active=True)
+    for warning in [each for tool in saved for each in guards.fault_warnings(tool)][:_MOST_NAMED]:
+        messages.warning(request, warning)
     return bool(refused)
 
 
 def _is_touched(answer: dict[str, Any]) -> bool:
-    is_same = answer_of(answer["labels"], active=answer["activate"]) == answer["was"]
-    return bool(answer["accept"] or answer["reject"] or not is_same)
+    return bool(answer["accept"] or answer["reject"] or _is_edited(answer))
+
+
+def _is_edited(answer: dict[str, Any]) -> bool:
+    return bool(answer_of([*answer["labels"], *answer["settings"]], active=answer["activate"]) != answer["was"])
 
 
 def _review(offer: Offer, answer: dict[str, Any]) -> str:
@@ -146,12 +170,20 @@ def _review(offer: Offer, answer: dict[str, Any]) -> str:
     if answer["shown"] != tool.fingerprint:
         raise ValidationError(STALE)
     if answer["reject"]:
-        tool_reject_definition(tool=tool, fingerprint=answer["shown"])
+        answer = answer | {"accept": False, "activate": answer["activate"] and tool.active}
+        with transaction.atomic():
+            tool_reject_definition(tool=tool, fingerprint=answer["shown"])
+            if _is_edited(answer):
+                _store(offer, answer)
         return "Rejected"
+    _store(offer, answer)
+    if answer["accept"]:
+        return "Accepted the change of"
+    return "Labelled" if tool.active == was_active else "Activated" if tool.active else "Deactivated"
+
+
+def _store(offer: Offer, answer: dict[str, Any]) -> None:
     if not offer.is_open and answer["was"] not in ("", Row(offer).was):
         raise ValidationError("Someone else changed it after the page was shown. Read it again, then repeat.")
     verdict = Verdict(active=answer["activate"], **{key: answer[key] for key in _VERDICT_KEYS})
     tool_review(offer=offer, verdict=verdict)
-    if verdict.accept:
-        return "Accepted the change of"
-    return "Labelled" if tool.active == was_active else "Activated" if tool.active else "Deactivated"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from registry import drift
+from registry import drift, guards
 from registry.models import Tool, TrifectaLabel
 from registry.reviewing import Offer, target_warning
 
@@ -32,16 +32,17 @@ class Row:
         self.offer, self.tool, self.state = offer, offer.tool, tool_state(offer.tool)
         self.stored = {label.name: label for label in self.tool.labels.all()}
         self.ticked = sorted(self.stored or offer.labels)
-        self.cautions = offer.cautions
+        self.cautions, self.faults = offer.cautions, guards.faults_of(self.tool)
 
     @property
     def was(self) -> str:
         """Sent back with the form, so that a row which nobody touched overwrites no one else's work."""
-        return answer_of(self.ticked, active=self.tool.active)
+        settings = [key for key in self.offer.settings if key not in self.tool.declined]
+        return answer_of([*self.ticked, *settings], active=self.tool.active)
 
     @property
     def is_routine(self) -> bool:
-        return self.state == "new" and bool(self.ticked) and not self.cautions
+        return self.state == "new" and bool(self.ticked) and not (self.cautions or self.faults)
 
     @property
     def toggles(self) -> list[tuple[str, bool]]:
@@ -72,8 +73,8 @@ class Row:
         return target_warning(self.tool, self.offer.suggestion) if self.tool.pin else ""
 
 
-def answer_of(labels: list[str], *, active: bool) -> str:
-    return " ".join([*sorted(labels), "on" if active else "off"])
+def answer_of(ticked: list[str], *, active: bool) -> str:
+    return " ".join([*sorted(ticked), "on" if active else "off"])
 
 
 def _standing(label: TrifectaLabel) -> str:

@@ -8,6 +8,8 @@ from registry.admin.fields import JsonField
 from registry.admin.forms import ScopedForm
 from registry.admin.previewing import Previewable
 from registry.admin.site import site
+from registry.admin.tool_forms import DRAFT
+from registry.guards import faults_added, faults_of
 from registry.models import DestructiveRule
 
 
@@ -17,6 +19,17 @@ class RuleForm(ScopedForm):
         example='{"purged": true}',
         help_text="The arguments that make a call destructive. Empty: every call.",
     )
+
+    def full_clean(self) -> None:
+        super().full_clean()
+        if not self.is_bound or self.errors or not self.cleaned_data:
+            return
+        tool = self.cleaned_data.get("tool") or self.instance.tool
+        if draft := vars(tool).get(DRAFT, tool):
+            tools_own = faults_of(draft, rules=())
+            for fault in faults_added(draft, [self.instance]):
+                if fault not in tools_own:
+                    self.add_error(fault.setting if fault.setting in self.fields else None, fault.problem)
 
 
 class RuleInline(PartInline):

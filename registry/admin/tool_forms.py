@@ -1,3 +1,4 @@
+from copy import copy
 from typing import Any
 
 from django import forms
@@ -7,9 +8,12 @@ from unfold.widgets import UnfoldBooleanSwitchWidget, UnfoldBooleanWidget
 from registry.admin.fields import CheckboxesField, JsonField, KindsField, LinesField, text_area
 from registry.admin.forms import ScopedForm
 from registry.curation import declared_definition, tool_accept_definition, tool_activate, tool_deactivate, tool_label
+from registry.guards import faults_added
 from registry.models import Tool, TrifectaLabel
 from registry.reviewing import STALE, UNLABELLED
 from registry.validators import validate_input_schema
+
+DRAFT = "_draft"
 
 
 def _json(name: str, empty: type[Any] | None = None) -> JsonField:
@@ -28,7 +32,7 @@ class ToolForm(ScopedForm):
         label="No label: it is a harmless read",
         required=False,
         widget=UnfoldBooleanWidget,
-        help_text="Needed to activate a tool without labels.",
+        help_text="Needed to activate a tool without labels, or to take its last one away.",
     )
     is_active = forms.BooleanField(
         label="Active",
@@ -85,16 +89,33 @@ class ToolForm(ScopedForm):
             raise ValidationError(STALE)
         if cleaned.get("is_active") and not tool.fingerprint and not self.redefines:
             raise ValidationError("This tool has no definition yet. Sync its server first.")
-        if cleaned.get("is_active") and not (cleaned.get("label_names") or cleaned.get("harmless")):
+        needs_label = cleaned.get("is_active") or self.initial.get("label_names")
+        if needs_label and not (cleaned.get("label_names") or cleaned.get("harmless")):
             raise ValidationError(UNLABELLED)
         return cleaned
+
+    def full_clean(self) -> None:
+        super().full_clean()
+        draft = copy(self.instance) if self.is_bound and not self.errors else None
+        if draft:
+            draft.definition = self._definition()
+            for fault in faults_added(draft):
+                self.add_error(fault.setting, fault.problem)
+        # The forms of its rules are cleaned next, against the tool as it would be saved.
+        vars(self.instance)[DRAFT] = draft
+
+    def _definition(self) -> dict[str, Any]:
+        tool, cleaned = self.instance, self.cleaned_data
+        if not self.redefines:
+            return dict(tool.definition)
+        kept = {key: value for key, value in tool.definition.items() if key != "description"}
+        return kept | declared_definition(tool.name, cleaned["input_schema"], cleaned["description"])
 
     def save_tool(self) -> None:
         tool, cleaned = self.instance, self.cleaned_data
         redefines = self.redefines
         if redefines:
-            kept = {key: value for key, value in tool.definition.items() if key != "description"}
-            tool.observe(kept | declared_definition(tool.name, cleaned["input_schema"], cleaned["description"]))
+            tool.observe(self._definition())
         tool.save()
         if redefines and tool.pin:
             tool_accept_definition(tool=tool, fingerprint=tool.fingerprint)

@@ -9,7 +9,7 @@ from django.shortcuts import redirect
 from django.urls import URLPattern
 from django.views.decorators.http import require_POST
 
-from registry import access, drift
+from registry import access, drift, guards
 from registry.admin import display
 from registry.admin.base import PartAdmin, Rows, ScopedFilter, person
 from registry.admin.freezes import Freezable
@@ -105,11 +105,13 @@ class ToolAdmin(Freezable, Previewable, PartAdmin):  # type: ignore[misc]
         return ""
 
     def panel_context(self, request: HttpRequest, row: Any) -> dict[str, Any]:
+        # After a refused form, `row` holds what was typed, so the faults are those of the stored tool.
         return {
             "tool": row,
             "state": tool_standing(row, is_frozen=row.is_frozen),
             "difference": drift.difference(row) if row.has_changed else None,
             "uncovered": target_warning(row, suggestions_for([row])[row.pk]) if row.pin else "",
+            "faults": guards.faults_of(Tool.objects.get(pk=row.pk)),
             "may_curate": self.has_change_permission(request, row),
         }
 

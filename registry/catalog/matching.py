@@ -77,7 +77,7 @@ def was_switched_off(tool: Tool) -> bool:
 
 
 def _is_open(tool: Tool) -> bool:
-    return not (tool.pin or is_rejected(tool) or was_switched_off(tool))
+    return not (tool.pin or tool.declined or is_rejected(tool) or was_switched_off(tool))
 
 
 def _rank(entry: CatalogEntry, server: Server, tools: Sequence[Tool], reported_name: object) -> tuple[int, ...] | None:

@@ -105,6 +105,8 @@ class Tool(models.Model):
     )
     # The settings that a catalog entry last gave. Whatever differs from them is a person's.
     from_catalog = JsonTextField(null=True, blank=True, editable=False)
+    # The suggested labels and settings that a person unticked before the tool was pinned.
+    declined = JsonTextField(default=list, blank=True, editable=False)
 
     class Meta:
         ordering = ["server__name", "name"]

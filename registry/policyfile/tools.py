@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.core.exceptions import ValidationError
 
-from registry import validators
+from registry import guards, validators
 from registry.changes import current_actor
 from registry.curation import tool_deactivate, tool_label
 from registry.discovery import UpstreamError, listing_store
@@ -134,6 +134,8 @@ def _apply_tool(entry: Entry, tool: Tool, offered: dict[str, Any] | None) -> Non
         tool_label(tool=tool, labels=labels, source=source)
     if rules is not None:
         rows_replace([] if is_new else tool.destructive_rules.all(), rules, RULE_KEYS)
+    # Not a mistake: a server may rename an argument, and the rest of the file should still apply.
+    entry.run.notes += guards.fault_warnings(tool, [] if is_new and rules is None else rules)
 
 
 def read_rules(entry: Entry, tool: Tool) -> list[DestructiveRule] | None:

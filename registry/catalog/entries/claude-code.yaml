@@ -32,6 +32,7 @@ tools:
     labels: [private, writes]
     reach: self
     carries: {kind: shell, argument: command, derive: true}
+    ignores: [description]
     overrides: *by_file
   - name: PowerShell
     # The gate cannot read PowerShell.

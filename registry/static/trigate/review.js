@@ -12,7 +12,8 @@
   const isUndecided = (row) => box(row, "reject") && !yes(row).checked && !box(row, "reject").checked;
 
   function check(row) {
-    const isAccident = box(row, "activate").checked && !isLabelled(row) && !box(row, "harmless").checked;
+    const needsLabel = box(row, "activate").checked || "labelled" in row.dataset;
+    const isAccident = needsLabel && !isLabelled(row) && !box(row, "harmless").checked;
     box(row, "harmless").setCustomValidity(isAccident ? "Give it a label, or confirm that it needs none." : "");
   }
 
@@ -34,7 +35,9 @@
     if (!row) return;
     const reject = box(row, "reject");
     if (target.checked && target === reject) yes(row).checked = false;
-    if (target.checked && target === box(row, "harmless")) box(row, "activate").checked = true;
+    if (target.checked && target === box(row, "harmless") && !("labelled" in row.dataset)) {
+      box(row, "activate").checked = true;
+    }
     if (reject && yes(row).checked) reject.checked = false;
     if (isLabelled(row)) box(row, "harmless").checked = false;
     check(row);
@@ -54,19 +57,25 @@
   // A browser cannot point at a box that a filter hides.
   form.addEventListener("invalid", ({ target }) => (target.closest("[data-state]").hidden = false), true);
 
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
+  function send(more = {}) {
     const packed = Object.assign(document.createElement("form"), { method: "post", hidden: true });
     const fields = {
       csrfmiddlewaretoken: form.elements.csrfmiddlewaretoken.value,
-      packed: new URLSearchParams(new FormData(form)).toString(),
+      packed: new URLSearchParams([...new FormData(form), ...Object.entries(more)]).toString(),
     };
     for (const [name, value] of Object.entries(fields)) {
       packed.append(Object.assign(document.createElement("input"), { type: "hidden", name, value }));
     }
     document.body.append(packed);
     packed.submit();
+  }
+
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    send();
   });
+  const catalog = document.querySelector("[data-catalog]");
+  catalog?.addEventListener("click", () => form.reportValidity() && send({ entry: catalog.value }));
 
   count();
 })();
