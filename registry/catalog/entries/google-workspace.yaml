@@ -354,7 +354,7 @@ tools:
       - when:
           action: delete
         severity: irreversible
-        says: Deletes triggers of the script {script_id}
+        says: Deletes the trigger {trigger_id}, or those that run {handler_function}, of the script {script_id}
 
 fingerprints:
   search_gmail_messages: sha256:bda772873e70f0221d0763e2cee522db2bf9f797091f161ce7c37d8e4912aec0

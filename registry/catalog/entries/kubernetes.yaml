@@ -41,7 +41,7 @@ tools:
       - when:
           manifest: "?*"
         severity: irreversible
-        says: Deletes the resources in a manifest
+        says: 'Deletes the resources in a manifest: {manifest}'
       - when:
           filename: "?*"
         severity: irreversible
@@ -171,11 +171,11 @@ tools:
       - when:
           command: [delete, drain, replace, exec, debug]
         severity: irreversible
-        says: Runs kubectl {command}, which can delete resources or their data
+        says: Runs kubectl {command} on {resourceType} {name}, which can delete resources or their data
       - when:
           subCommand: [delete, drain, replace, exec, debug]
         severity: irreversible
-        says: Runs kubectl {command} {subCommand}, which can delete resources or their data
+        says: Runs kubectl {command} {subCommand} on {resourceType} {name}, which can delete resources or their data
       - when:
           args[]: [delete, drain, replace, exec, debug, --prune*, --force*]
         severity: irreversible
@@ -183,11 +183,11 @@ tools:
       - when:
           flags.prune: true
         severity: irreversible
-        says: Runs kubectl {command} and prunes resources
+        says: Runs kubectl {command} on {resourceType} {name} and prunes resources
       - when:
           flags.force: true
         severity: irreversible
-        says: Runs kubectl {command} by force
+        says: Runs kubectl {command} on {resourceType} {name} by force
   - name: ping
     labels: []
     targets: {namespace: []}

@@ -32,14 +32,14 @@ tools:
     targets: {entity: ['deletions[].entityName']}
     destructive:
       - severity: irreversible
-        says: Deletes observations about {deletions[].entityName}
+        says: Deletes the observations {deletions[].observations[]} about {deletions[].entityName}
   - name: delete_relations
     labels: [writes]
     reach: self
     targets: {entity: ['relations[].from', 'relations[].to']}
     destructive:
       - severity: irreversible
-        says: Deletes relations from {relations[].from}
+        says: Deletes relations from {relations[].from} to {relations[].to}
   - name: read_graph
     labels: [private, untrusted]
   - name: search_nodes
