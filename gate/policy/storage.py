@@ -1,13 +1,15 @@
 """Taint survives storage: what a steered conversation wrote is untrusted to whoever reads it later."""
 
+import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 
 from gate.policy.model import FETCHES, PRIVATE, UNTRUSTED, WRITES
 from gate.policy.steps import Step
-from gate.policy.targets import PATH
+from gate.policy.targets import ANY, PATH
+from gate.policy.targets import Target as Target
 
-Target = tuple[str, str]
-"""A kind and a name."""
+# Each segment of a path costs a look-up.
+_MAX_SEGMENTS = 20_000
 
 
 def targets_read(steps: Sequence[Step]) -> set[Target]:
@@ -28,14 +30,28 @@ def targets_stained(steps: Sequence[Step], stained: frozenset[Target], *, is_unt
 
 def _shown(step: Step) -> Iterable[Target]:
     if (step.tool.carries or {}).get("derive"):
-        return [(PATH, path) for path in step.reads]
+        return _bounded((PATH, path) for path in step.reads)
     returns_content = WRITES not in step.labels or step.labels & {PRIVATE, UNTRUSTED, FETCHES}
     return _targets(step) if returns_content else ()
 
 
 def _copies(step: Step) -> bool:
-    return any(len(names or ()) > 1 for names in step.targets.values())
+    return len(step.touched) > 1 and any(names is None or len(names) > 1 for names in step.targets.values())
 
 
 def _targets(step: Step) -> Iterator[Target]:
-    return ((kind, name) for kind, names in step.targets.items() for name in names or ())
+    return _bounded(step.touched)
+
+
+def _bounded(targets: Iterable[Target]) -> Iterator[Target]:
+    """Past the limit, one target that covers them stands for all those of a kind."""
+    by_kind: dict[str, list[str]] = {}
+    for kind, name in targets:
+        by_kind.setdefault(kind, []).append(name)
+    for kind, names in by_kind.items():
+        if kind != PATH:
+            yield from ((kind, name) for name in (names if len(names) <= _MAX_SEGMENTS else [ANY]))
+        elif sum(name.count("/") + 1 for name in names) <= _MAX_SEGMENTS:
+            yield from ((kind, name) for name in names)
+        else:
+            yield kind, posixpath.commonprefix(names).rpartition("/")[0] or ANY

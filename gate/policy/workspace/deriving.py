@@ -10,7 +10,7 @@ from gate.policy.parties import UNKNOWN_PARTY
 from gate.policy.shell import Command, Walk, located
 from gate.policy.shell.marks import MARK
 from gate.policy.steps import Effect, Step, bounded, effect_of, strictest
-from gate.policy.targets import PATH
+from gate.policy.targets import PATH, readings
 from gate.policy.workspace import files, guarding
 from gate.policy.workspace.network import Traffic, traffic_of
 
@@ -62,8 +62,13 @@ def derived(step: Step, call: Call, walks: Mapping[str, Walk]) -> Step:
         # The rest of its text, such as a commit message, goes nowhere.
         links=(),
         targets={**step.targets, PATH: tuple(written)} if written else step.targets,
-        reads=tuple(dict.fromkeys(paths.at_home(path, call.home) for path in conduct.read)),
+        touched=(*step.touched, *((PATH, path) for path in _readings(written, call))),
+        reads=_readings(conduct.read, call),
     )
+
+
+def _readings(named: list[str], call: Call) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(each for path in named for each in readings(path, call)))
 
 
 def _follow(conduct: _Conduct, walked: Walk, call: Call) -> None:
