@@ -139,7 +139,7 @@ _RULE = _record(
         "values": _OPTIONS,
         "flags": _FLAGS,
         "unless": _FLAGS,
-        "target": _some(_shaped(r"first|last|rest|-\S+|\w+=", "first, last, rest or an option")),
+        "target": _some(_shaped(r"first|last|rest|sources|-\S+|\w+=", "first, last, rest, sources or an option")),
         "operands": _some(_text),
         "except": _some(_text),
         "min_operands": _count,
@@ -179,7 +179,7 @@ def _placeholders(rule: Mapping[str, Any], where: str) -> None:
         paths = rule["http"]["path"]
         known = {"host", "path", *_PLACEHOLDER.findall(" ".join(paths) if isinstance(paths, list) else paths)}
     else:
-        known = {"command", "subcommand", "operands", "first", "last", "rest", "match"}
+        known = {"command", "subcommand", "operands", "first", "last", "rest", "sources", "match"}
     for placeholder in _PLACEHOLDER.findall(rule.get("says", "")):
         for name in placeholder.partition(":")[0].split("|"):
             if name not in known and not ("command" in rule and (name.startswith("-") or name.endswith("="))):

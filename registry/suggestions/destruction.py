@@ -131,11 +131,8 @@ def _says(verb: str, tool: Reading, action: Action, what: str = "") -> str:
 
 
 def _named(tool: Reading) -> str:
-    """A placeholder for the argument most likely to say which thing is meant."""
-    naming = [
-        each
-        for each in tool.top_arguments
-        if each.words[-1:] in (("id",), ("name",), ("path",), ("key",), ("number",), ("uuid",))
-    ]
+    """A placeholder for the argument most likely to say which things are meant."""
+    endings = ("id", "name", "path", "key", "number", "uuid")
+    naming = [each for each in tool.top_arguments if each.words and each.words[-1].removesuffix("s") in endings]
     best = max(naming, key=lambda each: (len({*each.words} & {*tool.name_words}), len(each.words) == 1), default=None)
     return f" {{{best.path}}}" if best else ""

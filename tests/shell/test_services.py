@@ -6,7 +6,7 @@ from gate.policy.shell import losses_in
 
 SUMMARIES = {
     "aws dynamodb delete-table --table-name t": "Deletes the DynamoDB table t and all its items",
-    "aws dynamodb delete-item --table-name t --key k": "Deletes an item from the DynamoDB table t",
+    "aws dynamodb delete-item --table-name t --key k": "Deletes the item k from the DynamoDB table t",
     "aws s3api delete-object --bucket b --key a.csv": "Deletes a.csv from the bucket b",
     "aws ssm delete-parameters --names a b c": "Deletes the parameter a, b and c, with every earlier value",
     "aws rds delete-db-cluster --db-cluster-identifier a --final-db-snapshot-identifier b": "Deletes the database a",

@@ -9,18 +9,24 @@ from gate.policy.model import Severity
 from gate.policy.shell.clients import client_losses
 from gate.policy.shell.commands import Command
 from gate.policy.shell.finding import read_find
-from gate.policy.shell.marks import FILE_TEXT, UNKNOWN, is_known
+from gate.policy.shell.marks import FILE_TEXT, UNKNOWN, is_known, located
 from gate.policy.shell.options import Arguments, Syntax, read_arguments
 from gate.policy.shell.overwriting import writes_of
 from gate.policy.shell.rules import SEPARATOR, CommandRule, Program, Rules
-from gate.policy.shell.sparing import Spared
+from gate.policy.shell.sparing import Spared, folder_of
 from gate.policy.shell.wording import filled
 from gate.policy.verdict import Loss
 
 _MOST_SUBCOMMANDS = 8
 _PATTERN_SECONDS = 0.5
 _LIST_ITEM = re.compile(r"""\s*+(?:(?:'([^']*+)'|"([^"]*+)")\s*+(?:,|\Z)|([^,]++),?)""")
-_PLACES = {"operands": slice(None), "first": slice(1), "last": slice(-1, None), "rest": slice(1, None)}
+_PLACES = {
+    "operands": slice(None),
+    "first": slice(1),
+    "last": slice(-1, None),
+    "rest": slice(1, None),
+    "sources": slice(-1),
+}
 _FILE_OPTIONS = frozenset({"-f", "--file"})
 
 
@@ -48,7 +54,10 @@ class Matcher:
         if program.unless.given(given.options) and all(map(is_known, given.values(*program.unless.names))):
             return found
         leading = ""
+        told: set[str] = set()
         for rule in rules:
+            if told and not rule.operands:
+                continue
             count = 0
             if rule.subcommand:
                 leading = leading or _leading(given.operands)
@@ -63,7 +72,12 @@ class Matcher:
             if rule.reads:
                 found += self._in_code(case)
             elif (operands := self._operands(case)) is not None:
-                return found + case.loss(operands)
+                if not told or not told.issuperset(operands):
+                    found += case.loss([word for word in operands if word not in told])
+                if not (rule.operands and operands and rule.outcome.severity):
+                    return found
+                # It picked some of the operands, and a later rule may pick others, as in `git push origin +a :b`.
+                told.update(operands)
         return found
 
     def _operands(self, case: "_Case") -> list[str] | None:
@@ -93,7 +107,9 @@ class Matcher:
                     for each in matches:
                         self.shell(_as_command(each["shell"] or ""), case.command)
                     continue
-                names = [(each[1] if rule.pattern.groups else each[0]) or UNKNOWN for each in matches]
+                names = [
+                    name or UNKNOWN for each in matches for name in each.captures(min(rule.pattern.groups, 1)) or [""]
+                ]
                 if names := self.spared.others(names, case.command, case.read) if rule.paths else names:
                     yield from case.loss(case.read.operands, names)
 
@@ -130,9 +146,15 @@ class _Case:
         outcome = self.rule.outcome
         if outcome.severity is None:
             return []
-        own = {"operands": operands, "match": matches}
+        own = {"operands": [self._spelled_out(word) for word in operands], "match": matches}
         summary = filled(outcome.says, lambda name: own[name] if name in own else self._named(name))
         return [Loss(outcome.severity, summary, outcome.id)]
+
+    def _spelled_out(self, word: str) -> str:
+        """`.` and `..` name nothing to a reader who does not know where the command runs."""
+        if word.rstrip("/") not in (".", "..") or self.rule.paths:
+            return word
+        return located(word, folder_of(self.command, self.read))
 
     def _named(self, name: str) -> list[str]:
         if name in ("command", "subcommand"):

@@ -25,6 +25,14 @@ _FAILS_ON_A_FOLDER = frozenset({"rm", "unlink", "shred", "truncate", "dd", "sed"
 PLACING = frozenset({*_MOVES, "cp", "tar", *_OUTPUTS})
 
 
+def folder_of(command: Command, read: Arguments) -> str:
+    """Where its relative paths start."""
+    folder = command.folder
+    for step in read.values("-C") if command.program == "git" else ():
+        folder = located(step, folder)
+    return folder
+
+
 class Spared:
     def __init__(self, rules: Rules, project: str, made: set[str]) -> None:
         self.rules, self.project, self.made = rules, project, set(made)
@@ -44,10 +52,7 @@ class Spared:
 
     def others(self, paths: Sequence[str], command: Command, read: Arguments) -> list[str]:
         """The paths whose removal is a loss, as a summary should name them."""
-        folder = command.folder
-        if command.program == "git":
-            for step in read.values("-C"):
-                folder = located(step, folder)
+        folder = folder_of(command, read)
         # Writing to a folder fails, so a recursive removal may reach more than the command wrote.
         only_files = not (command.program == ">" or command.remote or read.has("-r", "-R", "--recursive"))
         if only_files or self.has_moves:
