@@ -76,7 +76,8 @@ def _before(caller: Caller, report: Report, conversation: str, use: Use) -> Answ
         return Answer(True, decision.message, decision)
     if decision.reason not in (Reason.NOT_GRANTED, Reason.INVALID_NAME):
         return Answer(False, decision.message, decision)
-    if not use.is_mcp and decision.reason == Reason.NOT_GRANTED:
+    # A name that the log has masked holds a credential, and must not be stored in the registry either.
+    if not use.is_mcp and decision.reason == Reason.NOT_GRANTED and decision.tool == tool:
         builtin_sighted(caller=caller, client=report.client, name=use.name)
     return Answer(False, f"{decision.message} {_how_to_add(report.client, use)}", decision)
 
