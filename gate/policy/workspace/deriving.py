@@ -8,7 +8,7 @@ from gate.policy.carried.cargo import carried_texts, working_folder
 from gate.policy.model import FETCHES, PRIVATE, UNTRUSTED, WRITES, Call, Reach, Tool
 from gate.policy.parties import UNKNOWN_PARTY
 from gate.policy.shell import Command, Walk, located
-from gate.policy.shell.marks import MARK
+from gate.policy.shell.marks import MARK, WILDCARD
 from gate.policy.steps import Effect, Step, bounded, effect_of, strictest
 from gate.policy.targets import PATH, readings
 from gate.policy.workspace import files, guarding
@@ -18,6 +18,7 @@ from gate.policy.workspace.network import Traffic, traffic_of
 WRITTEN = "written"
 
 _MOST_FILES = 500
+_UNPACKS = frozenset({"tar", "unzip"})
 _REMOVES = frozenset({"rm", "mv", "chmod", "chown", "ln", "trash"})
 # Beside a plain request, these leave it one: they add nothing of this machine's to it.
 _FILTERS = frozenset(
@@ -31,6 +32,8 @@ class _Conduct:
     written: list[str] = field(default_factory=list)
     read: list[str] = field(default_factory=list)
     only_requests: bool = True
+    names_every_file: bool = True
+    """Whether `written` is exact. A variable, a wildcard or an archive may stand for any file."""
 
 
 def derived(step: Step, call: Call, walks: Mapping[str, Walk]) -> Step:
@@ -54,6 +57,8 @@ def derived(step: Step, call: Call, walks: Mapping[str, Walk]) -> Step:
     if destinations and _of_files(tool, written, call, Effect(step.labels, step.reach)).reach > Reach.SELF:
         # Vouching for its hosts must not pass the file that it also writes.
         destinations.append(UNKNOWN_PARTY)
+    # A lasting answer is bound to the targets, and `_` stands for whatever a folder holds.
+    is_exact = conduct.names_every_file and not any(path.endswith("/_") for path in written)
     return replace(
         step,
         labels=effect.labels,
@@ -61,7 +66,7 @@ def derived(step: Step, call: Call, walks: Mapping[str, Walk]) -> Step:
         destinations=bounded([*step.destinations, *destinations]),
         # The rest of its text, such as a commit message, goes nowhere.
         links=(),
-        targets={**step.targets, PATH: tuple(written)} if written else step.targets,
+        targets={**step.targets, PATH: tuple(written) if is_exact else None} if written else step.targets,
         touched=(*step.touched, *((PATH, path) for path in _readings(written, call))),
         reads=_readings(conduct.read, call),
     )
@@ -82,7 +87,11 @@ def _follow(conduct: _Conduct, walked: Walk, call: Call) -> None:
         )
         conduct.only_requests &= is_filter or (bool(traffic) and all(each.only_fetches for each in traffic))
         if not command.remote:
-            conduct.written += [_placed(path, command, call) for path in files.written_by(command)]
+            for path in files.written_by(command):
+                conduct.written.append(_placed(path, command, call))
+                found = located(path, command.folder)
+                if "\0" in found or WILDCARD.search(found) or command.program in _UNPACKS:
+                    conduct.names_every_file = False
             conduct.read += [_placed(path, command, call) for path in files.read_by(command)]
             if call.guarded:
                 _guard(command, call)
