@@ -43,7 +43,7 @@ class ShowsWarning:
         return display.lines(GrantChecker(suggests=False).warnings(grant) if grant.pk else [])
 
 
-class GrantInline(ShowsWarning, PartInline):
+class GrantInline(ShowsWarning, PartInline):  # type: ignore[misc]
     model = Grant
     form = GrantForm
     fields = ["tools", "level", "scope", "expires", "warning"]

@@ -53,7 +53,7 @@ def review_view(page: ScopedAdmin, request: HttpRequest) -> HttpResponse:
         data = _posted(request)
         has_failed = _save(request, data, tools)
         if server and "entry" in data:
-            has_failed = has_failed or not _use_catalog(request, server, data["entry"])
+            has_failed = has_failed or not _use_catalog(request, server, str(data["entry"]))
         is_done = server and not has_failed and not tools.filter(awaits_review()).exists()
         return redirect(display.page_of(server) if server and is_done else request.get_full_path())
     waiting = tools.filter(awaits_review())
