@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, cast
 
+from django.contrib import messages
 from django.contrib.admin import RelatedFieldListFilter
-from django.contrib.admin.utils import NestedObjects, unquote
+from django.contrib.admin.utils import NestedObjects, flatten_fieldsets, unquote
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -21,6 +22,7 @@ from unfold.admin import ModelAdmin, TabularInline
 from registry import access
 from registry.admin import display
 from registry.admin.forms import ScopedForm, for_user
+from registry.admin.merging import Merge, Page
 from registry.admin.operations import Operation
 from registry.history import changes_to
 
@@ -73,6 +75,10 @@ class ScopedAdmin(ModelAdmin):
         return ""
 
     def panel_context(self, request: HttpRequest, row: Any) -> dict[str, Any]:
+        return {}
+
+    def relies_on(self, row: Any) -> dict[str, str]:
+        """By name, a stamp of each thing outside the form that a save vouches for. If one changes, the save asks."""
         return {}
 
     # Permissions
@@ -130,7 +136,40 @@ class ScopedAdmin(ModelAdmin):
         return [*self.readonly_fields, *(self.fixed_fields if obj else ()), *holders]
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
-        return for_user(super().get_form(request, obj, change, **kwargs), person(request))
+        merge: Merge | None = vars(request).get("_merge")
+        form = super().get_form(request, obj, change=change, **kwargs)
+        return for_user(form, person(request), conflicts=merge.conflicts if merge else ())
+
+    def changeform_view(self, request: HttpRequest, object_id: str | None = None, *args: Any, **kwargs: Any) -> Any:
+        if request.method != "POST" or object_id is None:
+            return super().changeform_view(request, object_id, *args, **kwargs)
+        with transaction.atomic():
+            row = self.get_object(request, unquote(object_id))
+            if row is not None and self.has_change_permission(request, row):
+                merge = Merge(request.POST, self._page_now(request, row))
+                request.POST = cast(Any, merge.data)
+                vars(request)["_merge"] = merge
+                if merge.kept:
+                    kept = f"Changes made after you opened this page were kept. {' '.join(merge.kept)}"
+                    self.message_user(request, kept, messages.WARNING)
+            return super().changeform_view(request, object_id, *args, **kwargs)
+
+    def _page_now(self, request: HttpRequest, row: Any) -> Page:
+        form = self.get_form(request, row, change=True, fields=flatten_fieldsets(self.get_fieldsets(request, row)))
+        formsets = [
+            (
+                formset(instance=row, queryset=inline.get_queryset(request).select_for_update(of=["self"])),
+                inline.has_change_permission(request, row),
+            )
+            for formset, inline in self.get_formsets_with_inlines(request, row)
+        ]
+        return Page(form(instance=row), formsets, self.relies_on(row))
+
+    def _page_shown(self, request: HttpRequest, context: dict[str, Any]) -> Page:
+        if merge := vars(request).get("_merge"):
+            return cast(Page, merge.page)
+        formsets = [(each.formset, each.has_change_permission) for each in context["inline_admin_formsets"]]
+        return Page(context["adminform"].form, formsets, self.relies_on(context["original"]))
 
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         kwargs["queryset"] = self.choices(person(request), db_field.name)
@@ -156,6 +195,7 @@ class ScopedAdmin(ModelAdmin):
             buttons = [(each, self.url(each.name, row.pk)) for each in self._offered(request, row) if each.applies(row)]
             context |= {
                 "buttons": buttons,
+                "opened": self.has_change_permission(request, row) and self._page_shown(request, context).signed(),
                 "panel": self.panel,
                 "show_history": self.has_history,
                 **self.panel_context(request, row),
@@ -213,7 +253,8 @@ class ScopedAdmin(ModelAdmin):
         row = self.row_or_404(request, object_id)
         changes = Paginator(changes_to(self.model._default_manager.filter(pk=row.pk)), 50)
         page = changes.get_page(request.GET.get("p"))
-        return self.page(request, "history", title=f"History of {row}", object=row, original=row, changes=page)
+        context = {"object": row, "original": row, "changes": page, **(extra_context or {})}
+        return self.page(request, "history", title=f"History of {row}", **context)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Counts what goes with a row instead of naming it: the person may not be allowed to see it all."""

@@ -1,5 +1,6 @@
 """What the admin's model forms share."""
 
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from django import forms
@@ -13,6 +14,8 @@ class ScopedForm(forms.ModelForm[Any]):
     """Knows who is filling it in."""
 
     user: User
+    # Where the person's edits meet changes that were made after they opened the page.
+    conflicts: Sequence[str] = ()
     # Each HoldersField's permissions. Its holders are those of the first.
     holder_fields: ClassVar[dict[str, tuple[str, ...]]] = {}
 
@@ -31,6 +34,11 @@ class ScopedForm(forms.ModelForm[Any]):
                 self.errors.pop(name, None)
         return self.cleaned_data
 
+    def full_clean(self) -> None:
+        super().full_clean()
+        for conflict in self.conflicts:
+            self.add_error(None, conflict)
+
     def save_holders(self) -> None:
         for name, codenames in self.holder_fields.items():
             if name in self.changed_data:
@@ -42,5 +50,5 @@ def curator_permissions(model: Any) -> tuple[str, ...]:
     return tuple(sorted(access.CURATOR_PERMISSIONS[model], key=lambda codename: not codename.startswith("change_")))
 
 
-def for_user(form: Any, user: User) -> Any:
-    return type(form.__name__, (form,), {"user": user})
+def for_user(form: Any, user: User, conflicts: Sequence[str] = ()) -> Any:
+    return type(form.__name__, (form,), {"user": user, "conflicts": conflicts})

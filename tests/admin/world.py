@@ -81,6 +81,7 @@ def form_data(client, address):
     for inline in context["inline_admin_formsets"]:
         forms += [inline.formset.management_form, *inline.formset.forms]
     data = {field.html_name: field.value() for form in forms for field in form}
+    data["_opened"] = context.get("opened")
     if tool := context.get("tool"):
         data["shown"] = tool.fingerprint
     return {name: value for name, value in data.items() if value is not None and value is not False}
