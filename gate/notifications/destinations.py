@@ -16,7 +16,7 @@ from registry.models import Change
 
 TIMEOUT_SECONDS = 20
 _URL = re.compile(r"([A-Za-z][A-Za-z0-9+.-]{0,31})://\S+")
-_RECORDED = ("name", "service", "user_id", "group_id", "paused")
+_RECORDED = ("name", "service", "user", "group", "paused")
 
 
 def service_of(url: str) -> str:
@@ -29,7 +29,8 @@ def service_of(url: str) -> str:
 @transaction.atomic
 def destination_save(*, destination: Destination, url: str = "") -> Destination:
     """Without a URL, the stored one stays."""
-    before = Destination.objects.filter(pk=destination.pk).values(*_RECORDED).first() or {}
+    stored = Destination.objects.filter(pk=destination.pk).first()
+    before = {name: getattr(stored, name) for name in _RECORDED} if stored else {}
     if url:
         destination.service, destination.ciphertext = service_of(url), encrypt(url)
         destination.failures, destination.quiet_until = 0, timezone.now()

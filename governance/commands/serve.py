@@ -82,12 +82,14 @@ def prepare() -> None:
     from governance.home import key_folder
     from registry.credentials import credentials_limit
     from registry.rekeying import keys_record
+    from registry.stored_keys import stored_keys_hide
 
     start_check()
     keys_record(folder=key_folder())
     # Another node that started just now may have recorded other keys.
     keys_require()
     credentials_limit()
+    stored_keys_hide()
 
 
 def _greeting(address: str) -> str:

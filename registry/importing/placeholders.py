@@ -6,7 +6,6 @@ Nothing is read from this process's environment: a pasted config could otherwise
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import count
 from pathlib import Path
 
 from registry.importing.clients import command_words
@@ -23,10 +22,6 @@ _WRITTEN = re.compile(
 _SAMPLE = re.compile(
     r"(?i)(?<![^\s=])(?:[a-z]{2,5}[-_])?(?:(?:your|insert|replace|enter|paste)[-_][\w-]+|[\w-]+[-_]here|x{4,}|\.{3})\Z"
 )
-# A key that no name gives away: a whole word, or a whole part of a URL's path or query.
-_KEY = r"(?=[\w-]*\d[\w-]*\d)(?=[\w-]*[A-Za-z0-9]{12})(?=[\w-]*[A-Za-z])\w[\w-]{19,}={0,2}"
-_UNNAMED_KEY = re.compile(rf"\A{_KEY}\Z")
-_KEY_IN_URL = re.compile(rf"(?<!//)(?<=[/=]){_KEY}(?=[/?&#]|\Z)")
 _CREDENTIAL = re.compile(r"(?i)key|token|secret|pass|pwd|auth|cred|cookie|sig|dsn|conn|ur[li]|(\b|_)pat(\b|_)")
 
 
@@ -57,23 +52,11 @@ class Connection:
             dropped = {name for name, value in values.items() if not value}
             return {key: _fill(text, values) for key, text in texts.items() if not placeholders_in([], text) & dropped}
 
-        command, url, extracted = secrets_extract([_fill(word, shown) for word in self.command], _fill(self.url, shown))
-        env = kept(self.env) | hidden | extracted
-        command = [*command[:1], *(_keys_hide(word, "ARG", env) for word in command[1:])]
-        return Connection(command, _keys_hide(url, "URL", env), _fill(self.cwd, values), env, kept(self.headers))
-
-
-def _keys_hide(text: str, place: str, env: dict[str, str]) -> str:
-    """Adds what it hides to `env`."""
-
-    def hide(found: re.Match[str]) -> str:
-        name = next(name for number in count(1) if (name := f"{place}_VALUE_{number}") not in env)
-        env[name] = found[0]
-        return f"${{{name}}}"
-
-    if len(text) > 2000:
-        return text
-    return (_KEY_IN_URL if text.startswith(("http://", "https://")) else _UNNAMED_KEY).sub(hide, text)
+        env = kept(self.env) | hidden
+        command = [_fill(word, shown) for word in self.command]
+        # A second import knows a server by this result, so ids are hidden as they always were.
+        command, url, extracted = secrets_extract(command, _fill(self.url, shown), taken=env, hide_ids=True)
+        return Connection(command, url, _fill(self.cwd, values), env | extracted, kept(self.headers))
 
 
 def is_credential(name: str) -> bool:

@@ -1,4 +1,8 @@
+from typing import Any
+
+from django.apps import apps
 from django.conf import settings
+from django.contrib.auth.models import Permission
 from django.db import models
 
 from registry.fields import JsonTextField
@@ -44,3 +48,28 @@ class Change(models.Model):
 
     def __str__(self) -> str:
         return f"{self.actor} {self.action} {self.model} {self.object_name}"
+
+    @property
+    def named_fields(self) -> dict[str, list[Any]]:
+        """`fields`, with today's name for each related row that the first release recorded by its id."""
+        related = {
+            key: field.related_model
+            for model in apps.get_models()
+            if model._meta.model_name == self.model
+            for field in model._meta.fields
+            if field.is_relation
+            for key in (field.name, field.attname)
+        }
+        return {
+            name: [_named(related[name], each) if name in related and isinstance(each, int) else each for each in pair]
+            for name, pair in self.fields.items()
+        }
+
+
+def name_of(row: models.Model) -> str:
+    return row.codename if isinstance(row, Permission) else str(row)
+
+
+def _named(model: Any, pk: int) -> str:
+    row = model._base_manager.filter(pk=pk).first()
+    return name_of(row) if row else f"deleted {model._meta.verbose_name} {pk}"

@@ -1,15 +1,14 @@
 """The `groups` and `users` sections, and the keys that name people: `curators` and `approvers`."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 from django.contrib.auth.models import Group, Permission, User
 from guardian.shortcuts import assign_perm, remove_perm
 
 from registry import access
-from registry.changes import change_record
-from registry.models import Change, Profile, Server
+from registry.changes import holder_recording
+from registry.models import Profile, Server
 from registry.policyfile import values
 from registry.policyfile.entries import Entry, Key, filled, look_up, saving, written
 
@@ -26,7 +25,7 @@ USER_KEYS = (
 def apply(policy: Entry) -> None:
     for name, entry in policy.named("groups", Group, GROUP_KEYS, "permissions").items():
         group = _group(name)
-        with _recording(group):
+        with holder_recording(group):
             if (permissions := entry.get("permissions", _permissions)) is not None:
                 group.permissions.set(permissions)
 
@@ -65,7 +64,7 @@ def approvers(profile: Profile) -> list[str]:
 
 
 def _apply_user(entry: Entry, user: User) -> None:
-    with _recording(user):
+    with holder_recording(user):
         with saving(user):
             if user.pk is None:
                 user.set_unusable_password()
@@ -80,7 +79,7 @@ def _group(name: str) -> Group:
     group = Group.objects.filter(name=name).first() or Group(name=name)
     if group.pk is None:
         group.clean_fields()
-        with _recording(group):
+        with holder_recording(group):
             group.save()
     return group
 
@@ -103,16 +102,6 @@ def _written(holder: access.Holder, defaults: bool) -> dict[str, Any]:
         "permissions": sorted(map(_permission_name, holder.user_permissions.all())),
     }
     return written(holder, USER_KEYS, defaults=defaults) | filled(lists, defaults=defaults)
-
-
-@contextmanager
-def _recording(holder: access.Holder) -> Iterator[None]:
-    """Users and groups are not the registry's models, so saving one records nothing by itself."""
-    before = _written(holder, defaults=True) if holder.pk else {}
-    yield
-    after = _written(holder, defaults=True)
-    if changed := {name: [before.get(name), value] for name, value in after.items() if value != before.get(name)}:
-        change_record(holder, Change.Action.CHANGED if before else Change.Action.CREATED, changed)
 
 
 def _curator_permissions(target: Server | Profile) -> list[str]:
