@@ -86,6 +86,9 @@ class ExceptionAdmin(ScopedAdmin):
     def get_queryset(self, request: HttpRequest) -> Rows:
         return super().get_queryset(request).prefetch_related("tool__labels")
 
+    def relies_on(self, row: FlowException) -> dict[str, str]:
+        return {f"The tool {row.tool}": row.tool.stamp}
+
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         exception_save(exception=obj)
 
