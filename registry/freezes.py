@@ -91,4 +91,8 @@ def _former_names(server: Server, stored: Server | None) -> list[str]:
 def _follow(kind: str, name: str, new_kind: str, new_name: str) -> None:
     if freeze := Freeze.objects.filter(kind=kind, name=name).first():
         terms = {"why": freeze.why, "user": freeze.user, "actor": freeze.actor, "follows": freeze}
-        Freeze.objects.get_or_create(kind=new_kind, name=new_name, defaults=terms)
+        own = Freeze.objects.get_or_create(kind=new_kind, name=new_name, defaults=terms)[0]
+        if own.user_id not in (None, freeze.user_id):
+            # It now stands for both freezes, so the person who set it may not lift it alone.
+            own.user = None
+            own.save(update_fields=["user"])

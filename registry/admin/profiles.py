@@ -52,7 +52,7 @@ class ProfileForm(ScopedForm):
 
 
 @admin.register(Profile, site=site)
-class ProfileAdmin(Freezable, Previewable):
+class ProfileAdmin(Freezable, Previewable):  # type: ignore[misc]
     form = ProfileForm
     inlines = [GrantInline]
     fixed_fields = ["name"]
