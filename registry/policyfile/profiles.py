@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from registry.models import Grant, Profile, Server, Tool
+from registry.grants import GrantChecker
+from registry.models import Grant, Profile, Server
 from registry.policyfile import exceptions, people, values
 from registry.policyfile.entries import (
     Entry,
@@ -16,7 +17,6 @@ from registry.policyfile.entries import (
     written,
 )
 from registry.rulepacks import pack_names
-from registry.validators import suggestion
 
 KEYS = (
     Key("name", values.text, required=True),
@@ -47,8 +47,9 @@ GRANT_KEYS = (
 def apply(policy: Entry) -> None:
     entries = policy.named("profiles", Profile, KEYS, *OTHER_KEYS)
     stored = {profile.name: profile for profile in Profile.objects.all()}
+    checker = GrantChecker()
     for name, entry in entries.items():
-        _apply_profile(entry, stored.get(name) or Profile(name=name))
+        _apply_profile(entry, stored.get(name) or Profile(name=name), checker)
     if policy.run.prune:
         retire_others(Profile, entries)
 
@@ -57,7 +58,7 @@ def export(*, defaults: bool) -> dict[str, Any]:
     return {"profiles": [_written(profile, defaults) for profile in Profile.objects.prefetch_related("grants")]}
 
 
-def _apply_profile(entry: Entry, profile: Profile) -> None:
+def _apply_profile(entry: Entry, profile: Profile, checker: GrantChecker) -> None:
     with saving(profile):
         entry.assign(profile, KEYS)
     note_if_retired(entry, "profile", profile.name, retired=profile.retired)
@@ -71,11 +72,11 @@ def _apply_profile(entry: Entry, profile: Profile) -> None:
     if not profile.owners_answer and "owners_answer" not in entry and not people.approvers(profile):
         entry.run.notes.append(f"The profile {profile} has no approver. Name one, or give it owners_answer: true.")
     if "grants" in entry:
-        _apply_grants(entry, profile)
+        _apply_grants(entry, profile, checker)
     exceptions.apply(entry, profile)
 
 
-def _apply_grants(profile_entry: Entry, profile: Profile) -> None:
+def _apply_grants(profile_entry: Entry, profile: Profile, checker: GrantChecker) -> None:
     stored, wanted = list(profile.grants.all()), []
     known_globs = {grant.tools for grant in stored}
     servers = {server.name: server for server in Server.objects.all()}
@@ -85,20 +86,18 @@ def _apply_grants(profile_entry: Entry, profile: Profile) -> None:
         if entry.assign(grant, GRANT_KEYS):
             wanted.append(grant)
             if grant.tools not in known_globs:
-                _check_reference(entry, grant, servers)
+                _check_server(entry, grant, servers)
+            entry.run.notes += [
+                f"The profile {profile} grants {grant.tools}. {each}" for each in checker.warnings(grant)
+            ]
     rows_replace(stored, wanted, GRANT_KEYS)
 
 
-def _check_reference(entry: Entry, grant: Grant, servers: dict[str, Server]) -> None:
-    server_name, _, name = grant.tools.partition("/")
-    if not server_name or set(server_name) & set("*?"):
-        return
-    with entry.checking("tools"):
-        tools = Tool.objects.filter(server=look_up(server_name, servers, "server"))
-        # Not a mistake: the tool may be discovered and reviewed later.
-        if not set(name) & set("*?") and not tools.filter(name=name).exists():
-            advice = suggestion(name, tools.values_list("name", flat=True))
-            entry.run.notes.append(f"The profile {grant.profile} grants {grant.tools}, which is not listed.{advice}")
+def _check_server(entry: Entry, grant: Grant, servers: dict[str, Server]) -> None:
+    server_name = grant.tools.partition("/")[0]
+    if not set(server_name) & set("*?"):
+        with entry.checking("tools"):
+            look_up(server_name, servers, "server")
 
 
 def _written(profile: Profile, defaults: bool) -> dict[str, Any]:
