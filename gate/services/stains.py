@@ -56,9 +56,7 @@ def stains_read(*, targets: Iterable[Target], caller: Caller, is_local: bool) ->
     reads.objects.bulk_create([reads(stain_id=pk, agent_id=caller.agent_id) for pk in met], ignore_conflicts=True)
 
 
-def stains_add(
-    *, targets: Iterable[Target], agent_id: int, decision: UUID, now: datetime, is_local: bool = False
-) -> None:
+def stains_add(*, targets: Iterable[Target], agent_id: int, decision: UUID, now: datetime, is_local: bool) -> None:
     rows = {
         (key := _key(kind, name)): Stain(
             key=key,
