@@ -158,7 +158,7 @@ def test_the_last_administrator_cannot_be_locked_out(administrator, key):
 
 def test_a_grant_of_an_unlisted_tool_gets_a_note(applied):
     report = apply({"profiles": [{"name": "new", "grants": [{"tools": "lab/sedn", "level": "read"}]}]})
-    assert report.notes == ["The profile new grants lab/sedn, which is not listed. Did you mean send?"]
+    assert report.notes == ["The profile new grants lab/sedn. It names no listed tool. Did you mean lab/send?"]
 
 
 def test_a_revoked_exception_is_not_revived_until_its_expiry_is_edited(applied):
