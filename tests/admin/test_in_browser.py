@@ -44,8 +44,8 @@ def test_a_form_that_was_opened_before_a_stop_does_not_undo_it(page, gate):  # n
         ("registry/profile", "old", "retired", True, "description", "First line"),
         ("auth/user", "ben", "is_active", False, "first_name", "Ben"),
     ]:
-        for tab in (page, other):
-            visit(tab, gate, model, name)
+        visit(page, gate, model, name)
+        other.goto(page.url)
         other.locator(f"#id_{switch}").set_checked(is_on)
         save(other)
         page.locator(f"#id_{box}").fill(text)
