@@ -57,11 +57,11 @@ class Watchlist:
     def leaks_in(self, value: object) -> list[Leak]:
         return list(dict.fromkeys(Leak(source) for _, source in self.found_in(value)))
 
-    def found_in(self, value: object) -> Iterator[tuple[bytes, str]]:
+    def found_in(self, value: object, layers: int = _LAYERS) -> Iterator[tuple[bytes, str]]:
         """Each occurrence of a credential, decoded, with its source. Both are empty if there is too much to check."""
         if not self._wanted:
             return
-        text = readings_of("\0".join(texts_in(value)))
+        text = readings_of("\0".join(texts_in(value)), layers)
         if len(text) * len(self._wanted) > _MOST_BYTES_SEARCHED:
             yield b"", ""
             return
@@ -75,9 +75,9 @@ class Watchlist:
                     return
 
 
-def readings_of(text: str) -> bytes:
+def readings_of(text: str, layers: int = _LAYERS) -> bytes:
     """The text itself, and all that it decodes to."""
-    return b"\0".join(_readings(text.encode(errors="replace"), _LAYERS))
+    return b"\0".join(_readings(text.encode(errors="replace"), layers))
 
 
 @lru_cache(maxsize=4)

@@ -11,7 +11,7 @@ WITHHELD = "[withheld: holds a credential]"
 
 _SHORT_TEXT = 4096
 # Effort is counted in bytes compared. Text that it does not suffice for is withheld whole.
-_MAX_EFFORT = 2**31
+_MAX_EFFORT = 2**30
 _DECODING_A_BYTE = 100
 _ONE_STEP = 2000
 # An excerpt ends in an ellipsis, and a shortened error goes on after one.

@@ -37,20 +37,11 @@ def record_of(
     arguments = {} if call.arguments is None else call.arguments
     if place := _place(call):
         verdict = replace(verdict, basis={**verdict.basis, "place": place})
-    if not any(watchlists):
-        return Record(call.tool, call_id, arguments, verdict)
-    # A shell or a script may put together a credential that the arguments hold in pieces.
-    derived = [
-        [finding.message for finding in verdict.findings],
-        verdict.stains,
-        list(map(permits.binding, verdict.flows)),
-    ]
     # A tool that the engine admitted has its name from the registry.
     tool = "" if verdict.labels else call.tool
-    texts = [arguments if has_leaks else None, tool, call_id, place, derived]
-    if not has_leaks and not any(each.leaks_in(texts) for each in watchlists):
+    if not has_leaks and not any(_is_elsewhere(each, call_id, call, verdict) for each in watchlists if each):
         return Record(call.tool, call_id, arguments, verdict)
-    mask = Mask(watchlists, texts)
+    mask = Mask(watchlists, [arguments, tool, call_id, place, _made_from_call(verdict)])
     stored_id = call_id if mask.exact(call_id) == call_id else stand_in(call_id)
     return Record(mask.exact(tool) or call.tool, stored_id, mask.exact(arguments), _masked(verdict, mask))
 
@@ -96,6 +87,18 @@ def _place(call: Call) -> dict[str, object]:
     given = {"cwd": call.cwd, "project": call.project, "home": call.home, "guarded": list(call.guarded)}
     given |= {"server_folders": list(call.server_folders), "server_home": call.server_home}
     return {name: value for name, value in given.items() if value}
+
+
+def _is_elsewhere(watchlist: Watchlist, call_id: str, call: Call, verdict: Verdict) -> bool:
+    """Whether a credential stands outside the arguments. Most calls have nothing here that is worth decoding."""
+    if (call_id or call.cwd) and any(watchlist.found_in(f"{call_id}\0{call.cwd}\0{call.project}", layers=0)):
+        return True
+    return bool(verdict.findings or verdict.stains) and any(watchlist.found_in([call.tool, _made_from_call(verdict)]))
+
+
+def _made_from_call(verdict: Verdict) -> list[object]:
+    """A shell or a script may put together a credential that the arguments hold in pieces."""
+    return [[finding.message for finding in verdict.findings], verdict.stains, [*map(permits.binding, verdict.flows)]]
 
 
 def _masked(verdict: Verdict, mask: Mask) -> Verdict:

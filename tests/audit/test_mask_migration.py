@@ -14,9 +14,10 @@ from gate.audit.sealing import log_seal
 from gate.audit.verifying import log_verify
 from gate.models import Approval, Conversation, Decision, HeldArguments, Stain
 from gate.policy.mask import WITHHELD
-from gate.services import records
+from gate.services import decisions
 from gate.services.conversations import conversation_reset
 from gate.services.held_arguments import arguments_of
+from gate.services.records import record_of
 from registry.models import Server, ServerSecret
 from tests.audit.support import problems, sql
 from tests.flows.test_credentials import PASSWORD, TOKEN
@@ -42,7 +43,7 @@ def old(bot, monkeypatch):
 
     def call(tool, arguments):
         with monkeypatch.context() as patch:
-            patch.setattr(records, "any", lambda _: False, raising=False)
+            patch.setattr(decisions, "record_of", lambda *given, **_: record_of(*given[:3], [], has_leaks=False))
             decision = bot.decide(tool, arguments)
         row = Decision.objects.get(id=decision["id"])
         logged = {name: WITHHELD if TOKEN in text or PASSWORD in text else text for name, text in arguments.items()}

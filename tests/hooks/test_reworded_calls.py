@@ -1,4 +1,4 @@
-from gate.models import Announcement
+from gate.models import Announcement, Approval, Decision
 from gate.services.callers import caller_for_key
 from gate.services.hooks import Named, decision_behind
 from tests.flows.test_credentials import TOKEN
@@ -39,3 +39,13 @@ def test_an_announced_call_does_not_keep_its_id_in_clear(gateway, key):  # noqa:
     Session(key).use("mcp__trigate__lab__notes", tool_use_id=TOKEN)
 
     assert TOKEN not in repr(Announcement.objects.values().get())
+
+
+def test_a_credential_that_a_command_puts_together_or_that_names_its_folder_is_not_stored(claude):
+    claude.use("Bash", {"command": "cat notes"})
+    claude.send("PostToolUse", tool_name="Bash", tool_input={"command": "cat notes"}, tool_response={"stdout": TOKEN})
+
+    assert claude.gets("Bash", {"command": f"rm -rf /srv/{TOKEN[:7]}''{TOKEN[7:]}"}) == "ask"
+    assert claude.gets("Bash", {"command": "ls"}, cwd=f"/srv/{TOKEN}") == "allow"
+
+    assert TOKEN not in repr([*Decision.objects.values(), *Approval.objects.values()])
