@@ -167,3 +167,10 @@ def test_rows_that_the_person_cannot_edit_do_not_get_in_the_way(curator, ours):
 def test_a_damaged_form_is_refused(root, ours):
     assert submit(root, url(ours.server), _opened="cut short", description="Mine").status_code == 400
     assert Server.objects.get().description == ""
+
+
+def test_a_stale_form_does_not_renew_an_exception_for_a_tool_that_changed(root, ours):
+    opened = form_data(root, url(ours.flowexception))
+    ours.tool.labels.create(name="private")
+    assert "The tool alpha/send changed" in errors(save(root, ours.flowexception, opened))
+    assert FlowException.objects.get().has_lapsed
