@@ -10,6 +10,7 @@ from gate.models import Approval, Decision
 from gate.policy import engine
 from gate.services.digests import call_digest
 from governance.logs import SafeFormatter
+from registry.freezes import freeze_set, freeze_thaw
 from registry.models import FlowException
 from tests.flows.test_credentials import TOKEN
 from tests.support.registry import make_tool
@@ -72,6 +73,17 @@ def test_a_replay_that_met_a_stop_is_over_when_the_stop_is_lifted(bot, ada, lab)
         lab["history"].active = active
         lab["history"].save()
         assert bot.gets(*PURGE, call_id="c")[0] == outcome
+
+
+def test_a_replay_that_met_a_freeze_is_over_after_the_thaw(tainted, ada, post):
+    ada.answer(tainted.decide(*post("Why")), "once")
+    tainted.decide(*post("Why"), call_id="c")
+
+    freeze_set(kind="all")
+    assert tainted.gets(*post("Why"), call_id="c") == ("deny", "frozen")
+    freeze_thaw(kind="all")
+
+    assert tainted.gets(*post("Why"), call_id="c")[0] == "ask"
 
 
 def test_an_unattended_run_gets_its_lost_reply_although_it_has_read_more_since(bot):
