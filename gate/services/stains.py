@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from itertools import chain, islice
+from itertools import islice
 from typing import NamedTuple
 from uuid import UUID
 
@@ -105,8 +105,9 @@ def _select(statement: str, ranges: list[_Range], agent: str) -> Iterator[int]:
     """The statement sees each range as a row, with its position in the first column."""
     for first in range(0, len(ranges), _RANGES_AT_ONCE):
         rows = [(number, *each) for number, each in enumerate(ranges[first : first + _RANGES_AT_ONCE], first)]
+        values: list[int | bytes] = [value for row in rows for value in row]
         with connection.cursor() as cursor:
-            cursor.execute(statement.format(", ".join(["(%s, %s, %s, %s)"] * len(rows))), [*chain(*rows), agent])
+            cursor.execute(statement.format(", ".join(["(%s, %s, %s, %s)"] * len(rows))), [*values, agent])
             found = cursor.fetchall()
         yield from (row[0] for row in found)
 
