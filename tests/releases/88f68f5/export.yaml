@@ -1019,6 +1019,24 @@ servers:
         destructive: null
         input_schema:
           type: object
+      - name: forget
+        labels: [writes]
+        active: true
+        reach: self
+        vouches: false
+        destinations: []
+        targets: {}
+        overrides: []
+        records: null
+        edits: null
+        carries: null
+        always_active: false
+        background: false
+        destructive:
+          - severity: irreversible
+            says: Forgets {what}
+        input_schema:
+          type: object
       - name: issue
         labels: [untrusted]
         active: true
@@ -1370,13 +1388,13 @@ agents:
     exceptions:
       - tool: lab/send
         parties: [always@out.example]
-        expires: '2026-04-05T09:00:08.141938Z'
+        expires: '2026-04-05T09:00:03.915219Z'
       - tool: lab/send
         parties: [never@out.example]
         effect: refuse
       - tool: claude-code/Write
         sources: [claude-code/Read, claude-code/WebSearch]
-        expires: '2026-04-05T09:00:08.695955Z'
+        expires: '2026-04-05T09:00:04.235115Z'
   - name: former
     owner: ada
     profile: all
