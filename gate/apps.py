@@ -23,11 +23,11 @@ class GateConfig(AppConfig):
         tools_drifted.connect(drift_note)
         user_logged_out.connect(subscription_end_with_session)
         deactivation.connect()
-        post_migrate.connect(_exceptions_narrow, self)
+        post_migrate.connect(_repairs_run, self)
 
 
-def _exceptions_narrow(**_: Any) -> None:
+def _repairs_run(**_: Any) -> None:
     # Imported here: every command loads this module, and few need the engine.
-    from gate.services.unbound_answers import exceptions_narrow
+    from gate.services.repairs import repairs_run
 
-    exceptions_narrow()
+    repairs_run()

@@ -15,6 +15,7 @@ from django.core.management import call_command
 from django.db import connection
 from django.utils import timezone
 
+from gate.models import Repair
 from governance.cli import CommandError
 from governance.home import file_lock
 
@@ -52,7 +53,7 @@ def _is_current() -> bool:
     """Compares names alone: loading the migrations to ask Django costs more than most commands do."""
     applied = applied_migrations()
     refuse_newer(applied)
-    return shipped_migrations() <= applied and _has_every_permission()
+    return shipped_migrations() <= applied and _has_every_permission() and not Repair.objects.exists()
 
 
 def _back_up_before_upgrade() -> None:

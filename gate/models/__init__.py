@@ -12,6 +12,7 @@ from gate.models.leases import Lease
 from gate.models.meters import Meter
 from gate.models.notifications import Destination, Notice, PushKey, PushSubscription
 from gate.models.parcels import Parcel
+from gate.models.repairs import Repair
 from gate.models.seals import Seal
 from gate.models.stains import Stain
 from gate.models.tallies import Tally, TallyMark
@@ -32,6 +33,7 @@ __all__ = [
     "PasswordAttempt",
     "PushKey",
     "PushSubscription",
+    "Repair",
     "Seal",
     "SightedResult",
     "Stain",

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db import connection, transaction
@@ -78,6 +78,16 @@ def stains_add(*, targets: Iterable[Target], agent_id: int, decision: UUID, now:
     )
 
 
+def stain_move(*, stain: Stain, target: str) -> None:
+    """If the writer has stained that target too, the two become one, which is clear only if both were."""
+    key = _key(stain.kind, target)
+    if twin := Stain.objects.filter(key=key, agent_id=stain.agent_id, is_local=stain.is_local).first():
+        Stain.objects.filter(pk=twin.pk).update(cleared_at=twin.cleared_at and stain.cleared_at)
+        stain.delete()
+    else:
+        Stain.objects.filter(pk=stain.pk).update(key=key, target=target)
+
+
 @transaction.atomic
 def stain_clear(*, stain: Stain) -> None:
     """A person has looked at the target and found nothing planted in it. A later write stains it again."""
@@ -105,7 +115,7 @@ def _select(statement: str, ranges: list[_Range], agent: str) -> Iterator[int]:
     """The statement sees each range as a row, with its position in the first column."""
     for first in range(0, len(ranges), _RANGES_AT_ONCE):
         rows = [(number, *each) for number, each in enumerate(ranges[first : first + _RANGES_AT_ONCE], first)]
-        values: list[int | bytes] = [value for row in rows for value in row]
+        values: list[Any] = [value for row in rows for value in row]
         with connection.cursor() as cursor:
             cursor.execute(statement.format(", ".join(["(%s, %s, %s, %s)"] * len(rows))), [*values, agent])
             found = cursor.fetchall()

@@ -1,7 +1,5 @@
 """Narrows the stored answers that name no targets, to the targets of the call that each was given for."""
 
-from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from gate.policy import permits
@@ -14,10 +12,7 @@ from registry.models import FlowException
 
 
 def exceptions_narrow() -> None:
-    """Runs after the migrations, since reading a call takes today's engine. The rest await a person's confirmation."""
-    executor = MigrationExecutor(connection)
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        return
+    """Those whose call can no longer be read await a person's confirmation."""
     policy = Policy()
     with acting("upgrade"):
         for exception in FlowException.objects.unconfirmed(timezone.now()).select_related("tool__server"):

@@ -6,6 +6,7 @@ from contextlib import suppress
 from itertools import chain
 from weakref import WeakKeyDictionary
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from gate.models import Conversation, Decision
@@ -40,9 +41,14 @@ def settings_watchlist(policy: Policy, agent_id: int) -> Watchlist:
     if not known.has_owners:
         return known.shared
     if agent_id not in known.of_agents:
-        own = list(_owner_credentials(agent_id))
+        own = list(_owner_credentials(OwnerSecret.objects.filter(owner__agents=agent_id)))
         known.of_agents[agent_id] = Watchlist([*known.credentials, *own], fingerprints()) if own else known.shared
     return known.of_agents[agent_id]
+
+
+def every_setting_watchlist() -> Watchlist:
+    """With every owner's values, so it is for masking and never for deciding."""
+    return Watchlist([*_settings_credentials(), *_owner_credentials(OwnerSecret.objects.all())], fingerprints())
 
 
 def credentials_found(text: str, source: str) -> list[Credential]:
@@ -72,19 +78,19 @@ def _settings_credentials() -> Iterator[Credential]:
     for secret in ServerSecret.objects.select_related("server"):
         # What the gate cannot decrypt, it has not given to any server either.
         with suppress(UnreadableSecretError):
-            for value in credentials_in_setting(secret.name, OWNER_PLACEHOLDER.sub("", secret.reveal())):
+            for value in _credentials_in_setting(secret.name, OWNER_PLACEHOLDER.sub("", secret.reveal())):
                 yield credential(value, secret.server.name, fingerprints())
 
 
-def _owner_credentials(agent_id: int) -> Iterator[Credential]:
-    for secret in OwnerSecret.objects.filter(owner__agents=agent_id).select_related("server"):
+def _owner_credentials(secrets: QuerySet[OwnerSecret]) -> Iterator[Credential]:
+    for secret in secrets.select_related("server"):
         with suppress(UnreadableSecretError):
             # Whatever its name, it was entered as a credential.
-            for value in credentials_in_setting("credential", secret.reveal()):
+            for value in _credentials_in_setting("credential", secret.reveal()):
                 yield credential(value, secret.server.name, fingerprints())
 
 
-def credentials_in_setting(name: str, value: str) -> set[str]:
+def _credentials_in_setting(name: str, value: str) -> set[str]:
     """Not every setting is one: a folder or a region may well stand in a call."""
     redactor = Redactor([(name, value)])
     parts = {value.strip(), *re.split(r"[\s:@?&;=\"',]+", value), *detector.credentials_in(value)}

@@ -1,23 +1,25 @@
-"""The migration that takes credentials out of what the first release stored."""
+"""The repair that takes credentials out of what the first release stored."""
 
 import json
 from datetime import timedelta
 from importlib import import_module
 
 import pytest
-from django.db import connection
-from django.db.migrations.loader import MigrationLoader
+from django.apps import apps
+from django.core.management import call_command
 from django.utils import timezone
 
+from gate.audit import masking
 from gate.audit.retention import arguments_erase
 from gate.audit.sealing import log_seal
 from gate.audit.verifying import log_verify
-from gate.models import Approval, Conversation, Decision, HeldArguments, Stain
+from gate.models import Approval, Conversation, Decision, HeldArguments, Repair, Stain
 from gate.policy.mask import WITHHELD
 from gate.services import decisions
 from gate.services.conversations import conversation_reset
 from gate.services.held_arguments import arguments_of
 from gate.services.records import record_of
+from governance.schema import schema_ensure
 from registry.models import Server, ServerSecret
 from tests.audit.support import problems, sql
 from tests.flows.test_credentials import PASSWORD, TOKEN
@@ -27,7 +29,6 @@ from tests.support.registry import make_tool
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
-MIGRATION = "0005_mask_credentials"
 WIPE = {"path": f"/srv/{TOKEN}", "text": f"The key is {TOKEN}.", "mode": "quickly now"}
 
 
@@ -56,9 +57,8 @@ def old(bot, monkeypatch):
 
 
 def migrate():
-    migration = import_module(f"gate.migrations.{MIGRATION}").Migration(MIGRATION, "gate")
-    with connection.schema_editor(atomic=False) as editor:
-        migration.apply(MigrationLoader(connection).project_state(), editor)
+    import_module("gate.migrations.0005_mask_credentials").ask_for_repairs(apps, None)
+    schema_ensure()
 
 
 def stored():
@@ -88,6 +88,21 @@ def test_a_held_call_is_masked_can_still_be_answered_and_the_log_verifies_with_i
     assert (report.problems, report.erased) == ([], 0)
     PersonClient(owner).answer(held, "once")
     assert bot.gets("lab/wipe", WIPE) == ("allow", "approved")
+
+
+def test_a_repair_that_was_cut_short_runs_at_the_next_start_and_then_never_again(old, monkeypatch):
+    held = old("lab/wipe", WIPE)
+    before = stored()
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(masking, "_log_mask", lambda _: 1 / 0)
+        migrate()
+    assert stored() == before
+
+    schema_ensure()
+    call_command("migrate", verbosity=0)
+
+    assert not shows(stored()) and not Repair.objects.exists()
+    assert Decision.objects.get(id=held["id"]).message == held["message"].replace(TOKEN, WITHHELD)
 
 
 def test_an_ended_conversation_has_forgotten_its_credentials_so_their_arguments_go_whole(old, owner):

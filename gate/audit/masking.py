@@ -1,0 +1,140 @@
+"""Takes watched credentials out of what the first release stored.
+
+That release marked each such decision as `withheld`, and left the credential everywhere but in its arguments.
+Its flows and exceptions hold none: they named only parties, and a credential on its way to a party was denied.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from django.db import connection
+from django.db.models import QuerySet
+
+from gate.audit import chain
+from gate.audit.rows import LAYOUTS, rows_between, tag
+from gate.models import Approval, Conversation, Decision, Seal, Stain
+from gate.policy.arguments import texts_in
+from gate.policy.leaks import SHORTEST, Credential, Watchlist
+from gate.policy.mask import WITHHELD, Mask
+from gate.services.digests import fingerprints
+from gate.services.held_arguments import arguments_keep
+from gate.services.records import basis_masked, target_masked
+from gate.services.stains import stain_move
+from gate.services.watchlists import credentials_found, every_setting_watchlist
+
+Columns = dict[str, Any]
+
+
+def stored_credentials_mask() -> None:
+    """Must run only once, before any new decision: it withholds whole the words that it can no longer explain."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            # Otherwise the text stays in the file's free space after a restore.
+            cursor.execute("PRAGMA secure_delete=ON")
+    settings = every_setting_watchlist()
+
+    @cache
+    def watchlists_of(conversation_id: int) -> list[Watchlist]:
+        seen = Conversation.objects.get(pk=conversation_id).credentials
+        return [settings, Watchlist((Credential(*each) for each in seen), fingerprints())]
+
+    masks: dict[tuple[int, str], Mask | None] = {}
+    words: dict[int, Columns] = {}
+    for decision in _marked().order_by("sequence").iterator():
+        watchlists, call = watchlists_of(decision.conversation_id), (decision.conversation_id, decision.digest)
+        if decision.approval:
+            masks[call] = _approval_mask(decision.approval, decision.arguments or {}, watchlists) or masks.get(call)
+        if decision.outcome == Decision.Outcome.ALLOW:
+            _stains_mask(decision, watchlists)
+        if decision.arguments is not None:
+            words[decision.sequence] = _words_left(decision, masks.get(call))
+    _log_mask(words)
+
+
+def free_pages_erase() -> None:
+    """Updates leave copies in SQLite's free pages. A restore runs in a transaction, and cannot be compacted."""
+    if connection.vendor == "sqlite" and not connection.in_atomic_block and _marked().exists():
+        with connection.cursor() as cursor:
+            cursor.execute("VACUUM")
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _marked() -> QuerySet[Decision]:
+    return Decision.objects.filter(basis__contains='"withheld":true')
+
+
+def _approval_mask(approval: Approval, logged: Columns, watchlists: list[Watchlist]) -> Mask | None:
+    """Returns the call's mask, or None if the approval no longer has the credential."""
+    exact = approval.arguments
+    if exact is None or any(WITHHELD in text for text in texts_in(exact)):
+        return None
+    # The log shows which arguments held one. Where it can no longer be found in them, they go whole.
+    held = [value for name, value in exact.items() if logged.get(name, WITHHELD) == WITHHELD]
+    has_forgotten = approval.conversation.ended_at is not None
+    unexplained = [value for value in held if has_forgotten or not any(each.leaks_in(value) for each in watchlists)]
+    mask = Mask(watchlists, exact, [text for text in texts_in(unexplained) if len(text) >= SHORTEST])
+    own, masked = Approval.objects.filter(pk=approval.pk), mask.exact(exact)
+    if own.open().exists():
+        arguments_keep(approval=approval, exact=exact, masked=masked)
+    own.update(arguments=masked, **_said(approval, mask.quoted))
+    return mask
+
+
+def _stains_mask(decision: Decision, watchlists: list[Watchlist]) -> None:
+    for stain in Stain.objects.filter(decision=decision.id):
+        # A conversation forgets its credentials when it ends, but some can be told by their shape.
+        shaped = Watchlist(credentials_found(stain.target, "shape"), fingerprints())
+        target = target_masked(stain.kind, stain.target, Mask([*watchlists, shaped], stain.target))
+        if target != stain.target:
+            stain_move(stain=stain, target=target)
+
+
+def _said(row: Approval | Decision, hide: Callable[[str], str]) -> Columns:
+    loss = row.destructive
+    return {
+        "findings": [{**finding, "message": hide(finding["message"])} for finding in row.findings],
+        "destructive": loss and {**loss, "summary": hide(loss["summary"])},
+    }
+
+
+def _words_left(decision: Decision, mask: Mask | None) -> Columns:
+    """The columns to rewrite. Without the call's exact arguments, nobody can tell which words quote the credential."""
+    basis = dict(decision.basis)
+    if mask:
+        said = _said(decision, mask.quoted)
+        return {"message": mask.quoted(decision.message), "basis": basis_masked(basis, mask), **said}
+    basis.pop("stained", None)
+    # These denials quote nothing of the arguments.
+    if not decision.findings or (decision.reason in ("secret_flow", "not_granted") and len(decision.findings) == 1):
+        return {"basis": basis}
+    return {"message": WITHHELD, "basis": basis, **_said(decision, lambda _: WITHHELD)}
+
+
+def _log_mask(words: dict[int, Columns]) -> None:
+    """A seal records the change as it does an erasure, under the key and beside the chain, whose heads still hold."""
+    # The log's own manager refuses every update.
+    decisions = QuerySet(Decision)
+    while words:
+        sequence = next(iter(words))
+        seal = Seal.objects.filter(after__lt=sequence, through__gte=sequence).first()
+        if seal is None:
+            decisions.filter(sequence=sequence).update(**words.pop(sequence))
+            continue
+        own = {each: words.pop(each) for each in range(sequence, seal.through + 1) if each in words}
+        # A seal or a row that was edited is left as evidence.
+        if seal.digest != chain.seal_digest(seal) or seal.erased_at or seal.remains or seal.erasure_digest:
+            continue
+        remains = {each: erasable for each, (_, erasable) in chain.tags_of(seal).items()}
+        for each, columns in own.items():
+            if remains.get(each) == _erasable_tag(seal, each):
+                decisions.filter(sequence=each).update(**columns)
+                remains[each] = _erasable_tag(seal, each)
+        seal.remains = b"".join(remains.values())
+        seal.erasure_digest = chain.erasure_digest(seal)
+        seal.save(update_fields=["remains", "erasure_digest"])
+
+
+def _erasable_tag(seal: Seal, sequence: int) -> bytes:
+    layout = LAYOUTS[seal.version]
+    return tag(next(rows_between(layout, sequence - 1, sequence)), layout.erasable)
