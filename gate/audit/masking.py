@@ -114,7 +114,7 @@ def _words_left(decision: Decision, mask: Mask | None) -> Columns:
 def _log_mask(words: dict[int, Columns]) -> None:
     """A seal records the change as it does an erasure, under the key and beside the chain, whose heads still hold."""
     # The log's own manager refuses every update.
-    decisions = QuerySet(Decision)
+    decisions: QuerySet[Decision] = QuerySet(Decision)
     while words:
         sequence = next(iter(words))
         seal = Seal.objects.filter(after__lt=sequence, through__gte=sequence).first()

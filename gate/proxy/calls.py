@@ -100,7 +100,7 @@ def _logged_name(request: Request, kind: str, name: str) -> str:
     if kind != offers.TOOL:
         return f"{kind} {name}".replace("/", "%2F")
     likely, refused = name.replace("__", "/", 1), name.replace("/", "%2F")
-    is_unknown = likely.isascii() and likely.isprintable() and request.caller.policy.get(likely) is None
+    is_unknown = request.caller.policy.get(likely) is None
     return likely if is_unknown else refused
 
 

@@ -112,8 +112,7 @@ def _examine(caller: Caller, call: Call, now: datetime) -> tuple[engine.Examinat
     settings = settings_watchlist(caller.policy, caller.agent_id)
     # A freeze refuses a call before its tool is loaded or its name is checked.
     is_frozen = examination.refusal and examination.refusal.reason is Reason.FROZEN
-    can_load = is_frozen and call.tool.isascii() and call.tool.isprintable()
-    tool = caller.policy.get(call.tool) if can_load else caller.policy.cached(call.tool)
+    tool = caller.policy.get(call.tool) if is_frozen else caller.policy.cached(call.tool)
     return examination, digest_of(call, tool), settings, settings.leaks_in(call.arguments)
 
 

@@ -88,7 +88,7 @@ def decision_behind(*, caller: Caller, conversation: str, call: Named) -> tuple[
         recent = decisions_with_id(caller.agent_id, call.call_id)
     else:
         recent = Decision.objects.filter(conversation_id=found.id)[:_RECENT_DECISIONS]
-    digest = call.digest(caller.policy.get(call.tool) if call.tool.isascii() and call.tool.isprintable() else None)
+    digest = call.digest(caller.policy.get(call.tool))
     wanted = (found.id, call.tool, DOOR, Decision.Outcome.ALLOW)
     rows = recent.values_list("digest", "pk", "conversation_id", "tool", "door", "outcome")
     best = max(((row[0] == digest, row[1]) for row in rows if row[2:] == wanted), default=None)

@@ -2,14 +2,16 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from os.path import isdir
+from os.path import isdir, lexists
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from django.conf import settings
 
 from gate.policy import paths
+from gate.policy.arguments import texts_in
 from gate.policy.model import Call
+from gate.policy.targets import PATH
 from gate.services.policies import Policy
 from registry.models import Server
 from registry.upstream.errors import UpstreamError
@@ -34,7 +36,10 @@ def at_gateway(call: Call, policy: Policy) -> Call:
     launch = _launch_of(call, policy)
     if launch.transport != Server.Transport.STDIO:
         return call
-    folders = _spellings(*filter(isdir, launch.candidates))
+    starts = list(filter(isdir, launch.candidates))
+    if (tool := policy.get(call.tool)) and PATH not in tool.targets:
+        starts = [start if _is_likely_start(start, call) else Path("/") for start in starts]
+    folders = _spellings(*starts)
     guarded = tuple(dict.fromkeys([*call.guarded, *_spellings(settings.TRIGATE_HOME)]))
     return replace(call, guarded=guarded, server_folders=folders, server_home=launch.home)
 
@@ -49,6 +54,14 @@ def at_hook(call: Call, policy: Policy, *, is_mcp: bool) -> Call:
     named = (paths.at_home(word, call.home) for word in (call.cwd, call.project, launch.cwd, *launch.arguments))
     folders = tuple(dict.fromkeys(paths.normalize(word) for word in named if paths.is_rooted(word)))
     return replace(call, cwd="", project="", is_local=True, server_folders=folders)
+
+
+def _is_likely_start(folder: Path, call: Call) -> bool:
+    """From inside the state folder, any text with a slash would lead to it. There, one must name what exists."""
+    if not folder.resolve().is_relative_to(settings.TRIGATE_HOME.resolve()):
+        return True
+    firsts = {paths.normalize(text).partition("/")[0] for text in texts_in(call.arguments) if "/" in text}
+    return any(first and lexists(folder / first) for first in firsts)
 
 
 def _launch_of(call: Call, policy: Policy) -> _Launch:

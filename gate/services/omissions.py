@@ -9,7 +9,7 @@ from gate.services.callers import Caller
 
 def arguments_are_needed(*, caller: Caller, tool: str) -> bool:
     """False for a plain read, and for a tool that the agent would be refused whatever its arguments."""
-    found = caller.policy.get(tool) if tool.isascii() and tool.isprintable() else None
+    found = caller.policy.get(tool)
     if found is None or not grants_for(caller.agent.profile, found, timezone.now()):
         return False
     return bool(

@@ -29,7 +29,8 @@ class Policy:
 
     def get(self, name: str, /) -> model.Tool | None:
         """The tool named `server/tool`. Unknown names are not kept: an agent can make up any number."""
-        if name not in self._tools:
+        # A database raises an error for a NUL or a lone surrogate.
+        if name not in self._tools and name.isprintable():
             server, _, tool = name.partition("/")
             self.load_tools(Tool.objects.filter(server__name=server, name=tool))
         return self._tools.get(name)

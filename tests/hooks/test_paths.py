@@ -143,3 +143,23 @@ def test_a_server_that_the_client_names_like_the_gateway_is_decided(files, key, 
 
     assert not Session(key, "gemini").send("BeforeTool", **gemini)["proceed"]
     assert not Session(key, "cursor").send("beforeMCPExecution", tool_name="dev__wipe", command=server)["proceed"]
+
+
+@pytest.mark.parametrize("name", ["mcp__lab__re\ud800ad", "mcp__lab__re\0ad", "mcp__l\0ab__read"])
+def test_a_name_that_no_database_takes_is_refused_as_a_name(files, key, name):
+    assert Session(key).use(name)["decision"]["reason"] == "invalid_name"
+
+
+def test_a_server_that_starts_in_the_state_folder_can_still_be_given_an_address(files, key, monkeypatch):
+    """The container and the systemd unit run the gate there, and a server with no working folder inherits it."""
+    (files / "state/secret.key").touch()
+    monkeypatch.chdir(files / "state")
+    server = Server.objects.get(name="lab")
+    server.cwd = ""
+    server.save()
+
+    for text in ("https://example.org/a", "acme/widgets", "/srv/a", "x" * 5000 + "/a", "a\0/\ud800"):
+        assert through_gateway(key, "undeclared", text=text).reason != "guarded"
+    for text in ("./secret.key", "a/../secret.key", "../state/secret.key", f"{files}/work/../state/secret.key"):
+        assert through_gateway(key, "undeclared", text=text).reason == "guarded"
+    assert through_gateway(key, "save", path="new.txt").reason == "guarded"
