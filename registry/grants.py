@@ -24,7 +24,8 @@ class GrantChecker:
         known = self._kinds_by_tool("" if _WILDCARD.search(server) else server)
         granted = [kinds for name, kinds in known.items() if fnmatchcase(name, grant.tools)]
         if not granted and grant.tools != "*":
-            known = known or self._kinds_by_tool("")
+            if self._suggests and not known:
+                known = self._kinds_by_tool("")
             meant = {f"{name.partition('/')[0]}/*" for name in known} if grant.tools.endswith("/*") else set(known)
             return [f"It names no listed tool.{self._suggestion(grant.tools, meant)}"]
         return list(self._scope_warnings(grant, set[str]().union(*granted)))

@@ -16,7 +16,7 @@ Schema = Mapping[str, Any]
 CARRIED_PATHS = ("tool", "arguments", "argument", "folder")
 # The overrides of a tool that derives its labels see each written file under this name.
 _WRITTEN = "written"
-_NUMBER_GLOB = re.compile(r"[0-9.e+*?\[\]!-]+")
+_NUMBER_GLOB = re.compile(r"-?([0-9.*?]|\[[^\]]+\]|e[+-]?)+")
 _MAX_NAMED = 12
 
 

@@ -1,11 +1,12 @@
 """Reads what a call carries, as its tool's `carries` describes it."""
 
 import shlex
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from gate.policy import paths
-from gate.policy.arguments import UNKNOWN, values_at, whole_values_at
+from gate.policy.arguments import MISCONFIGURED, UNKNOWN, values_at, whole_values_at
 from gate.policy.carried.dispatch import dispatched
 from gate.policy.carried.doubt import unreadable
 from gate.policy.carried.naming import InnerCall, Toolbox
@@ -33,6 +34,8 @@ def cargo_of(tool: Tool, arguments: Arguments, tools: Tools, profile: Profile, c
     cargo, carries = Cargo(), tool.carries or {}
     kind = carries["kind"]
     if kind == "dispatch":
+        if why := _misfit(carries):
+            raise Refusal(Reason.INVALID_NAME, f"The call that this one carries cannot be read: {why}.")
         _add_calls(cargo, kind, dispatched(tool, arguments))
         return cargo
     texts = carried_texts(tool, arguments) if kind != "patch" else []
@@ -42,7 +45,7 @@ def cargo_of(tool: Tool, arguments: Arguments, tools: Tools, profile: Profile, c
     for text in texts:
         if not isinstance(text, str):
             why = "it is known only once the script runs" if text is UNKNOWN else "it is not text"
-            _doubt(cargo, kind, why)
+            _doubt(cargo, kind, _misfit(carries) or why)
         elif kind == "python":
             _read_script(cargo, text, Toolbox.of(tool, tools))
         elif kind == "sql":
@@ -54,6 +57,11 @@ def cargo_of(tool: Tool, arguments: Arguments, tools: Tools, profile: Profile, c
             cargo.walks[text] = walk(text, cwd)
             cargo.losses += losses_of(cargo.walks[text], tools.shell_rules(profile.packs_off), cwd)
     return cargo
+
+
+def _misfit(carries: Mapping[str, Any]) -> str:
+    path = carries.get("argument") or carries.get("tool", "")
+    return f"the tool's carries setting names the argument {path}" if path.endswith(MISCONFIGURED) else ""
 
 
 def _doubt(cargo: Cargo, kind: str, why: str) -> None:
