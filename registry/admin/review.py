@@ -8,6 +8,7 @@ from django import forms
 from django.contrib import messages
 from django.core.exceptions import BadRequest, PermissionDenied, ValidationError
 from django.db import transaction
+from django.db.models import F
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.datastructures import MultiValueDict
@@ -19,7 +20,7 @@ from registry.admin.review_rows import Row, answer_of
 from registry.admin.standing import Standing
 from registry.catalog import catalog_apply
 from registry.changes import batched
-from registry.drift import awaits_review, tool_reject_definition
+from registry.drift import awaits_review, is_rejected, tool_reject_definition
 from registry.models import Server, Tool, TrifectaLabel
 from registry.reviewing import STALE, Offer, Verdict, offers_for, tool_review
 
@@ -33,6 +34,7 @@ _VERDICT_KEYS = ("shown", "labels", "accept", "harmless", "settings")
 class ReviewForm(forms.Form):
     shown = forms.CharField()
     was = forms.CharField(required=False)
+    was_rejected = forms.BooleanField(required=False)
     labels = forms.MultipleChoiceField(choices=TrifectaLabel.Name.choices, required=False)
     settings = forms.MultipleChoiceField(
         choices=[(key, key) for key in ("catalog", "destructive", "destinations", "targets")], required=False
@@ -47,17 +49,20 @@ def review_view(page: ScopedAdmin, request: HttpRequest) -> HttpResponse:
     server = _server(request)
     if not (server or page.has_change_permission(request)):
         raise PermissionDenied
-    tools = _asked_for(request, page.changeable(person(request))).filter(listed=True).exclude(fingerprint="")
-    tools = tools.select_related("server").prefetch_related("labels__confirmed_by", "destructive_rules")
+    theirs = page.changeable(person(request)).filter(listed=True).exclude(fingerprint="")
+    theirs = theirs.select_related("server").prefetch_related("labels__confirmed_by", "destructive_rules")
+    tools = _asked_for(request, theirs)
     if request.method == "POST":
         data = _posted(request)
-        has_failed = _save(request, data, tools)
+        # A tool that someone else has decided on no longer waits, but a choice about it still needs an answer.
+        has_failed = _save(request, data, theirs)
         if server and "entry" in data:
             has_failed = has_failed or not _use_catalog(request, server, str(data["entry"]))
         is_done = server and not has_failed and not tools.filter(awaits_review()).exists()
         return redirect(display.page_of(server) if server and is_done else request.get_full_path())
     waiting = tools.filter(awaits_review())
-    if not server and "tools" not in request.GET:
+    is_overview = not server and "tools" not in request.GET
+    if is_overview:
         # A suggestion reads every tool of its server, so a page takes only a few servers.
         waiting = waiting.filter(
             server__in=list(dict.fromkeys(waiting.values_list("server", flat=True)))[:_MOST_SERVERS]
@@ -71,6 +76,7 @@ def review_view(page: ScopedAdmin, request: HttpRequest) -> HttpResponse:
         "review",
         title=f"Review {server}" if server else "Review tools",
         rows=rows,
+        faulty=_faulty(theirs) if is_overview else [],
         standing=Standing(server, person(request)) if server else None,
         counts=Counter(row.state for row in rows).items(),
         routine_count=sum(row.is_routine for row in rows),
@@ -80,6 +86,13 @@ def review_view(page: ScopedAdmin, request: HttpRequest) -> HttpResponse:
         pending_count=sum(each.pending for each in suggestions),
         labels=TrifectaLabel.Name.choices,
     )
+
+
+def _faulty(tools: Rows) -> list[Tool]:
+    """The tools in use whose settings do not fit their schema. They wait for no review, so they have no row."""
+    in_use = tools.filter(active=True, pin=F("fingerprint"), server__retired=False)
+    in_use = in_use.prefetch_related(None).prefetch_related("destructive_rules").defer("pinned_definition")
+    return [tool for tool in in_use.iterator(chunk_size=500) if guards.faults_of(tool)]
 
 
 def _server(request: HttpRequest) -> Server | None:
@@ -176,6 +189,8 @@ def _review(offer: Offer, answer: dict[str, Any]) -> str:
             if _is_edited(answer):
                 _store(offer, answer)
         return "Rejected"
+    if is_rejected(tool) and answer["was"] and not answer["was_rejected"]:
+        raise ValidationError("Someone else rejected it after the page was shown. Read it again, then repeat.")
     _store(offer, answer)
     if answer["accept"]:
         return "Accepted the change of"

@@ -104,6 +104,10 @@ class ToolAdmin(Freezable, Previewable, PartAdmin):  # type: ignore[misc]
             return "The log holds calls to this tool. Deactivate it instead: no agent can then call it."
         return ""
 
+    def relies_on(self, row: Tool) -> dict[str, str]:
+        # The first activation pins the definition, which would overrule a rejection that the page did not show.
+        return {"Whether it is rejected": row.rejected}
+
     def panel_context(self, request: HttpRequest, row: Any) -> dict[str, Any]:
         # After a refused form, `row` holds what was typed, so the faults are those of the stored tool.
         return {

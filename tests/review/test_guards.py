@@ -44,6 +44,10 @@ def root(client, administrator):
         ("to, bcc", None, "not one argument"),
         ("files[].nmae", None, "Did you mean name?"),
         ("amount", ">100", "is a number"),
+        ("amount", "100+", "is a number"),
+        ("amount", "1-100", "is a number"),
+        ("amount", "!0", "is a number"),
+        ("amount", ["-5", "[1-9]??*", "[!0]*", "1e+30"], ""),
         ("purge", "yes please", "is never"),
         ("action", ["list", "delet"], "Did you mean delete?"),
         ("files[].parent.parent.name", None, ""),
@@ -208,3 +212,23 @@ def test_settings_taken_before_ignores_existed_get_it_when_a_person_takes_the_ca
     assert catalog_match(server).outdated == ("Bash", "Monitor")
     catalog_apply(server=server, name="claude-code")
     assert server.tools.get(name="Bash").ignores == ["description"]
+
+
+@pytest.mark.parametrize(
+    "carries", [{"kind": "sql", "argument": "comand"}, {"kind": "dispatch", "tool": "acton", "arguments": "extra"}]
+)
+def test_a_call_held_for_a_faulty_carries_is_told_so(carries):
+    row = make_tool("lab/run", "writes", input_schema=SCHEMA, carries=carries)
+
+    held = engine.Bench(compile_tool(row)).decide("run", {"command": "select 1"})
+
+    assert "carries setting names" in str(held) and "known only once" not in str(held)
+
+
+def test_the_review_of_all_servers_names_the_active_tools_with_a_fault(root):
+    faulty = make_tool("lab/send", "writes", input_schema=SCHEMA, destinations=["bbc"])
+    make_tool("lab/post", "writes", input_schema=SCHEMA, destinations=["bcc"])
+
+    page = root.get("/admin/registry/tool/review/").text
+
+    assert url(faulty) in page and "lab/post" not in page
