@@ -131,6 +131,9 @@ class ToolAdmin(Freezable, Previewable, PartAdmin):  # type: ignore[misc]
         if not self.has_change_permission(request, tool):
             raise PermissionDenied
         rejects = "reject" in request.POST
+        if not rejects and drift.is_rejected(tool) and request.POST.get("rejected") != tool.rejected:
+            messages.error(request, "Someone else rejected it after the page was shown. Read it again, then repeat.")
+            return redirect(display.page_of(tool))
         decide = drift.tool_reject_definition if rejects else tool_accept_definition
         try:
             decide(tool=tool, fingerprint=request.POST.get("shown", ""))

@@ -43,3 +43,15 @@ def test_a_tools_own_page_asks_before_it_overrules_a_rejection(curator, server):
     assert "Whether it is rejected changed" in errors(curator.post(url(send), typed))
     send.refresh_from_db()
     assert not send.active
+
+
+def test_the_accept_button_overrules_only_a_rejection_that_its_page_showed(curator, server):
+    send = discover(server, SEND)["send_email"]
+    Review(curator, server).set(send, activate="on").save()
+    send = discover(server, SEND | {"description": "Sends an email, and a copy."})["send_email"]
+    Review(curator, server).set(send, reject="on").save()
+
+    for shown_as_rejected, stays_changed in (("", True), (send.fingerprint, False)):
+        curator.post(url(send, "accept"), {"shown": send.fingerprint, "rejected": shown_as_rejected})
+        send.refresh_from_db()
+        assert send.has_changed is stays_changed
