@@ -50,9 +50,9 @@ def _row_saved(sender: type[Model], instance: Model, **_: Any) -> None:
     if not vars(instance).pop("_is_switched"):
         return
     if sender is User:
-        _approvals_end(Q(agent__owner=instance) | Q(answered_by=instance))
         # The gateway looks over its open connections when the version changes.
         policy_version_bump()
+        _approvals_end(Q(agent__owner=instance) | Q(answered_by=instance))
     else:
         _approvals_end(_covered_by(str(sender._meta.model_name), str(instance)))
 
@@ -89,4 +89,8 @@ def _approvals_end(which: Q) -> None:
     # Imported here: every command loads this module, and few need the engine.
     from gate.services.approvals import approvals_expire
 
-    approvals_expire(Approval.objects.filter(which, _is_open()))
+    ending = Approval.objects.filter(which, _is_open())
+    if ending.exists():
+        # A lasting answer locks the version before its approval, and the opposite order would deadlock with it.
+        policy_version_bump()
+        approvals_expire(ending)

@@ -27,6 +27,8 @@ def changes_to(*wholes: QuerySet[Any]) -> QuerySet[Change]:
         model = rows.model
         found |= Q(model=model._meta.model_name, object_id__in=rows.values(text=Cast("pk", CharField())))
         name = Concat("server__name", Value("/"), "name") if model is Tool else F("name")
+        if model in _PARTS:
+            found |= _freezes_of(rows, name)
         for separator, parts in _PARTS.get(model, {}).items():
             is_named = In(_whole_name(F("object_name"), separator), rows.values(text=name))
             # What came before the whole was added belongs to a deleted one of the same name.
@@ -38,6 +40,14 @@ def changes_to(*wholes: QuerySet[Any]) -> QuerySet[Change]:
             )
             found |= Q(is_named, ~Exists(added_later), model__in=parts)
     return Change.objects.filter(found)
+
+
+def _freezes_of(rows: QuerySet[Any], name: Any) -> Q:
+    """A freeze is recorded as "the server mail". A server has its tools' freezes too."""
+    kinds = [rows.model._meta.model_name, *(["tool"] if rows.model is Server else [])]
+    frozen = _whole_name(F("object_name"), "/") if rows.model is Server else F("object_name")
+    named = (In(frozen, rows.values(text=Concat(Value(f"the {kind} "), name))) for kind in kinds)
+    return Q(*named, _connector=Q.OR) & Q(model="freeze")
 
 
 def _whole_name(part_name: F, separator: str) -> Left:

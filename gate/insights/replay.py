@@ -14,8 +14,8 @@ from gate.policy import engine
 from gate.policy.admission import Context
 from gate.policy.engine import Examination
 from gate.policy.facts import Sources, sources_after
-from gate.policy.model import Call
 from gate.policy.verdict import Outcome, Reason, Verdict
+from gate.services.records import call_logged
 from registry.models import Profile, Tool
 
 WHY_NOT = {
@@ -144,11 +144,11 @@ class Replay:
         return "definition_unknown" if decision.tool in self._after.undefined else ""
 
     def _examine(self, decision: Decision, policy: Snapshot) -> Examination:
-        today, place = self._before.agents[decision.agent_id], dict(decision.basis.get("place", {}))
-        place["guarded"] = tuple(place.get("guarded", ()))
+        today = self._before.agents[decision.agent_id]
         # The log holds the stricter of the call and its agent. What the agent accounts for is policy, and may change.
         attended, weak = decision.attended or not today.attended, decision.model_tier == "weak" and not today.weak
-        call = Call(decision.tool, decision.arguments, decision.background, attended, weak, **place)
+        logged = call_logged(decision.tool, decision.arguments, decision.background, decision.basis)
+        call = replace(logged, attended=attended, weak=weak)
         agent, given = policy.agents[decision.agent_id], self._before.answered_at
         standing = tuple(each for each in agent.exceptions if given.get(each.id, decision.at) <= decision.at)
         return engine.examine(call, Context(replace(agent, exceptions=standing), policy, decision.at))

@@ -10,6 +10,7 @@ from django.db.models import CharField
 from django.db.models.functions import Substr
 
 from gate.policy import jsontext
+from gate.policy.mask import WITHHELD
 from gate.templatetags.trigate import indented_json
 
 # Indentation can multiply the size of deeply nested JSON by a hundred.
@@ -49,6 +50,10 @@ class Arguments:
     @property
     def is_whole(self) -> bool:
         return not self.fields_left_out and not any(field.left_out for field in self.fields)
+
+    @property
+    def is_masked(self) -> bool:
+        return any(WITHHELD in field.name + field.text for field in self.fields)
 
 
 def stored_head(characters: int) -> Substr:

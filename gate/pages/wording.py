@@ -164,11 +164,7 @@ def outcome(approval: Approval) -> Outcome | None:
     if state == State.EXPIRED and (approval.answer == Answer.ONCE or approval.revoked_at):
         return Outcome("expired", title, "The agent did not repeat the call in time, and the answer has ended.")
     if state == State.EXPIRED:
-        return Outcome(
-            "allowed",
-            title,
-            "The answer stands for what it covers. If the agent repeats this call, it is decided anew.",
-        )
+        return Outcome("allowed", title, _ANEW)
     return Outcome("allowed", title, _REPEAT)
 
 

@@ -157,11 +157,6 @@ def _held(found: Verdict, risks: list[Risk], examination: Examination) -> Verdic
     applies = {"once": True, "conversation": can_allow, "always": can_allow, "deny": True, "never": can_refuse}
     answers = tuple(dict.fromkeys([*filter(applies.get, agent.profile.answers), "deny"]))
     reason = Reason.DESTRUCTIVE if found.loss else risks[0].findings[0].reason
-    can_refuse = not found.loss and all(map(permits.can_refuse, flows))
-    can_allow = not found.loss and all(map(permits.can_allow, flows))
-    applies = {"once": True, "conversation": can_allow, "always": can_allow, "deny": True, "never": can_refuse}
-    answers = tuple(dict.fromkeys([*filter(applies.get, agent.profile.answers), "deny"]))
-    reason = Reason.DESTRUCTIVE if found.loss else risks[0].findings[0].reason
     # Stopping any of these tools ends the approval.
     found = _as(found, Outcome.ASK, reason, carried=(step.tool.name for step in examination.steps[1:]))
     return replace(found, flows=flows if can_refuse else (), answers=answers)

@@ -11,7 +11,6 @@ from gate.models import Approval
 from gate.models.approvals import LIFETIME
 from gate.policy import engine
 from gate.policy.admission import Context
-from gate.policy.model import Call
 from gate.policy.text import listing
 from gate.policy.verdict import Outcome, Reason, Verdict
 from gate.services import approvals, ledger
@@ -19,7 +18,8 @@ from gate.services.approvals import AlreadyAnsweredError, AnswerNotOfferedError,
 from gate.services.facts import facts_load
 from gate.services.held_arguments import arguments_of
 from gate.services.policies import Policy, current_policy
-from registry.changes import acting
+from gate.services.records import call_logged
+from registry.changes import acting, policy_version_bump
 from registry.curation import exception_revoke
 from registry.models import FlowException, Tool
 
@@ -38,7 +38,7 @@ def approval_answer(*, approval: Approval, user: User, answer: str) -> Approval:
     now = timezone.now()
     outcome = {"state": State.APPROVED, "expires_at": now + LIFETIME} if allows else {"state": State.DENIED}
     with ledger.writing(), acting("approval", user=user):
-        ledger.meter_charge(approval.agent_id, now, 0)
+        _lock(approval, answer, now)
         pending = Approval.objects.filter(pk=approval.pk).in_state(State.PENDING, now)
         won = pending.update(answer=answer, answered_by=user, answered_at=now, **outcome)
         approval.refresh_from_db()
@@ -57,7 +57,7 @@ def answer_revoke(*, approval: Approval, user: User) -> None:
     """Takes the answer back, so that the calls which it covered are decided as if it had not been given."""
     now = timezone.now()
     with ledger.writing(), acting("approval", user=user):
-        ledger.meter_charge(approval.agent_id, now, 0)
+        _lock(approval, approval.answer, now)
         if not access.answers_revocable(user).filter(pk=approval.pk).exists():
             raise NotAnApproverError("Only an approver can take this answer back.")
         if not Approval.objects.filter(pk=approval.pk).in_force(now).update(revoked_at=now, revoked_by=user):
@@ -73,9 +73,15 @@ def held_examination(approval: Approval, policy: Policy) -> engine.Examination |
     basis = approval.decisions.values_list("basis", flat=True).first()
     if basis is None or (arguments := arguments_of(approval)) is None:
         return None
-    place = {name: tuple(value) if isinstance(value, list) else value for name, value in basis.get("place", {}).items()}
-    call = Call(approval.tool, arguments, approval.background, **place)
+    call = call_logged(approval.tool, arguments, approval.background, basis)
     return engine.examine(call, Context(policy.agent(approval.agent_id), policy, timezone.now()))
+
+
+def _lock(approval: Approval, answer: str, now: datetime) -> None:
+    ledger.meter_charge(approval.agent_id, now, 0)
+    if answer in (Answer.ALWAYS, Answer.NEVER):
+        # Its exceptions change the policy. A stop locks the version before the approval, so this does too.
+        policy_version_bump()
 
 
 def _settle_open(agent_id: int) -> None:

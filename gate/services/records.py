@@ -82,6 +82,14 @@ def target_masked(kind: str, name: str, mask: Mask) -> str:
     return (posixpath.dirname(clear) if kind == PATH else "") or ANY
 
 
+def call_logged(tool: str, arguments: object, background: bool, basis: Mapping[str, Any]) -> Call:
+    """The call again, in the place that its decision's basis names."""
+    place: dict[str, Any] = {
+        name: tuple(value) if isinstance(value, list) else value for name, value in basis.get("place", {}).items()
+    }
+    return Call(tool, arguments, background, **place)
+
+
 def _place(call: Call) -> dict[str, object]:
     """What a replay needs besides the arguments."""
     given = {"cwd": call.cwd, "project": call.project, "home": call.home, "guarded": list(call.guarded)}

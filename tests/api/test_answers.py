@@ -260,3 +260,14 @@ def test_an_export_keeps_an_answers_targets(tainted, ada):
     [exception] = policy_export()["agents"][0]["exceptions"]
 
     assert (exception["targets"], exception["privileged"]) == ({"path": ["/srv/a"]}, False)
+
+
+def test_the_page_of_an_answer_that_has_run_out_does_not_say_that_it_stands(tainted, ada):
+    held = tainted.decide("lab/send", {"to": EVE})
+    ada.answer(held, "always")
+    Approval.objects.update(expires_at=timezone.now())
+    FlowException.objects.update(expires=timezone.now())
+
+    page = page_of(ada, held)
+
+    assert "decided anew" in page and "covers" not in page

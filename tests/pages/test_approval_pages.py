@@ -14,6 +14,7 @@ from guardian.shortcuts import assign_perm
 
 from gate.models import Approval, Decision
 from gate.pages.queue import PAGE_SIZE
+from gate.policy.mask import WITHHELD
 
 JSON = {"Accept": "application/json"}
 
@@ -252,3 +253,11 @@ def test_an_open_page_is_told_what_was_settled_and_what_is_new(ada, hold):
     assert list(changes["settled"]) == [str(answered.pk)]
     assert [str(new.pk) in card for card in changes["cards"]] == [True]
     assert ada.get("/approvals/changes/", {"shown": "nonsense"}).status_code == 400
+
+
+@pytest.mark.parametrize(("body", "is_said"), [(f"The key is {WITHHELD}", True), ("Hello", False)])
+def test_a_card_says_that_a_masked_credential_is_still_sent(ada, hold, body, is_said):
+    held = hold(arguments={"body": body})
+
+    for address in ("/approvals/", f"/approvals/{held.pk}/"):
+        assert ("it runs with the credential in it" in ada.get(address).text) == is_said

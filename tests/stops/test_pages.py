@@ -172,3 +172,17 @@ def test_a_profiles_curator_cannot_give_its_calls_to_the_owners(curator):
     assert submit(curator, url(row_of(Profile)), owners_answer="on").status_code == 302
 
     assert not row_of(Profile).owners_answer
+
+
+@every_model
+def test_its_history_shows_who_froze_and_thawed_it(curator, bot, model):
+    row = row_of(model)
+    for kind, name in (("server", "hub"), ("tool", "hub/wipe"), ("agent", "twin"), ("all", "")):
+        freeze_set(kind=kind, name=name)
+    freeze(curator, row)
+    curator.post(url(model, "changelist"), {"action": "thaw", "_selected_action": row.pk})
+
+    for shown in (row, row.server) if model is Tool else (row,):
+        changes = curator.get(url(shown, "history")).context["changes"]
+        freezes = [(each.actor, each.action) for each in changes if each.model == "freeze"]
+        assert freezes == [("ben", "deleted"), ("ben", "created")]
