@@ -111,8 +111,8 @@ def approval_page(request: HttpRequest, pk: UUID, status: int = 200) -> HttpResp
         return render(request, "pages/approval_missing.html", status=404)
     others = access.approvals_answerable(person(request)).filter(is_waiting()).exclude(pk=pk).count()
     context: dict[str, Any] = {"card": found[0], "others": others}
-    if Approval.objects.filter(pk=pk).in_force(timezone.now()).exists():
-        held = found[0].approval
+    held = found[0].approval
+    if held.answer and Approval.objects.filter(pk=pk).in_force(timezone.now()).exists():
         context |= {
             "covers": wording.effect(held, held.answer, ON_PAGE.parties),
             "may_revoke": access.answers_revocable(person(request)).filter(pk=pk).exists(),

@@ -261,3 +261,12 @@ def test_a_card_says_that_a_masked_credential_is_still_sent(ada, hold, body, is_
 
     for address in ("/approvals/", f"/approvals/{held.pk}/"):
         assert ("it runs with the credential in it" in ada.get(address).text) == is_said
+
+
+def test_an_owner_who_may_not_answer_is_not_told_that_owners_do(ada, bot, hold):
+    bot.profile.owners_answer = False
+    bot.profile.save()
+
+    page = ada.get(f"/approvals/{hold().pk}/").text
+
+    assert "only the approvers of" in page and "if it has none" not in page

@@ -302,3 +302,15 @@ def test_the_worker_reaches_a_closed_tab_and_a_webhook_and_doubles_no_open_tab(g
     worker.evaluate(RECORD_SHOWN)
     devtools.send("ServiceWorker.deliverPushMessage", delivery)
     assert eventually(lambda: worker.evaluate("shown"), 20) == [missed["url"]]
+
+
+def test_a_mistaken_deny_is_taken_back_from_where_it_was_given(gate, tab):
+    page, held = tab(), leak(gate)
+    page.goto(held["approval"]["url"])
+    page.get_by_role("button", name="Deny", exact=True).click()
+
+    page.get_by_role("link", name="Review or revoke").click()
+    page.locator("#answer summary").click()
+    page.get_by_role("button", name="Yes, revoke it").click()
+
+    expect(page.locator(".outcome")).to_contain_text("Denied by ada, then revoked by ada")

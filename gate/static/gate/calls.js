@@ -36,6 +36,12 @@
     say(title);
   }
 
+  function offerRevoking(card) {
+    const link = element("a", { href: card.querySelector("h2 a").href, textContent: "Review or revoke", inert: true });
+    setTimeout(() => (link.inert = false), ARMING_MS);
+    card.querySelector(".outcome").append(link);
+  }
+
   const sight = new IntersectionObserver((entries) => {
     for (const entry of entries) if (entry.target === unseen) arrival.hidden = entry.isIntersecting;
     if (arrival.hidden) sight.disconnect();
@@ -143,8 +149,10 @@
     try {
       const response = await fetch(form.action, { method: "POST", body, headers: { Accept: "application/json" } });
       const reply = await response.json();
-      if (response.ok) settle(card, reply);
-      else complain(reply.detail);
+      if (response.ok) {
+        settle(card, reply);
+        offerRevoking(card);
+      } else complain(reply.detail);
     } catch {
       complain("Trigate did not confirm your answer. Reload the page to see whether it was recorded.");
     }
