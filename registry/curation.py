@@ -37,7 +37,7 @@ def tool_deactivate(*, tool: Tool) -> None:
 @transaction.atomic
 def tool_accept_definition(*, tool: Tool, fingerprint: str) -> None:
     """Moves the pin to the definition that the person saw, and to no newer one."""
-    tool.refresh_from_db(from_queryset=Tool.objects.select_for_update(of=["self"]))
+    tool.refresh_from_db(from_queryset=Tool.objects.select_for_update(of=["self"], no_key=True))
     if fingerprint != tool.fingerprint:
         raise ValidationError(f"The current definition of {tool} is {tool.fingerprint}, not {fingerprint}.")
     tool.pin_current()

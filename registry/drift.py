@@ -52,7 +52,7 @@ def _send(server: Server, ids: list[int]) -> None:
 @transaction.atomic
 def tool_reject_definition(*, tool: Tool, fingerprint: str) -> None:
     """The tool stays held, and is not brought up again until the server changes it once more."""
-    tool.refresh_from_db(from_queryset=Tool.objects.select_for_update(of=["self"]))
+    tool.refresh_from_db(from_queryset=Tool.objects.select_for_update(of=["self"], no_key=True))
     if fingerprint != tool.fingerprint:
         raise ValidationError(f"The current definition of {tool} is {tool.fingerprint}, not {fingerprint}.")
     if tool.pin == fingerprint:

@@ -131,7 +131,9 @@ def tool_review(*, offer: Offer, verdict: Verdict) -> None:
     """Pins only the definition that the person saw, and activates no unlabelled tool unless they say so."""
     tool, proposed, offered = offer.tool, offer.labels, offer.settings
     had = {label.name for label in tool.labels.all()}
-    tool.refresh_from_db(from_queryset=Tool.objects.select_for_update(of=["self"]).select_related("server"))
+    tool.refresh_from_db(
+        from_queryset=Tool.objects.select_for_update(of=["self"], no_key=True).select_related("server")
+    )
     if verdict.shown != tool.fingerprint:
         raise ValidationError(STALE)
     needs_label = (verdict.active and not tool.active) or (had and tool.pin)

@@ -50,8 +50,11 @@ def risks_of(
         if taint.holds(SECRET) and not _keeps_secrets(step, write.audience):
             findings = explanations.secret(step, write.audience, taint), *(risk.findings if risk else ())
             risk = Risk(findings, risk.flow if risk else write.flow)
-        if risk := risk or _maybe_refused(write, standing):
+        if risk:
             yield risk
+        # A call that is held anyway needs no second question.
+        if (not risk or permits.covering(risk.flow, standing)) and (doubt := _maybe_refused(write, standing)):
+            yield doubt
 
 
 def refusal_of(

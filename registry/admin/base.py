@@ -122,7 +122,7 @@ class ScopedAdmin(ModelAdmin):
         row = super().get_object(request, object_id, from_field)
         if row is not None and request.method == "POST" and connection.in_atomic_block:
             # A form writes every column, so nothing else may write between this read and the save.
-            row.refresh_from_db(from_queryset=self.model._default_manager.select_for_update(of=["self"]))
+            row.refresh_from_db(from_queryset=self.model._default_manager.select_for_update(of=["self"], no_key=True))
         return row
 
     def row_or_404(self, request: HttpRequest, object_id: str) -> Any:
@@ -158,7 +158,9 @@ class ScopedAdmin(ModelAdmin):
         form = self.get_form(request, row, change=True, fields=flatten_fieldsets(self.get_fieldsets(request, row)))
         formsets = [
             (
-                formset(instance=row, queryset=inline.get_queryset(request).select_for_update(of=["self"])),
+                formset(
+                    instance=row, queryset=inline.get_queryset(request).select_for_update(of=["self"], no_key=True)
+                ),
                 inline.has_change_permission(request, row),
             )
             for formset, inline in self.get_formsets_with_inlines(request, row)

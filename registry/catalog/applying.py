@@ -40,13 +40,13 @@ def catalog_apply(*, server: Server, name: str) -> Applied:
     """Sets, pins and activates the tools that match. It moves no pin, and keeps whatever a person set."""
     entry = catalog_entry(name)
     # A sync takes the same lock, so no definition changes between the match and the pin.
-    server.refresh_from_db(from_queryset=Server.objects.select_for_update())
+    server.refresh_from_db(from_queryset=Server.objects.select_for_update(no_key=True))
     match = match_of(entry, server, listed_tools(server))
     if not match.matching and not match.differing:
         raise ValidationError(f"{server} has none of the tools of the entry {name}. Sync it, or choose another entry.")
     server.catalog = name
     server.save(update_fields=["catalog"])
-    stored = {tool.name: tool for tool in server.tools.select_for_update(of=["self"])}
+    stored = {tool.name: tool for tool in server.tools.select_for_update(of=["self"], no_key=True)}
     uses = entries_in_use()
     activated, updated, kept = [], [], []
     for each in match.matching:
@@ -73,7 +73,7 @@ def catalog_offer(*, tool: Tool, name: str) -> Settings | None:
 @transaction.atomic
 def catalog_take(*, tool: Tool, name: str) -> None:
     """For a person who has reviewed a tool that differs: takes the offer, and neither pins nor activates."""
-    tool.refresh_from_db(from_queryset=Tool.objects.select_for_update(of=["self"]))
+    tool.refresh_from_db(from_queryset=Tool.objects.select_for_update(of=["self"], no_key=True))
     if (settings := catalog_offer(tool=tool, name=name)) is None:
         raise ValidationError(f"The entry {name} has no settings for {tool.name}.")
     _take(tool, settings)

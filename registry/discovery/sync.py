@@ -81,7 +81,7 @@ def listing_store(*, server: Server, listing: Listing) -> SyncReport:
 
 
 def _tools_update(server: Server, listing: Listing) -> SyncReport:
-    stored = {tool.name: tool for tool in server.tools.select_for_update(of=["self"]).order_by("name")}
+    stored = {tool.name: tool for tool in server.tools.select_for_update(of=["self"], no_key=True).order_by("name")}
     new, changed, removed = [], [], []
     for name, definition in listing.tools.items():
         tool = stored.get(name) or Tool(server=server, name=name)
@@ -154,7 +154,7 @@ def _record_failure(server: Server, error: BaseException, began_at: datetime) ->
 
 def _lock(server: Server) -> Server | None:
     """The server as it now is. Every write of a sync takes this lock first, so two syncs take turns."""
-    return Server.objects.select_for_update().filter(pk=server.pk).first()
+    return Server.objects.select_for_update(no_key=True).filter(pk=server.pk).first()
 
 
 def _has_synced_since(server: Server, moment: datetime) -> bool:

@@ -67,6 +67,15 @@ def test_never_on_a_file_refuses_that_file_and_no_other(tainted, ada):
     assert tainted.gets("lab/write", {"paths": ["/srv/a", 7]})[0] == "ask"
 
 
+def test_an_allow_for_the_recipient_does_not_pass_a_target_that_may_be_refused(tainted):
+    tool = make_tool("lab/attach", "writes", destinations=["to"], targets={"path": ["paths[]"]})
+    exception_save(exception=FlowException(agent=tainted.agent, tool=tool, parties=[KIM]))
+    exception_save(exception=FlowException(agent=tainted.agent, tool=tool, effect="refuse", targets={"path": ["/a"]}))
+
+    assert tainted.gets("lab/attach", {"to": KIM, "paths": ["/b"]}) == EXCEPTED
+    assert tainted.gets("lab/attach", {"to": KIM, "paths": ["/a", 7]})[0] == "ask"
+
+
 def test_never_without_recipient_or_target_holds_in_a_clean_conversation(tainted, ada):
     ada.answer(tainted.decide("lab/save"), "never")
 
