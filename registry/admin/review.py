@@ -58,7 +58,7 @@ def review_view(page: ScopedAdmin, request: HttpRequest) -> HttpResponse:
         has_failed = _save(request, data, theirs)
         if server and "entry" in data:
             has_failed = has_failed or not _use_catalog(request, server, str(data["entry"]))
-        is_done = server and not has_failed and not tools.filter(awaits_review()).exists()
+        is_done = server and not has_failed and ("entry" in data or not tools.filter(awaits_review()).exists())
         return redirect(display.page_of(server) if server and is_done else request.get_full_path())
     waiting = tools.filter(awaits_review())
     is_overview = not server and "tools" not in request.GET

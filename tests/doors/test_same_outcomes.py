@@ -40,7 +40,7 @@ AGENTS = {"bot": {}, "nightly": {"attended": False}, "small": {"model_tier": "we
 @pytest.fixture(scope="module")
 def gate(tmp_path_factory):
     with Scripted(tmp_path_factory.mktemp("lab"), "http") as lab:
-        schema = {"type": "object", "properties": {"to": {"type": "string"}}}
+        schema = {"type": "object", "properties": {"to": {"type": "string"}, "path": {}, "purged": {}, "command": {}}}
         lab.script(tools=[definition(name, inputSchema=schema) for name in TOOLS])
         tools = [{"name": name, **fields} for name, fields in TOOLS.items()]
         policy = {

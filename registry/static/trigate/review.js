@@ -57,25 +57,19 @@
   // A browser cannot point at a box that a filter hides.
   form.addEventListener("invalid", ({ target }) => (target.closest("[data-state]").hidden = false), true);
 
-  function send(more = {}) {
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
     const packed = Object.assign(document.createElement("form"), { method: "post", hidden: true });
     const fields = {
       csrfmiddlewaretoken: form.elements.csrfmiddlewaretoken.value,
-      packed: new URLSearchParams([...new FormData(form), ...Object.entries(more)]).toString(),
+      packed: new URLSearchParams(new FormData(form, event.submitter)).toString(),
     };
     for (const [name, value] of Object.entries(fields)) {
       packed.append(Object.assign(document.createElement("input"), { type: "hidden", name, value }));
     }
     document.body.append(packed);
     packed.submit();
-  }
-
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    send();
   });
-  const catalog = document.querySelector("[data-catalog]");
-  catalog?.addEventListener("click", () => form.reportValidity() && send({ entry: catalog.value }));
 
   count();
 })();
