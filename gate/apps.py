@@ -10,19 +10,18 @@ class GateConfig(AppConfig):
     def ready(self) -> None:
         from django.contrib.auth.signals import user_logged_out
 
-        from gate import deactivation
-
         # Its memory has to be there before a server forks its workers.
         from gate.audit import counters  # noqa: F401
-        from gate.drift import drift_publish
+        from gate.notifications.drift import drift_publish
         from gate.notifications.notices import drift_note
         from gate.notifications.subscriptions import subscription_end_with_session
+        from gate.services import stops
         from registry.drift import tools_drifted
 
         tools_drifted.connect(drift_publish)
         tools_drifted.connect(drift_note)
         user_logged_out.connect(subscription_end_with_session)
-        deactivation.connect()
+        stops.connect()
         post_migrate.connect(_repairs_run, self)
 
 

@@ -16,15 +16,15 @@ _django: Any = get_wsgi_application()
 
 from gate.bell import bell  # noqa: E402
 from gate.client.hook.clients import HOOKS  # noqa: E402
-from gate.intake import Intake  # noqa: E402
+from gate.http.asgi import Receive, Scope, Send  # noqa: E402
+from gate.http.direct import direct_handler  # noqa: E402
+from gate.http.held_requests import HoldingApplication  # noqa: E402
+from gate.http.limits import Intake  # noqa: E402
+from gate.http.threads import current_lane  # noqa: E402
 from gate.pages.routing import websocket_application  # noqa: E402
-from gate.proxy import upstreams  # noqa: E402
+from gate.proxy import connections  # noqa: E402
 from gate.proxy.application import gateway  # noqa: E402
-from gate.rest.direct import direct_handler  # noqa: E402
-from gate.rest.holding import HoldingApplication  # noqa: E402
-from gate.services.threads import current_lane  # noqa: E402
-from gate.web import Receive, Scope, Send  # noqa: E402
-from governance.probes import PROBES  # noqa: E402
+from governance.server.probes import PROBES  # noqa: E402
 
 _pages: Any = WSGIMiddleware(_django, workers=6)
 _doors: dict[str, Any] = {
@@ -52,7 +52,7 @@ async def _lifespan(scope: Scope, receive: Receive, send: Send) -> None:
     bell()
     await send({"type": "lifespan.startup.complete"})
     await receive()
-    await upstreams.close()
+    await connections.close()
     await send({"type": "lifespan.shutdown.complete"})
 
 

@@ -11,7 +11,7 @@ from django.core import checks
 from django.core.checks import CheckMessage, Error
 
 from governance.cli import CommandError
-from registry import encryption, rekeying
+from registry.secrets import encryption, rekey
 
 _SHORTEST_KEY = 32
 _NEW_KEY = "Make one with: openssl rand -hex 32."
@@ -88,10 +88,10 @@ def _keys(**_: Any) -> list[CheckMessage]:
 
 def _database_keys() -> Iterator[CheckMessage]:
     hint = "Give this node the same {} as the others. If that key is lost or was replaced, run: trigate rekey --accept."
-    if not rekeying.secret_key_matches():
+    if not rekey.secret_key_matches():
         problem = "The secret key is not the one that this database was set up with."
         yield Error(problem, hint.format("TRIGATE_SECRET_KEY or secret.key"), id="trigate.E008")
-    if not rekeying.encryption_key_matches():
+    if not rekey.encryption_key_matches():
         problem = "The encryption key is not the one that this database was set up with."
         yield Error(problem, hint.format("TRIGATE_ENCRYPTION_KEY or encryption.key"), id="trigate.E009")
 

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 
-from registry.credentials import sign_in_link_issue
+from registry.services.credentials import sign_in_link_issue
 
 
 def first_administrator() -> User:

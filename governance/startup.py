@@ -10,7 +10,7 @@ from governance.cli import CommandError
 def open_database() -> None:
     """Sets Django up, and the database too if it is new or behind."""
     load_django()
-    from governance.schema import schema_ensure
+    from governance.state.migration import schema_ensure
 
     with database_errors_explained():
         schema_ensure()

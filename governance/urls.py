@@ -2,7 +2,7 @@ from django.conf import settings
 from django.contrib import admin
 from django.urls import include, path
 
-from governance.health import health
+from governance.server.probes import health
 
 urlpatterns = [
     path("healthz", health, name="health"),

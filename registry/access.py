@@ -11,9 +11,9 @@ from django.contrib.auth.models import Group, User
 from django.db.models import Model, Q, QuerySet
 from guardian.shortcuts import assign_perm, get_objects_for_user, remove_perm
 
-from registry.freezes import name_in
-from registry.history import changes_to
 from registry.models import Agent, Change, FlowException, Freeze, Profile, Server, Tool
+from registry.services.freezes import name_in
+from registry.services.history import changes_to
 
 M = TypeVar("M", bound=Model)
 Holder = User | Group

@@ -5,7 +5,7 @@ class RegistryConfig(AppConfig):
     name = "registry"
 
     def ready(self) -> None:
-        from registry import changes, freezes, leavers
+        from registry.services import changes, freezes, leavers
 
         changes.watch(self.get_models())
         freezes.connect()

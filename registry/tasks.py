@@ -9,9 +9,9 @@ from django.db import transaction
 from django.utils import timezone
 from django_q.tasks import async_task
 
-from registry.discovery.sync import server_mark_queued, server_sync, why_not_contacted
+from registry.mcp.discovery.sync import server_mark_queued, server_sync, why_not_contacted
+from registry.mcp.errors import UpstreamError
 from registry.models import Server, ServerStatus
-from registry.upstream.errors import UpstreamError
 
 BUSY = (ServerStatus.State.QUEUED, ServerStatus.State.SYNCING)
 

@@ -8,7 +8,7 @@ from django.urls import URLPattern
 from django.views.decorators.http import require_POST
 
 from gate import access
-from gate.admin import story
+from gate.admin import timeline
 from gate.admin.base import AgentFilter, LogAdmin, source_lines
 from gate.models import Conversation, Decision
 from gate.policy.text import visible
@@ -40,11 +40,11 @@ class ConversationAdmin(LogAdmin):
         # Asked once, rather than as a part of each query below.
         sees_calls = access.is_auditor(user) or access.agents_overseen(user).filter(pk=row.agent_id).exists()
         calls = row.decisions.all() if sees_calls else Decision.objects.none()
-        focus = story.call_in_focus(row, calls, request.GET.get("call", ""))
+        focus = timeline.call_in_focus(row, calls, request.GET.get("call", ""))
         before = request.GET.get("before", "")
         return {
-            "flow": story.flow_to(row, calls, focus),
-            "timeline": story.timeline_of(row, calls, int(before[:18]) if before.isdecimal() else None),
+            "flow": timeline.flow_to(row, calls, focus),
+            "timeline": timeline.timeline_of(row, calls, int(before[:18]) if before.isdecimal() else None),
             "is_latest": not before,
             "sees_calls": sees_calls,
             "may_reset": not row.ended_at and (row.agent.owner_id == user.pk or user.is_superuser),

@@ -16,7 +16,7 @@ from registry.admin import display
 from registry.admin.base import Rows, person
 from registry.admin.site import site
 from registry.models import DestructiveRule, FlowException, Grant, RulePack
-from registry.rulepacks import packs_in_force
+from registry.packs.in_force import packs_in_force
 
 _BASIS: list[tuple[str, str, type[Model]]] = [
     ("grants", "Grant", Grant),

@@ -9,7 +9,7 @@ from django.urls import reverse
 from registry import access
 from registry.admin import display
 from registry.admin.base import person
-from registry.admin.importing import may_import
+from registry.admin.imports import may_import
 from registry.admin.site import site
 from registry.models import Agent, AgentKey, Grant, Profile, Server, Tool
 

@@ -15,7 +15,7 @@ from gate.admin.chart import chart_of
 from gate.admin.first_steps import first_steps
 from gate.models import Approval
 from gate.policy.text import excerpt, listing
-from gate.services.tallies import daily_counts
+from gate.services.daily_counts import daily_counts
 from registry.access import changeable
 from registry.admin.base import person
 from registry.admin.site import site

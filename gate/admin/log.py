@@ -12,8 +12,8 @@ from django.utils.http import content_disposition_header, urlencode
 
 from gate import access
 from gate.admin.base import LogAdmin
-from gate.audit.browsing import PAGE_ROWS, log_page
 from gate.audit.export import FORMATS, log_export
+from gate.audit.pages import PAGE_ROWS, log_page
 from gate.audit.selection import Selection
 from gate.models import Decision
 from gate.policy.verdict import Reason

@@ -4,10 +4,10 @@ from typing import Any
 
 from rest_framework import serializers
 
+from gate.http.approval_wait import MAX_WAIT_SECONDS
+from gate.http.fields import AnyJson, AnyText, Flag, Identifier, Seconds, StrictSerializer
+from gate.http.serializers import DecisionSerializer, FindingSerializer, HeldSerializer, LossSerializer
 from gate.models import Approval
-from gate.rest.fields import AnyJson, AnyText, Flag, Identifier, Seconds, StrictSerializer
-from gate.rest.shapes import DecisionSerializer, FindingSerializer, HeldSerializer, LossSerializer
-from gate.services.waiting import MAX_WAIT_SECONDS
 from registry.models import Agent, FlowException
 
 

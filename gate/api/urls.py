@@ -2,7 +2,7 @@ from django.urls import path, re_path
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerView
 
 from gate.api import views
-from gate.rest.wire import no_such_route
+from gate.http.json_views import no_such_route
 
 urlpatterns = [
     path("v1/decisions", views.DecisionsView.as_view()),

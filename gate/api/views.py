@@ -13,19 +13,19 @@ from rest_framework.views import APIView
 
 from gate import access
 from gate.api import serializers
+from gate.http.authentication import IsAgent, IsPerson, agent_of, caller_of, person_of
+from gate.http.held_requests import HOLD_HEADER
+from gate.http.json_views import ResultParser
+from gate.http.serializers import DecisionSerializer, ErrorSerializer
 from gate.models import Approval, Decision
 from gate.policy.model import Call
-from gate.rest.authentication import IsAgent, IsPerson, agent_of, caller_of, person_of
-from gate.rest.holding import HOLD_HEADER
-from gate.rest.shapes import DecisionSerializer, ErrorSerializer
-from gate.rest.wire import ResultParser
 from gate.services.answers import answer_revoke, approval_answer
 from gate.services.decisions import Question, decision_make
 from gate.services.results import prompt_report, result_report
 from registry.access import exceptions_revocable, exceptions_viewable
-from registry.changes import acting
-from registry.curation import exception_revoke
 from registry.models import FlowException
+from registry.services.changes import acting
+from registry.services.curation import exception_revoke
 
 _MEANINGS = {
     400: "The request cannot be read.",

@@ -15,12 +15,12 @@ from gate.audit import chain
 from gate.audit.rows import LAYOUTS, rows_between, tag
 from gate.models import Approval, Conversation, Decision, Seal, Stain
 from gate.policy.arguments import texts_in
-from gate.policy.leaks import SHORTEST, Credential, Watchlist
-from gate.policy.mask import WITHHELD, Mask
+from gate.policy.flow.leaks import SHORTEST, Credential, Watchlist
+from gate.policy.flow.mask import WITHHELD, Mask
 from gate.services.digests import fingerprints
 from gate.services.held_arguments import arguments_keep
 from gate.services.records import basis_masked, target_masked
-from gate.services.stains import stain_move
+from gate.services.tainted_targets import stain_move
 from gate.services.watchlists import credentials_found, every_setting_watchlist
 
 Columns = dict[str, Any]

@@ -10,10 +10,10 @@ from django.conf import settings
 from django.db import connection
 from django.utils import timezone
 
+from gate import sql
 from gate.audit import chain
 from gate.audit.rows import LAYOUTS, Row, rows_between, tag
 from gate.models import Approval, Seal
-from gate.services import ledger
 from gate.services.records import ID_BASIS
 
 ERASED = "Erased after the retention period."
@@ -61,7 +61,7 @@ def _decisions_erase(cutoff: datetime) -> int | None:
             remains[row["sequence"]] = tag(left, layout.erasable)
     seal.erased_at, seal.remains = timezone.now(), b"".join(remains.values())
     assignments = ", ".join(f"{connection.ops.quote_name(column)} = %s" for column in layout.erasable)
-    with ledger.writing(), connection.cursor() as cursor:
+    with sql.writing(), connection.cursor() as cursor:
         unclaimed = Seal.objects.filter(number=seal.number, digest=seal.digest, erased_at=None)
         stamp = chain.erasure_digest(seal)
         if not unclaimed.update(erased_at=seal.erased_at, remains=seal.remains, erasure_digest=stamp):
@@ -101,7 +101,7 @@ def _approvals_erase(cutoff: datetime) -> int | None:
     batch = list(due.values_list("pk", "findings", "destructive", "sources")[:_APPROVALS_AT_ONCE])
     if not batch:
         return None
-    with ledger.writing():
+    with sql.writing():
         for pk, findings, loss, sources in sorted(batch):
             Approval.objects.filter(pk=pk).update(
                 arguments=None,

@@ -1,8 +1,8 @@
 """What the django-q2 worker does for the log. Each task is repeatable, and may run beside itself."""
 
-from gate.audit.pruning import leftovers_prune
+from gate.audit.expired_rows import leftovers_prune
 from gate.audit.retention import arguments_erase
-from gate.audit.sealing import log_seal
+from gate.audit.seals import log_seal
 
 
 def log_seal_task() -> str:

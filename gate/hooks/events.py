@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from gate.policy import jsontext
+from gate.policy import strict_json
 from gate.policy.arguments import texts_in
-from gate.policy.reduction import Result
+from gate.policy.flow.extraction import Result
 
 _LONGEST_ID = 200
 # Cursor's events for one kind of tool: the tool, and the field that is its argument.
@@ -133,6 +133,6 @@ def _identifier(event: Event, field: str) -> str:
 
 def _parsed(value: object) -> object:
     if isinstance(value, str):
-        with suppress(jsontext.JsonError):
-            return jsontext.parse(value)
+        with suppress(strict_json.JsonError):
+            return strict_json.parse(value)
     return value

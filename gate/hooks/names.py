@@ -5,9 +5,9 @@ from weakref import WeakKeyDictionary
 
 from django.utils import timezone
 
+from gate.gateway_names import RESUME, exposed_name
 from gate.hooks.events import Use
 from gate.policy.admission import grants_for
-from gate.proxy.names import RESUME, exposed_name
 from gate.services.callers import Caller
 from gate.services.policies import Policy
 from registry.models import Server, Tool

@@ -9,12 +9,12 @@ from rest_framework.views import APIView
 
 from gate.client.hook.clients import HOOKS
 from gate.hooks.events import EventError
-from gate.hooks.handling import Answer, Report, handle
-from gate.rest.authentication import IsAgent, agent_of
-from gate.rest.fields import AnyJson, Identifier, Seconds, StrictSerializer
-from gate.rest.holding import HOLD_HEADER
-from gate.rest.shapes import DecisionSerializer, ErrorSerializer
-from gate.rest.wire import ResultParser
+from gate.hooks.handlers import Answer, Report, handle
+from gate.http.authentication import IsAgent, agent_of
+from gate.http.fields import AnyJson, Identifier, Seconds, StrictSerializer
+from gate.http.held_requests import HOLD_HEADER
+from gate.http.json_views import ResultParser
+from gate.http.serializers import DecisionSerializer, ErrorSerializer
 
 
 def _path(**options: Any) -> serializers.CharField:

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from gate.insights.inventory import LEGS, Inventory, Item
 from gate.policy.model import WRITES, Grant, Level, Profile
-from gate.services.compiling import compile_profile
+from gate.services.compiler import compile_profile
 from registry import models as rows
 
 # From the worst to the best.

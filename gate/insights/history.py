@@ -9,13 +9,13 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from gate.models import Approval, Conversation, Decision, Mark
 from gate.models.approvals import LIFETIME
-from gate.policy import storage
-from gate.policy.audience import audience_of
 from gate.policy.engine import Examination
-from gate.policy.evidence import Evidence, Members, Voucher, records_edited
 from gate.policy.facts import Answered, Facts, Sources
+from gate.policy.flow import stored_taint
+from gate.policy.flow.audience import audience_of
+from gate.policy.flow.evidence import Evidence, Members, Voucher, records_edited
+from gate.policy.flow.parties import MOST_PARTIES, Party
 from gate.policy.model import WRITES, Severity
-from gate.policy.parties import MOST_PARTIES, Party
 from gate.policy.steps import Step
 from gate.policy.text import excerpt
 from gate.policy.verdict import Reason
@@ -58,7 +58,9 @@ class Thread:
             for flow in each.flows
         ]
         stained = decision.basis.get("stained", ())
-        targets = frozenset(each for each in storage.targets_read(examination.steps) if excerpt(each[1]) in stained)
+        targets = frozenset(
+            each for each in stored_taint.targets_read(examination.steps) if excerpt(each[1]) in stained
+        )
         evidence = self._evidence(decision, examination)
         return Facts(sources, self._answered(decision, given), tuple(lasting), evidence, stained=targets)
 

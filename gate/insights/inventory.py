@@ -13,7 +13,7 @@ from django.db.models import F, TextField
 from django.db.models.functions import Cast
 
 from gate.policy.model import PRIVATE, UNTRUSTED, WRITES, Grant, Level, with_implied
-from registry import offers
+from registry import resources
 from registry.models import DestructiveRule, Tool, TrifectaLabel
 
 LEGS = (PRIVATE, UNTRUSTED, WRITES)
@@ -77,7 +77,9 @@ class Inventory:
                 self.always_destructive |= bit
             for way in ways:
                 self._by_way[way.leg, way.level] |= bit
-            for target in offers.URI_TARGET | targets if kind in (offers.RESOURCE, offers.TEMPLATE) else targets:
+            for target in (
+                resources.URI_TARGET | targets if kind in (resources.RESOURCE, resources.TEMPLATE) else targets
+            ):
                 self.by_target[target] |= bit
 
     def within(self, grant: Grant) -> int:

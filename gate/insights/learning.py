@@ -13,10 +13,10 @@ from gate.insights.observations import observations_for, refusals_in
 from gate.insights.proposals import Ask, Proposal, proposals_from, still_asked
 from gate.insights.snapshots import Snapshot
 from gate.policy import model
-from gate.policy.permits import by_kind
+from gate.policy.flow.permits import by_kind
 from registry import access
-from registry.curation import exception_save
 from registry.models import Agent, FlowException, Profile, Tool
+from registry.services.curation import exception_save
 
 
 @dataclass(frozen=True, slots=True)

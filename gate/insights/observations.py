@@ -11,9 +11,9 @@ from django.contrib.auth.models import User
 from gate import access
 from gate.insights.window import recent
 from gate.models import Approval
+from gate.policy.flow.parties import Kind, Party, parse
+from gate.policy.flow.permits import from_kinds
 from gate.policy.model import Target
-from gate.policy.parties import Kind, Party, parse
-from gate.policy.permits import from_kinds
 from registry.models import FlowException
 
 MOST_READ = 2000

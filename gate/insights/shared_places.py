@@ -4,8 +4,8 @@ import re
 from fnmatch import fnmatchcase
 from functools import cache
 
-from gate.policy.insiders import is_insider
-from gate.policy.parties import Kind, Party, parse
+from gate.policy.flow.insiders import is_insider
+from gate.policy.flow.parties import Kind, Party, parse
 
 # Beyond the kept list of free mail services: newer ones, relays and mailing lists.
 _MAIL = """

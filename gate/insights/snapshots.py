@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 from django.db.models import Q, QuerySet
 
 from gate.policy import model
-from gate.services.compiling import agent_with, compile_exception, compile_profile, compile_tool
+from gate.services.compiler import agent_with, compile_exception, compile_profile, compile_tool
 from registry.models import Agent, FlowException, Profile, Tool
+from registry.packs.in_force import packs_in_force
 from registry.policyfile.pins import PENDING
-from registry.rulepacks import packs_in_force
 
 if TYPE_CHECKING:
-    from gate.policy.shell import Rules
+    from gate.policy.analyzers.shell import Rules
 
 
 class Snapshot:
@@ -54,7 +54,7 @@ class Snapshot:
 
     def shell_rules(self, packs_off: frozenset[str], /) -> "Rules":
         if packs_off not in self._shell_rules:
-            from gate.policy.shell import compile_packs
+            from gate.policy.analyzers.shell import compile_packs
 
             packs = {name: pack for name, pack in self._packs.items() if name not in packs_off}
             self._shell_rules[packs_off] = compile_packs(packs)

@@ -10,9 +10,9 @@ from django.utils import timezone
 
 from gate.models.notifications import Destination
 from gate.notifications.messages import Message, NotSentError
-from registry.changes import change_record
-from registry.encryption import decrypt, encrypt
 from registry.models import Change
+from registry.secrets.encryption import decrypt, encrypt
+from registry.services.changes import change_record
 
 TIMEOUT_SECONDS = 20
 _URL = re.compile(r"([A-Za-z][A-Za-z0-9+.-]{0,31})://\S+")

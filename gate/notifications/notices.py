@@ -14,9 +14,9 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from gate.access import approvals_answerable
-from gate.drift import drift_tag
 from gate.models import Approval
 from gate.models.notifications import Destination, Notice, PushSubscription
+from gate.notifications.drift import drift_tag
 from registry.access import tools_changeable
 from registry.drift import has_drifted
 from registry.models import Server, ServerStatus

@@ -13,7 +13,7 @@ from gate.models.approvals import LIFETIME
 from gate.models.notifications import PushSubscription
 from gate.notifications.messages import GoneError, Message, NotSentError
 from gate.notifications.subscriptions import permitted_host, push_key
-from registry.encryption import decrypt
+from registry.secrets.encryption import decrypt
 
 TIMEOUT_SECONDS = 10
 

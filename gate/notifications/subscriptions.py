@@ -15,8 +15,8 @@ from django.db import transaction
 from django.http import HttpRequest
 
 from gate.models.notifications import PushKey, PushSubscription
-from registry.credentials import digest_of
-from registry.encryption import encrypt
+from registry.secrets.encryption import encrypt
+from registry.services.credentials import digest_of
 
 MOST_PER_PERSON = 20
 MOST_ANNOUNCED = 500

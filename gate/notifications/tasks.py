@@ -15,7 +15,7 @@ from gate.models.notifications import Destination, Notice, PushSubscription
 from gate.notifications import destinations, push
 from gate.notifications.messages import GoneError, Message, NotSentError, message_for
 from gate.notifications.notices import CHANNELS, AnyChannel, calls_note, concerning, notices_address
-from registry.encryption import UnreadableSecretError
+from registry.secrets.encryption import UnreadableSecretError
 
 WATCH_SECONDS = 1.0
 # After a message, whatever else comes up in this time goes into the next one.

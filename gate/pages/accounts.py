@@ -18,8 +18,8 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods
 
 from gate.pages import throttle
-from registry import credentials
 from registry.models import SignInLink
+from registry.services import credentials
 
 # Whoever has just come by a link may have forgotten their password, and need not give it to choose another.
 RESET_SECONDS = 15 * 60

@@ -21,7 +21,7 @@ from django.views.decorators.http import require_safe
 
 from gate import access
 from gate.models import Approval
-from gate.pages import cards, wording
+from gate.pages import answer_texts, cards
 from gate.pages.accounts import person
 from gate.pages.arguments import ON_PAGE, as_json
 from gate.pages.feed import is_waiting
@@ -46,7 +46,7 @@ def _recent(request: HttpRequest) -> dict[str, Any]:
     over = access.approvals_viewable(person(request)).exclude(is_waiting())
     ordered = cards.light(over).order_by(Coalesce("answered_at", "expires_at").desc(), "pk")
     page = Paginator(ordered, RECENT_SIZE).get_page(request.GET.get("earlier"))
-    return {"recent_page": page, "recent": [(approval, wording.outcome(approval)) for approval in page]}
+    return {"recent_page": page, "recent": [(approval, answer_texts.outcome(approval)) for approval in page]}
 
 
 @login_required
@@ -69,11 +69,11 @@ def changes(request: HttpRequest) -> HttpResponse:
     except ValueError:
         raise BadRequest("`shown` takes the ids of approvals.") from None
     user = person(request)
-    outcomes: dict[UUID, wording.Outcome | None] = dict.fromkeys(
-        shown, wording.Outcome("expired", "No longer yours to see", "Your permissions have changed.")
+    outcomes: dict[UUID, answer_texts.Outcome | None] = dict.fromkeys(
+        shown, answer_texts.Outcome("expired", "No longer yours to see", "Your permissions have changed.")
     )
     outcomes |= {
-        row.pk: wording.outcome(row) for row in cards.light(access.approvals_viewable(user).filter(pk__in=shown))
+        row.pk: answer_texts.outcome(row) for row in cards.light(access.approvals_viewable(user).filter(pk__in=shown))
     }
     settled = {str(pk): asdict(outcome) for pk, outcome in outcomes.items() if outcome}
     if "page" not in request.GET:
@@ -114,9 +114,9 @@ def approval_page(request: HttpRequest, pk: UUID, status: int = 200) -> HttpResp
     held = found[0].approval
     if held.answer and Approval.objects.filter(pk=pk).in_force(timezone.now()).exists():
         context |= {
-            "covers": wording.effect(held, held.answer, ON_PAGE.parties),
+            "covers": answer_texts.effect(held, held.answer, ON_PAGE.parties),
             "may_revoke": access.answers_revocable(person(request)).filter(pk=pk).exists(),
-            "revoking": wording.REVOKING,
+            "revoking": answer_texts.REVOKING,
         }
     return render(request, "pages/approval.html", context, status=status)
 

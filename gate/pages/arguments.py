@@ -9,8 +9,8 @@ from typing import Any
 from django.db.models import CharField
 from django.db.models.functions import Substr
 
-from gate.policy import jsontext
-from gate.policy.mask import WITHHELD
+from gate.policy import strict_json
+from gate.policy.flow.mask import WITHHELD
 from gate.templatetags.trigate import indented_json
 
 # Indentation can multiply the size of deeply nested JSON by a hundred.
@@ -77,8 +77,8 @@ def _opened(name: str, value: Any) -> list[tuple[str, Any]]:
     """A script among a dispatcher's arguments gets a field of its own, where JSON would escape its lines."""
     inner = value
     if isinstance(value, str) and value.startswith("{") and len(value) <= INDENT_UP_TO:
-        with suppress(jsontext.JsonError):
-            inner = jsontext.parse(value)
+        with suppress(strict_json.JsonError):
+            inner = strict_json.parse(value)
     if isinstance(inner, dict) and any(isinstance(each, str) and "\n" in each for each in inner.values()):
         return [(f"{name}.{key}", each) for key, each in inner.items()]
     return [(name, value)]

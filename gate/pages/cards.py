@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from gate import access
 from gate.models import Approval
-from gate.pages import wording
+from gate.pages import answer_texts
 from gate.pages.arguments import IN_LIST, ON_PAGE, Arguments, Room, lay_out, stored_head
 from gate.policy.model import Severity
 
@@ -50,8 +50,8 @@ class Card:
     arguments: Arguments | None
     is_erased: bool
     legs: list[Leg]
-    choices: list[wording.Choice]
-    outcome: wording.Outcome | None
+    choices: list[answer_texts.Choice]
+    outcome: answer_texts.Outcome | None
     may_answer: bool
     # A list offers no way to allow what it does not show in full.
     needs_own_page: bool
@@ -72,7 +72,7 @@ class Card:
         return [finding for finding in self.approval.findings if finding not in losses]
 
     @property
-    def choices_together(self) -> list[wording.Choice]:
+    def choices_together(self) -> list[answer_texts.Choice]:
         return [choice for choice in self.choices if not (choice.allows and self.needs_second_step)]
 
     @property
@@ -123,7 +123,7 @@ def _cards(user: User, calls: Sequence[tuple[Approval, Any, bool]], room: Room) 
         shown = None if arguments is None else lay_out(arguments, room)
         is_whole = shown and shown.is_whole and all(_named_in(flow) <= room.parties for flow in approval.flows)
         needs_own_page = room is IN_LIST and not is_whole
-        choices = wording.choices(approval, most_parties=room.parties)
+        choices = answer_texts.choices(approval, most_parties=room.parties)
         cards.append(
             Card(
                 approval=approval,
@@ -131,7 +131,7 @@ def _cards(user: User, calls: Sequence[tuple[Approval, Any, bool]], room: Room) 
                 is_erased=is_erased,
                 legs=_legs(approval, earlier, room),
                 choices=[each for each in choices if not needs_own_page or each.answer == Approval.Answer.DENY],
-                outcome=wording.outcome(approval),
+                outcome=answer_texts.outcome(approval),
                 may_answer=approval.pk in answerable,
                 needs_own_page=needs_own_page,
             )

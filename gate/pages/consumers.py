@@ -10,8 +10,8 @@ from django.conf import settings
 from django.db import Error
 
 from gate import events
+from gate.http.asgi import headers_of, is_own_origin
 from gate.pages import feed
-from gate.web import headers_of, is_own_origin
 
 SIGNED_OUT = 4401
 TRY_AGAIN = 1013

@@ -18,11 +18,12 @@ from django.views.decorators.http import require_safe
 
 from gate.pages.accounts import form_page, person
 from gate.pages.headers import guarded
-from registry import access, owner_secrets
+from registry import access
+from registry.mcp.errors import UpstreamError
+from registry.mcp.server_spec import ServerSpec
 from registry.models import Grant, OwnerSecret, Server, Tool
+from registry.secrets import owners
 from registry.tasks import server_sync_queue
-from registry.upstream.errors import UpstreamError
-from registry.upstream.spec import ServerSpec
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Entry:
             return "unused"
         if not set(self.spec.owner_names) <= {row.name for row in self.stored}:
             return "missing"
-        digest = owner_secrets.connection_digest(self.spec)
+        digest = owners.connection_digest(self.spec)
         return "ready" if all(row.digest == digest for row in self.stored) else "edited"
 
     @property
@@ -83,10 +84,10 @@ def credential(request: HttpRequest, name: str) -> HttpResponse:
         raise Http404
     server = entry.server
     if "remove" in request.POST:
-        owner_secrets.owner_secrets_remove(user=user, server=server)
+        owners.owner_secrets_remove(user=user, server=server)
         messages.success(request, f"Your credentials for {server} are removed.")
         return redirect("credentials")
-    may_lend = owner_secrets.may_lend(user, server)
+    may_lend = owners.may_lend(user, server)
     form = CredentialsForm(entry, may_lend, request.POST if request.method == "POST" else None)
     if form.is_valid() and _save(form, user, server):
         messages.success(request, f"Saved. Your agents now reach {server} with your credentials.")
@@ -95,7 +96,7 @@ def credential(request: HttpRequest, name: str) -> HttpResponse:
         "entry": entry,
         "form": form,
         "may_lend": may_lend,
-        "digest": owner_secrets.connection_digest(entry.spec),
+        "digest": owners.connection_digest(entry.spec),
         "agents": user.agents.filter(retired=False),
     }
     return render(request, "pages/credential.html", context)
@@ -106,7 +107,7 @@ def _save(form: CredentialsForm, user: User, server: Server) -> bool:
     values = {field.name.removeprefix("value-"): given[field.name] for field in form.value_fields}
     is_lent = given.get("for_discovery", False)
     try:
-        owner_secrets.owner_secrets_enter(
+        owners.owner_secrets_enter(
             user=user, server=server, values=values, digest=given["digest"], for_discovery=is_lent
         )
     except ValidationError as error:

@@ -11,8 +11,8 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from gate import access
-from gate.drift import drift_notices
 from gate.models import Approval
+from gate.notifications.drift import drift_notices
 from gate.policy.text import excerpt
 
 MOST_LISTED = 100

@@ -14,7 +14,7 @@ from gate.notifications import subscriptions
 from gate.notifications.notices import channel_test
 from gate.notifications.subscriptions import SESSION_KEY
 from gate.pages.accounts import form_page, person
-from registry.credentials import digest_of
+from registry.services.credentials import digest_of
 
 
 @login_required

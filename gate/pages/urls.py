@@ -1,6 +1,6 @@
 from django.urls import path
 
-from gate.pages import accounts, answering, approvals, notifications, own
+from gate.pages import accounts, agents, answers, approvals, notifications
 from gate.pages.headers import View, guarded
 
 _PAGES: list[tuple[str, View, str]] = [
@@ -12,18 +12,18 @@ _PAGES: list[tuple[str, View, str]] = [
     ("approvals/", approvals.inbox, "inbox"),
     ("approvals/changes/", approvals.changes, "inbox-changes"),
     ("approvals/<uuid:pk>/", approvals.approval, "approval"),
-    ("approvals/<uuid:pk>/answer/", answering.answer, "approval-answer"),
-    ("approvals/<uuid:pk>/revoke/", answering.revoke, "approval-revoke"),
+    ("approvals/<uuid:pk>/answer/", answers.answer, "approval-answer"),
+    ("approvals/<uuid:pk>/revoke/", answers.revoke, "approval-revoke"),
     ("approvals/<uuid:pk>/arguments/", approvals.arguments, "approval-arguments"),
     ("approvals/<uuid:pk>/arguments.json", approvals.arguments_file, "approval-arguments-file"),
-    ("approvals/answers/", answering.answer_together, "approvals-answer"),
-    ("approvals/agents/<int:pk>/deny/", answering.deny_all, "deny-all"),
-    ("agents/", own.overview, "own-agents"),
-    ("agents/<int:pk>/retire/", own.revoke_agent, "own-agent-revoke"),
-    ("agents/keys/<int:pk>/revoke/", own.revoke_key, "own-key-revoke"),
-    ("agents/tokens/<int:pk>/revoke/", own.revoke_token, "own-token-revoke"),
-    ("agents/exceptions/<int:pk>/revoke/", own.revoke_exception, "own-exception-revoke"),
-    ("agents/exceptions/<int:pk>/confirm/", own.confirm_exception, "own-exception-confirm"),
+    ("approvals/answers/", answers.answer_together, "approvals-answer"),
+    ("approvals/agents/<int:pk>/deny/", answers.deny_all, "deny-all"),
+    ("agents/", agents.overview, "own-agents"),
+    ("agents/<int:pk>/retire/", agents.revoke_agent, "own-agent-revoke"),
+    ("agents/keys/<int:pk>/revoke/", agents.revoke_key, "own-key-revoke"),
+    ("agents/tokens/<int:pk>/revoke/", agents.revoke_token, "own-token-revoke"),
+    ("agents/exceptions/<int:pk>/revoke/", agents.revoke_exception, "own-exception-revoke"),
+    ("agents/exceptions/<int:pk>/confirm/", agents.confirm_exception, "own-exception-confirm"),
     ("notifications/", notifications.overview, "notifications"),
     ("notifications/subscription/", notifications.subscription, "push-subscription"),
     ("notifications/announced/", notifications.announced, "push-announced"),

@@ -6,18 +6,17 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from fnmatch import fnmatchcase
 
-from gate.policy import schemas
+from gate.policy import guard, schemas
+from gate.policy.analyzers.analysis import cargo_of, working_folder
+from gate.policy.analyzers.inner_calls import Allowance, carried_steps
 from gate.policy.arguments import holds_unknown
-from gate.policy.carried.cargo import cargo_of, working_folder
-from gate.policy.carried.inner import Allowance, carried_steps
 from gate.policy.destructive import losses_by_rule
+from gate.policy.flow.parties import UNKNOWN_PARTY
 from gate.policy.model import WRITES, Agent, Arguments, Call, Grant, Level, Profile, Tool, Tools
-from gate.policy.parties import UNKNOWN_PARTY
 from gate.policy.steps import Step, bounded, destinations_of, effect_of, links_of
 from gate.policy.targets import Targets, check_scope, targets_of, touched_by
 from gate.policy.text import excerpt
 from gate.policy.verdict import Reason, Refusal
-from gate.policy.workspace import guarding
 
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,31}/[A-Za-z0-9_-][A-Za-z0-9_.-]{0,127}")
 _ALWAYS_ACTIVE = Grant("*", Level.READ)
@@ -57,8 +56,8 @@ def _admit(call: Call, context: Context, allowance: Allowance, depth: int = 0) -
     touched = touched_by(tool, arguments, call, writes=writes or derives)
     if call.guarded:
         # A tool with no labels, such as a to-do list, may well quote an approval's link.
-        guarding.check_mentions(call, with_addresses=bool(effect.labels))
-        guarding.check_targets(call, tool, touched)
+        guard.check_mentions(call, with_addresses=bool(effect.labels))
+        guard.check_targets(call, tool, touched)
     _check_background(call, tool)
 
     destinations = destinations_of(tool, arguments, effect.labels) if writes else ()
@@ -71,7 +70,7 @@ def _admit(call: Call, context: Context, allowance: Allowance, depth: int = 0) -
     )
     if derives and cargo:
         # Imported here: it loads the shell parser.
-        from gate.policy.workspace.deriving import derived
+        from gate.policy.analyzers.shell.effects import derived
 
         step = derived(step, call, cargo.walks)
     if cargo is None:

@@ -8,13 +8,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from gate.policy import destructive, permits, storage
+from gate.policy import destructive
 from gate.policy.admission import Context, admit
 from gate.policy.facts import Facts, sources_after
-from gate.policy.flow import Risk, leaking, refusal_of, risks_of
+from gate.policy.flow import permits, stored_taint
+from gate.policy.flow.rule import Risk, leaking, refusal_of, risks_of
+from gate.policy.flow.taint import Taint
 from gate.policy.model import UNTRUSTED, Call, Permit, Severity
 from gate.policy.steps import Step
-from gate.policy.taint import Taint
 from gate.policy.text import excerpt
 from gate.policy.verdict import Finding, Loss, Outcome, Reason, Refusal, Verdict
 
@@ -82,7 +83,7 @@ def _weigh(examination: Examination, facts: Facts) -> Verdict:
         rules=(each.rule for each in losses),
         earlier=(decision for finding in findings for decision in finding.earlier),
     )
-    stains = storage.targets_stained(steps, facts.stained, is_untrusted=taint.holds(UNTRUSTED))
+    stains = stored_taint.targets_stained(steps, facts.stained, is_untrusted=taint.holds(UNTRUSTED))
     found = Verdict(Outcome.ALLOW, Reason.GRANTED, findings, loss, labels=labels, stains=stains, basis=basis)
     if not (loss or risks or refusal or facts.answered):
         return found
@@ -93,7 +94,7 @@ def _labels(steps: Sequence[Step], facts: Facts) -> dict[str, frozenset[str]]:
     labels: dict[str, frozenset[str]] = {}
     for step in steps:
         labels[step.tool.name] = labels.get(step.tool.name, step.labels) | step.labels
-    for step in storage.readers(steps, facts.stained) if facts.stained else ():
+    for step in stored_taint.readers(steps, facts.stained) if facts.stained else ():
         labels[step.tool.name] |= {UNTRUSTED}
     return labels
 

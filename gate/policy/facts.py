@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from gate.policy.evidence import Evidence
-from gate.policy.leaks import Leak
+from gate.policy.flow.evidence import Evidence
+from gate.policy.flow.leaks import Leak
+from gate.policy.flow.stored_taint import Target
 from gate.policy.model import PRIVATE, SECRET, UNTRUSTED, Permit, Severity
-from gate.policy.storage import Target
 
 Sources = Mapping[str, Mapping[str, str]]
 """Label → tool → the first decision by which that tool brought the label."""

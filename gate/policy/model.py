@@ -7,7 +7,7 @@ from enum import IntEnum, StrEnum
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 if TYPE_CHECKING:
-    from gate.policy.shell import Rules
+    from gate.policy.analyzers.shell import Rules
 
 Arguments = Mapping[str, Any]
 When = Mapping[str, Any]

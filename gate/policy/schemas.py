@@ -11,7 +11,7 @@ from jsonschema.exceptions import best_match
 from jsonschema.protocols import Validator
 from referencing import Registry
 
-from gate.policy import effort
+from gate.policy import schema_budget
 from gate.policy.arguments import UNKNOWN, OpenObject, holds_unknown
 from gate.policy.model import Arguments, Tool
 from gate.policy.text import excerpt
@@ -24,7 +24,7 @@ _compiled: WeakKeyDictionary[Tool, Validator] = WeakKeyDictionary()
 
 # The library has no setting for its pattern engine.
 for _module in ("_keywords", "_legacy_keywords", "_utils"):
-    vars(import_module(f"jsonschema.{_module}"))["re"] = effort.BoundedRe()
+    vars(import_module(f"jsonschema.{_module}"))["re"] = schema_budget.BoundedRe()
 
 
 def mismatch(tool: Tool, arguments: Arguments) -> str:
@@ -35,7 +35,7 @@ def mismatch(tool: Tool, arguments: Arguments) -> str:
         first = _first_error(_validator(tool), arguments)
         if first is not None and holds_unknown(arguments):
             first = _first_error(_lenient(type(_validator(tool)))(tool.schema, registry=Registry()), arguments)
-    except effort.TooMuchWorkError:
+    except schema_budget.TooMuchWorkError:
         return "they take too long to check against the schema; send fewer or shorter values"
     if first is None:
         return ""
@@ -47,7 +47,7 @@ def mismatch(tool: Tool, arguments: Arguments) -> str:
 
 
 def _first_error(validator: Validator, arguments: Arguments) -> ValidationError | None:
-    with effort.bounded(arguments):
+    with schema_budget.bounded(arguments):
         return next(validator.iter_errors(arguments), None)
 
 
@@ -67,7 +67,7 @@ def _guarded(draft: Any) -> Any:
 
 def _counted(check: Any) -> Any:
     def counted(validator: Validator, wanted: object, instance: object, schema: object) -> Any:
-        effort.spend(1 + sum(len(each) for each in (wanted, instance) if isinstance(each, dict | list)) // 20)
+        schema_budget.spend(1 + sum(len(each) for each in (wanted, instance) if isinstance(each, dict | list)) // 20)
         return map(_charged, check(validator, wanted, instance, schema) or ())
 
     return counted
@@ -75,7 +75,7 @@ def _counted(check: Any) -> Any:
 
 def _charged(error: ValidationError) -> ValidationError:
     """Its message quotes the value, however large."""
-    effort.spend(1 + (0 if error.schema_path else len(error.message) // 200))
+    schema_budget.spend(1 + (0 if error.schema_path else len(error.message) // 200))
     return error
 
 
@@ -84,7 +84,7 @@ def _extended(draft: Any, keywords: dict[str, Any]) -> Any:
     stock_evolve = extended.evolve
 
     def evolve(self: Validator, **changes: Any) -> Any:
-        effort.spend(1)
+        schema_budget.spend(1)
         # A part that names its own draft would be handed to the library's validator, which counts nothing.
         if isinstance(schema := changes.get("schema"), dict) and "$schema" in schema:
             changes["schema"] = {key: value for key, value in schema.items() if key != "$schema"}
@@ -116,7 +116,7 @@ def _unique_items(_: Validator, wanted: bool, instance: object, __: object) -> I
     """The library compares every pair of objects, which takes hours on a large call."""
     if wanted and isinstance(instance, list):
         items = list(map(_comparable, instance))
-        effort.spend(sum(map(len, items)) // 50)
+        schema_budget.spend(sum(map(len, items)) // 50)
         if len(set(items)) < len(items):
             yield ValidationError("the list repeats an item")
 

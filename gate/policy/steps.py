@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from gate.policy.arguments import keys_of, texts_in, values_at
 from gate.policy.conditions import Match, matches
+from gate.policy.flow.parties import MOST_PARTIES, UNKNOWN_PARTY, Party, links_in, parties_in
 from gate.policy.model import FETCHES, NOWHERE, WRITES, Arguments, Grant, Place, Reach, Tool
-from gate.policy.parties import MOST_PARTIES, UNKNOWN_PARTY, Party, links_in, parties_in
 from gate.policy.targets import Targets
 from gate.policy.verdict import Loss
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from gate.policy.fingerprints import Fingerprints
+from gate.policy.flow.fingerprints import Fingerprints
+from gate.policy.flow.parties import Party
 from gate.policy.model import Severity, Target
-from gate.policy.parties import Party
 
 
 class Outcome(StrEnum):

@@ -9,14 +9,14 @@ import asyncio
 from collections.abc import Coroutine, Mapping
 from typing import Any
 
-from gate.policy import jsontext
-from gate.proxy import notices, revisions, rpc
+from gate.http.asgi import Receive, Scope, Send, TooLargeError, headers_of, is_own_origin, read_body
+from gate.http.threads import on_decision_thread
+from gate.policy import strict_json
+from gate.proxy import list_changes, revisions, rpc
 from gate.proxy.exchange import Exchange, agent_in, caller_in, described
 from gate.proxy.replies import Reply
 from gate.proxy.rpc import RpcError
 from gate.services.decisions import MAX_CALL_BYTES
-from gate.services.threads import on_decision_thread
-from gate.web import Receive, Scope, Send, TooLargeError, headers_of, is_own_origin, read_body
 
 MAX_BATCH = 100
 # Clients and proxies give up on a request that stays silent.
@@ -60,8 +60,8 @@ def _begin(body: bytes, headers: Mapping[str, str]) -> Exchange | list[Exchange]
     """The key, the message and the decision, in one visit to a thread."""
     caller = agent_in(headers)
     try:
-        raw = jsontext.parse(body)
-    except jsontext.JsonError as error:
+        raw = strict_json.parse(body)
+    except strict_json.JsonError as error:
         raise RpcError(rpc.PARSE_ERROR, str(error)) from None
     if isinstance(raw, list):
         _check_batch(raw, headers)
@@ -114,7 +114,7 @@ def _check_can_listen(method: str, headers: Mapping[str, str], reply: Reply) -> 
 
 
 async def _listen(headers: Mapping[str, str], reply: Reply) -> None:
-    await notices.notices_send(reply, lambda: caller_in(headers), list(notices.LISTS))
+    await list_changes.notices_send(reply, lambda: caller_in(headers), list(list_changes.LISTS))
     await reply.finish(None)
 
 

@@ -3,22 +3,22 @@
 from dataclasses import replace
 from typing import Any
 
+from gate.gateway_names import RESUME as RESUME
 from gate.models import Decision
 from gate.policy.model import Call
 from gate.policy.text import excerpt
 from gate.policy.verdict import Outcome, Reason
-from gate.proxy import offering, revisions, rpc
+from gate.proxy import offered, revisions, rpc
 from gate.proxy.conversation import placement_of
-from gate.proxy.names import RESUME as RESUME
-from gate.proxy.offering import Entry
+from gate.proxy.offered import Entry
 from gate.proxy.requests import Allowed, Held, Plan, Request
 from gate.proxy.rpc import Json, RpcError
 from gate.services.decisions import Question, decision_make
 from gate.services.locations import at_gateway
 from gate.services.rates import RateLimitedError
-from registry import offers
+from registry import resources
 
-KINDS = {"tools/call": offers.TOOL, "prompts/get": offers.PROMPT, "resources/read": offers.RESOURCE}
+KINDS = {"tools/call": resources.TOOL, "prompts/get": resources.PROMPT, "resources/read": resources.RESOURCE}
 
 # The rest of `_meta` is unchecked, and holds the client's own ids and details of its workspace.
 _FORWARDED_META = ("traceparent", "tracestate")
@@ -36,10 +36,10 @@ def call_of(request: Request) -> tuple[Entry | None, Call]:
     kind, params = KINDS[request.message.method], request.message.params
     name = _name_given(request)
     arguments: object
-    if kind == offers.RESOURCE:
-        entry, arguments = offering.resource_at(request.caller, name) or (None, {"uri": name})
+    if kind == resources.RESOURCE:
+        entry, arguments = offered.resource_at(request.caller, name) or (None, {"uri": name})
     else:
-        entry, arguments = offering.entry_named(request.caller.policy, kind, name), params.get("arguments")
+        entry, arguments = offered.entry_named(request.caller.policy, kind, name), params.get("arguments")
     tool = entry.full_name if entry else _logged_name(request, kind, name)
     return entry, Call(tool, arguments, background=params.get("task") is not None)
 
@@ -87,7 +87,7 @@ def not_offered(request: Request, exposed: str | None = None) -> Json | RpcError
 def _check_headers(request: Request, entry: Entry, call: Call) -> None:
     tool = request.caller.policy.get(entry.full_name)
     # Only for an offered tool: the complaint would describe the schema of any other.
-    if tool and "x-mcp-header" in str(tool.schema) and entry in offering.offered(request.caller, entry.kind):
+    if tool and "x-mcp-header" in str(tool.schema) and entry in offered.offered(request.caller, entry.kind):
         revisions.check_argument_headers(tool.schema, call.arguments or {}, request.headers)
 
 
@@ -97,7 +97,7 @@ def _name_given(request: Request) -> str:
 
 def _logged_name(request: Request, kind: str, name: str) -> str:
     """For a name that leads nowhere: one that the engine refuses, so that the attempt is logged and spends nothing."""
-    if kind != offers.TOOL:
+    if kind != resources.TOOL:
         return f"{kind} {name}".replace("/", "%2F")
     likely, refused = name.replace("__", "/", 1), name.replace("/", "%2F")
     is_unknown = request.caller.policy.get(likely) is None
@@ -114,7 +114,7 @@ def _held(request: Request, decision: Decision) -> Plan:
 
 def _forwarded(request: Request, entry: Entry, arguments: Any) -> Json:
     """Built from the checked arguments alone, so nothing unchecked travels beside them."""
-    if entry.kind in (offers.RESOURCE, offers.TEMPLATE):
+    if entry.kind in (resources.RESOURCE, resources.TEMPLATE):
         params = {"uri": arguments["uri"]}
     else:
         params = {"name": entry.upstream, "arguments": arguments}

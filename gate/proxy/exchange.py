@@ -6,14 +6,14 @@ from collections.abc import Mapping
 
 from django.db import InterfaceError, OperationalError
 
-from gate.proxy import cancelling, elicitation, methods, notices, revisions, rpc
+from gate.http.approval_wait import answer_arrives
+from gate.http.threads import on_decision_thread
+from gate.proxy import cancellation, elicitation, list_changes, methods, revisions, rpc
 from gate.proxy.replies import Reply
 from gate.proxy.requests import Allowed, Continued, Held, Plan, Request, Subscribed
 from gate.proxy.revisions import Client
 from gate.proxy.rpc import Json, RpcError
 from gate.services.callers import Caller, caller_for_key
-from gate.services.threads import on_decision_thread
-from gate.services.waiting import answer_arrives
 
 # Most calls are over by then, and never pay for listening.
 _LISTEN_AFTER_SECONDS = 0.1
@@ -92,7 +92,7 @@ class Exchange:
         watches: list[asyncio.Task[None]] = []
 
         async def watch() -> None:
-            await cancelling.cancellation(cancelling.handle_of(request, request.message.id))
+            await cancellation.cancellation(cancellation.handle_of(request, request.message.id))
             self._was_cancelled = True
             this.cancel()
 
@@ -129,13 +129,13 @@ class Exchange:
             case Subscribed(lists):
                 if not reply.can_stream:
                     raise RpcError(rpc.INVALID_REQUEST, "Listening needs Accept: text/event-stream.", status=406)
-                await notices.notices_send(reply, lambda: caller_in(self._headers), lists, request.message.id)
+                await list_changes.notices_send(reply, lambda: caller_in(self._headers), lists, request.message.id)
                 return {"_meta": {f"{revisions.META}subscriptionId": request.message.id}}
         return self._plan
 
     def _begin_again(self, request: Request) -> None:
         """With the key and the policy as they now stand. The watch on cancellations lags, so that is read too."""
-        if cancelling.is_cancelled(cancelling.handle_of(request, request.message.id)):
+        if cancellation.is_cancelled(cancellation.handle_of(request, request.message.id)):
             self._plan = None
         else:
             self.begin()

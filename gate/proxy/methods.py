@@ -1,12 +1,12 @@
 """What each method does before anything has to be waited for. This runs on a decision thread."""
 
 from gate.policy.text import excerpt
-from gate.proxy import calls, cancelling, elicitation, listing, notices, resuming, revisions, rpc
+from gate.proxy import calls, cancellation, elicitation, list_changes, lists, resume, revisions, rpc
 from gate.proxy.requests import Plan, Request, Subscribed
 from gate.proxy.rpc import RpcError
 
 _DESCRIPTION = {
-    "capabilities": {name: {"listChanged": True} for name in notices.LISTS},
+    "capabilities": {name: {"listChanged": True} for name in list_changes.LISTS},
     "instructions": (
         "These tools come through Trigate, which checks each call. If a call is held, give the user its link and "
         f"wait until they say that they have answered; then call {calls.RESUME}. Do not work around a denial."
@@ -22,12 +22,12 @@ def plan_for(request: Request) -> Plan:
         return None
     if message.id is None:
         if message.method == "notifications/cancelled":
-            cancelling.cancel(cancelling.handle_of(request, message.params.get("requestId")))
+            cancellation.cancel(cancellation.handle_of(request, message.params.get("requestId")))
         return None
     if message.method in calls.KINDS:
         return _call_plan(request)
-    if message.method in listing.LISTS:
-        return listing.page(request)
+    if message.method in lists.LISTS:
+        return lists.page(request)
     return _own_plan(request)
 
 
@@ -36,7 +36,7 @@ def _call_plan(request: Request) -> Plan:
     if request.client.is_modern and params.get("requestState") is not None:
         return elicitation.continuation_plan(request)
     if request.message.method == "tools/call" and params.get("name") == calls.RESUME:
-        return resuming.resume_plan(request)
+        return resume.resume_plan(request)
     return calls.call_plan(request)
 
 
@@ -52,5 +52,5 @@ def _own_plan(request: Request) -> Plan:
             wanted = request.message.params.get("notifications")
             if not isinstance(wanted, dict):
                 raise RpcError(rpc.INVALID_PARAMS, "The parameter notifications must be a JSON object.")
-            return Subscribed(tuple(name for name in notices.LISTS if wanted.get(f"{name}ListChanged") is True))
+            return Subscribed(tuple(name for name in list_changes.LISTS if wanted.get(f"{name}ListChanged") is True))
     raise RpcError(rpc.METHOD_NOT_FOUND, f"The gateway has no method {excerpt(request.message.method, 60)}.")

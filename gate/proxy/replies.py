@@ -1,8 +1,8 @@
 """Answers one HTTP request: with plain JSON, unless something has to be sent before the answer."""
 
+from gate.http.asgi import Send, respond
 from gate.proxy import rpc
 from gate.proxy.rpc import Json
-from gate.web import Send, respond
 
 _STREAM_HEADERS = {
     "content-type": "text/event-stream",

@@ -6,22 +6,22 @@ from datetime import datetime, timedelta
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from gate import access, events
+from gate import access, events, sql
 from gate.models import Approval
 from gate.models.approvals import LIFETIME
 from gate.policy import engine
 from gate.policy.admission import Context
 from gate.policy.text import listing
 from gate.policy.verdict import Outcome, Reason, Verdict
-from gate.services import approvals, ledger
+from gate.services import approvals
 from gate.services.approvals import AlreadyAnsweredError, AnswerNotOfferedError, NotAnApproverError
 from gate.services.facts import facts_load
 from gate.services.held_arguments import arguments_of
 from gate.services.policies import Policy, current_policy
 from gate.services.records import call_logged
-from registry.changes import acting, policy_version_bump
-from registry.curation import exception_revoke
 from registry.models import FlowException, Tool
+from registry.services.changes import acting, policy_version_bump
+from registry.services.curation import exception_revoke
 
 State, Answer = Approval.State, Approval.Answer
 
@@ -37,7 +37,7 @@ def approval_answer(*, approval: Approval, user: User, answer: str) -> Approval:
         _settle(Approval.objects.get(pk=approval.pk), may_allow=False)
     now = timezone.now()
     outcome = {"state": State.APPROVED, "expires_at": now + LIFETIME} if allows else {"state": State.DENIED}
-    with ledger.writing(), acting("approval", user=user):
+    with sql.writing(), acting("approval", user=user):
         _lock(approval, answer, now)
         pending = Approval.objects.filter(pk=approval.pk).in_state(State.PENDING, now)
         won = pending.update(answer=answer, answered_by=user, answered_at=now, **outcome)
@@ -56,7 +56,7 @@ def approval_answer(*, approval: Approval, user: User, answer: str) -> Approval:
 def answer_revoke(*, approval: Approval, user: User) -> None:
     """Takes the answer back, so that the calls which it covered are decided as if it had not been given."""
     now = timezone.now()
-    with ledger.writing(), acting("approval", user=user):
+    with sql.writing(), acting("approval", user=user):
         _lock(approval, approval.answer, now)
         if not access.answers_revocable(user).filter(pk=approval.pk).exists():
             raise NotAnApproverError("Only an approver can take this answer back.")
@@ -78,7 +78,7 @@ def held_examination(approval: Approval, policy: Policy) -> engine.Examination |
 
 
 def _lock(approval: Approval, answer: str, now: datetime) -> None:
-    ledger.meter_charge(approval.agent_id, now, 0)
+    sql.meter_charge(approval.agent_id, now, 0)
     if answer in (Answer.ALWAYS, Answer.NEVER):
         # Its exceptions change the policy. A stop locks the version before the approval, so this does too.
         policy_version_bump()
@@ -98,10 +98,10 @@ def _settle(approval: Approval, *, may_allow: bool) -> None:
     if examination is None:
         return
     now, name = examination.context.now, approval.conversation.name
-    with ledger.writing():
-        ledger.meter_charge(approval.agent_id, now, 0)
+    with sql.writing():
+        sql.meter_charge(approval.agent_id, now, 0)
         locked = Approval.objects.filter(pk=approval.pk).open(now).defer("arguments").first()
-        if locked and (conversation := ledger.conversation_look_up(approval.agent_id, name)):
+        if locked and (conversation := sql.conversation_look_up(approval.agent_id, name)):
             facts = facts_load(
                 examination=examination, conversation=conversation, is_default=not name, digest=approval.digest
             )

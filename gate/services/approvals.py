@@ -9,11 +9,11 @@ from django.utils import timezone
 from gate import events
 from gate.models import Approval, Conversation, Decision
 from gate.models.approvals import LIFETIME
-from gate.policy import permits
 from gate.policy.facts import Answered, Facts
+from gate.policy.flow import permits
 from gate.policy.model import Permit, Severity
 from gate.policy.verdict import Verdict
-from gate.services.ledger import LiveConversation
+from gate.sql import LiveConversation
 
 MOST_PENDING = 200
 

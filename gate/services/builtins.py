@@ -1,12 +1,12 @@
 """Brings up for review the built-in tools that a client has gained since its catalog entry was written."""
 
-from gate.services import ledger
+from gate import sql
 from gate.services.callers import Caller
-from registry.changes import acting
-from registry.curation import declared_definition
 from registry.drift import drift_announce
 from registry.models import Server, Tool
-from registry.offers import TOOL, kind_of
+from registry.resources import TOOL, kind_of
+from registry.services.changes import acting
+from registry.services.curation import declared_definition
 
 MOST_UNREVIEWED = 50
 
@@ -16,7 +16,7 @@ def builtin_sighted(*, caller: Caller, client: str, name: str) -> None:
     if caller.policy.get(f"{client}/{name}") or kind_of(name) != TOOL:
         return
     servers = Server.objects.filter(name=client, catalog=client, transport=Server.Transport.NONE, retired=False)
-    with ledger.writing(), acting("hook", name=caller.agent.name):
+    with sql.writing(), acting("hook", name=caller.agent.name):
         server = servers.select_for_update().first()
         if not server or server.tools.filter(name=name).exists():
             return

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from django.utils import timezone
 
+from gate import sql
 from gate.policy import model
-from gate.services import ledger
 from gate.services.policies import Policy, policy_at
-from registry.credentials import digest_of
+from registry.services.credentials import digest_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,5 +24,5 @@ class Caller:
 
 def caller_for_key(secret: str) -> Caller | None:
     """None unless the key is in force, its agent is not retired and the agent's owner is active."""
-    found = ledger.key_look_up(digest_of(secret), timezone.now())
+    found = sql.key_look_up(digest_of(secret), timezone.now())
     return Caller(found[0], policy_at(found[1])) if found else None

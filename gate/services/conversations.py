@@ -7,16 +7,16 @@ from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.utils import timezone
 
+from gate import sql
 from gate.models import Approval, Conversation
 from gate.policy.facts import Sources
-from gate.policy.leaks import Credential
-from gate.services import ledger
+from gate.policy.flow.leaks import Credential
 from gate.services.approvals import approvals_expire
 from gate.services.callers import Caller
 from gate.services.evidence import evidence_drop
-from gate.services.ledger import LiveConversation
-from registry.changes import acting, change_record
+from gate.sql import LiveConversation
 from registry.models import Change
+from registry.services.changes import acting, change_record
 
 DEFAULT = ""
 _TOUCH_EVERY = timedelta(minutes=1)
@@ -24,7 +24,7 @@ _TOUCH_EVERY = timedelta(minutes=1)
 
 def conversation_open(*, caller: Caller, name: str, now: datetime, is_hooked: bool = False) -> LiveConversation:
     """The agent's live conversation of this name, begun if need be. The agent must be locked."""
-    found = ledger.conversation_look_up(caller.agent_id, name)
+    found = sql.conversation_look_up(caller.agent_id, name)
     if found and name == DEFAULT and _has_idled(found, caller.agent.profile.idle_hours, now):
         _end(found.id, now)
         found = None
@@ -82,8 +82,8 @@ def conversation_reset(*, conversation: Conversation, user: User) -> None:
     if not user.is_active or not (conversation.agent.owner_id == user.pk or user.is_superuser):
         raise PermissionDenied("Only the agent's owner can reset its conversation.")
     now = timezone.now()
-    with ledger.writing(), acting("web", user=user):
-        ledger.meter_charge(conversation.agent_id, now, 0)
+    with sql.writing(), acting("web", user=user):
+        sql.meter_charge(conversation.agent_id, now, 0)
         if _end(conversation.pk, now):
             change_record(conversation, Change.Action.CHANGED, {"ended_at": [None, now]})
 

@@ -9,27 +9,28 @@ from datetime import datetime, timedelta
 from django.db.models import F
 from django.utils import timezone
 
+from gate import sql
 from gate.audit.counters import decision_count
 from gate.models import Approval, Decision
 from gate.policy import engine
 from gate.policy.admission import Context
 from gate.policy.facts import sources_after
-from gate.policy.leaks import Leak, Watchlist
+from gate.policy.flow.leaks import Leak, Watchlist
 from gate.policy.messages import message_for
 from gate.policy.model import Call
 from gate.policy.text import excerpt
 from gate.policy.verdict import Outcome, Reason, Verdict
-from gate.services import approvals, conversations, ledger
+from gate.services import approvals, conversations
 from gate.services.callers import Caller
 from gate.services.digests import digest_of
 from gate.services.facts import facts_load, seen_watchlist
 from gate.services.held_arguments import arguments_keep
-from gate.services.ledger import LiveConversation
 from gate.services.policies import policy_at
 from gate.services.rates import rate_charge, rate_check
 from gate.services.records import Record, decisions_with_id, record_of
-from gate.services.stains import stains_add, stains_read
+from gate.services.tainted_targets import stains_add, stains_read
 from gate.services.watchlists import settings_watchlist
+from gate.sql import LiveConversation
 from registry.models import FlowException
 
 MAX_CALL_BYTES = 4 * 1024 * 1024
@@ -61,7 +62,7 @@ def decision_make(*, caller: Caller, question: Question) -> Decision:
     rate_check(caller, now)
     examination, digest, settings, leaks = _examine(caller, call, now)
 
-    with ledger.writing():
+    with sql.writing():
         version = rate_charge(caller, now)
         if version != caller.policy.version:
             # The policy changed under this request, which may have seen part of each.
@@ -95,7 +96,7 @@ def decision_make(*, caller: Caller, question: Question) -> Decision:
             stains_add(targets=stains, agent_id=caller.agent_id, is_local=call.is_local, decision=decision.id, now=now)
         if decision.approval and record.arguments != call.arguments and call.arguments:
             arguments_keep(approval=decision.approval, exact=call.arguments, masked=record.arguments)
-        ledger.decision_append(decision)
+        sql.decision_append(decision)
     decision_count(decision)
     return decision
 

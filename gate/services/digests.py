@@ -8,9 +8,9 @@ from functools import cache
 from django.conf import settings
 
 from gate.policy.arguments import texts_in
-from gate.policy.fingerprints import Fingerprints
+from gate.policy.flow.fingerprints import Fingerprints
+from gate.policy.flow.parties import LINK
 from gate.policy.model import Call, Tool
-from gate.policy.parties import LINK
 
 
 @cache

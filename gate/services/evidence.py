@@ -12,16 +12,16 @@ from django.db import connection
 from django.db.models import F
 from django.utils import timezone
 
+from gate import sql
 from gate.models import Conversation, Decision, Mark, SightedResult
-from gate.policy.audience import audience_of, unvouched
-from gate.policy.evidence import Evidence, Members, Sighting, Voucher, records_edited
+from gate.policy.flow.audience import audience_of, unvouched
+from gate.policy.flow.evidence import Evidence, Members, Sighting, Voucher, records_edited
+from gate.policy.flow.extraction import Reduction, merged
+from gate.policy.flow.parties import MOST_PARTIES
 from gate.policy.model import WRITES, Profile
-from gate.policy.parties import MOST_PARTIES
-from gate.policy.reduction import Reduction, merged
 from gate.policy.steps import Step
-from gate.services import ledger
 from gate.services.digests import fingerprints
-from gate.services.ledger import LiveConversation
+from gate.sql import LiveConversation
 
 MOST_MARKS = 150_000
 # Prompts have room of their own, so that no result can crowd out the user's words.
@@ -59,8 +59,8 @@ def evidence_store(*, agent_id: int, conversation_id: int, reduction: Reduction)
     live = Conversation.objects.filter(pk=conversation_id, ended_at=None)
     # Records first: a party that they add makes the gate stricter, and must be there before anything that loosens it.
     for records in _batches(list(reduction.records.items())):
-        with ledger.writing():
-            ledger.meter_charge(agent_id, timezone.now(), 0)
+        with sql.writing():
+            sql.meter_charge(agent_id, timezone.now(), 0)
             if (count := live.values_list("mark_count", flat=True).first()) is not None:
                 live.update(mark_count=count + _records_put(conversation_id, dict(records), MOST_MARKS - count))
     if reduction.has_more_records:
@@ -68,8 +68,8 @@ def evidence_store(*, agent_id: int, conversation_id: int, reduction: Reduction)
         live.update(lost_records=True)
     for vouched in _batches(list(dict.fromkeys(reduction.vouched))):
         most = MOST_MARKS_WITH_PROMPTS if vouched[0][1] is Voucher.PROMPT else MOST_MARKS
-        with ledger.writing():
-            ledger.meter_charge(agent_id, timezone.now(), 0)
+        with sql.writing():
+            sql.meter_charge(agent_id, timezone.now(), 0)
             if not live.filter(mark_count__lte=most - len(vouched)).exists():
                 return
             added = _insert([(conversation_id, digest, int(voucher), None) for digest, voucher in vouched])
@@ -83,7 +83,7 @@ def sightings_store(*, decision: Decision, digests: list[int]) -> None:
     roomy = Conversation.objects.filter(
         pk=decision.conversation_id, ended_at=None, sighted_bytes__lt=MOST_SIGHTED_BYTES
     )
-    with ledger.writing():
+    with sql.writing():
         if roomy.update(sighted_bytes=F("sighted_bytes") + size):
             SightedResult.objects.create(
                 conversation_id=decision.conversation_id, decision=decision.id, tool=decision.tool, digests=packed

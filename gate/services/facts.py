@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 
-from gate.policy import storage
 from gate.policy.engine import Examination
 from gate.policy.facts import Facts
-from gate.policy.leaks import Leak, Watchlist
+from gate.policy.flow import stored_taint
+from gate.policy.flow.leaks import Leak, Watchlist
 from gate.policy.model import SECRET, UNTRUSTED
 from gate.services import approvals
 from gate.services.digests import fingerprints
 from gate.services.evidence import evidence_load
-from gate.services.ledger import LiveConversation
-from gate.services.stains import stains_among
+from gate.services.tainted_targets import stains_among
 from gate.services.watchlists import MOST_CREDENTIALS
+from gate.sql import LiveConversation
 
 _WEIGHED = frozenset({UNTRUSTED, SECRET})
 
@@ -26,7 +26,7 @@ def facts_load(*, examination: Examination, conversation: LiveConversation, is_d
         leaks = seen_watchlist(conversation).leaks_in(examination.call.arguments)
         overflow = [Leak("")] if len(conversation.credentials) > MOST_CREDENTIALS else []
         facts = replace(facts, leaks=(*leaks, *overflow))
-    if read := storage.targets_read(steps):
+    if read := stored_taint.targets_read(steps):
         facts = replace(facts, stained=stains_among(read, agent=context.agent.name, is_local=examination.call.is_local))
     labels = profile.assume.union(conversation.sources, *(step.labels for step in steps))
     # A refusal may name a party of the record that the call edits.

@@ -7,8 +7,8 @@ from django.utils import timezone
 
 from gate.models import Approval, HeldArguments
 from gate.policy.arguments import texts_in
-from gate.policy.mask import WITHHELD
-from registry import encryption
+from gate.policy.flow.mask import WITHHELD
+from registry.secrets import encryption
 
 
 def arguments_keep(*, approval: Approval, exact: object, masked: object) -> None:

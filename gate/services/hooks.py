@@ -7,10 +7,11 @@ from weakref import WeakKeyDictionary
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from gate import sql
+from gate.gateway_names import exposed_name
 from gate.models import Announcement, Decision
 from gate.policy.model import Call, Tool
-from gate.proxy.names import exposed_name
-from gate.services import conversations, ledger
+from gate.services import conversations
 from gate.services.callers import Caller
 from gate.services.digests import call_digest, digest_of
 from gate.services.policies import Policy
@@ -52,7 +53,7 @@ def call_announce(*, caller: Caller, conversation: str, call: Named, guarded: tu
     """Decides nothing: the gateway will, once."""
     now, digest = timezone.now(), _announced_digest(caller, call)
     call_id = stand_in(call.call_id) if call.call_id else ""
-    with ledger.writing():
+    with sql.writing():
         # The gateway counts the call itself. This small charge only bounds the rows.
         rate_charge(caller, now, requests=0.1)
         conversations.conversation_open(caller=caller, name=conversation, now=now, is_hooked=True)
@@ -61,7 +62,7 @@ def call_announce(*, caller: Caller, conversation: str, call: Named, guarded: tu
 
 def call_withdraw(*, caller: Caller, conversation: str, call: Named) -> None:
     same = _announcements_of(caller, call).filter(conversation=conversation)
-    with ledger.writing():
+    with sql.writing():
         # One only: its twin may still be on its way.
         Announcement.objects.filter(pk__in=list(same.values_list("pk", flat=True)[:1])).delete()
 
@@ -69,7 +70,7 @@ def call_withdraw(*, caller: Caller, conversation: str, call: Named) -> None:
 def call_place(*, caller: Caller, call: Named, clients_own: str) -> Placement:
     """For a gateway call without the header. `clients_own` is the client's id for its conversation, if it sent one."""
     now = timezone.now()
-    if not ledger.uses_hooks(caller.agent_id):
+    if not sql.uses_hooks(caller.agent_id):
         return Placement(clients_own)
     coming = _announcements_of(caller, call).filter(expires_at__gt=now).exclude(conversation="")
     found = dict(coming.values_list("conversation", "guarded"))
@@ -81,7 +82,7 @@ def call_place(*, caller: Caller, call: Named, clients_own: str) -> Placement:
 
 def decision_behind(*, caller: Caller, conversation: str, call: Named) -> tuple[Decision | None, bool]:
     """The allowed call that a result belongs to, and whether the arguments that count were the same."""
-    found = ledger.conversation_look_up(caller.agent_id, conversation)
+    found = sql.conversation_look_up(caller.agent_id, conversation)
     if found is None:
         return None, False
     if call.call_id:
@@ -96,7 +97,7 @@ def decision_behind(*, caller: Caller, conversation: str, call: Named) -> tuple[
 
 
 def prompt_schedule(*, caller: Caller, text: str) -> None:
-    with ledger.writing():
+    with sql.writing():
         _add(caller, timezone.now(), _SCHEDULE_LIFETIME, digest=_prompt_digest(text))
 
 

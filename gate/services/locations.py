@@ -13,9 +13,9 @@ from gate.policy.arguments import texts_in
 from gate.policy.model import Call
 from gate.policy.targets import PATH
 from gate.services.policies import Policy
+from registry.mcp.errors import UpstreamError
+from registry.mcp.server_spec import ServerSpec
 from registry.models import Server
-from registry.upstream.errors import UpstreamError
-from registry.upstream.spec import ServerSpec
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,26 +5,30 @@ from typing import Any
 
 from gate.policy import model
 from gate.policy.arguments import MISCONFIGURED, PLACEHOLDER
-from registry import guards
 from registry.models import Tool
+from registry.services import tool_faults
 
 
 def with_faults_marked(tool: model.Tool, row: Tool) -> model.Tool:
     """Each faulty path is marked, and the engine then finds an unknown value there."""
-    if not guards.faults_of(row, tool.schema):
+    if not tool_faults.faults_of(row, tool.schema):
         return tool
 
     def marked(path: str, wanted: Any = None) -> str:
-        return path + MISCONFIGURED if guards.problem_with(path, tool.schema, wanted) else path
+        return path + MISCONFIGURED if tool_faults.problem_with(path, tool.schema, wanted) else path
 
     def template(text: str) -> str:
         return PLACEHOLDER.sub(lambda found: f"{{{marked(found[1])}}}", text)
 
     def when(given: model.When) -> model.When:
-        return {marked(path, each) if guards.is_argument(path, row) else path: each for path, each in given.items()}
+        return {
+            marked(path, each) if tool_faults.is_argument(path, row) else path: each for path, each in given.items()
+        }
 
     rules = [replace(rule, when=when(rule.when), says=template(rule.says)) for rule in tool.rules]
-    carries = {key: marked(each) if key in guards.CARRIED_PATHS else each for key, each in (tool.carries or {}).items()}
+    carries = {
+        key: marked(each) if key in tool_faults.CARRIED_PATHS else each for key, each in (tool.carries or {}).items()
+    }
     if carries.get("folder", "").endswith(MISCONFIGURED):
         rules.append(model.Rule(f"Runs in a folder that the gate cannot tell: {carries['folder']}"))
     return replace(

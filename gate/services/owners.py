@@ -2,17 +2,17 @@
 
 from django.utils import timezone
 
+from gate import sql
 from gate.models import Approval
-from gate.services import ledger
 from gate.services.approvals import approvals_expire
-from registry.credentials import credential_revoke
 from registry.models import Agent
+from registry.services.credentials import credential_revoke
 
 
 def agent_revoke(*, agent: Agent) -> None:
     """Retires it and ends its held calls. Its keys go too, so that they stay dead if it is ever brought back."""
-    with ledger.writing():
-        ledger.meter_charge(agent.pk, timezone.now(), 0)
+    with sql.writing():
+        sql.meter_charge(agent.pk, timezone.now(), 0)
         agent.retired = True
         agent.save(update_fields=["retired"])
         for key in agent.keys.filter(revoked_at=None):

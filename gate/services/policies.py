@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 from django.db.models import QuerySet
 
 from gate.policy import model
-from gate.services.compiling import compile_agent, compile_profile, compile_tool
+from gate.services.compiler import compile_agent, compile_profile, compile_tool
 from registry.models import Agent, PolicyVersion, Tool
-from registry.rulepacks import packs_in_force
+from registry.packs.in_force import packs_in_force
 
 if TYPE_CHECKING:
-    from gate.policy.shell import Rules
+    from gate.policy.analyzers.shell import Rules
 
 
 class Policy:
@@ -48,7 +48,7 @@ class Policy:
     def shell_rules(self, packs_off: frozenset[str], /) -> "Rules":
         if packs_off not in self._shell_rules:
             # Imported here: a policy that carries no commands never loads the shell's parser.
-            from gate.policy.shell import compile_packs
+            from gate.policy.analyzers.shell import compile_packs
 
             packs = {name: pack for name, pack in packs_in_force().items() if name not in packs_off}
             self._shell_rules[packs_off] = compile_packs(packs)

@@ -8,10 +8,10 @@ from typing import Any
 from django.db.models import QuerySet
 
 from gate.models import Decision
-from gate.policy import permits
 from gate.policy.arguments import texts_in
-from gate.policy.leaks import Watchlist
-from gate.policy.mask import WITHHELD, Mask
+from gate.policy.flow import permits
+from gate.policy.flow.leaks import Watchlist
+from gate.policy.flow.mask import WITHHELD, Mask
 from gate.policy.model import Call
 from gate.policy.targets import ANY, PATH
 from gate.policy.verdict import Verdict

@@ -2,11 +2,12 @@
 
 from django.utils import timezone
 
+from gate import sql
 from gate.models import Decision
-from gate.policy.carried.dispatch import as_if_direct, carries_calls
+from gate.policy.analyzers.dispatch import as_if_direct, carries_calls
+from gate.policy.flow.extraction import Result, Returned, plain_text, reduce_prompt, reduce_result
 from gate.policy.model import UNTRUSTED
-from gate.policy.reduction import Result, Returned, plain_text, reduce_prompt, reduce_result
-from gate.services import conversations, detector, ledger, watchlists
+from gate.services import conversations, credential_detector, watchlists
 from gate.services.callers import Caller
 from gate.services.digests import fingerprints
 from gate.services.evidence import evidence_store, sightings_store
@@ -25,7 +26,7 @@ def prompt_report(*, caller: Caller, conversation: str, text: str, is_hooked: bo
     """Only for text that the user typed: whatever stands in it is vouched for."""
     rate_check(caller, timezone.now())
     reduction, now = reduce_prompt(text, fingerprints()), timezone.now()
-    with ledger.writing():
+    with sql.writing():
         rate_charge(caller, now)
         opened = conversations.conversation_open(caller=caller, name=conversation, now=now, is_hooked=is_hooked)
     evidence_store(agent_id=caller.agent_id, conversation_id=opened.id, reduction=reduction)
@@ -62,4 +63,8 @@ def result_is_worth_reporting(*, caller: Caller, decision: Decision, result: Res
     if UNTRUSTED in decision.labels and caller.agent.profile.flow == "provenance":
         return True
     text = plain_text(result)
-    return len(text) > _QUICKLY_SCANNED or not detector.is_loaded() or any(detector.credentials_in(text))
+    return (
+        len(text) > _QUICKLY_SCANNED
+        or not credential_detector.is_loaded()
+        or any(credential_detector.credentials_in(text))
+    )

@@ -2,13 +2,13 @@
 
 from django.utils import timezone
 
-from gate.policy import permits
-from gate.policy.flow import targets_named
+from gate.policy.flow import permits
+from gate.policy.flow.rule import targets_named
 from gate.policy.model import PRIVILEGED, WRITES
 from gate.services.answers import held_examination
 from gate.services.policies import Policy
-from registry.changes import acting
 from registry.models import FlowException
+from registry.services.changes import acting
 
 
 def exceptions_narrow() -> None:

@@ -9,15 +9,16 @@ from weakref import WeakKeyDictionary
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from gate import sql
 from gate.models import Conversation, Decision
-from gate.policy.leaks import Credential, Watchlist, credential
-from gate.services import detector, ledger
+from gate.policy.flow.leaks import Credential, Watchlist, credential
+from gate.services import credential_detector
 from gate.services.digests import fingerprints
 from gate.services.policies import Policy
-from registry.encryption import UnreadableSecretError
+from registry.mcp.redaction import HIDDEN, Redactor
 from registry.models import OwnerSecret, ServerSecret
-from registry.secrets import OWNER_PLACEHOLDER
-from registry.upstream.redaction import HIDDEN, Redactor
+from registry.secrets.encryption import UnreadableSecretError
+from registry.secrets.extraction import OWNER_PLACEHOLDER
 
 MOST_CREDENTIALS = 1000
 
@@ -54,7 +55,7 @@ def every_setting_watchlist() -> Watchlist:
 def credentials_found(text: str, source: str) -> list[Credential]:
     """At most one more than a conversation keeps, which shows that it has overflowed."""
     values: dict[str, None] = {}
-    for value in detector.credentials_in(text):
+    for value in credential_detector.credentials_in(text):
         values[value] = None
         if len(values) > MOST_CREDENTIALS:
             break
@@ -63,8 +64,8 @@ def credentials_found(text: str, source: str) -> list[Credential]:
 
 def credentials_store(*, decision: Decision, found: list[Credential]) -> None:
     readers = Conversation.objects.filter(pk__in=[decision.conversation_id, *decision.basis.get("shared_with", ())])
-    with ledger.writing():
-        ledger.meter_charge(decision.agent_id, timezone.now(), 0)
+    with sql.writing():
+        sql.meter_charge(decision.agent_id, timezone.now(), 0)
         for pk, stored in list(readers.values_list("pk", "credentials")):
             known = [Credential(*each) for each in stored]
             both: dict[int, Credential] = {}
@@ -93,6 +94,6 @@ def _owner_credentials(secrets: QuerySet[OwnerSecret]) -> Iterator[Credential]:
 def _credentials_in_setting(name: str, value: str) -> set[str]:
     """Not every setting is one: a folder or a region may well stand in a call."""
     redactor = Redactor([(name, value)])
-    parts = {value.strip(), *re.split(r"[\s:@?&;=\"',]+", value), *detector.credentials_in(value)}
+    parts = {value.strip(), *re.split(r"[\s:@?&;=\"',]+", value), *credential_detector.credentials_in(value)}
     hidden = (part for part in parts if redactor.redact_credentials(part) == HIDDEN)
-    return {*filter(detector.looks_secret, hidden), *detector.credentials_in(value)}
+    return {*filter(credential_detector.looks_secret, hidden), *credential_detector.credentials_in(value)}

@@ -44,7 +44,7 @@ def run(options: argparse.Namespace, noun: str, held: "QuerySet[Any]", issue: Ca
 
 
 def _list(held: "QuerySet[Any]") -> None:
-    from registry.credentials import credential_state
+    from registry.services.credentials import credential_state
 
     print(f"{'START':<10}{'STATE':<9}{'ISSUED':<22}EXPIRES")
     for each in held.order_by("pk"):
@@ -53,7 +53,7 @@ def _list(held: "QuerySet[Any]") -> None:
 
 
 def _revoke(held: "QuerySet[Any]", noun: str, start: str) -> None:
-    from registry.credentials import credential_revoke, digest_of, usable
+    from registry.services.credentials import credential_revoke, digest_of, usable
 
     chosen = list(usable(held) if start == "all" else held.filter(digest=digest_of(start)) or held.filter(hint=start))
     if not chosen and start != "all":

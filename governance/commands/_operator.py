@@ -11,7 +11,7 @@ def operating(command: str) -> Iterator[None]:
 
     open_database()
     from governance.checks import keys_require
-    from registry.changes import acting
+    from registry.services.changes import acting
 
     keys_require()
     with acting(command, name=_login_name()):

@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     with operating("apply"):
         from registry.policyfile import PolicyFileError, policy_apply, policy_load
-        from registry.policyfile.describing import change_lines
+        from registry.policyfile.report import change_lines
 
         try:
             document = policy_load(sys.stdin.buffer if options.file == "-" else options.file)

@@ -62,8 +62,8 @@ def _export(options: argparse.Namespace) -> int:
 
 def _verify(options: argparse.Namespace) -> int:
     from gate.audit.chain import Head, newest_seal
-    from gate.audit.sealing import decisions_unsealed, log_seal
-    from gate.audit.verifying import log_verify
+    from gate.audit.seals import decisions_unsealed, log_seal
+    from gate.audit.verification import log_verify
 
     try:
         heads = [Head.parse(text) for text in options.head]

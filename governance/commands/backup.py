@@ -22,20 +22,20 @@ def run(options: argparse.Namespace) -> None:
     load_django()
     from django.conf import settings
 
-    from gate.audit.sealing import log_seal
-    from governance import schema
-    from governance.backup.saving import backup_write
+    from gate.audit.seals import log_seal
     from governance.checks import keys_require
+    from governance.state import migration
+    from governance.state.backup.save import backup_write
 
     if path.exists() and path.parent == settings.TRIGATE_HOME.resolve() and path.suffix != ".backup":
         raise CommandError(f"{options.file} is part of the state itself. Choose another name.")
     # An older database is saved as it is: this may be the backup that comes before its upgrade.
     with database_errors_explained():
-        applied = schema.applied_migrations()
+        applied = migration.applied_migrations()
         if not applied:
             raise CommandError("There is nothing to back up here. Check TRIGATE_HOME and TRIGATE_DATABASE_URL.")
-        schema.refuse_newer(applied)
-        if schema.shipped_migrations() <= applied:
+        migration.refuse_newer(applied)
+        if migration.shipped_migrations() <= applied:
             # Under other keys, its seals would never verify, and the backup could not read its own secrets.
             keys_require()
             log_seal()

@@ -38,7 +38,7 @@ def run(options: argparse.Namespace) -> int:
 def _list() -> int:
     from registry.catalog import catalog_load, catalog_match
     from registry.models import Server
-    from registry.policyfile.reading import printable
+    from registry.policyfile.document import printable
 
     catalog = catalog_load()
     rows = [("ENTRY", "TOOLS", "FROM", "LABELLED BY", "WRITTEN FOR")]
@@ -84,9 +84,9 @@ def _server(name: str) -> "Server":
 
 def _take(server: "Server") -> None:
     from registry.catalog import catalog_apply, catalog_match
-    from registry.changes import current_actor
     from registry.models import Change
-    from registry.policyfile.describing import change_lines
+    from registry.policyfile.report import change_lines
+    from registry.services.changes import current_actor
 
     name = server.catalog or (match.entry.name if (match := catalog_match(server)) else "")
     if not name:
@@ -99,7 +99,7 @@ def _take(server: "Server") -> None:
 
 
 def _text(server: "Server", name: str) -> bytes:
-    from registry.catalog.writing import entry_written
+    from registry.catalog.export import entry_written
     from registry.policyfile import policy_text
 
     return policy_text(entry_written(server=server, name=name)).encode()

@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     from gate.client.connect.bypasses import bypass_notes
-    from gate.client.connect.installing import Installation
+    from gate.client.connect.installer import Installation
     from gate.client.transport import find_trouble
 
     if options.agent is not None and not options.write:
@@ -83,7 +83,7 @@ def _hook_notes(client: str) -> list[str]:
 
 def _show(edits: list[Edit], key_file: Path) -> None:
     """Only the settings go to standard output, so that they can be piped."""
-    from gate.client.connect.installing import preview
+    from gate.client.connect.installer import preview
 
     for path, text in preview(edits):
         print(f"Add this to {path}:\n", file=sys.stderr)
@@ -132,8 +132,8 @@ def _issued_key(name: str, key_file: Path) -> str:
             "Run `trigate key AGENT` where the gate is, and give that key on standard input."
         )
     with operating("connect"):
-        from registry.credentials import agent_key_issue, digest_of, usable
         from registry.models import AgentKey
+        from registry.services.credentials import agent_key_issue, digest_of, usable
 
         agent, stored = working_agent(name), _stored_key(key_file)
         is_good = usable(AgentKey.objects.filter(agent=agent, digest=digest_of(stored))).exists()

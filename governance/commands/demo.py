@@ -31,11 +31,11 @@ def run(options: argparse.Namespace) -> None:
         from governance.commands._operator import operating
 
         with operating("demo"):
-            from governance.demo.stage import stage_set
+            from governance.demo.setup import stage_set
 
             stage = stage_set()
-        from governance.demo.guide import guide
-        from governance.supervisor import Child
+        from governance.demo.process import guide
+        from governance.server.supervisor import Child
 
         serve.supervise(listener, 1, "", Child("demo's agent", partial(guide, stage, listener)))
     print("\nThe demo has ended, and its folder is deleted.")

@@ -9,8 +9,8 @@ from governance.cli import CommandError
 from governance.commands._operator import operating
 
 if TYPE_CHECKING:
+    from gate.insights.bypasses import Opening
     from gate.insights.exposure import Exposure, Supplier
-    from gate.insights.openings import Opening
     from gate.policy.model import Grant
 
 _MEANINGS = {
@@ -49,7 +49,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _profile(exposure: "Exposure") -> dict[str, Any]:
-    from gate.insights.openings import exceptions_held, openings_of
+    from gate.insights.bypasses import exceptions_held, openings_of
     from registry.models import FlowException
 
     openings = openings_of(exposure, exceptions_held(exposure, FlowException.objects.all()))

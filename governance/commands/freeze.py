@@ -13,8 +13,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     _freezes.check(options)
     with operating("freeze"):
-        from registry.freezes import MODELS, freeze_set, name_in
         from registry.policyfile.entries import look_up
+        from registry.services.freezes import MODELS, freeze_set, name_in
 
         if model := MODELS.get(options.kind):
             # A mistyped name must not pass for a stop.

@@ -46,7 +46,7 @@ def run(options: "argparse.Namespace") -> int:
 
 def _hook(words: list[str]) -> int:
     from gate.client.hook.clients import HOOKS
-    from gate.client.hook.running import Hook
+    from gate.client.hook.runner import Hook
     from gate.client.settings import ClientError
 
     given: dict[str, list[str]] = {flag: [""] for flag in _OPTIONS}

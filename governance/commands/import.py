@@ -18,7 +18,7 @@ from governance.commands._operator import operating
 
 if TYPE_CHECKING:
     from registry.importing import Config, Entry
-    from registry.importing.storing import Proposal
+    from registry.importing.store import Proposal
     from registry.models import Server
 
 
@@ -63,7 +63,7 @@ def _value(given: str) -> tuple[str, str]:
 
 
 def _read(file: str) -> Config:
-    from governance.home import remembered_url
+    from governance.state.home import remembered_url
     from registry.importing import MAX_BYTES, config_read
 
     try:
@@ -85,7 +85,7 @@ def _import(entries: list[Entry], values: dict[str, str], options: argparse.Name
     from django.db import transaction
 
     from governance.commands.sync import sync_all
-    from registry.importing.storing import import_plan
+    from registry.importing.store import import_plan
 
     proposals, started, done = _chosen(import_plan(entries), options.only), [], []
     unused = values.keys() - {name for each in proposals for name in each.connection.missing}
@@ -126,7 +126,7 @@ def _chosen(proposals: list[Proposal], only: list[str] | None) -> list[Proposal]
 
 
 def _import_one(each: Proposal, values: dict[str, str], options: argparse.Namespace) -> tuple[list[str], list[Server]]:
-    from registry.importing.storing import server_fill, server_import, server_start, values_missing
+    from registry.importing.store import server_fill, server_import, server_start, values_missing
     from registry.models import Server
 
     if each.same_as and (server := Server.objects.filter(name=each.same_as).first()):

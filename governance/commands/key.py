@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     with operating("key"):
-        from registry.credentials import agent_key_issue
+        from registry.services.credentials import agent_key_issue
 
         def issue(**terms: Any) -> str:
             return agent_key_issue(agent=working_agent(options.agent), **terms)

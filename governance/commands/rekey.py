@@ -23,12 +23,12 @@ def run(options: argparse.Namespace) -> None:
     from django.conf import settings
 
     from governance.checks import keys_require
-    from governance.home import file_lock
-    from registry import rekeying
+    from governance.state.home import file_lock
+    from registry.secrets import rekey
 
     with file_lock(settings.TRIGATE_HOME / "rekey.lock"):
         if options.accept:
-            rekeying.keys_accept()
+            rekey.keys_accept()
             _reencrypt()
             print("This node's keys are now the database's. Every other node needs the same.")
             return
@@ -44,10 +44,10 @@ def run(options: argparse.Namespace) -> None:
 def _rotate_file(path: Path, *, is_forced: bool) -> None:
     from django.db import connection
 
-    from governance.home import key_folder, keys_store, new_key
-    from registry import encryption, rekeying
+    from governance.state.home import key_folder, keys_store, new_key
+    from registry.secrets import encryption, rekey
 
-    others = [folder for folder in rekeying.folders_recorded() if folder != key_folder()]
+    others = [folder for folder in rekey.folders_recorded() if folder != key_folder()]
     if others and connection.vendor != "sqlite" and not is_forced:
         raise CommandError(
             f"{others[-1]} has served this database too, and would not get the new key. Give every node its keys "
@@ -60,8 +60,8 @@ def _rotate_file(path: Path, *, is_forced: bool) -> None:
 
 
 def _forget_old(path: Path) -> None:
-    from governance.home import keys_store
-    from registry import encryption
+    from governance.state.home import keys_store
+    from registry.secrets import encryption
 
     _reencrypt()
     keys_store(path, encryption.keys()[:1])
@@ -69,7 +69,7 @@ def _forget_old(path: Path) -> None:
 
 
 def _follow_environment(options: argparse.Namespace) -> None:
-    from registry import encryption
+    from registry.secrets import encryption
 
     if options.forget_old:
         raise CommandError("The keys come from TRIGATE_ENCRYPTION_KEY. Run `trigate rekey`, then remove them there.")
@@ -83,7 +83,7 @@ def _follow_environment(options: argparse.Namespace) -> None:
 
 
 def _reencrypt() -> None:
-    from registry.rekeying import secrets_reencrypt
+    from registry.secrets.rekey import secrets_reencrypt
 
     done = secrets_reencrypt()
     print(f"Re-encrypted {done.changed} stored value{'' if done.changed == 1 else 's'}.")

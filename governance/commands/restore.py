@@ -26,7 +26,7 @@ def run(options: argparse.Namespace) -> None:
         load_django()
         from django.conf import settings
 
-        from governance.backup.restoring import backup_check, backup_restore
+        from governance.state.backup.restore import backup_check, backup_restore
 
         if options.dry_run:
             archive = backup_check(file=file, name=name)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from governance.cli import CommandError
 
 if TYPE_CHECKING:
-    from governance.supervisor import Child
+    from governance.server.supervisor import Child
 
 _EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -79,10 +79,10 @@ def prepare() -> None:
 
     open_database()
     from governance.checks import keys_require, start_check
-    from governance.home import key_folder
-    from registry.credentials import credentials_limit
-    from registry.rekeying import keys_record
-    from registry.stored_keys import stored_keys_hide
+    from governance.state.home import key_folder
+    from registry.secrets.rekey import keys_record
+    from registry.secrets.stored_keys import stored_keys_hide
+    from registry.services.credentials import credentials_limit
 
     start_check()
     keys_record(folder=key_folder())
@@ -107,9 +107,9 @@ def _greeting(address: str) -> str:
 def supervise(listener: socket.socket, workers: int, greeting: str, *others: "Child", tasks: bool = True) -> None:
     from django.conf import settings
 
-    from governance.home import remember_url
-    from governance.supervisor import Child
-    from governance.workers import serve_requests
+    from governance.server.supervisor import Child
+    from governance.server.workers import serve_requests
+    from governance.state.home import remember_url
 
     remember_url(settings.TRIGATE_PUBLIC_URL)
     children = [Child("web worker", partial(serve_requests, listener)) for _ in range(workers)]
@@ -119,9 +119,9 @@ def supervise(listener: socket.socket, workers: int, greeting: str, *others: "Ch
 
 
 def task_worker(listener: socket.socket | None) -> "Child":
-    from governance.supervisor import Child
-    from governance.workers import run_tasks
-    from registry.schedules import schedules_ensure
+    from governance.server.supervisor import Child
+    from governance.server.workers import run_tasks
+    from registry.services.schedules import schedules_ensure
 
     schedules_ensure()
     return Child("task worker", partial(run_tasks, listener), leads_group=True)
@@ -130,7 +130,7 @@ def task_worker(listener: socket.socket | None) -> "Child":
 def run_children(children: list["Child"], greeting: str, *, on_stop: Callable[[], None]) -> None:
     from django.db import connections
 
-    from governance.supervisor import Supervisor
+    from governance.server.supervisor import Supervisor
 
     # A connection must not be shared with the children.
     connections.close_all()

@@ -13,7 +13,7 @@ from governance.cli import CommandError
 from governance.commands._operator import operating
 
 if TYPE_CHECKING:
-    from registry.discovery import SyncReport
+    from registry.mcp.discovery import SyncReport
     from registry.models import Server
 
 _AT_ONCE = 16
@@ -29,7 +29,7 @@ def run(options: argparse.Namespace) -> int:
         raise CommandError("--start takes the name of the server to start.")
     with operating("sync"):
         if options.start:
-            from registry.importing.storing import server_start
+            from registry.importing.store import server_start
 
             server_start(server=_chosen(options.server)[0])
         return sync_and_report(options.server)
@@ -59,7 +59,7 @@ def sync_all(servers: list[Server], *, output: TextIO) -> int:
 
 
 def _chosen(name: str | None) -> list[Server]:
-    from registry.discovery.sync import why_not_contacted
+    from registry.mcp.discovery.sync import why_not_contacted
     from registry.models import Server
 
     servers = list(Server.objects.all())
@@ -73,7 +73,7 @@ def _chosen(name: str | None) -> list[Server]:
 def _sync(server: Server) -> tuple[Server, SyncReport | None, str]:
     from django.db import DatabaseError, connection
 
-    from registry.discovery import UpstreamError, server_sync
+    from registry.mcp.discovery import UpstreamError, server_sync
 
     try:
         report = server_sync(server=server)

@@ -14,8 +14,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     _freezes.check(options)
     with operating("thaw"):
-        from registry.freezes import freeze_thaw
         from registry.models import Freeze
+        from registry.services.freezes import freeze_thaw
 
         was_frozen = freeze_thaw(kind=options.kind, name=options.name)
         left = ", ".join(map(str, Freeze.objects.all()))

@@ -1,14 +1,14 @@
 """The REST API and its OpenAPI description."""
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["gate.rest.authentication.BearerAuthentication"],
-    "DEFAULT_PERMISSION_CLASSES": ["gate.rest.authentication.Nobody"],
-    "DEFAULT_PARSER_CLASSES": ["gate.rest.wire.StrictJsonParser"],
-    "DEFAULT_RENDERER_CLASSES": ["gate.rest.wire.AsciiJsonRenderer"],
-    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "gate.rest.wire.AlwaysJson",
-    "DEFAULT_PAGINATION_CLASS": "gate.api.paging.NewestFirst",
+    "DEFAULT_AUTHENTICATION_CLASSES": ["gate.http.authentication.BearerAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["gate.http.authentication.Nobody"],
+    "DEFAULT_PARSER_CLASSES": ["gate.http.json_views.StrictJsonParser"],
+    "DEFAULT_RENDERER_CLASSES": ["gate.http.json_views.AsciiJsonRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "gate.http.json_views.AlwaysJson",
+    "DEFAULT_PAGINATION_CLASS": "gate.api.pagination.NewestFirst",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "gate.rest.wire.describe_error",
+    "EXCEPTION_HANDLER": "gate.http.json_views.describe_error",
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }
 

@@ -40,7 +40,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "registry.changes.attribute_changes",
+    "registry.services.changes.attribute_changes",
     "django.contrib.messages.middleware.MessageMiddleware",
 ]
 

@@ -4,7 +4,7 @@ import os
 
 from django.core.exceptions import ImproperlyConfigured
 
-from governance.logs import OWN_LOGGERS, SafeFormatter
+from governance.server.logs import OWN_LOGGERS, SafeFormatter
 from governance.settings import state
 
 

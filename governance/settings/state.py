@@ -7,7 +7,7 @@ from typing import Any
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
 
-from governance.home import private_file, state_folder, stored_key
+from governance.state.home import private_file, state_folder, stored_key
 
 TRIGATE_HOME = state_folder()
 TRIGATE_CATALOG_DIR = Path(os.environ.get("TRIGATE_CATALOG_DIR") or TRIGATE_HOME / "catalog").expanduser().absolute()

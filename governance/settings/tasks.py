@@ -12,7 +12,7 @@ def _minutes(variable: str, default: int) -> int:
     return int(text)
 
 
-# A task's dotted name, and the minutes between its runs. `registry.schedules` sets them up.
+# A task's dotted name, and the minutes between its runs. `registry.services.schedules` sets them up.
 PERIODIC_TASKS = {
     "gate.audit.tasks.log_seal_task": 1,
     "gate.audit.tasks.retention_task": 10,

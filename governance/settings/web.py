@@ -8,7 +8,7 @@ from urllib.parse import SplitResult, urlsplit
 from django.core.exceptions import ImproperlyConfigured
 from django.http.request import split_domain_port
 
-from governance.home import remembered_url
+from governance.state.home import remembered_url
 
 
 def _origin(url: str) -> SplitResult:

@@ -1,6 +1,6 @@
 """Sign-in through OpenID Connect.
 
-django-allauth speaks the protocol, and `registry.identities` decides whose account it is. None of allauth's own routes
+django-allauth speaks the protocol, and `registry.services.identities` decides whose account it is. None of allauth's own routes
 is mounted and its tables stay empty, so there is no sign-up page, and the feature can be switched off again.
 """
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.conf import settings
 
-from registry.identities import Claims, SignInRefusedError
+from registry.services.identities import Claims, SignInRefusedError
 
 
 def claims_from(id_token: Mapping[str, Any], userinfo: Mapping[str, Any]) -> Claims:

@@ -25,7 +25,7 @@ from requests import RequestException
 from gate.pages.accounts import form_page, person
 from gate.pages.headers import guarded
 from governance.sso.claims import claims_from
-from registry.identities import Claims, SignInRefusedError, is_known, person_sign_in
+from registry.services.identities import Claims, SignInRefusedError, is_known, person_sign_in
 
 _PROVIDER = "sso"
 _PENDING = "sso_pending"

@@ -15,9 +15,9 @@ from registry.admin.credentials import LifetimeForm, issue_page
 from registry.admin.forms import ScopedForm
 from registry.admin.freezes import Freezable
 from registry.admin.site import site
-from registry.admin.standing import agent_standing, key_standing
-from registry.credentials import agent_key_issue
+from registry.admin.status import agent_standing, key_standing
 from registry.models import Agent, Profile
+from registry.services.credentials import agent_key_issue
 
 
 class AgentForm(ScopedForm):

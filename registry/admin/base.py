@@ -21,10 +21,10 @@ from unfold.admin import ModelAdmin, TabularInline
 
 from registry import access
 from registry.admin import display
+from registry.admin.concurrent_edits import Merge, Page
 from registry.admin.forms import ScopedForm, for_user
-from registry.admin.merging import Merge, Page
 from registry.admin.operations import Operation
-from registry.history import changes_to
+from registry.services.history import changes_to
 
 Rows = QuerySet[Any]
 

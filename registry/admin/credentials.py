@@ -18,11 +18,11 @@ from registry.admin import display
 from registry.admin.base import ReadOnlyAdmin, Rows, ScopedAdmin, ScopedFilter, person
 from registry.admin.operations import Operation
 from registry.admin.site import site
-from registry.admin.standing import key_standing
-from registry.credentials import credential_revoke, credential_state, person_token_issue
-from registry.freezes import is_frozen
+from registry.admin.status import key_standing
 from registry.models import Agent, AgentKey, PersonToken
 from registry.models.agents import Credential
+from registry.services.credentials import credential_revoke, credential_state, person_token_issue
+from registry.services.freezes import is_frozen
 
 
 def _lifetimes() -> list[tuple[object, str]]:

@@ -12,9 +12,9 @@ from registry.admin.fields import LinesField
 from registry.admin.forms import ScopedForm
 from registry.admin.operations import Operation
 from registry.admin.site import site
-from registry.curation import exception_revoke, exception_save
 from registry.models import Agent, FlowException, Profile
 from registry.models.exceptions import WILDCARD_ADVICE
+from registry.services.curation import exception_revoke, exception_save
 
 
 class ExceptionForm(ScopedForm):

@@ -19,8 +19,8 @@ from registry.admin import display
 from registry.admin.base import Rows, ScopedAdmin, person
 from registry.admin.operations import Operation
 from registry.admin.site import site
-from registry.freezes import freeze_set, freeze_thaw, is_frozen, name_in
 from registry.models import Freeze
+from registry.services.freezes import freeze_set, freeze_thaw, is_frozen, name_in
 
 _BUTTON = {"label": "Freeze", "icon": "ac_unit"}
 

@@ -11,10 +11,10 @@ from registry.admin import display
 from registry.admin.base import PartAdmin, PartInline, ScopedFilter
 from registry.admin.fields import KindsField
 from registry.admin.forms import ScopedForm
-from registry.admin.previewing import Previewable
+from registry.admin.preview import Previewable
 from registry.admin.site import site
-from registry.grants import GrantChecker
 from registry.models import Grant
+from registry.services.grant_faults import GrantChecker
 
 
 class GrantForm(ScopedForm):

@@ -7,10 +7,10 @@ from django.http import HttpRequest
 from registry.admin import display
 from registry.admin.base import PartAdmin, ScopedFilter, person
 from registry.admin.operations import Operation
-from registry.admin.previewing import Previewable
+from registry.admin.preview import Previewable
 from registry.admin.site import site
-from registry.changes import current_actor
 from registry.models import TrifectaLabel
+from registry.services.changes import current_actor
 
 _WRITING = {TrifectaLabel.Name.WRITES, TrifectaLabel.Name.PRIVILEGED, TrifectaLabel.Name.FETCHES}
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from registry.packs import builtin_packs
-from registry.rulepacks import as_list
+from registry.packs.in_force import as_list
 
 _PLACEHOLDER = re.compile(r"\{([^{}|:]*)[^{}]*\}")
 _CONDITIONS = {"flags": "with", "unless": "without", "operands": "on", "except": "not on", "reads": "in code from"}

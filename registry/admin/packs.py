@@ -16,7 +16,7 @@ from registry.admin.pack_rules import as_yaml, shown_rules
 from registry.admin.site import site
 from registry.models import Profile, RulePack
 from registry.packs import builtin_packs
-from registry.rulepacks import completed, packs_in_force
+from registry.packs.in_force import completed, packs_in_force
 
 _EXAMPLE = """\
 description: The lab's own tools.

@@ -19,8 +19,8 @@ from registry.admin import display
 from registry.admin.base import Rows, ScopedAdmin
 from registry.admin.forms import ScopedForm
 from registry.admin.site import site
-from registry.changes import holder_delete, holder_record, holder_recording, holder_state
 from registry.models import Agent, FlowException, Profile
+from registry.services.changes import holder_delete, holder_record, holder_recording, holder_state
 
 
 class SuperusersOnly(ScopedAdmin):

@@ -13,10 +13,10 @@ from registry.admin.fields import CheckboxesField, HoldersField, LinesField, hol
 from registry.admin.forms import ScopedForm, curator_permissions
 from registry.admin.freezes import Freezable
 from registry.admin.grants import GrantInline
-from registry.admin.previewing import Previewable
+from registry.admin.preview import Previewable
 from registry.admin.site import site
 from registry.models import Profile, TrifectaLabel
-from registry.rulepacks import pack_names
+from registry.packs.in_force import pack_names
 from registry.validators import ANSWERS
 
 _ANSWER_MEANINGS = {

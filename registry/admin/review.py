@@ -13,16 +13,17 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.datastructures import MultiValueDict
 
-from registry import access, guards
+from registry import access
 from registry.admin import display
 from registry.admin.base import Rows, ScopedAdmin, person
 from registry.admin.review_rows import Row, answer_of
-from registry.admin.standing import Standing
+from registry.admin.status import Standing
 from registry.catalog import catalog_apply
-from registry.changes import batched
 from registry.drift import awaits_review, is_rejected, tool_reject_definition
 from registry.models import Server, Tool, TrifectaLabel
-from registry.reviewing import STALE, Offer, Verdict, offers_for, tool_review
+from registry.services import tool_faults
+from registry.services.changes import batched
+from registry.services.review import STALE, Offer, Verdict, offers_for, tool_review
 
 MOST_REVIEWED = 1000
 _ORDER = ("changed", "new", "inactive", "active", "rejected")
@@ -92,7 +93,7 @@ def _faulty(tools: Rows) -> list[Tool]:
     """The tools in use whose settings do not fit their schema. They wait for no review, so they have no row."""
     in_use = tools.filter(active=True, pin=F("fingerprint"), server__retired=False)
     in_use = in_use.prefetch_related(None).prefetch_related("destructive_rules").defer("pinned_definition")
-    return [tool for tool in in_use.iterator(chunk_size=500) if guards.faults_of(tool)]
+    return [tool for tool in in_use.iterator(chunk_size=500) if tool_faults.faults_of(tool)]
 
 
 def _server(request: HttpRequest) -> Server | None:
@@ -165,7 +166,7 @@ def _save(request: HttpRequest, data: MultiValueDict[str, Any], tools: Rows) -> 
     if refused and "entry" in data:
         messages.error(request, "The catalog's settings were not used, since not all of your choices were saved.")
     saved = tools.filter(pk__in=touched, active=True)
-    for warning in [each for tool in saved for each in guards.fault_warnings(tool)][:_MOST_NAMED]:
+    for warning in [each for tool in saved for each in tool_faults.fault_warnings(tool)][:_MOST_NAMED]:
         messages.warning(request, warning)
     return bool(refused)
 

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from registry import drift, guards
+from registry import drift
 from registry.models import Tool, TrifectaLabel
-from registry.reviewing import Offer, target_warning
+from registry.services import tool_faults
+from registry.services.review import Offer, target_warning
 
 _SETTERS = {"person": "a person", "catalog": "the catalog", "classifier": "a classifier"}
 
@@ -32,7 +33,7 @@ class Row:
         self.offer, self.tool, self.state = offer, offer.tool, tool_state(offer.tool)
         self.stored = {label.name: label for label in self.tool.labels.all()}
         self.ticked = sorted(self.stored or offer.labels)
-        self.cautions, self.faults = offer.cautions, guards.faults_of(self.tool)
+        self.cautions, self.faults = offer.cautions, tool_faults.faults_of(self.tool)
 
     @property
     def was(self) -> str:

@@ -6,11 +6,11 @@ from registry.admin import display
 from registry.admin.base import PartAdmin, PartInline, ScopedFilter
 from registry.admin.fields import JsonField
 from registry.admin.forms import ScopedForm
-from registry.admin.previewing import Previewable
+from registry.admin.preview import Previewable
 from registry.admin.site import site
 from registry.admin.tool_forms import DRAFT
-from registry.guards import faults_added, faults_of
 from registry.models import DestructiveRule
+from registry.services.tool_faults import faults_added, faults_of
 
 
 class RuleForm(ScopedForm):

@@ -21,19 +21,19 @@ from registry.admin.base import PartInline, Rows, person
 from registry.admin.fields import CommandField, HoldersField, holder_name
 from registry.admin.forms import ScopedForm, curator_permissions
 from registry.admin.freezes import Freezable
-from registry.admin.importing import import_view, may_import, values_posted
+from registry.admin.imports import import_view, may_import, values_posted
 from registry.admin.operations import Operation
 from registry.admin.site import site
-from registry.admin.standing import Standing, standings_waiting, tool_standing
+from registry.admin.status import Standing, standings_waiting, tool_standing
 from registry.catalog import catalog_apply
-from registry.changes import batched
-from registry.discovery.sync import why_not_contacted
 from registry.drift import awaits_review
-from registry.freezes import is_frozen
-from registry.importing.storing import server_fill, server_start
+from registry.importing.store import server_fill, server_start
+from registry.mcp.discovery.sync import why_not_contacted
 from registry.models import Agent, Server, ServerSecret, Tool
-from registry.owner_secrets import discovery_note
-from registry.secrets import OWNER_ADVICE, has_malformed_owner, placeholders_in, secrets_extract
+from registry.secrets.extraction import OWNER_ADVICE, has_malformed_owner, placeholders_in, secrets_extract
+from registry.secrets.owners import discovery_note
+from registry.services.changes import batched
+from registry.services.freezes import is_frozen
 from registry.tasks import server_sync_queue
 
 CONNECTION_FIELDS = ("transport", "command", "cwd", "url")

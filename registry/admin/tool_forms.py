@@ -7,10 +7,16 @@ from unfold.widgets import UnfoldBooleanSwitchWidget, UnfoldBooleanWidget
 
 from registry.admin.fields import CheckboxesField, JsonField, KindsField, LinesField, text_area
 from registry.admin.forms import ScopedForm
-from registry.curation import declared_definition, tool_accept_definition, tool_activate, tool_deactivate, tool_label
-from registry.guards import faults_added
 from registry.models import Tool, TrifectaLabel
-from registry.reviewing import STALE, UNLABELLED
+from registry.services.curation import (
+    declared_definition,
+    tool_accept_definition,
+    tool_activate,
+    tool_deactivate,
+    tool_label,
+)
+from registry.services.review import STALE, UNLABELLED
+from registry.services.tool_faults import faults_added
 from registry.validators import validate_input_schema
 
 DRAFT = "_draft"

@@ -9,20 +9,21 @@ from django.shortcuts import redirect
 from django.urls import URLPattern
 from django.views.decorators.http import require_POST
 
-from registry import access, drift, guards
+from registry import access, drift
 from registry.admin import display
 from registry.admin.base import PartAdmin, Rows, ScopedFilter, person
 from registry.admin.freezes import Freezable
 from registry.admin.operations import Operation
-from registry.admin.previewing import Previewable
+from registry.admin.preview import Previewable
 from registry.admin.review import MOST_REVIEWED, review_view
 from registry.admin.rules import RuleInline
 from registry.admin.site import site
-from registry.admin.standing import tool_standing
+from registry.admin.status import tool_standing
 from registry.admin.tool_forms import ToolForm
-from registry.curation import tool_accept_definition, tool_deactivate
 from registry.models import Agent, Server, Tool
-from registry.reviewing import STALE, target_warning
+from registry.services import tool_faults
+from registry.services.curation import tool_accept_definition, tool_deactivate
+from registry.services.review import STALE, target_warning
 from registry.suggestions import suggestions_for
 
 
@@ -115,7 +116,7 @@ class ToolAdmin(Freezable, Previewable, PartAdmin):  # type: ignore[misc]
             "state": tool_standing(row, is_frozen=row.is_frozen),
             "difference": drift.difference(row) if row.has_changed else None,
             "uncovered": target_warning(row, suggestions_for([row])[row.pk]) if row.pin else "",
-            "faults": guards.faults_of(Tool.objects.get(pk=row.pk)),
+            "faults": tool_faults.faults_of(Tool.objects.get(pk=row.pk)),
             "may_curate": self.has_change_permission(request, row),
         }
 

@@ -1,9 +1,9 @@
 """Ready-made settings for known servers, each tied to the definitions that it was written for."""
 
-from registry.catalog.applying import Applied, catalog_apply, catalog_offer, catalog_take
+from registry.catalog.apply import Applied, catalog_apply, catalog_offer, catalog_take
 from registry.catalog.entry import CatalogEntry, CatalogTool
 from registry.catalog.folders import Catalog, catalog_entry, catalog_load
-from registry.catalog.matching import Match, catalog_match
+from registry.catalog.match import Match, catalog_match
 
 __all__ = [
     "Applied",

@@ -10,8 +10,8 @@ from registry import validators
 from registry.catalog.settings import KEYS, Settings, settings_from
 from registry.models import Tool
 from registry.policyfile import pins, tools, values
+from registry.policyfile.document import Document, Mistake
 from registry.policyfile.entries import Entry, Run, TooManyMistakesError
-from registry.policyfile.reading import Document, Mistake
 
 VERSION = 1
 _TOP_KEYS = ("version", "title", "labelled_by", "packages", "versions", "reported_names", "tools", "fingerprints")

@@ -9,7 +9,7 @@ from django.core.exceptions import ValidationError
 
 from registry import validators
 from registry.catalog.entry import CatalogEntry, entry_read
-from registry.policyfile.reading import PolicyFileError, policy_load, printable
+from registry.policyfile.document import PolicyFileError, policy_load, printable
 
 SHIPPED = Path(__file__).with_name("entries")
 _SUFFIXES = (".yaml", ".yml", ".json")

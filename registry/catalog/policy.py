@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 
 from registry.catalog.entry import CatalogEntry
 from registry.catalog.folders import catalog_entry
-from registry.catalog.matching import entries_in_use
+from registry.catalog.match import entries_in_use
 from registry.catalog.settings import Settings, differing, settings_of
 from registry.models import Server, Tool
 from registry.policyfile.entries import Entry

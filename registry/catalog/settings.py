@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from typing import Any
 
-from registry.curation import tool_label
 from registry.models import DestructiveRule, Tool, TrifectaLabel
 from registry.policyfile import tools, values
 from registry.policyfile.entries import rows_replace, written
+from registry.services.curation import tool_label
 
 Settings = dict[str, Any]
 

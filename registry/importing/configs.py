@@ -6,9 +6,8 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
-from registry.importing import listings
-from registry.importing.clients import Context, command_words, entry_read, is_entry
-from registry.importing.entries import (
+from registry.importing import server_json
+from registry.importing.imported import (
     Config,
     ConfigError,
     Entry,
@@ -19,8 +18,9 @@ from registry.importing.entries import (
     printable,
 )
 from registry.importing.names import name_guess
+from registry.importing.server_entries import Context, command_words, entry_read, is_entry
 from registry.importing.syntax import documents_parse, text_decode
-from registry.launching import package_of, program_name
+from registry.mcp.launchers import package_of, program_name
 
 MAX_BYTES = 64 * 2**20
 MAX_SERVERS = 500
@@ -113,11 +113,11 @@ def _switched_off(settings: dict[str, Any], section: Any) -> frozenset[str]:
 
 def _bare(document: Any, context: Context) -> list[tuple[Any, Context]]:
     """A section without its key, or one entry alone."""
-    if listings.is_listing(document) or _is_whole_entry(document):
+    if server_json.is_listing(document) or _is_whole_entry(document):
         return [([document], context)]
     values = document if isinstance(document, list) else mapping_of(document).values()
     if any(
-        is_entry(each) or is_entry(mapping_of(each).get("transport")) or listings.is_listing(each) for each in values
+        is_entry(each) or is_entry(mapping_of(each).get("transport")) or server_json.is_listing(each) for each in values
     ):
         return [(document, context)]
     return []
@@ -140,11 +140,11 @@ def _is_comment(name: str, value: Any) -> bool:
 
 
 def _add(config: Config, name: str, written: Any, context: Context, *, own: Collection[str]) -> None:
-    is_listing = listings.is_listing(written)
-    label = printable(listings.listing_name(written) if is_listing else name, 80) or "An entry without a name"
+    is_listing = server_json.is_listing(written)
+    label = printable(server_json.listing_name(written) if is_listing else name, 80) or "An entry without a name"
     label += f" (in {context.project})" if context.project else ""
     try:
-        for entry in listings.listing_read(written) if is_listing else [entry_read(name, written, context)]:
+        for entry in server_json.listing_read(written) if is_listing else [entry_read(name, written, context)]:
             if _is_trigate(entry, own):
                 raise NotForImportError("It points at Trigate itself.")
             entry.name = entry.name or name_guess(command_words(entry), entry.url)

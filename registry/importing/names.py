@@ -6,7 +6,7 @@ from itertools import count
 
 from django.utils.text import slugify
 
-from registry.launching import package_of, program_name
+from registry.mcp.launchers import package_of, program_name
 from registry.validators import RESERVED_SERVER_NAMES
 
 _LONGEST = 32

@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Iterable
 from typing import Any
 
-from registry.importing.entries import ConfigError
+from registry.importing.imported import ConfigError
 
 # The lenient parser reads about 100 kB a second. Only programs write larger files, and those are strict JSON.
 MAX_LENIENT_CHARACTERS = 2**19

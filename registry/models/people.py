@@ -1,9 +1,9 @@
 from django.conf import settings
 from django.db import models
 
-from registry import encryption
 from registry.fields import JsonTextField
 from registry.models.servers import Server
+from registry.secrets import encryption
 
 
 class OwnerSecret(models.Model):

@@ -4,8 +4,9 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 
-from registry import encryption, validators
+from registry import validators
 from registry.fields import JsonTextField
+from registry.secrets import encryption
 
 
 class Server(models.Model):

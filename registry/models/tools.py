@@ -5,7 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.db import models
 
-from registry import offers, validators
+from registry import resources, validators
 from registry.fields import JsonTextField
 from registry.models.servers import Server
 
@@ -20,10 +20,10 @@ class Tool(models.Model):
     """One tool of a server: what the server says of it, and what people decided about it."""
 
     class Kind(models.TextChoices):
-        TOOL = offers.TOOL, "Tool"
-        RESOURCE = offers.RESOURCE, "Resource"
-        TEMPLATE = offers.TEMPLATE, "Resource template"
-        PROMPT = offers.PROMPT, "Prompt"
+        TOOL = resources.TOOL, "Tool"
+        RESOURCE = resources.RESOURCE, "Resource"
+        TEMPLATE = resources.TEMPLATE, "Resource template"
+        PROMPT = resources.PROMPT, "Prompt"
 
     class Reach(models.TextChoices):
         SELF = "self", "Only the user"
@@ -121,7 +121,7 @@ class Tool(models.Model):
         return self.full_name
 
     def save(self, *args: Any, **kwargs: Any) -> None:
-        self.kind = offers.kind_of(self.name)
+        self.kind = resources.kind_of(self.name)
         super().save(*args, **kwargs)
 
     @property
@@ -140,7 +140,7 @@ class Tool(models.Model):
     def observe(self, definition: dict[str, Any]) -> None:
         """Takes this as the current definition. The pin stays."""
         self.definition, self.fingerprint, self.listed = definition, fingerprint_of(definition), True
-        self.kind = offers.kind_of(self.name)
+        self.kind = resources.kind_of(self.name)
 
     def pin_current(self) -> None:
         self.pinned_definition, self.pin = self.definition, self.fingerprint

@@ -3,9 +3,9 @@
 Each section has a module with its key tables, its `apply` and its `export`. `applying.SECTIONS` lists them.
 """
 
-from registry.policyfile.applying import Report, policy_apply, policy_preview
-from registry.policyfile.exporting import policy_export, policy_text
-from registry.policyfile.reading import Document, PolicyFileError, policy_load, policy_parse
+from registry.policyfile.apply import Report, policy_apply, policy_preview
+from registry.policyfile.document import Document, PolicyFileError, policy_load, policy_parse
+from registry.policyfile.export import policy_export, policy_text
 
 __all__ = [
     "Document",

@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 from django.core.exceptions import ValidationError
 from django.db import models
 
-from registry.discovery import Listing
+from registry.mcp.discovery import Listing
+from registry.mcp.server_spec import ServerSpec
 from registry.policyfile import values
-from registry.policyfile.reading import Mistake, Place
-from registry.upstream.spec import ServerSpec
+from registry.policyfile.document import Mistake, Place
 from registry.validators import suggestion
 
 M = TypeVar("M", bound=models.Model)

@@ -6,11 +6,11 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
-from registry.curation import exception_revoke, exception_save
 from registry.models import Agent, FlowException, Profile, Tool
 from registry.models.exceptions import WILDCARD_ADVICE
 from registry.policyfile import values
 from registry.policyfile.entries import Entry, Key, written
+from registry.services.curation import exception_revoke, exception_save
 from registry.validators import suggestion
 
 KEYS = (

@@ -6,11 +6,11 @@ from typing import Any
 from django.core.exceptions import ValidationError
 
 from registry import validators
-from registry.curation import declared_definition
 from registry.models import Tool
 from registry.models.tools import fingerprint_of
 from registry.policyfile import values
 from registry.policyfile.entries import Entry
+from registry.services.curation import declared_definition
 from registry.validators import suggestion
 
 DECLARING_KEYS = ("input_schema", "description")

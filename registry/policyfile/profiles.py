@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from registry.grants import GrantChecker
 from registry.models import Grant, Profile, Server
+from registry.packs.in_force import pack_names
 from registry.policyfile import exceptions, people, values
 from registry.policyfile.entries import (
     Entry,
@@ -16,7 +16,7 @@ from registry.policyfile.entries import (
     saving,
     written,
 )
-from registry.rulepacks import pack_names
+from registry.services.grant_faults import GrantChecker
 
 KEYS = (
     Key("name", values.text, required=True),

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 
 from django.core.exceptions import ValidationError
 
-from registry.encryption import UnreadableSecretError
 from registry.models import Server, ServerSecret
 from registry.policyfile import values
 from registry.policyfile.entries import Entry
-from registry.secrets import (
+from registry.secrets.encryption import UnreadableSecretError
+from registry.secrets.extraction import (
     EXTRACTED_PREFIXES,
     OWNER_ADVICE,
     OWNER_PLACEHOLDER,

@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 from registry.models import Server
 from registry.policyfile import people, server_secrets, tools, values
 from registry.policyfile.entries import Entry, Key, filled, note_if_retired, retire_others, saving, written
-from registry.secrets import placeholders_in, secrets_extract
+from registry.secrets.extraction import placeholders_in, secrets_extract
 
 
 def _command(value: Any) -> list[str]:

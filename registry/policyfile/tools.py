@@ -4,14 +4,15 @@ from typing import TYPE_CHECKING, Any
 
 from django.core.exceptions import ValidationError
 
-from registry import guards, validators
-from registry.changes import current_actor
-from registry.curation import tool_deactivate, tool_label
-from registry.discovery import UpstreamError, listing_store
+from registry import validators
+from registry.mcp.discovery import UpstreamError, listing_store
 from registry.models import DestructiveRule, Server, Tool, TrifectaLabel
-from registry.owner_secrets import spec_for_discovery
 from registry.policyfile import pins, values
 from registry.policyfile.entries import Entry, Key, rows_replace, saving, written
+from registry.secrets.owners import spec_for_discovery
+from registry.services import tool_faults
+from registry.services.changes import current_actor
+from registry.services.curation import tool_deactivate, tool_label
 
 if TYPE_CHECKING:
     from registry.catalog.policy import Catalogued
@@ -135,7 +136,7 @@ def _apply_tool(entry: Entry, tool: Tool, offered: dict[str, Any] | None) -> Non
     if rules is not None:
         rows_replace([] if is_new else tool.destructive_rules.all(), rules, RULE_KEYS)
     # Not a mistake: a server may rename an argument, and the rest of the file should still apply.
-    entry.run.notes += guards.fault_warnings(tool, [] if is_new and rules is None else rules)
+    entry.run.notes += tool_faults.fault_warnings(tool, [] if is_new and rules is None else rules)
 
 
 def read_rules(entry: Entry, tool: Tool) -> list[DestructiveRule] | None:

@@ -6,8 +6,8 @@ from enum import Enum, auto
 from itertools import pairwise
 
 from registry.suggestions import nouns, verbs
-from registry.suggestions.reading import Argument, Reading, vocabulary, words_of
-from registry.suggestions.setting import Setting
+from registry.suggestions.features import Argument, Reading, vocabulary, words_of
+from registry.suggestions.server_kind import Setting
 
 _JOINERS = vocabulary("and or then")
 _PREPOSITIONS = vocabulary("by for from in of on to with as at into")

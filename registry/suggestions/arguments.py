@@ -3,7 +3,7 @@
 import re
 
 from registry.suggestions.action import Action, Effect, url_argument
-from registry.suggestions.reading import Argument, Reading, vocabulary
+from registry.suggestions.features import Argument, Reading, vocabulary
 
 _RECIPIENT = re.compile(
     r"(?:to|cc|bcc|recipient|attendee|invitee|guest|participant|share_with|payee|reviewer|assignee|collaborator)"

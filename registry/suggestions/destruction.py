@@ -4,8 +4,8 @@ import re
 
 from registry.suggestions import nouns, verbs
 from registry.suggestions.action import Action, Effect, verb_in
-from registry.suggestions.reading import Argument, Reading, vocabulary, words_of
-from registry.suggestions.setting import Setting
+from registry.suggestions.features import Argument, Reading, vocabulary, words_of
+from registry.suggestions.server_kind import Setting
 from registry.suggestions.suggestion import ProposedRule
 
 IRREVERSIBLE, RECOVERABLE = "irreversible", "recoverable"

@@ -4,8 +4,8 @@ from itertools import pairwise
 
 from registry.suggestions import nouns, verbs
 from registry.suggestions.action import Action, Effect, url_argument
-from registry.suggestions.reading import Reading, vocabulary
-from registry.suggestions.setting import Setting
+from registry.suggestions.features import Reading, vocabulary
+from registry.suggestions.server_kind import Setting
 from registry.suggestions.suggestion import Finding
 
 _SHOWS_NO_PAGE = vocabulary("close install resize quit emulate")

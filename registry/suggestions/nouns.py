@@ -1,6 +1,6 @@
 """The things that tools name, by who can write them and who may see them."""
 
-from registry.suggestions.reading import vocabulary
+from registry.suggestions.features import vocabulary
 
 # Free text that reaches a system from people outside it, or from anyone who shares it.
 OUTSIDE_TEXT = vocabulary("""

@@ -7,9 +7,9 @@ from registry.suggestions import labels, verbs
 from registry.suggestions.action import Effect, action_of
 from registry.suggestions.arguments import likely_destinations, likely_targets
 from registry.suggestions.destruction import proposed_rules
+from registry.suggestions.features import Reading, read
 from registry.suggestions.flags import warnings_for
-from registry.suggestions.reading import Reading, read
-from registry.suggestions.setting import Setting, setting_of
+from registry.suggestions.server_kind import Setting, setting_of
 from registry.suggestions.suggestion import LEGS, Finding, Suggestion
 
 # Raise it with any change to the rules, so that stored suggestions are made again.

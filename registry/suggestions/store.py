@@ -7,10 +7,10 @@ from dataclasses import astuple, replace
 from registry.models import Server, StoredSuggestion, Tool
 from registry.models.tools import fingerprint_of
 from registry.suggestions.endpoint import Endpoint, OutageError
+from registry.suggestions.features import read
 from registry.suggestions.model import with_answer, with_failure
 from registry.suggestions.offline import VERSION, suggest_one
-from registry.suggestions.reading import read
-from registry.suggestions.setting import Setting, setting_of
+from registry.suggestions.server_kind import Setting, setting_of
 from registry.suggestions.suggestion import Suggestion
 from registry.suggestions.tasks import model_key, model_suggestions_queue
 

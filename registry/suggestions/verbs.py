@@ -1,6 +1,6 @@
 """The verbs of tool names, by what they do. A word that is as often a noun is kept apart, as weaker evidence."""
 
-from registry.suggestions.reading import vocabulary
+from registry.suggestions.features import vocabulary
 
 READS = vocabulary("""
     get list read search find fetch retrieve show describe lookup look browse inspect explore ls cat grep glob peek

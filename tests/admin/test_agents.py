@@ -8,9 +8,9 @@ from guardian.shortcuts import assign_perm, remove_perm
 
 from gate.models import Approval, Decision
 from registry import access
-from registry.credentials import digest_of, person_for_token
-from registry.curation import tool_label
 from registry.models import Agent, FlowException, Grant, PersonToken, Profile
+from registry.services.credentials import digest_of, person_for_token
+from registry.services.curation import tool_label
 from tests.admin.world import errors, submit, url
 
 

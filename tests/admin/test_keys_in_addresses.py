@@ -1,11 +1,11 @@
 import pytest
 from django.utils import timezone
 
+from registry.mcp.server_spec import ServerSpec
 from registry.models import Change, OwnerSecret, Server, ServerStatus
-from registry.owner_secrets import connection_digest
-from registry.secrets import secrets_extract
-from registry.stored_keys import stored_keys_hide
-from registry.upstream.spec import ServerSpec
+from registry.secrets.extraction import secrets_extract
+from registry.secrets.owners import connection_digest
+from registry.secrets.stored_keys import stored_keys_hide
 from tests.admin.world import submit, url
 from tests.policyfile.support import apply, exported, lines
 

@@ -1,8 +1,8 @@
 import pytest
 from guardian.shortcuts import assign_perm, remove_perm
 
-from registry.curation import declared_definition
 from registry.models import Change, DestructiveRule, Tool
+from registry.services.curation import declared_definition
 from tests.admin.world import errors, form_data, submit, url
 from tests.support.registry import make_tool
 

@@ -11,9 +11,9 @@ from guardian.shortcuts import assign_perm
 from gate.models import Approval, Conversation, Decision, Stain
 from gate.models.notifications import Destination
 from registry import access
-from registry.credentials import agent_key_issue, person_token_issue
-from registry.curation import exception_save
 from registry.models import Change, FlowException, RulePack
+from registry.services.credentials import agent_key_issue, person_token_issue
+from registry.services.curation import exception_save
 from tests.support.registry import make_agent, make_profile, make_tool
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import pytest
 
 from gate.models import Approval
-from registry.curation import tool_activate, tool_deactivate
-from registry.freezes import freeze_set, freeze_thaw
+from registry.services.curation import tool_activate, tool_deactivate
+from registry.services.freezes import freeze_set, freeze_thaw
 from tests.support.registry import make_tool
 
 NAMES = ("eve@example.net", "kim@example.net", "zed@example.net")

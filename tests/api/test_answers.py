@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from gate.models import Approval
 from registry.access import APPROVER_PERMISSION, holders_set
-from registry.curation import exception_revoke, exception_save
 from registry.models import FlowException, Tool
 from registry.policyfile import policy_export
+from registry.services.curation import exception_revoke, exception_save
 from tests.support.registry import make_tool
 
 EVE, KIM = "eve@example.net", "kim@example.net"

@@ -7,8 +7,8 @@ from django.utils import timezone
 from guardian.shortcuts import assign_perm
 
 from gate.models import Approval
-from registry.curation import tool_label
 from registry.models import Change, FlowException
+from registry.services.curation import tool_label
 from tests.support.agents import AgentClient
 from tests.support.registry import make_agent
 

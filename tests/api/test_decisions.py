@@ -14,9 +14,9 @@ from gate.policy.model import Call
 from gate.services.callers import caller_for_key
 from gate.services.conversations import conversation_reset
 from gate.services.decisions import Question, decision_make
-from registry.credentials import agent_key_issue, credential_revoke
-from registry.curation import tool_accept_definition, tool_deactivate
 from registry.models import Tool
+from registry.services.credentials import agent_key_issue, credential_revoke
+from registry.services.curation import tool_accept_definition, tool_deactivate
 from tests.support.agents import AgentClient, ApiClient
 from tests.support.registry import make_agent, make_profile
 
@@ -195,7 +195,7 @@ def test_an_agent_past_its_rate_is_told_when_to_retry_and_slows_nobody_else(lab)
 
 
 def test_without_a_database_nothing_is_allowed_and_no_label_is_added(bot):
-    with mock.patch("gate.services.ledger.decision_append", side_effect=OperationalError("disk is full")):
+    with mock.patch("gate.sql.decision_append", side_effect=OperationalError("disk is full")):
         response = bot.post("decisions", {"tool": "lab/notes"})
 
     assert response.status_code == 503

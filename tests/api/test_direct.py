@@ -1,8 +1,8 @@
 import io
 import json
 
-from gate.rest.direct import direct_handler
-from registry.credentials import agent_key_issue
+from gate.http.direct import direct_handler
+from registry.services.credentials import agent_key_issue
 
 
 def test_the_direct_handler_answers_as_the_full_one_does(bot):

@@ -9,9 +9,9 @@ from django.utils import timezone
 from gate.models import Approval, Decision
 from gate.policy import engine
 from gate.services.digests import call_digest
-from governance.logs import SafeFormatter
-from registry.freezes import freeze_set, freeze_thaw
+from governance.server.logs import SafeFormatter
 from registry.models import FlowException
+from registry.services.freezes import freeze_set, freeze_thaw
 from tests.flows.test_credentials import TOKEN
 from tests.support.registry import make_tool
 

@@ -9,9 +9,9 @@ from django.test import Client
 from gate.models import Approval
 from gate.services.unbound_answers import exceptions_narrow
 from registry.access import APPROVER_PERMISSION, holders_set
-from registry.changes import policy_version_bump
 from registry.models import FlowException
 from registry.policyfile import policy_apply, policy_export, policy_load, policy_text
+from registry.services.changes import policy_version_bump
 from tests.support.registry import make_tool
 
 RUNS_LATER = [{"when": {"path": "*/.bashrc"}, "labels": ["privileged"]}]

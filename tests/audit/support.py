@@ -1,6 +1,6 @@
 from django.db import connection
 
-from gate.audit.verifying import log_verify
+from gate.audit.verification import log_verify
 from gate.models import Decision
 from tests.support.agents import AgentClient
 from tests.support.registry import make_agent, make_profile, make_tool

@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 import pytest
 from django.db import connection, transaction
 
-from gate.audit import chain, rows, sealing
-from gate.audit.sealing import decisions_unsealed, log_seal
-from gate.audit.verifying import log_verify
+from gate import sql as ledger
+from gate.audit import chain, rows, seals
+from gate.audit.seals import decisions_unsealed, log_seal
+from gate.audit.verification import log_verify
 from gate.models import Decision, Seal
-from gate.services import ledger
 from governance.cli import main
 from tests.audit.support import lab_agent, logged, problems, sql
 from tests.support.requirements import require_postgres
@@ -60,7 +60,7 @@ def test_a_row_hashes_alike_in_the_forms_that_either_database_gives():
 def test_seals_of_an_earlier_layout_still_verify(bot, monkeypatch):
     monkeypatch.setitem(rows.LAYOUTS, 0, rows.Layout(("sequence", "id", "at"), ("arguments",)))
     with monkeypatch.context() as earlier:
-        earlier.setattr(sealing, "VERSION", 0)
+        earlier.setattr(seals, "VERSION", 0)
         logged(bot)
         log_seal()
     logged(bot)
@@ -188,7 +188,7 @@ def test_sealers_that_run_at_once_make_one_chain(transactional_db, monkeypatch):
 @pytest.mark.postgres
 def test_a_decision_that_commits_after_a_later_one_is_sealed_in_its_place(transactional_db, monkeypatch):
     require_postgres()
-    monkeypatch.setattr(sealing, "WRITERS_WAIT_SECONDS", 0.05)
+    monkeypatch.setattr(seals, "WRITERS_WAIT_SECONDS", 0.05)
     bot, numbered, may_commit = lab_agent(), threading.Event(), threading.Event()
     logged(bot)
     log_seal()

@@ -4,7 +4,7 @@ import logging
 import pytest
 from django.db import IntegrityError, OperationalError
 
-from governance.logs import SafeFormatter
+from governance.server.logs import SafeFormatter
 
 CANARY = "canary" + "0123456789" * 3
 

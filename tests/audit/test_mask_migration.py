@@ -11,15 +11,15 @@ from django.utils import timezone
 
 from gate.audit import masking
 from gate.audit.retention import arguments_erase
-from gate.audit.sealing import log_seal
-from gate.audit.verifying import log_verify
+from gate.audit.seals import log_seal
+from gate.audit.verification import log_verify
 from gate.models import Approval, Conversation, Decision, HeldArguments, Repair, Stain
-from gate.policy.mask import WITHHELD
+from gate.policy.flow.mask import WITHHELD
 from gate.services import decisions
 from gate.services.conversations import conversation_reset
 from gate.services.held_arguments import arguments_of
 from gate.services.records import record_of
-from governance.schema import schema_ensure
+from governance.state.migration import schema_ensure
 from registry.models import Server, ServerSecret
 from tests.audit.support import problems, sql
 from tests.flows.test_credentials import PASSWORD, TOKEN

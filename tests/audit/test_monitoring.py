@@ -8,8 +8,10 @@ import pytest
 from django.db import OperationalError
 from prometheus_client.parser import text_string_to_metric_families
 
-from gate.audit.sealing import log_seal
-from governance import asgi, metrics, probes, schema
+from gate.audit.seals import log_seal
+from governance import asgi
+from governance.server import metrics, probes
+from governance.state import migration
 from tests.backup.support import POLICY
 from tests.support.live import LiveGate, eventually
 
@@ -45,7 +47,7 @@ def test_metrics_are_off_until_a_token_is_set_and_then_need_it(settings, monkeyp
 
 
 def test_without_a_database_a_process_is_alive_but_not_ready(monkeypatch):
-    monkeypatch.setattr(schema, "applied_migrations", refuse)
+    monkeypatch.setattr(migration, "applied_migrations", refuse)
 
     assert [ask(path).status_code for path in ("/livez", "/readyz")] == [200, 503]
     assert "ada" not in ask("/readyz").text
@@ -53,7 +55,9 @@ def test_without_a_database_a_process_is_alive_but_not_ready(monkeypatch):
 
 
 def test_a_database_that_hangs_or_is_newer_makes_a_process_unready(monkeypatch):
-    monkeypatch.setattr(schema, "applied_migrations", lambda: schema.shipped_migrations() | {("gate", "9999_future")})
+    monkeypatch.setattr(
+        migration, "applied_migrations", lambda: migration.shipped_migrations() | {("gate", "9999_future")}
+    )
     assert "newer Trigate" in ask("/readyz").json()["detail"]
 
     over = threading.Event()

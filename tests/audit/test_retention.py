@@ -5,15 +5,15 @@ from django.contrib.sessions.models import Session
 from django.utils import timezone
 from django_q.models import Task
 
-from gate.audit import verifying
-from gate.audit.pruning import leftovers_prune
+from gate.audit import verification
+from gate.audit.expired_rows import leftovers_prune
 from gate.audit.retention import ERASED, arguments_erase
-from gate.audit.sealing import log_seal
+from gate.audit.seals import log_seal
 from gate.audit.tasks import log_seal_task, retention_task
-from gate.audit.verifying import log_verify
+from gate.audit.verification import log_verify
 from gate.models import Approval, Decision, Seal
-from registry.credentials import sign_in_link_issue
 from registry.models import SignInLink
+from registry.services.credentials import sign_in_link_issue
 from tests.audit.support import logged, problems, sql
 from tests.support.agents import PersonClient
 
@@ -107,7 +107,7 @@ def test_an_erasure_during_a_verification_raises_no_alarm(bot, days_pass, monkey
     logged(bot)
     log_seal()
     read_earlier = list(Seal.objects.all())
-    monkeypatch.setattr(verifying, "_seals", lambda: read_earlier)
+    monkeypatch.setattr(verification, "_seals", lambda: read_earlier)
     days_pass(31)
 
     assert (arguments_erase(), problems()) == (1, [])

@@ -5,9 +5,9 @@ import io
 
 import pytest
 
-from governance.backup import folder
-from governance.backup.archive import Archive, Table, archive_write
 from governance.cli import CommandError, main
+from governance.state.backup import folder
+from governance.state.backup.archive import Archive, Table, archive_write
 from tests.backup.support import lines_of, write_lines
 
 pytestmark = pytest.mark.live

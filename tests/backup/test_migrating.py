@@ -43,7 +43,7 @@ sys.exit(governance.cli.main(["restore", BACKUP]))
 READ = """
 import governance.startup
 governance.startup.load_django()
-from registry.encryption import decrypt
+from registry.secrets.encryption import decrypt
 from registry.models import ServerSecret
 print(decrypt(ServerSecret.objects.get(name="COPY").ciphertext))
 """

@@ -24,7 +24,7 @@ SECRET = """
 import governance.startup as startup
 startup.load_django()
 from django.db import connection
-from registry.encryption import decrypt
+from registry.secrets.encryption import decrypt
 with connection.cursor() as cursor:
     cursor.execute("SELECT ciphertext FROM registry_serversecret")
     print(decrypt(cursor.fetchone()[0]))

@@ -10,9 +10,9 @@ from guardian.shortcuts import assign_perm
 
 from gate.models import Approval, Conversation, Decision, Stain
 from registry import access
-from registry.credentials import agent_key_issue, person_token_issue
-from registry.curation import declared_definition
 from registry.models import Agent, DestructiveRule, FlowException, Grant, Profile, Server, Tool, TrifectaLabel
+from registry.services.credentials import agent_key_issue, person_token_issue
+from registry.services.curation import declared_definition
 
 SERVERS, TOOLS, PROFILES, AGENTS, PEOPLE = 100, 5000, 40, 200, 50
 DECISIONS, CONVERSATIONS, ASK_EVERY, DAYS = 1_000_000, 20_000, 31, 60

@@ -92,7 +92,7 @@ def prepare():
     from django.db import connection
 
     from gate.models import Decision
-    from gate.services.tallies import tallies_update
+    from gate.services.daily_counts import daily_counts_update
     from tests.benchmarks.large_install import fill
 
     if not Decision.objects.exists():
@@ -100,7 +100,7 @@ def prepare():
         if connection.vendor == "postgresql":
             # As autovacuum would have by now.
             connection.cursor().execute("VACUUM ANALYZE")
-    tallies_update()
+    daily_counts_update()
 
 
 def main():

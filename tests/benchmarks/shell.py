@@ -6,7 +6,7 @@ Run it as: python -m tests.benchmarks.shell
 import sys
 from functools import partial
 
-from gate.policy.shell import compile_packs, losses_in
+from gate.policy.analyzers.shell import compile_packs, losses_in
 from registry.packs import builtin_packs
 from tests.benchmarks.classifying import milliseconds
 

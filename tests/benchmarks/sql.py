@@ -6,7 +6,7 @@ Run it as: python -m tests.benchmarks.sql
 import sys
 from functools import partial
 
-from gate.policy.carried.sql import MOST_CHARACTERS, UNREADABLE, sql_losses
+from gate.policy.analyzers.sql import MOST_CHARACTERS, UNREADABLE, sql_losses
 from tests.benchmarks.classifying import milliseconds
 
 SIZES = (2_000, 20_000, MOST_CHARACTERS - 200)

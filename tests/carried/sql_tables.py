@@ -7,7 +7,7 @@ starts with `┆` continues a case. Those in runnable.txt fit the tables of test
 import re
 from pathlib import Path
 
-from gate.policy.carried.sql import UNREADABLE, sql_losses
+from gate.policy.analyzers.sql import UNREADABLE, sql_losses
 
 
 def cases(name="*"):

@@ -1,8 +1,8 @@
 from gate.policy import engine
 from gate.policy.admission import Context
+from gate.policy.analyzers.shell import compile_packs
 from gate.policy.facts import Facts
 from gate.policy.model import Agent, Call, Grant, Level, Profile, Rule, Severity, Tool
-from gate.policy.shell import compile_packs
 from registry.packs import builtin_packs
 from tests.support.engine import NOW
 

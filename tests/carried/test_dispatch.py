@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from gate.policy.carried.inner import MOST_CALLS, MOST_DEPTH
+from gate.policy.analyzers.inner_calls import MOST_CALLS, MOST_DEPTH
 from gate.policy.model import Grant, Level, Rule, Tool
 from tests.carried.support import decide, severity
 

@@ -8,7 +8,7 @@ from registry.admin.pack_rules import shown_rules
 from registry.admin.packs import DefinitionField
 from registry.models import Agent, RulePack
 from registry.packs import builtin_packs
-from registry.rulepacks import packs_in_force
+from registry.packs.in_force import packs_in_force
 from tests.policyfile.support import apply, assert_round_trips, exported, lab, mistakes, tool
 from tests.support.agents import AgentClient
 

@@ -1,9 +1,9 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gate.policy.carried.naming import Toolbox
-from gate.policy.carried.python import read_script
-from gate.policy.carried.sql import sql_losses
+from gate.policy.analyzers.python import read_script
+from gate.policy.analyzers.sql import sql_losses
+from gate.policy.analyzers.tool_names import Toolbox
 from tests.carried import generated, test_scripts, test_sql
 from tests.carried.support import TOOLS, Registry, decide, severity
 

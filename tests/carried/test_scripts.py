@@ -3,8 +3,8 @@ import warnings
 
 import pytest
 
-from gate.policy.carried.inner import MOST_SCRIPTS
-from gate.policy.carried.python import MOST_CHARACTERS
+from gate.policy.analyzers.inner_calls import MOST_SCRIPTS
+from gate.policy.analyzers.python import MOST_CHARACTERS
 from gate.policy.model import Grant, Level, Tool
 from tests.carried.support import RULES, decide, severity
 

@@ -2,7 +2,7 @@ import logging
 
 import pytest
 
-from gate.policy.carried.sql import GAP, MOST_CHARACTERS, MOST_TEXTS, UNREADABLE, sql_losses, trees
+from gate.policy.analyzers.sql import GAP, MOST_CHARACTERS, MOST_TEXTS, UNREADABLE, sql_losses, trees
 from registry.validators import SQL_DIALECTS
 from tests.carried.sql_tables import cases, verdict_of
 from tests.carried.support import decide

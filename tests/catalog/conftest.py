@@ -1,7 +1,7 @@
 import pytest
 
 from governance.cli import main
-from registry.discovery import listing_store
+from registry.mcp.discovery import listing_store
 from registry.models.tools import fingerprint_of
 from registry.policyfile import policy_text
 from tests.policyfile.conftest import upstream  # noqa: F401

@@ -3,10 +3,10 @@ from django.core.exceptions import ValidationError
 
 from registry.catalog import catalog_apply, catalog_match, catalog_offer, catalog_take
 from registry.catalog.settings import settings_of
-from registry.changes import acting
-from registry.curation import tool_activate, tool_deactivate, tool_label
 from registry.drift import tool_reject_definition
 from registry.models import Change, TrifectaLabel
+from registry.services.changes import acting
+from registry.services.curation import tool_activate, tool_deactivate, tool_label
 
 
 def test_a_server_is_matched_by_its_definitions_whatever_it_is_called(mail):

@@ -2,7 +2,7 @@ import pytest
 
 from registry.catalog import catalog_apply, catalog_load, catalog_match
 from registry.catalog.folders import SHIPPED
-from registry.discovery import server_sync
+from registry.mcp.discovery import server_sync
 from registry.models import Agent
 from tests.policyfile.support import apply
 from tests.support.agents import AgentClient

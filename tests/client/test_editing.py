@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from gate.client.connect.clients import Edit
 from gate.client.connect.config import Config
-from gate.client.connect.installing import Installation
+from gate.client.connect.installer import Installation
 
 ENTRY = {"command": "C:\\Users\\Zoë\\trigate.exe", "args": ["stdio"], "env": {"A": "1"}}
 GAPS = st.sampled_from(["", " ", "\n  ", "\r\n\t", ' /* , "} */ ', " // it's, ]\n"])

@@ -8,8 +8,8 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from gate.models import Conversation, Decision
-from registry.credentials import person_token_issue
 from registry.models import Server, ServerStatus
+from registry.services.credentials import person_token_issue
 from tests.support.agents import AgentClient, PersonClient
 from tests.support.registry import make_agent, make_profile, make_tool
 

@@ -1,6 +1,6 @@
 from django.contrib.auth.models import Permission
 
-from gate.admin.story import TIMELINE_ROWS
+from gate.admin.timeline import TIMELINE_ROWS
 from gate.models import Conversation
 from registry import access
 from tests.admin.world import url

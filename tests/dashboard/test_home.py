@@ -7,9 +7,9 @@ from django.utils import timezone
 
 from gate.admin.chart import chart_of
 from gate.models import Tally
-from gate.services import tallies
-from registry.curation import tool_activate
+from gate.services import daily_counts
 from registry.models import Server
+from registry.services.curation import tool_activate
 from tests.dashboard.scene import log_rows, make_scene, steer
 from tests.support.agents import AgentClient
 from tests.support.registry import make_agent, make_profile, make_server, make_tool
@@ -60,7 +60,7 @@ def test_home_says_what_waits_and_which_flows_ask_most(client, db):
 def test_home_counts_nothing_of_other_peoples(client, bot, outsider):
     steer(bot)
     log_rows(bot.agent, 5, at=timezone.now() - timedelta(days=1))
-    tallies.tallies_update()
+    daily_counts.daily_counts_update()
     client.force_login(outsider)
     assert "No calls yet" in client.get("/admin/").text
 
@@ -71,7 +71,7 @@ def test_home_counts_nothing_of_other_peoples(client, bot, outsider):
 
 
 def test_the_counts_are_the_same_before_and_after_each_roll_up(ada, bot, monkeypatch):
-    monkeypatch.setattr(tallies, "_ROWS_A_STEP", 4)
+    monkeypatch.setattr(daily_counts, "_ROWS_A_STEP", 4)
     now = timezone.now()
     log_rows(bot.agent, 3, at=now - timedelta(days=14))
     log_rows(bot.agent, 9, at=now - timedelta(days=13), outcome=lambda n: ["allow", "ask", "deny"][n % 3])
@@ -79,17 +79,17 @@ def test_the_counts_are_the_same_before_and_after_each_roll_up(ada, bot, monkeyp
 
     for _ in range(3):
         assert totals(ada) == {"allow": 5, "ask": 3, "deny": 3}
-        tallies.tallies_update()
+        daily_counts.daily_counts_update()
 
     assert sum(Tally.objects.values_list("count", flat=True)) == 12
 
 
 def test_home_says_so_while_the_roll_up_is_far_behind(ada, bot, monkeypatch):
-    monkeypatch.setattr(tallies, "MOST_COUNTED_LIVE", 2)
+    monkeypatch.setattr(daily_counts, "MOST_COUNTED_LIVE", 2)
     log_rows(bot.agent, 5, at=timezone.now() - timedelta(hours=1))
     assert "still being counted" in ada.get("/admin/").text
 
-    tallies.tallies_update()
+    daily_counts.daily_counts_update()
 
     assert "still being counted" not in ada.get("/admin/").text
 

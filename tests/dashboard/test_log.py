@@ -6,7 +6,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from gate.audit import browsing, export
+from gate.audit import export
+from gate.audit import pages as browsing
 from gate.audit.selection import Selection
 from gate.models import Decision
 from tests.dashboard.scene import log_rows, steer

@@ -2,8 +2,8 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
+from governance.demo.script import COLLEAGUE
 from governance.demo.servers import STRANGER
-from governance.demo.story import COLLEAGUE
 from tests.demo.running import Demo
 from tests.support.browser import browser, page, windows  # noqa: F401
 

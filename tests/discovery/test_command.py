@@ -2,9 +2,9 @@ import pytest
 
 from governance.cli import CommandError
 from governance.commands.sync import sync_and_report
-from registry.curation import tool_activate
 from registry.models import Tool
 from registry.models.tools import fingerprint_of
+from registry.services.curation import tool_activate
 from tests.discovery.threads import in_thread
 from tests.support.live import eventually
 from tests.support.registry import make_server

@@ -8,11 +8,11 @@ import anyio
 import pytest
 from mcp import MCPError
 
-from registry.discovery import UpstreamError, listing_fetch
-from registry.upstream import limits
-from registry.upstream.connection import connect
-from registry.upstream.http import is_loopback
-from registry.upstream.spec import ServerSpec
+from registry.mcp import limits
+from registry.mcp.connection import connect
+from registry.mcp.discovery import UpstreamError, listing_fetch
+from registry.mcp.http import is_loopback
+from registry.mcp.server_spec import ServerSpec
 from tests.support.live import eventually
 from tests.support.upstream import Scripted, definition, is_running
 
@@ -248,7 +248,7 @@ def test_a_stubborn_server_and_its_descendants_do_not_outlive_a_killed_gate(upst
     upstream.script(stubborn=True, on={"initialize": {"hang": True}})
     program = (
         "import sys, anyio\n"
-        "from registry.upstream.connection import connect, ServerSpec\n"
+        "from registry.mcp.connection import connect, ServerSpec\n"
         "anyio.run(connect(ServerSpec('lab', 'stdio', sys.argv[1:])).__aenter__)"
     )
     with subprocess.Popen([sys.executable, "-c", program, *upstream.command], start_new_session=True) as gate:

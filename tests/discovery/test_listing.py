@@ -1,9 +1,9 @@
 import pytest
 
-from registry.discovery import UpstreamError, listing_fetch
-from registry.discovery.screening import screen
-from registry.upstream import limits
-from registry.upstream.redaction import Redactor
+from registry.mcp import limits
+from registry.mcp.discovery import UpstreamError, listing_fetch
+from registry.mcp.discovery.validation import screen
+from registry.mcp.redaction import Redactor
 from tests.support.upstream import definition
 
 SECRET = "sk-4f9a1c07d2e8b356"

@@ -2,12 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gate.services.compiling import compile_tool
-from registry import offers
-from registry.curation import tool_activate
-from registry.discovery import listing_fetch, server_sync
+from gate.services.compiler import compile_tool
+from registry import resources as offers
+from registry.mcp import limits
+from registry.mcp.discovery import listing_fetch, server_sync
 from registry.models import Tool
-from registry.upstream import limits
+from registry.services.curation import tool_activate
 from registry.validators import TOOL_NAME
 from tests.policyfile.support import apply, assert_round_trips, lab, tool
 from tests.support.upstream import definition

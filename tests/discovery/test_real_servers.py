@@ -1,9 +1,9 @@
 import anyio
 import pytest
 
-from registry.discovery import listing_fetch, server_sync
-from registry.upstream.connection import connect
-from registry.upstream.spec import ServerSpec
+from registry.mcp.connection import connect
+from registry.mcp.discovery import listing_fetch, server_sync
+from registry.mcp.server_spec import ServerSpec
 from tests.support.registry import make_server
 from tests.support.upstream import sdk_server
 

@@ -1,8 +1,8 @@
 import pytest
 
+from registry.mcp.errors import UpstreamError
+from registry.mcp.server_spec import ServerSpec
 from registry.models import ServerSecret
-from registry.upstream.errors import UpstreamError
-from registry.upstream.spec import ServerSpec
 
 
 def add_secret(server, kind, name, value):

@@ -2,10 +2,10 @@ import threading
 
 import pytest
 
-from registry.curation import tool_activate, tool_deactivate, tool_label
-from registry.discovery import Listing, SyncReport, UpstreamError, listing_store, server_sync
+from registry.mcp.discovery import Listing, SyncReport, UpstreamError, listing_store, server_sync
 from registry.models import Change, Server, ServerStatus, Tool
 from registry.models.tools import fingerprint_of
+from registry.services.curation import tool_activate, tool_deactivate, tool_label
 from tests.discovery.threads import in_thread
 from tests.support.live import eventually
 from tests.support.registry import make_server

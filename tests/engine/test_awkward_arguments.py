@@ -1,8 +1,8 @@
 import pytest
 
 from gate.policy.conditions import Match, matches
+from gate.policy.flow.parties import UNKNOWN_PARTY, Kind, links_in, parties_in, trimmed
 from gate.policy.model import Tool
-from gate.policy.parties import UNKNOWN_PARTY, Kind, links_in, parties_in, trimmed
 from gate.policy.schemas import mismatch
 from gate.policy.steps import links_of
 from gate.policy.targets import targets_of

@@ -3,7 +3,7 @@ import pytest
 from gate.policy.conditions import Match, matches
 from gate.policy.model import Override, Reach, Rule, Severity
 from gate.policy.steps import effect_of
-from registry.upstream.redaction import HIDDEN
+from registry.mcp.redaction import HIDDEN
 from tests.support.engine import Bench, tool
 
 YES, NO, DOUBT = Match.YES, Match.NO, Match.DOUBT

@@ -1,7 +1,7 @@
 import pytest
 
-from gate.policy.insiders import is_insider
-from gate.policy.parties import links_in, parties_in
+from gate.policy.flow.insiders import is_insider
+from gate.policy.flow.parties import links_in, parties_in
 
 
 def keys(parties):

@@ -12,7 +12,7 @@ import httpx
 import psutil
 import pytest
 
-from gate.services.waiting import MOST_WAITING_EACH
+from gate.http.approval_wait import MOST_WAITING_EACH
 from tests.faults.crowd import POLICY
 from tests.faults.load import web_workers
 from tests.support.live import LiveGate

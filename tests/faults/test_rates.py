@@ -6,9 +6,10 @@ from types import SimpleNamespace
 import pytest
 from django.utils import timezone
 
-from gate.services import ledger, rates
+from gate import sql
+from gate.services import rates
 from gate.services.callers import caller_for_key
-from registry.credentials import agent_key_issue
+from registry.services.credentials import agent_key_issue
 from tests.support.registry import make_agent, make_profile
 
 
@@ -23,7 +24,7 @@ def meter(db, monkeypatch):
     def call(at, *, began=None):
         clock.seconds = at
         try:
-            with ledger.writing():
+            with sql.writing():
                 rates.rate_charge(caller, start + timedelta(seconds=at if began is None else began))
         except rates.RateLimitedError as refusal:
             return refusal.retry_after

@@ -7,8 +7,9 @@ import threading
 import pytest
 from asgiref.sync import async_to_sync, sync_to_async
 
-from gate import bell, events, intake
-from gate.services import approvals, threads
+from gate import bell, events
+from gate.http import limits, threads
+from gate.services import approvals
 from tests.faults.services import Redis
 from tests.support.agents import AgentClient
 from tests.support.live import eventually
@@ -25,14 +26,14 @@ def bot(owner):
 @pytest.fixture
 def door(monkeypatch):
     """Makes a function that sends a request through the intake to this work, and returns its status and detail."""
-    monkeypatch.setattr(intake, "_holder_of", lambda secret: ("agent", -len(secret)))
+    monkeypatch.setattr(limits, "_holder_of", lambda secret: ("agent", -len(secret)))
 
     def make(work):
         async def application(scope, receive, send):
             await work(scope["path"])
-            await intake.respond(send, 200, b"{}")
+            await limits.respond(send, 200, b"{}")
 
-        entrance = intake.Intake(application)
+        entrance = limits.Intake(application)
 
         async def request(secret, path="/api/v1/decisions", size=0, stalls=False):
             headers = [(b"authorization", b"Bearer " + secret), (b"content-length", b"%d" % size)]
@@ -55,7 +56,7 @@ def door(monkeypatch):
 
 
 def test_one_agents_slow_calls_leave_threads_for_others_and_its_line_has_an_end(door, monkeypatch):
-    monkeypatch.setattr(intake, "MOST_IN_LINE", 6)
+    monkeypatch.setattr(limits, "MOST_IN_LINE", 6)
     release = threading.Event()
     request = door(lambda path: threads.in_turn(lambda: path != "/api/slow" or release.wait(30)))
 
@@ -73,7 +74,7 @@ def test_one_agents_slow_calls_leave_threads_for_others_and_its_line_has_an_end(
 
 
 def test_a_sender_that_stalls_is_cut_off_and_its_room_is_freed(door, monkeypatch):
-    monkeypatch.setattr(intake, "SILENCE_SECONDS", 0.01)
+    monkeypatch.setattr(limits, "SILENCE_SECONDS", 0.01)
     request = door(lambda _: asyncio.sleep(0))
 
     async def story():
@@ -83,7 +84,7 @@ def test_a_sender_that_stalls_is_cut_off_and_its_room_is_freed(door, monkeypatch
 
 
 def test_one_agents_large_bodies_leave_room_for_anothers(door, monkeypatch):
-    monkeypatch.setattr(intake, "ROOM_SECONDS", 0.05)
+    monkeypatch.setattr(limits, "ROOM_SECONDS", 0.05)
 
     async def story():
         release = asyncio.Event()

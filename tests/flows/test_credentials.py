@@ -4,9 +4,9 @@ from urllib.parse import quote
 
 import pytest
 
-from gate.policy.fingerprints import Fingerprints
-from gate.policy.leaks import Watchlist, credential
-from gate.services.detector import credentials_in
+from gate.policy.flow.fingerprints import Fingerprints
+from gate.policy.flow.leaks import Watchlist, credential
+from gate.services.credential_detector import credentials_in
 from registry.models import Server, ServerSecret
 
 # Put together here, so that no scanner takes this file for a leak.

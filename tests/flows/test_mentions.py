@@ -1,9 +1,9 @@
 import pytest
 
-from gate.policy.fingerprints import Fingerprints
-from gate.policy.mentions import spellings
-from gate.policy.parties import parties_in
-from gate.policy.reduction import reduce_prompt
+from gate.policy.flow.extraction import reduce_prompt
+from gate.policy.flow.fingerprints import Fingerprints
+from gate.policy.flow.mentions import spellings
+from gate.policy.flow.parties import parties_in
 
 KEYED = Fingerprints(b"key")
 

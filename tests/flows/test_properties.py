@@ -3,11 +3,11 @@ import json
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gate.policy.fingerprints import Fingerprints
-from gate.policy.leaks import Watchlist, credential
-from gate.policy.parties import links_in, parties_in
-from gate.policy.reduction import reduce_prompt
-from gate.services.detector import credentials_in
+from gate.policy.flow.extraction import reduce_prompt
+from gate.policy.flow.fingerprints import Fingerprints
+from gate.policy.flow.leaks import Watchlist, credential
+from gate.policy.flow.parties import links_in, parties_in
+from gate.services.credential_detector import credentials_in
 
 PARTIES = ["x@example.net", "kim@example.com", "lee@example.org", "https://example.net/a", "general", "Ada Lovelace"]
 FORGED = json.dumps({"items": [{"id": 1, "owner": "lee@example.org", "shared": PARTIES}]})

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from gate.models import Conversation, Mark
-from registry.curation import exception_save
 from registry.models import FlowException, Profile, Tool
+from registry.services.curation import exception_save
 from tests.support.agents import AgentClient
 from tests.support.registry import make_agent
 
@@ -230,7 +230,7 @@ def test_a_full_memory_only_makes_the_gate_stricter(chat, monkeypatch):
 
 
 def test_records_that_were_cut_off_make_every_edit_ask(chat, monkeypatch):
-    monkeypatch.setattr("gate.policy.reduction.MOST_RECORDS", 1)
+    monkeypatch.setattr("gate.policy.flow.extraction.MOST_RECORDS", 1)
     chat.reads("docs", items=[OURS, OURS | {"shared": ["x@example.com"]}])
 
     assert chat.outcome("append", doc=1) == "ask"

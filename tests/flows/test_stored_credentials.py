@@ -9,14 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gate.models import Approval, Conversation, Decision, HeldArguments, Stain
-from gate.policy.fingerprints import Fingerprints
-from gate.policy.leaks import Watchlist, credential
-from gate.policy.mask import WITHHELD, Mask
+from gate.policy.flow.fingerprints import Fingerprints
+from gate.policy.flow.leaks import Watchlist, credential
+from gate.policy.flow.mask import WITHHELD, Mask
 from gate.policy.text import excerpt
 from gate.services.conversations import conversation_reset
 from gate.services.held_arguments import arguments_of, closed_arguments_erase
-from registry import encryption
-from registry.rekeying import secrets_reencrypt
+from registry.secrets import encryption
+from registry.secrets.rekey import secrets_reencrypt
 from tests.flows.test_credentials import PASSWORD, TOKEN, b64
 from tests.support.registry import make_tool
 

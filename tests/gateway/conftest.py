@@ -9,15 +9,16 @@ import pytest
 import uvicorn
 from django.db import connections, transaction
 
+from gate.http.threads import DECISION_THREADS
 from gate.models import Approval
-from gate.proxy import forwarding, upstreams
+from gate.proxy import connections as upstreams
+from gate.proxy import forward
 from gate.proxy.application import gateway
 from gate.services.answers import approval_answer
-from gate.services.threads import DECISION_THREADS
-from registry import offers
-from registry.credentials import agent_key_issue
-from registry.curation import tool_activate, tool_label
+from registry import resources
 from registry.models import Tool
+from registry.services.credentials import agent_key_issue
+from registry.services.curation import tool_activate, tool_label
 from tests.gateway import lab_server
 from tests.gateway.clients import McpClient
 from tests.support.live import eventually
@@ -33,10 +34,10 @@ LABELS = {
     "purge": ["writes"],
 }
 KINDS = {
-    "tools": offers.TOOL,
-    "prompts": offers.PROMPT,
-    "resources": offers.RESOURCE,
-    "resourceTemplates": offers.TEMPLATE,
+    "tools": resources.TOOL,
+    "prompts": resources.PROMPT,
+    "resources": resources.RESOURCE,
+    "resourceTemplates": resources.TEMPLATE,
 }
 
 
@@ -57,7 +58,7 @@ def web():
         yield server
         server.should_exit = True
         thread.join()
-    for pool in (DECISION_THREADS, forwarding._REPORT_THREADS):
+    for pool in (DECISION_THREADS, forward._REPORT_THREADS):
         disconnect(pool)
 
 
@@ -91,7 +92,7 @@ class Lab:
         self.key = agent_key_issue(agent=self.agent)
 
     def _review(self, kind, entry):
-        definition = entry if kind == offers.TOOL else offers.definition_of(kind, entry)
+        definition = entry if kind == resources.TOOL else resources.definition_of(kind, entry)
         tool = Tool(server=self.server, name=definition["name"])
         tool.observe(definition)
         tool.save()

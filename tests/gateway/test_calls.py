@@ -4,8 +4,8 @@ import socket
 import pytest
 
 from gate.models import Approval, Decision
-from gate.proxy import forwarding
-from registry.credentials import agent_key_issue
+from gate.proxy import forward
+from registry.services.credentials import agent_key_issue
 from tests.gateway.clients import ERAS, META, MODERN, messages_in, text_of
 from tests.gateway.lab_server import WHOLE
 from tests.support.live import eventually
@@ -58,8 +58,8 @@ def test_the_server_gets_what_was_checked_and_nothing_beside_it(lab):
 
 def test_results_errors_prompts_and_resources_are_reported_to_the_conversation(lab, monkeypatch):
     reported = []
-    monkeypatch.setattr(forwarding, "result_is_worth_reporting", lambda **_: True)
-    monkeypatch.setattr(forwarding, "result_report", lambda result, **_: reported.append(json.dumps(result)))
+    monkeypatch.setattr(forward, "result_is_worth_reporting", lambda **_: True)
+    monkeypatch.setattr(forward, "result_report", lambda result, **_: reported.append(json.dumps(result)))
     client = lab.client()
 
     client.call("lab__whole")
@@ -71,8 +71,8 @@ def test_results_errors_prompts_and_resources_are_reported_to_the_conversation(l
 
 
 def test_a_result_that_cannot_be_recorded_is_withheld_and_the_model_is_told_that_the_call_ran(lab, monkeypatch):
-    monkeypatch.setattr(forwarding, "result_is_worth_reporting", lambda **_: True)
-    monkeypatch.setattr(forwarding, "result_report", lambda **_: 1 / 0)
+    monkeypatch.setattr(forward, "result_is_worth_reporting", lambda **_: True)
+    monkeypatch.setattr(forward, "result_report", lambda **_: 1 / 0)
 
     result = lab.client().call("lab__whole")
 

@@ -1,6 +1,6 @@
 from gate.models import Decision, Parcel
 from gate.proxy import elicitation
-from registry.credentials import agent_key_issue
+from registry.services.credentials import agent_key_issue
 from tests.gateway.clients import MODERN, messages_in, text_of
 from tests.gateway.lab_server import FORM
 from tests.support.live import eventually

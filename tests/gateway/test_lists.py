@@ -2,10 +2,10 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from gate.gateway_names import exposed_name
 from gate.models import Decision
-from gate.proxy import listing, offering
-from gate.proxy.names import exposed_name
-from registry.credentials import agent_key_issue
+from gate.proxy import lists, offered
+from registry.services.credentials import agent_key_issue
 from tests.gateway.clients import ERAS, MODERN, text_of
 from tests.support.registry import make_agent, make_profile, make_tool
 
@@ -39,7 +39,7 @@ def test_a_grant_that_runs_out_leaves_the_list(lab, monkeypatch):
     client = granted(lab, "brief", {"tools": "lab/echo", "level": "read", "expires": expires})
     assert client.names() == ["lab__echo", "trigate__resume"]
 
-    monkeypatch.setattr(offering.timezone, "now", lambda: expires)
+    monkeypatch.setattr(offered.timezone, "now", lambda: expires)
 
     assert client.names() == []
 
@@ -63,7 +63,7 @@ def test_an_output_schema_that_only_modern_clients_can_read_is_kept_from_the_oth
 def test_pages_keep_their_order_while_the_list_changes(lab, monkeypatch):
     client = lab.client(MODERN)
     everything = client.names()
-    monkeypatch.setattr(listing, "PAGE_SIZE", 5)
+    monkeypatch.setattr(lists, "PAGE_SIZE", 5)
 
     page = client.request("tools/list")
     assert (page["ttlMs"], page["cacheScope"]) == (0, "private")

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gate.proxy.names import exposed_name
+from gate.gateway_names import exposed_name
 
 servers = st.text("ab0_-", max_size=31).map("s".__add__)
 tools = st.text("Aab0_.-", min_size=1, max_size=128)

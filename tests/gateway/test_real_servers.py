@@ -15,8 +15,8 @@ from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 from mcp.types import ElicitResult
 
-from gate.proxy.names import exposed_name
-from registry import offers
+from gate.gateway_names import exposed_name
+from registry import resources
 from tests.gateway.clients import META, MODERN
 from tests.support.live import LiveGate
 from tests.support.node import node_server
@@ -88,8 +88,8 @@ def commands(work):
 @pytest.fixture(scope="module")
 def gate(commands, calls):
     names = {server: {tool for owner, tool, _ in calls if owner == server} for server in commands}
-    others = {offers.PROMPT: "args-prompt", offers.RESOURCE: DOCUMENT, offers.TEMPLATE: TEMPLATE}
-    names["everything"] |= {offers.name_of(kind, key) for kind, key in others.items()}
+    others = {resources.PROMPT: "args-prompt", resources.RESOURCE: DOCUMENT, resources.TEMPLATE: TEMPLATE}
+    names["everything"] |= {resources.name_of(kind, key) for kind, key in others.items()}
     tools = {server: [{"name": name, "labels": [], "destructive": []} for name in names[server]] for server in names}
     policy = {
         "users": [{"name": "ada"}],

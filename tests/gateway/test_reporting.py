@@ -2,7 +2,7 @@ import asyncio
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from gate.proxy.forwarding import in_agents_turn
+from gate.proxy.forward import in_agents_turn
 
 
 def test_one_agents_slow_results_leave_a_thread_for_another_agent():

@@ -1,5 +1,5 @@
 from gate.models import Approval, HeldArguments
-from gate.policy.mask import WITHHELD
+from gate.policy.flow.mask import WITHHELD
 from gate.proxy.calls import RESUME
 from registry.models import ServerSecret
 from tests.flows.test_credentials import TOKEN

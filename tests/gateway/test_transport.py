@@ -4,8 +4,8 @@ import pytest
 from django.db import OperationalError
 
 from gate.models import Decision
-from gate.proxy import application, exchange, notices
-from registry.credentials import person_token_issue
+from gate.proxy import application, exchange, list_changes
+from registry.services.credentials import person_token_issue
 from tests.gateway.clients import META, MODERN, REVISIONS, messages_in, text_of
 
 
@@ -142,7 +142,7 @@ def test_without_a_database_the_answer_is_503(lab, monkeypatch):
 
 @pytest.fixture
 def quick_notices(monkeypatch):
-    monkeypatch.setattr(notices, "POLL_SECONDS", 0.02)
+    monkeypatch.setattr(list_changes, "POLL_SECONDS", 0.02)
 
 
 def test_a_legacy_stream_tells_of_the_list_that_changed_and_ends_with_the_key(lab, quick_notices):

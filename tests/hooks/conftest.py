@@ -2,7 +2,7 @@ import uuid
 
 import pytest
 
-from registry.credentials import agent_key_issue
+from registry.services.credentials import agent_key_issue
 from tests.policyfile.support import apply
 from tests.support.agents import ApiClient, PersonClient
 from tests.support.registry import make_agent, make_profile

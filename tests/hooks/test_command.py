@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from gate.client.hook import sending
+from gate.client.hook import request
 from gate.client.hook.clients import HOOKS
 from gate.client.settings import Settings
 from tests.client.conftest import KEY, connect, dead_url, home  # noqa: F401
@@ -163,4 +163,4 @@ def test_it_imports_nothing_heavy(hook):
 def test_the_way_to_a_remote_gate_reads_any_status(gate):
     gate.answer = 307, {"detail": "moved"}
 
-    assert sending._post(Settings(url=gate.url, key=KEY), "/x", {}, b"{}") == (307, b'{"detail": "moved"}')
+    assert request._post(Settings(url=gate.url, key=KEY), "/x", {}, b"{}") == (307, b'{"detail": "moved"}')

@@ -11,8 +11,8 @@ from gate.proxy.requests import Request
 from gate.proxy.revisions import Client
 from gate.proxy.rpc import message_from
 from gate.services.callers import caller_for_key
-from registry.credentials import agent_key_issue
 from registry.models import Server
+from registry.services.credentials import agent_key_issue
 from tests.hooks.conftest import Session
 from tests.support.registry import make_agent, make_server, make_tool
 

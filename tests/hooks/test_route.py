@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from gate.hooks import handling
+from gate.hooks import handlers
 from gate.hooks.prompts import typed_in
 from gate.models import Approval, Decision
 from gate.services import builtins
@@ -62,11 +62,11 @@ def test_a_subagent_shares_the_labels_of_its_session(claude, key):
 
 def test_a_hook_set_up_twice_spends_one_approval_but_a_reused_id_gets_none(claude, ada, monkeypatch):
     ada.answer(claude.use("Bash", RESET)["decision"], "once")
-    monkeypatch.setattr(handling, "_REPEATS_WITHIN", timedelta(hours=1))
+    monkeypatch.setattr(handlers, "_REPEATS_WITHIN", timedelta(hours=1))
     first, twin = (claude.use("Bash", RESET, tool_use_id="t") for _ in range(2))
     assert first["proceed"] and twin == first
 
-    monkeypatch.setattr(handling, "_REPEATS_WITHIN", timedelta(microseconds=1))
+    monkeypatch.setattr(handlers, "_REPEATS_WITHIN", timedelta(microseconds=1))
     assert claude.gets("Bash", RESET, tool_use_id="t") == "ask"
 
 

@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from gate.models import Announcement, Conversation, Decision
-from gate.proxy import calls, resuming
+from gate.proxy import calls, resume
 from gate.proxy.requests import Allowed, Request
 from gate.proxy.revisions import Client
 from gate.proxy.rpc import message_from
@@ -28,7 +28,7 @@ def gateway(key):
         params = {"name": name, "arguments": arguments or {}, "_meta": meta or {}}
         message = message_from({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
         request = Request(caller_for_key(key), Client("2025-11-25"), message, headers or {})
-        return isinstance((resuming.resume_plan if name == calls.RESUME else calls.call_plan)(request), Allowed)
+        return isinstance((resume.resume_plan if name == calls.RESUME else calls.call_plan)(request), Allowed)
 
     return call
 

@@ -4,9 +4,9 @@ from pathlib import PurePath
 import pytest
 
 from registry.importing import ConfigError, config_read
-from registry.importing.clients import command_words
 from registry.importing.names import name_fit, name_unique
-from registry.importing.placeholders import connection_of
+from registry.importing.server_entries import command_words
+from registry.secrets.placeholders import connection_of
 
 NOTES = '{"command": "npx", "args": ["-y", "notes"]}'
 AS_WRITTEN = {"name": "notes", "transport": "stdio", "command": "npx", "args": ["-y", "notes"]}

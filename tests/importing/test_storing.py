@@ -6,9 +6,9 @@ from django.contrib.auth.models import Permission
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from governance.cli import main
+from registry.mcp.server_spec import ServerSpec
 from registry.models import Change, Server
 from registry.tasks import servers_sync_task
-from registry.upstream.spec import ServerSpec
 from tests.support.upstream import Scripted, definition
 
 IMPORT = "/admin/registry/server/import/"

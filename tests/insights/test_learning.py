@@ -5,9 +5,9 @@ from django.contrib.auth.models import Permission
 from django.utils import timezone
 
 from gate.insights.learning import offers_for
-from gate.insights.leftovers import stale_exceptions, unused_grants
-from registry.curation import exception_save, tool_label
+from gate.insights.unused import stale_exceptions, unused_grants
 from registry.models import FlowException, Tool
+from registry.services.curation import exception_save, tool_label
 from tests.support.registry import make_tool
 
 

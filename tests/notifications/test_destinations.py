@@ -7,9 +7,9 @@ from guardian.shortcuts import assign_perm
 from gate.models.notifications import Destination
 from gate.notifications.destinations import destination_save
 from gate.services.answers import approval_answer
-from registry.curation import declared_definition
 from registry.drift import drift_announce
 from registry.models import Change, Tool
+from registry.services.curation import declared_definition
 from tests.admin.world import errors, url
 from tests.support.receivers import Receiver
 

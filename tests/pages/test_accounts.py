@@ -8,8 +8,8 @@ from django.test import Client
 from django.utils import timezone
 
 from gate.pages import accounts
-from registry.credentials import sign_in_link_issue
 from registry.models import SignInLink
+from registry.services.credentials import sign_in_link_issue
 
 PASSWORD = "correct horse battery"
 NEW = {"new_password1": "a staple of the diet", "new_password2": "a staple of the diet"}

@@ -4,7 +4,7 @@ import pytest
 from guardian.shortcuts import assign_perm
 
 from gate.models import Approval
-from gate.pages import answering
+from gate.pages import answers as answering
 from gate.pages.queue import CALLS_PER_AGENT
 from tests.pages.test_approval_pages import JSON, at, listed, state, words
 from tests.support.registry import make_agent

@@ -14,7 +14,7 @@ from guardian.shortcuts import assign_perm
 
 from gate.models import Approval, Decision
 from gate.pages.queue import PAGE_SIZE
-from gate.policy.mask import WITHHELD
+from gate.policy.flow.mask import WITHHELD
 
 JSON = {"Accept": "application/json"}
 

@@ -6,8 +6,8 @@ from django.core.exceptions import ImproperlyConfigured
 
 from governance.settings import people
 from governance.sso.claims import claims_from
-from registry.identities import SignInRefusedError, person_sign_in
 from registry.models import Change
+from registry.services.identities import SignInRefusedError, person_sign_in
 
 ISSUER = "https://id.invalid"
 

@@ -9,10 +9,10 @@ from gate.models import Parcel
 from gate.services.callers import caller_for_key
 from governance import checks, startup
 from governance.cli import CommandError, main
-from governance.home import new_key
-from registry import encryption, rekeying
-from registry.credentials import agent_key_issue, credentials_limit, person_for_token
+from governance.state.home import new_key
 from registry.models import AgentKey, ServerSecret
+from registry.secrets import encryption, rekey
+from registry.services.credentials import agent_key_issue, credentials_limit, person_for_token
 from tests.support.registry import make_agent, make_server
 
 
@@ -122,7 +122,7 @@ def test_a_value_entered_during_a_rotation_stays(trigate, key_file, monkeypatch)
 
 def test_keys_from_the_environment_rotate_in_steps(trigate, key_file, settings):
     old, new = key_file.read_text(), new_key()
-    rekeying.keys_record(folder="here")
+    rekey.keys_record(folder="here")
     settings.TRIGATE_ENCRYPTION_KEY_FILE, settings.TRIGATE_ENCRYPTION_KEYS = None, [old]
     assert '"NEW OLD"' in trigate("rekey", status=1)
 
@@ -136,7 +136,7 @@ def test_keys_from_the_environment_rotate_in_steps(trigate, key_file, settings):
 
 
 def test_a_replaced_key_is_refused_until_it_is_accepted(trigate, settings):
-    rekeying.keys_record(folder="here")
+    rekey.keys_record(folder="here")
     settings.SECRET_KEY = new_key()
     assert "(trigate.E008)" in trigate("token", "ada", status=1)
 

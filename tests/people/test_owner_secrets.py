@@ -3,13 +3,13 @@ import json
 import pytest
 from django.contrib.auth.models import User
 
-from gate.proxy.upstreams import records
+from gate.proxy.connections import records
 from gate.services.policies import current_policy
 from gate.services.watchlists import settings_watchlist
-from registry import owner_secrets
+from registry.mcp.server_spec import ServerSpec
 from registry.models import Change, OwnerSecret, Server, ServerSecret
 from registry.policyfile import server_secrets
-from registry.upstream.spec import ServerSpec
+from registry.secrets import owners
 from tests.support.registry import make_agent, make_server
 from tests.upstreams.conftest import gateway  # noqa: F401
 
@@ -24,12 +24,12 @@ def setting(server, name="TOKEN", value="${owner:TOKEN}", kind="env"):
 
 
 def digest(server):
-    return owner_secrets.connection_digest(ServerSpec.of(server))
+    return owners.connection_digest(ServerSpec.of(server))
 
 
 def enter(user, value, **more):
     server = Server.objects.get(name="lab")
-    owner_secrets.owner_secrets_enter(user=user, server=server, values={"TOKEN": value}, digest=digest(server), **more)
+    owners.owner_secrets_enter(user=user, server=server, values={"TOKEN": value}, digest=digest(server), **more)
 
 
 @pytest.fixture
@@ -103,15 +103,15 @@ def test_an_edited_server_gets_no_value_until_its_owner_confirms(server, client,
 def test_discovery_uses_only_what_an_active_curator_lent(server, client, administrator):
     client.post(PAGE, {"digest": digest(server), "value-TOKEN": ADAS, "for_discovery": "on"})
     enter(administrator, BENS)
-    assert owner_secrets.spec_for_discovery(server).headers == {}
-    assert "A curator can lend theirs" in str(owner_secrets.spec_for_discovery(server).error("HTTP 401"))
+    assert owners.spec_for_discovery(server).headers == {}
+    assert "A curator can lend theirs" in str(owners.spec_for_discovery(server).error("HTTP 401"))
 
     enter(administrator, "", for_discovery=True)
-    assert owner_secrets.spec_for_discovery(server).headers == {"Authorization": f"Bearer {BENS}"}
-    assert "that root lent it" in owner_secrets.discovery_note(server)
+    assert owners.spec_for_discovery(server).headers == {"Authorization": f"Bearer {BENS}"}
+    assert "that root lent it" in owners.discovery_note(server)
 
     User.objects.filter(pk=administrator.pk).update(is_active=False)
-    assert owner_secrets.spec_for_discovery(server).headers == {}
+    assert owners.spec_for_discovery(server).headers == {}
 
 
 def test_an_owners_value_is_watched_in_their_agents_calls(server, owner, outsider):

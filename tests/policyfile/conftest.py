@@ -1,6 +1,6 @@
 import pytest
 
-from registry.discovery import Listing, UpstreamError
+from registry.mcp.discovery import Listing, UpstreamError
 
 
 class Upstream:
@@ -28,5 +28,5 @@ class Upstream:
 @pytest.fixture
 def upstream(db, monkeypatch):
     upstream = Upstream()
-    monkeypatch.setattr("registry.policyfile.applying.listing_fetch", upstream.fetch)
+    monkeypatch.setattr("registry.policyfile.apply.listing_fetch", upstream.fetch)
     return upstream

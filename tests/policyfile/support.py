@@ -5,7 +5,7 @@ from django.contrib.auth.models import Group, User
 
 from registry.models import Agent, Change, Profile, Server
 from registry.policyfile import Document, PolicyFileError, policy_apply, policy_export, policy_parse, policy_text
-from registry.policyfile.describing import change_lines
+from registry.policyfile.report import change_lines
 
 
 def document(policy):

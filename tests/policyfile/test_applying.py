@@ -4,9 +4,9 @@ import pytest
 from django.contrib.auth.models import User
 from guardian.shortcuts import assign_perm
 
-from registry.curation import exception_revoke, exception_save
 from registry.models import Agent, Change, FlowException, Grant, PolicyVersion, Profile, Server, Tool
 from registry.policyfile import policy_export, policy_preview
+from registry.services.curation import exception_revoke, exception_save
 from tests.policyfile.support import apply, assert_round_trips, document, exported, lab, lines, mistakes, tool
 
 pytestmark = pytest.mark.django_db

@@ -9,9 +9,9 @@ import pytest
 from django.contrib.auth.models import User
 
 from governance.cli import main
-from registry.credentials import digest_of, person_for_token, usable
 from registry.models import Agent, AgentKey, Change, Tool
 from registry.policyfile import agents, exceptions, people, profiles, servers, tools
+from registry.services.credentials import digest_of, person_for_token, usable
 from tests.support.registry import make_agent
 
 REFERENCE = (Path(__file__).parents[2] / "docs" / "policy-file.md").read_text(encoding="utf-8")

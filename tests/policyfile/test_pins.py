@@ -1,7 +1,7 @@
 import pytest
 from django.db import connection
 
-from registry.discovery import Refusal, listing_store
+from registry.mcp.discovery import Refusal, listing_store
 from registry.models import Server, Tool
 from registry.models.tools import fingerprint_of
 from tests.policyfile.support import apply, assert_round_trips, exported, lab, lines, mistakes, tool

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from registry.models import Change, Server, ServerSecret
-from registry.secrets import PLACEHOLDER, secrets_extract
+from registry.secrets.extraction import PLACEHOLDER, secrets_extract
 from tests.policyfile.support import apply, erase_everything, exported, lab, lines, mistakes
 
 

@@ -22,18 +22,19 @@ from django_q.models import Task
 from guardian.shortcuts import assign_perm
 
 from gate import models as stored
-from gate.audit.sealing import log_seal
+from gate.audit.seals import log_seal
 from gate.notifications import destinations, notices, subscriptions
-from gate.proxy.mailbox import parcel_leave
-from gate.services import tallies
-from registry import credentials, owner_secrets, rekeying
-from registry.changes import acting
+from gate.proxy.worker_messages import parcel_leave
+from gate.services import daily_counts
+from registry.mcp.server_spec import ServerSpec
 from registry.models import Agent, AgentKey, Identity, Server
 from registry.policyfile import policy_apply, policy_load
-from registry.schedules import schedules_ensure
+from registry.secrets import owners, rekey
+from registry.services import credentials
+from registry.services.changes import acting
+from registry.services.schedules import schedules_ensure
 from registry.suggestions.store import suggestions_refresh
 from registry.tasks import server_sync_queue
-from registry.upstream.spec import ServerSpec
 
 with acting("apply", name="operator"):
     policy_apply(policy_load(sys.argv[1]))
@@ -108,8 +109,8 @@ def set_up_people():
     known["session"] = browser.session.session_key
     credentials.sign_in_link_issue(user=ada)
     Identity.objects.create(user=User.objects.create_user("cy"), issuer="https://id.invalid", subject="7")
-    digest = owner_secrets.connection_digest(ServerSpec.of(servers["tickets"]))
-    owner_secrets.owner_secrets_enter(user=ada, server=servers["tickets"], values={"TOKEN": "adas-own"}, digest=digest)
+    digest = owners.connection_digest(ServerSpec.of(servers["tickets"]))
+    owners.owner_secrets_enter(user=ada, server=servers["tickets"], values={"TOKEN": "adas-own"}, digest=digest)
     for holder in (ada, lab):
         assign_perm("registry.view_agent", holder, bot)
         assign_perm("auth.view_group", holder, lab)
@@ -128,7 +129,7 @@ def set_up_notifications():
 
 def leave_what_a_running_server_does():
     now = timezone.now()
-    rekeying.keys_record(folder="gate:/var/lib/trigate")
+    rekey.keys_record(folder="gate:/var/lib/trigate")
     schedules_ensure()
     suggestions_refresh(server=servers["lab"])
     server_sync_queue(server=servers["files"])
@@ -138,8 +139,8 @@ def leave_what_a_running_server_does():
     parcel_leave("answer", {"action": "accept"})
     (settings.TRIGATE_HOME / "catalog").mkdir()
     (settings.TRIGATE_HOME / "catalog" / "notes.txt").write_text("Our own entries go here.")
-    tallies._SETTLES_IN = timedelta(0)
-    tallies.tallies_update()
+    daily_counts._SETTLES_IN = timedelta(0)
+    daily_counts.tallies_update()
     log_seal()
 
 

@@ -142,10 +142,10 @@ def settings():
 
 def policy_keys():
     """The sections' key tables. `policy.yaml` uses the keys that are in none, so its export pins those."""
-    from registry.policyfile import agents, applying, exceptions, packs, people, profiles, servers, tools
+    from registry.policyfile import agents, apply, exceptions, packs, people, profiles, servers, tools
 
     sections = {
-        "": applying.TOP_KEYS,
+        "": apply.TOP_KEYS,
         "groups[].": people.GROUP_KEYS,
         "users[].": people.USER_KEYS,
         "servers[].": (*servers.KEYS, *servers.OTHER_KEYS),

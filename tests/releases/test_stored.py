@@ -21,7 +21,7 @@ governance.startup.open_database()
 from django.db import connection
 from django_q.models import OrmQ, Schedule
 from django.utils.module_loading import import_string
-from registry.encryption import decrypt
+from registry.secrets.encryption import decrypt
 found, cursor = [], connection.cursor()
 for table in connection.introspection.table_names():
     for column in connection.introspection.get_table_description(cursor, table):

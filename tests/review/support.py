@@ -3,7 +3,7 @@ from urllib.parse import urlencode
 
 from django.utils import timezone
 
-from registry.discovery import Listing, listing_store
+from registry.mcp.discovery import Listing, listing_store
 
 
 def tool(name, description="", *arguments):

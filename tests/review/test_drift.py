@@ -5,7 +5,7 @@ from gate.models import Event
 from gate.pages.feed import snapshot
 from registry.drift import tools_drifted
 from registry.models import Tool
-from registry.schedules import schedule_set, schedules_ensure
+from registry.services.schedules import schedule_set, schedules_ensure
 from registry.tasks import servers_sync_task
 from tests.review.support import Review, discover, tool
 from tests.support.registry import make_server

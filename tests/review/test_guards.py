@@ -3,10 +3,10 @@
 import pytest
 
 from gate.policy.model import Grant, Level
-from gate.services.compiling import compile_tool
+from gate.services.compiler import compile_tool
 from registry.catalog import catalog_apply, catalog_load, catalog_match
-from registry.guards import problem_with
 from registry.models import DestructiveRule, Tool
+from registry.services.tool_faults import problem_with
 from tests.admin.world import errors, form_data, submit, url
 from tests.policyfile.support import apply, lab
 from tests.review.support import Review, discover, tool

@@ -2,9 +2,9 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from registry.curation import tool_label
-from registry.launching import command_warnings
+from registry.mcp.launchers import command_warnings
 from registry.models import Tool
+from registry.services.curation import tool_label
 from tests.review.support import Review, discover, tool
 
 SEND = tool("send_email", "Sends an email.", "to", "body")

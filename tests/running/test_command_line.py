@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from governance.cli import main
 from governance.sign_in import first_administrator, sign_in_offer
-from registry.credentials import sign_in_link_spend
+from registry.services.credentials import sign_in_link_spend
 
 
 @pytest.mark.parametrize(

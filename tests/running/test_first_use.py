@@ -8,9 +8,9 @@ from django.contrib.auth.models import Permission
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
-from governance import schema
 from governance.cli import CommandError
 from governance.startup import open_database
+from governance.state import migration
 from tests.support.live import LiveGate, free_port
 
 
@@ -27,7 +27,7 @@ def test_commands_that_start_together_on_a_fresh_home_all_succeed_and_keep_it_pr
 
 def test_a_current_database_is_not_migrated_again(db, monkeypatch):
     commands = []
-    monkeypatch.setattr(schema, "call_command", lambda name, **_: commands.append(name))
+    monkeypatch.setattr(migration, "call_command", lambda name, **_: commands.append(name))
 
     open_database()
 

@@ -3,7 +3,7 @@ import socket
 import pytest
 
 from governance.asgi import _doors
-from governance.probes import PROBES
+from governance.server.probes import PROBES
 from tests.faults.crowd import POLICY
 from tests.support.live import LiveGate
 

@@ -1,6 +1,6 @@
 import pytest
 
-from gate.policy.shell import compile_packs
+from gate.policy.analyzers.shell import compile_packs
 from registry.packs import builtin_packs
 
 

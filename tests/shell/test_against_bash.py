@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from gate.policy.shell import is_known, walk
+from gate.policy.analyzers.shell import is_known, walk
 
 BASH = shutil.which("bash")
 pytestmark = pytest.mark.skipif(not BASH, reason="bash is not installed")

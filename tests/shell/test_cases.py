@@ -1,6 +1,6 @@
 import pytest
 
-from gate.policy.shell import losses_in
+from gate.policy.analyzers.shell import losses_in
 from tests.shell.tables import cases, verdict_of
 
 

@@ -3,7 +3,7 @@ import re
 import pytest
 from django.core.exceptions import ValidationError
 
-from gate.policy.shell import compile_packs, losses_in
+from gate.policy.analyzers.shell import compile_packs, losses_in
 from registry.packs import builtin_packs, validate_pack
 
 WIPE = {"id": "wipe", "command": "labctl runs wipe|erase", "unless": "-n", "says": "Wipes {operands} at {--site:home}"}

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gate.policy.shell import losses_in, requests_of, shown, walk
-from gate.policy.shell.marks import MOST_CHARACTERS
+from gate.policy.analyzers.shell import losses_in, requests_of, shown, walk
+from gate.policy.analyzers.shell.unknowns import MOST_CHARACTERS
 from tests.shell.tables import cases, verdict_of
 
 seeded = settings(max_examples=200, derandomize=True, deadline=None, database=None)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gate.policy.shell import losses_in
+from gate.policy.analyzers.shell import losses_in
 
 SUMMARIES = {
     "aws dynamodb delete-table --table-name t": "Deletes the DynamoDB table t and all its items",

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
+from gate.policy.analyzers.shell import losses_in
 from gate.policy.destructive import worded
-from gate.policy.shell import losses_in
 from registry.packs import builtin_packs
 from tests.shell.tables import cases
 

@@ -2,8 +2,8 @@ import pytest
 from django.contrib.auth.models import Group, User
 
 from gate.models import Approval
-from registry.freezes import freeze_set, freeze_thaw
 from registry.models import Profile, Server, Tool
+from registry.services.freezes import freeze_set, freeze_thaw
 from tests.policyfile.support import apply, assert_round_trips, exported
 from tests.stops.support import LAB, POLICY, agent_named, key_works
 from tests.support.agents import PersonClient

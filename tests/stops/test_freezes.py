@@ -1,7 +1,7 @@
 import pytest
 
-from registry.freezes import freeze_set, freeze_thaw
 from registry.models import Agent, Change, Freeze, Server
+from registry.services.freezes import freeze_set, freeze_thaw
 from tests.policyfile.support import apply, exported
 from tests.stops.support import COVERING, FROZEN, GRANTED, GRANTS, POLICY, agent_named
 from tests.support.registry import make_tool

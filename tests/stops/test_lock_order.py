@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection, transaction
 
-from registry.changes import policy_version_bump
-from registry.freezes import freeze_set
+from registry.services.changes import policy_version_bump
+from registry.services.freezes import freeze_set
 from tests.stops.support import FROZEN
 from tests.support.live import eventually
 

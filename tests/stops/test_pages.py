@@ -3,8 +3,8 @@ import re
 import pytest
 from django.contrib.auth.models import Permission
 
-from registry.freezes import freeze_set, freeze_thaw
 from registry.models import Agent, AgentKey, Freeze, Profile, Server, Tool
+from registry.services.freezes import freeze_set, freeze_thaw
 from tests.admin.world import submit, url
 from tests.policyfile.support import apply
 from tests.stops.support import COVERING, FROZEN, GRANTED

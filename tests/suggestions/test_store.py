@@ -2,7 +2,7 @@ import pytest
 from django.utils import timezone
 from django_q.models import OrmQ
 
-from registry.discovery import Listing, listing_store
+from registry.mcp.discovery import Listing, listing_store
 from registry.models import Change, StoredSuggestion
 from registry.suggestions import store, suggestions_for, tasks
 from tests.suggestions.conftest import KEY, answer

@@ -5,7 +5,7 @@ import uuid
 
 from django.test import Client
 
-from registry.credentials import agent_key_issue, person_token_issue
+from registry.services.credentials import agent_key_issue, person_token_issue
 
 
 class ApiClient:

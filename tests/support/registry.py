@@ -2,8 +2,8 @@
 
 from django.contrib.auth.models import User
 
-from registry.curation import declared_definition, tool_activate, tool_label
 from registry.models import Agent, Profile, Server, Tool
+from registry.services.curation import declared_definition, tool_activate, tool_label
 
 
 def make_server(name="lab", **fields):

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from registry.upstream.spec import ServerSpec
+from registry.mcp.server_spec import ServerSpec
 from tests.support import scripted_server
 
 

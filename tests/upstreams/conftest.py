@@ -3,8 +3,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from gate.proxy import upstreams
-from gate.proxy.upstreams import records
+from gate.proxy import connections
+from gate.proxy.connections import records
 from gate.services.callers import Caller
 from gate.services.policies import Policy
 from registry.models import Server
@@ -31,7 +31,7 @@ class Gateway:
                 async with asyncio.timeout(30):
                     return await scenario()
             finally:
-                await upstreams.close()
+                await connections.close()
 
         self.version = records.policy_version()
         return asyncio.run(main())
@@ -39,13 +39,13 @@ class Gateway:
     async def call(self, tool="echo", *, server="lab", agent=None, arguments=None, **more):
         sent = {"method": "tools/call", "params": {"name": tool, "arguments": arguments or {}}} | more
         caller = Caller((agent or self.agent).pk, Policy(self.version))
-        return await upstreams.forward(caller=caller, server=server, **sent)
+        return await connections.forward(caller=caller, server=server, **sent)
 
     async def count(self, **more):
         return (await self.call("count", **more))["count"]
 
     async def failure(self, tool="echo", **more):
-        with pytest.raises(upstreams.UpstreamFailure) as raised:
+        with pytest.raises(connections.UpstreamFailure) as raised:
             await self.call(tool, **more)
         return raised.value
 

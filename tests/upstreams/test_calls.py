@@ -2,9 +2,9 @@ import asyncio
 
 import pytest
 
-from gate.proxy.upstreams import UpstreamRpcError, exchange, records
+from gate.proxy.connections import UpstreamRpcError, exchange, records
+from registry.mcp import limits, multiplexer
 from registry.models import Server, ServerSecret
-from registry.upstream import limits, switchboard
 from tests.support.registry import make_agent
 from tests.upstreams.conftest import until
 
@@ -148,7 +148,7 @@ def test_a_question_on_a_shared_stream_goes_only_to_the_call_that_asked(gateway,
         server.release("go")
         assert (await asyncio.gather(slow, asking))[1] == ACCEPT
 
-        monkeypatch.setattr(switchboard, "DOUBT_SECONDS", 0.1)
+        monkeypatch.setattr(multiplexer, "DOUBT_SECONDS", 0.1)
         stuck = asyncio.create_task(gateway.call("stuck", on_elicit=bystander))
         assert await gateway.call("form", on_elicit=accept) == {"action": "cancel"}
         stuck.cancel()
@@ -221,7 +221,7 @@ def test_a_cancelled_calls_stream_is_closed_and_not_resumed(gateway):
 
 
 def test_a_question_that_nobody_answers_does_not_block_the_next_calls(gateway, monkeypatch):
-    monkeypatch.setattr(switchboard, "BLOCKED_SECONDS", 0)
+    monkeypatch.setattr(multiplexer, "BLOCKED_SECONDS", 0)
     gateway.server(script={"threaded": True, "on": {"tools/call": {"ask": FORM}}})
     ignored = []
 

@@ -5,10 +5,10 @@ import pytest
 from django_q.models import OrmQ
 
 from gate.models import Lease
-from gate.proxy.upstreams import link, pool, records, reports, slots
-from registry.curation import tool_activate
-from registry.discovery import server_sync
+from gate.proxy.connections import link, pool, records, reports, slots
+from registry.mcp.discovery import server_sync
 from registry.models import Server, ServerStatus, Tool
+from registry.services.curation import tool_activate
 from tests.support.registry import make_agent, make_server
 from tests.support.upstream import definition, is_running
 from tests.upstreams.conftest import until

@@ -7,9 +7,9 @@ from mcp import types
 from mcp.server.mcpserver import Context
 from pydantic import Field
 
-from gate.proxy.upstreams import UpstreamRpcError, records
-from registry import offers
-from registry.discovery import server_sync
+from gate.proxy.connections import UpstreamRpcError, records
+from registry import resources
+from registry.mcp.discovery import server_sync
 from registry.models import Tool
 from tests.support.live import free_port
 from tests.support.registry import make_server
@@ -108,7 +108,7 @@ def test_the_everything_server_is_discovered_whole_and_answers_every_kind(gatewa
     for tool in Tool.objects.all():
         tool.pin_current()
         tool.save()
-    uri = Tool.objects.filter(kind=offers.RESOURCE)[0].definition["resource"]["uri"]
+    uri = Tool.objects.filter(kind=resources.RESOURCE)[0].definition["resource"]["uri"]
 
     async def decline(question):
         return {"action": "decline"}

@@ -9,10 +9,10 @@ import pytest
 from django.utils import timezone
 
 from gate.models import Lease
-from gate.proxy import upstreams
-from gate.proxy.upstreams import records, relay
-from gate.proxy.upstreams.pool import Pool
-from gate.proxy.upstreams.requests import EVERY_MODE, Request
+from gate.proxy import connections
+from gate.proxy.connections import records, relay
+from gate.proxy.connections.pool import Pool
+from gate.proxy.connections.requests import EVERY_MODE, Request
 from registry.models import Server
 from tests.upstreams.conftest import until
 
@@ -78,14 +78,14 @@ def test_the_relay_carries_progress_questions_errors_and_cancellation(gateway):
         await gateway.call()
         assert await call("talk", elicitation=EVERY_MODE, on_progress=note, on_elicit=note) == {"action": "decline"}
         assert seen == [{"progress": 0}, {"progress": 1}, FORM]
-        with pytest.raises(upstreams.UpstreamRpcError) as raised:
+        with pytest.raises(connections.UpstreamRpcError) as raised:
             await call("wrong")
         assert vars(raised.value) == {"code": 7, "message": "No", "data": [1]}
         slow = asyncio.create_task(call("slow"))
         await until(lambda: len(server.received("tools/call")) == 4)
         slow.cancel()
         await until(lambda: server.received("notifications/cancelled"))
-        with pytest.raises(upstreams.UpstreamFailure, match=r"exited with code 1\. The call may have run"):
+        with pytest.raises(connections.UpstreamFailure, match=r"exited with code 1\. The call may have run"):
             await call("crash")
 
     with_other(gateway, scenario)

@@ -8,8 +8,8 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 
 from gate.admin.insights.base import page
+from gate.insights.bypasses import Opening, exceptions_held, openings_of
 from gate.insights.exposure import STATES, Exposure, Leg, exposures_of
-from gate.insights.openings import Opening, exceptions_held, openings_of
 from registry import access
 from registry.admin.base import person
 from registry.admin.site import site

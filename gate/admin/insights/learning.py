@@ -4,14 +4,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from gate.admin.insights.base import page
-from gate.insights import leftovers
+from gate.insights import unused as leftovers
 from gate.insights.learning import offers_for, proposal_apply
 from gate.insights.observations import MOST_READ
 from gate.insights.proposals import FEWEST_ASKS
 from gate.insights.window import SPAN, window_start
 from registry import access
 from registry.admin.base import person
-from registry.curation import exception_revoke
+from registry.services.curation import exception_revoke
 
 MOST_SHOWN = 25
 

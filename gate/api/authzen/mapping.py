@@ -6,9 +6,9 @@ from typing import Any
 
 from rest_framework.exceptions import PermissionDenied, ValidationError
 
+from gate.http.serializers import DecisionSerializer
 from gate.policy.model import Call
 from gate.policy.text import excerpt
-from gate.rest.shapes import DecisionSerializer
 from gate.services.callers import Caller
 from gate.services.decisions import Question, decision_make
 from gate.services.omissions import arguments_are_needed

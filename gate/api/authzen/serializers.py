@@ -6,7 +6,7 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field, extend_schema_serializer
 from rest_framework import serializers
 
-from gate.rest.fields import AnyJson, AnyText, Flag, Identifier
+from gate.http.fields import AnyJson, AnyText, Flag, Identifier
 from registry.models import Agent
 
 MAX_EVALUATIONS = 100

@@ -13,11 +13,11 @@ from rest_framework.views import APIView
 from gate.api.authzen import serializers
 from gate.api.authzen.mapping import Json, details_of, evaluate, failed
 from gate.api.views import errors
-from gate.rest.authentication import IsAgent, agent_of
-from gate.rest.wire import describe_error
+from gate.http.asgi import TooLargeError
+from gate.http.authentication import IsAgent, agent_of
+from gate.http.json_views import describe_error
 from gate.services.callers import Caller
 from gate.services.decisions import MAX_CALL_BYTES
-from gate.web import TooLargeError
 
 _EVALUATION = serializers.EvaluationSerializer()
 _BATCH = serializers.BatchSerializer()

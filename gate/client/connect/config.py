@@ -8,8 +8,8 @@ from typing import Any
 
 from tomlkit.exceptions import TOMLKitError
 
-from gate.client.connect import jsontext, tomltext
-from gate.client.connect.jsontext import Where
+from gate.client.connect import jsonc_editor, toml_editor
+from gate.client.connect.jsonc_editor import Where
 from gate.client.files import write_in_place
 from gate.client.settings import ClientError
 
@@ -21,7 +21,7 @@ class Config:
     def __init__(self, path: Path, content: bytes | None) -> None:
         """`content` is None where there is no file yet."""
         self.path, self.original = path, content
-        self._kind, self._format = ("TOML", tomltext) if path.suffix == ".toml" else ("JSON", jsontext)
+        self._kind, self._format = ("TOML", toml_editor) if path.suffix == ".toml" else ("JSON", jsonc_editor)
         try:
             text = (content or b"").decode()
         except UnicodeDecodeError:

@@ -12,7 +12,7 @@ from typing import Any, Literal, Self, overload
 from gate.client.sdk import exchanges
 from gate.client.sdk.answers import Decision
 from gate.client.sdk.connection import Connection
-from gate.client.sdk.guarding import Guard, Raising, Returning
+from gate.client.sdk.guard import Guard, Raising, Returning
 from gate.client.sdk.values import arguments_as_json
 from gate.client.settings import ClientError, Settings
 

@@ -1,0 +1,201 @@
+"""Makes edits in a client's files, with backups, and keeps a receipt by which to take them back."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from gate.client.connect.clients import Edit
+from gate.client.connect.config import Config
+from gate.client.connect.jsonc_editor import Where
+from gate.client.files import home_folder, write_private
+from gate.client.settings import ClientError
+
+
+@dataclass
+class _Made:
+    """An edit that was made. `depth` counts the names of `where` that were there before."""
+
+    where: list[str]
+    in_list: bool
+    depth: int
+    replaced: Any
+    value: Any = None
+
+
+@dataclass
+class _FileReceipt:
+    # The file before the first edit; empty if there was none.
+    backup: str = ""
+    # Of the file as it was written; empty once it also holds changes that the backup lacks.
+    digest: str = ""
+    edits: list[_Made] = field(default_factory=list)
+
+
+class Installation:
+    """One client's set-up, in the file that `anchor` names and any others that its edits touch."""
+
+    def __init__(self, client: str, anchor: Path) -> None:
+        self._name = f"{client}-{_digest(bytes(anchor))[:8]}"
+        self._folder = home_folder() / "clients"
+        self._receipt_file = self._folder / f"{self._name}.json"
+        self.key_file = self._folder / f"{self._name}.key"
+        self.url = ""
+        self._files: dict[str, _FileReceipt] = {}
+        try:
+            receipt = json.loads(self._receipt_file.read_bytes())
+            self.url = receipt["url"]
+            for path, kept in receipt["files"].items():
+                self._files[path] = _FileReceipt(kept["backup"], kept["digest"], [_Made(**e) for e in kept["edits"]])
+        except FileNotFoundError:
+            pass
+        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+            raise ClientError(f"Cannot read the receipt {self._receipt_file}. Delete it to start afresh.") from None
+
+    def rehearse(self, edits: Sequence[Edit]) -> None:
+        """Raises what installing would, and writes nothing."""
+        self._planned(edits)
+
+    def install(self, edits: Sequence[Edit], *, url: str, key: str) -> Iterator[str]:
+        """Says what it does as it goes."""
+        plan = self._planned(edits)
+        write_private(self.key_file, f"{key}\n".encode())
+        self.url = url
+        for config, made in plan:
+            earlier = self._files.get(str(config.path))
+            backup = self._back_up(config) if config.is_changed else ""
+            is_restorable = earlier.digest == _digest(config.original) if earlier else config.is_changed
+            digest = _digest(config.content) if is_restorable else ""
+            self._files[str(config.path)] = _FileReceipt(earlier.backup if earlier else backup, digest, made)
+            # The receipt comes first, so that no edit is ever without one.
+            self._save_receipt()
+            if not config.is_changed:
+                yield f"{config.path} is already set up."
+                continue
+            config.save(config.content)
+            yield f"Updated {config.path}. The backup is {backup}" if backup else f"Created {config.path}."
+
+    def undo(self) -> Iterator[str]:
+        plan = [self._reverted(Config.read(Path(path)), receipt) for path, receipt in self._files.items()]
+        for config, content, is_exact in plan:
+            if content == config.original:
+                yield f"{config.path} no longer holds the set-up."
+            elif is_exact:
+                config.save(content)
+                yield (
+                    f"Deleted {config.path}, which held nothing else."
+                    if content is None
+                    else f"Restored {config.path}."
+                )
+            else:
+                backup = self._back_up(config)
+                config.save(content)
+                yield f"Took the set-up out of {config.path}, and kept its other changes. The backup is {backup}"
+        if self.key_file.exists():
+            self.key_file.unlink()
+            yield "Deleted the key file. The key itself works until it is revoked on the agent's admin page."
+        elif not plan:
+            yield "Nothing to undo: `trigate connect --write` has not set this up."
+        self._receipt_file.unlink(missing_ok=True)
+
+    def _planned(self, edits: Sequence[Edit]) -> list[tuple[Config, list[_Made]]]:
+        plan = []
+        for path in dict.fromkeys(edit.file for edit in edits):
+            config = Config.read(path)
+            earlier = {tuple(made.where): made for made in self._files.get(str(path), _FileReceipt()).edits}
+            made = {edit.where: _make(config, edit, earlier.get(edit.where)) for edit in edits if edit.file == path}
+            if config.is_changed:
+                config.check_writable()
+            plan.append((config, list((earlier | made).values())))
+        return plan
+
+    def _reverted(self, config: Config, receipt: _FileReceipt) -> tuple[Config, bytes | None, bool]:
+        """The file, what it is to hold, and whether that is byte for byte what it held before."""
+        config.check_writable()
+        if config.original is None:
+            return config, None, False
+        if receipt.digest == _digest(config.original):
+            with suppress(FileNotFoundError):
+                return config, Path(receipt.backup).read_bytes() if receipt.backup else None, True
+        for made in reversed(receipt.edits):
+            _take_back(config, made)
+        return config, config.content, False
+
+    def _back_up(self, config: Config) -> str:
+        """Not beside the file: it may hold secrets, and a project's folder gets committed."""
+        if config.original is None:
+            return ""
+        backup = self._folder / "backups" / f"{self._name}-{datetime.now(UTC):%Y%m%dT%H%M%S.%f}-{config.path.name}"
+        write_private(backup, config.original)
+        return str(backup)
+
+    def _save_receipt(self) -> None:
+        receipt = {"url": self.url, "files": {path: asdict(kept) for path, kept in self._files.items()}}
+        write_private(self._receipt_file, json.dumps(receipt, indent=2, default=str).encode())
+
+
+def preview(edits: Sequence[Edit]) -> Iterator[tuple[Path, str]]:
+    """Each file, and the text that it would hold if it held nothing else."""
+    for path in dict.fromkeys(edit.file for edit in edits):
+        config = Config(path, None)
+        for edit in edits:
+            if edit.file == path:
+                _make(config, edit, None)
+        yield path, config.content.decode()
+
+
+def _make(config: Config, edit: Edit, earlier: _Made | None) -> _Made:
+    current, depth = config.get(edit.where), config.depth(edit.where)
+    if edit.in_list:
+        items = current if isinstance(current, list) else []
+        if edit.value not in items:
+            index = items.index(earlier.value) if earlier and earlier.value in items else len(items)
+            config.put((*edit.where, index), edit.value)
+        replaced = None
+    else:
+        # A value that someone copied from `trigate connect` is as good as ours; a plain setting stays theirs.
+        replaced = (
+            None
+            if current == edit.value and isinstance(current, dict)
+            else json.loads(json.dumps(current, default=str))
+        )
+        _update(config, edit.where, edit.value, ours=earlier.value if earlier else current)
+    if earlier:
+        depth, replaced = earlier.depth, earlier.replaced
+    return _Made(list(edit.where), edit.in_list, depth, replaced, edit.value)
+
+
+def _update(config: Config, where: Where, value: Any, ours: Any) -> None:
+    """Changes only what differs. Of the members that `value` lacks, it removes those that `ours` has."""
+    current = config.get(where)
+    if isinstance(current, dict) and isinstance(value, dict):
+        ours = dict(ours) if isinstance(ours, dict) else {}
+        for name, member in value.items():
+            _update(config, (*where, name), member, ours.get(name))
+        for name in [name for name in ours if name in current and name not in value]:
+            config.remove((*where, name))
+    elif current != value:
+        config.put(where, value)
+
+
+def _take_back(config: Config, made: _Made) -> None:
+    where: Where = tuple(made.where)
+    current = config.get(where)
+    if made.in_list:
+        if isinstance(current, list) and made.value in current:
+            config.remove((*where, current.index(made.value)))
+    elif current is not None and made.replaced is not None:
+        _update(config, where, made.replaced, ours=current)
+    elif current is not None:
+        config.remove(where)
+    for length in range(len(where), made.depth, -1):
+        if config.get(where[:length]) in ({}, []):
+            config.remove(where[:length])
+
+
+def _digest(content: bytes | None) -> str:
+    return hashlib.sha256(content or b"").hexdigest()

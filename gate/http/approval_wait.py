@@ -1,0 +1,50 @@
+"""Waits for a person's answer without holding a thread."""
+
+import asyncio
+
+from django.db import InterfaceError, OperationalError
+
+from gate import events
+from gate.http.threads import Lane, current_lane, on_decision_thread
+from gate.services.approvals import approval_is_pending
+
+MAX_WAIT_SECONDS = 50
+MOST_WAITING = 2000
+MOST_WAITING_EACH = 100
+# Events are only hints, so the approval is also read now and then.
+_RECHECK_SECONDS = 5
+
+_everyone = Lane()
+
+
+async def answer_arrives(approval_id: str, seconds: float) -> bool:
+    """True as soon as the approval is no longer pending; False when the time is up, or there is no room to wait."""
+    lane = current_lane.get() or Lane()
+    if lane.held_calls >= MOST_WAITING_EACH or _everyone.held_calls >= MOST_WAITING:
+        return False
+    lane.held_calls += 1
+    _everyone.held_calls += 1
+    try:
+        return await _wait(approval_id, min(seconds, MAX_WAIT_SECONDS))
+    finally:
+        lane.held_calls -= 1
+        _everyone.held_calls -= 1
+
+
+async def _wait(approval_id: str, seconds: float) -> bool:
+    loop = asyncio.get_running_loop()
+    deadline = loop.time() + seconds
+    async with events.listen(events.APPROVALS, approval_id) as listener:
+        while await on_decision_thread(_may_be_pending, approval_id):
+            if (left := deadline - loop.time()) <= 0:
+                return False
+            await listener.next(min(left, _RECHECK_SECONDS))
+    return True
+
+
+def _may_be_pending(approval_id: str) -> bool:
+    try:
+        return approval_is_pending(approval_id)
+    except (OperationalError, InterfaceError):
+        # The ask is logged and still the truth, and the database may be back before the time is up.
+        return True

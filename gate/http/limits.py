@@ -1,0 +1,258 @@
+"""Stands before every HTTP door, so that no caller can take the process's memory or threads from the others.
+
+It finds the caller's lane and reads the whole body on the event loop. It lets nobody in: each door checks the
+secret itself, on every request.
+"""
+
+import asyncio
+import gc
+import json
+from collections.abc import Awaitable, Callable, MutableMapping
+from typing import Any
+
+from django.db import InterfaceError, OperationalError
+
+from gate.http.asgi import Receive, Scope, Send, TooLargeError, headers_of, is_own_host, respond
+from gate.http.threads import Lane, current_lane, on_decision_thread
+from gate.services import rates
+from gate.services.callers import caller_for_key
+from gate.services.decisions import MAX_CALL_BYTES
+from gate.services.results import MAX_RESULT_BYTES
+from registry.services.credentials import PERSON_TOKEN_PREFIX, digest_of, person_for_token
+
+Application = Callable[[Scope, Receive, Send], Awaitable[None]]
+
+# A body past this size takes a secret that is in force, and room.
+SMALL_BYTES = 64 * 1024
+MAX_FORM_BYTES = 16 * 2**20
+ROOM_BYTES = 64 * 2**20
+ROOM_BYTES_EACH = 40 * 2**20
+ROOM_SECONDS = 10.0
+SILENCE_SECONDS = 10.0
+BODY_SECONDS = 60.0
+MOST_IN_LINE = 256
+# A client that ignores its refusals waits this long for each, which costs the process nothing.
+FLOOD_PAUSE_SECONDS = 0.1
+_COLLECT_AFTER_BYTES = 24 * 2**20
+_MOST_SECRETS = 50_000
+_GATEWAY = ("/mcp", "/mcp/")
+_AUTHZEN = "/access/"
+_API = ("/api/", _AUTHZEN)
+_INVALID_REQUEST = -32600
+
+
+class RefusedError(Exception):
+    def __init__(self, status: int, detail: str, headers: dict[str, str] | None = None) -> None:
+        super().__init__(detail)
+        self.status, self.headers = status, headers or {}
+
+
+class _GoneError(Exception):
+    """The client left."""
+
+
+def _busy(status: int, cause: str) -> RefusedError:
+    return RefusedError(status, f"{cause} Nothing was decided or changed. Retry in 1 s.", {"retry-after": "1"})
+
+
+class Intake:
+    def __init__(self, doors: Application) -> None:
+        self._doors = doors
+        # Those who send no secret, as browsers do, and those whose secret is not known to be in force.
+        self._visitors, self._strangers = Lane(), Lane()
+        self._by_secret: dict[str, Lane] = {}
+        self._by_holder: dict[tuple[str, int], Lane] = {}
+        self._room = _Room()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers = dict(scope["headers"])
+        body = _Body(receive, headers.get(b"content-length"), _most_bytes(scope["path"]))
+        try:
+            try:
+                _check_host(scope)
+                lane = await self._take_in(scope["path"], headers.get(b"authorization"), body)
+            except RefusedError as refusal:
+                return await _refuse(scope, send, refusal)
+            except _GoneError:
+                return None
+            if body.declared is None and body.size:
+                # Django reads no body of unstated length.
+                scope = {**scope, "headers": [*scope["headers"], (b"content-length", b"%d" % body.size)]}
+            current_lane.set(None if lane is self._visitors else lane)
+            return await self._doors(scope, body.replay, _paced(send, lane) if self._may_flood(lane) else send)
+        finally:
+            self._room.leave(body)
+
+    def _may_flood(self, lane: Lane) -> bool:
+        return lane is self._strangers or _is_past_rate(lane)
+
+    async def _take_in(self, path: str, authorization: bytes | None, body: "_Body") -> Lane:
+        body.check_size(body.declared or 0)
+        is_small = (body.declared or 0) <= SMALL_BYTES and await body.read(SMALL_BYTES)
+        lane = await self._lane(authorization, afresh=not is_small) if _takes_secret(path) else self._visitors
+        if lane.decisions.in_line + lane.pages.in_line >= MOST_IN_LINE:
+            raise _busy(429, f"This caller already has {MOST_IN_LINE} requests in line.")
+        if is_small:
+            return lane
+        if lane is self._strangers:
+            detail = "Send a secret that is in force, as: Authorization: Bearer SECRET."
+            raise RefusedError(401, detail, {"www-authenticate": 'Bearer realm="trigate"'})
+        share = MAX_FORM_BYTES if lane is self._visitors else ROOM_BYTES_EACH
+        await self._room.take(body, lane, share)
+        await body.read(body.most_bytes)
+        self._room.keep(body, body.size)
+        return lane
+
+    async def _lane(self, authorization: bytes | None, *, afresh: bool) -> Lane:
+        scheme, _, secret = (authorization or b"").decode("latin-1").partition(" ")
+        if scheme.lower() != "bearer":
+            return self._strangers
+        digest = digest_of(secret := secret.strip())
+        known = self._by_secret.get(digest)
+        if known and not afresh:
+            return known
+        lane = known or self._strangers
+        if lane.decisions.in_line >= MOST_IN_LINE:
+            return lane
+        current_lane.set(lane)
+        try:
+            holder = await on_decision_thread(_holder_of, secret)
+        except (OperationalError, InterfaceError):
+            raise RefusedError(503, "The database is unavailable, so nothing was decided or changed.") from None
+        if holder is None:
+            self._by_secret.pop(digest, None)
+            return self._strangers
+        if len(self._by_secret) >= _MOST_SECRETS:
+            self._by_secret.clear()
+        lane = self._by_holder.setdefault(holder, Lane(holder[1] if holder[0] == "agent" else None))
+        self._by_secret[digest] = lane
+        return lane
+
+
+def _takes_secret(path: str) -> bool:
+    return path.startswith(_API) or path in _GATEWAY
+
+
+def _check_host(scope: Scope) -> None:
+    """Django checks the pages' host, but the gateway and the busiest API routes do not pass through it."""
+    if _takes_secret(scope["path"]) and not is_own_host(headers_of(scope).get("host", "")):
+        advice = "Use its public address, or add the name to TRIGATE_ALLOWED_HOSTS."
+        raise RefusedError(400, f"The gate does not answer to the name in the Host header. {advice}")
+
+
+def _holder_of(secret: str) -> tuple[str, int] | None:
+    if secret.startswith(PERSON_TOKEN_PREFIX):
+        return ("person", person.pk) if (person := person_for_token(secret)) else None
+    return ("agent", caller.agent_id) if (caller := caller_for_key(secret)) else None
+
+
+def _most_bytes(path: str) -> int:
+    if path.startswith(_API):
+        return MAX_RESULT_BYTES if path.endswith("/result") else MAX_CALL_BYTES
+    return MAX_CALL_BYTES if path in _GATEWAY else MAX_FORM_BYTES
+
+
+class _Body:
+    def __init__(self, receive: Receive, length: bytes | None, most_bytes: int) -> None:
+        # The web server has checked that the length is a number.
+        self.declared = None if length is None else int(length)
+        self.most_bytes, self.size = most_bytes, 0
+        self.lane: Lane | None = None
+        self.room = 0
+        self._receive = receive
+        self._chunks: list[bytes] | None = []
+        self._is_whole = False
+
+    def check_size(self, size: int) -> None:
+        if size > self.most_bytes:
+            raise RefusedError(413, str(TooLargeError(self.most_bytes)))
+
+    async def read(self, up_to: int) -> bool:
+        """Whether the whole body is within this size. Reads little more than that."""
+        assert self._chunks is not None
+        loop = asyncio.get_running_loop()
+        deadline = loop.time() + BODY_SECONDS
+        while not self._is_whole and self.size <= up_to:
+            try:
+                async with asyncio.timeout_at(min(deadline, loop.time() + SILENCE_SECONDS)):
+                    message = await self._receive()
+            except TimeoutError:
+                detail = f"Send the body within {BODY_SECONDS:g} s, with no pause of {SILENCE_SECONDS:g} s."
+                raise RefusedError(408, f"The request came too slowly. {detail}", {"connection": "close"}) from None
+            if message["type"] == "http.disconnect":
+                raise _GoneError
+            self._chunks.append(message.get("body", b""))
+            self.size += len(self._chunks[-1])
+            self._is_whole = not message.get("more_body")
+            self.check_size(self.size)
+        return self.size <= up_to
+
+    async def replay(self) -> MutableMapping[str, Any]:
+        chunks, self._chunks = self._chunks, None
+        return await self._receive() if chunks is None else {"type": "http.request", "body": b"".join(chunks)}
+
+
+class _Room:
+    """The memory for large bodies. One that waits for it stays in the sender's socket."""
+
+    def __init__(self) -> None:
+        self._taken = self._uncollected = 0
+        self._freed = asyncio.Event()
+
+    async def take(self, body: _Body, lane: Lane, share: int) -> None:
+        size = body.declared or body.most_bytes
+        lane.decisions.in_line += 1
+        try:
+            async with asyncio.timeout(ROOM_SECONDS):
+                while self._taken + size > ROOM_BYTES or lane.body_bytes + size > share:
+                    self._freed.clear()
+                    await self._freed.wait()
+        except TimeoutError:
+            raise _busy(503, "Too many large requests are under way.") from None
+        finally:
+            lane.decisions.in_line -= 1
+        body.lane = lane
+        self.keep(body, size)
+
+    def leave(self, body: _Body) -> None:
+        if body.lane:
+            self._uncollected += body.size
+            # A request and its response refer to each other, and Python collects by the number of objects, not size.
+            if self._uncollected >= _COLLECT_AFTER_BYTES:
+                self._uncollected = 0
+                gc.collect()
+            self.keep(body, 0)
+
+    def keep(self, body: _Body, size: int) -> None:
+        if body.lane:
+            more, body.room = size - body.room, size
+            self._taken += more
+            body.lane.body_bytes += more
+            if more < 0:
+                self._freed.set()
+
+
+def _is_past_rate(lane: Lane) -> bool:
+    return lane.agent_id is not None and rates.was_refused(lane.agent_id)
+
+
+def _paced(send: Send, lane: Lane) -> Send:
+    async def paced(message: MutableMapping[str, Any]) -> None:
+        # The gateway reports a rate's refusal as a tool's error, with status 200.
+        if message["type"] == "http.response.start" and (message["status"] == 401 or _is_past_rate(lane)):
+            await asyncio.sleep(FLOOD_PAUSE_SECONDS)
+        await send(message)
+
+    return paced
+
+
+async def _refuse(scope: Scope, send: Send, refusal: RefusedError) -> None:
+    path, headers = scope["path"], dict(refusal.headers)
+    said: object = {"detail": str(refusal)}
+    if path.startswith(_AUTHZEN):
+        said = str(refusal)
+        if request_id := dict(scope["headers"]).get(b"x-request-id"):
+            headers["x-request-id"] = request_id.decode("latin-1")
+    if path in _GATEWAY:
+        said = {"jsonrpc": "2.0", "id": None, "error": {"code": _INVALID_REQUEST, "message": str(refusal)}}
+    await respond(send, refusal.status, json.dumps(said).encode(), headers)

@@ -1,0 +1,253 @@
+"""Follows calls: into the script's own functions, and through the built-ins and asyncio that call them."""
+
+import ast
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from gate.policy.analyzers.python import library, methods
+from gate.policy.analyzers.python.deferred_calls import Frame, is_coroutine
+from gate.policy.analyzers.python.memory import DETOURS
+from gate.policy.analyzers.python.sandbox import Sandbox
+from gate.policy.analyzers.python.values import (
+    ABSENT,
+    ANYTHING,
+    FAILURE,
+    Box,
+    Constant,
+    Fields,
+    Function,
+    Given,
+    Items,
+    Later,
+    Named,
+    Pace,
+    Partial,
+    Scope,
+    Value,
+    any_of,
+    constant,
+    either,
+    field_of,
+    present,
+    updated,
+)
+from gate.policy.analyzers.tool_names import Toolbox
+
+_ANY_ARGUMENTS = Given(named=Fields(others=ANYTHING), more=ANYTHING)
+
+
+class Calls(Sandbox):
+    def __init__(self, most_work: int, toolbox: Toolbox) -> None:
+        super().__init__(most_work, toolbox)
+        self.entered: set[ast.AST] = set()
+        self._yields: dict[ast.AST, bool] = {}
+
+    @abstractmethod
+    def body_of(self, function: Function) -> Value:
+        """Follows the function's body in the current scope, and gives what it returns by running off its end."""
+
+    def call(self, callee: Value, given: Given) -> Value:
+        if len(callee) == 1:
+            return self._call(callee[0], given)
+        before, paths = self.state, []
+        for option in callee:
+            self.state = before
+            self.state = self.snapshot()
+            paths.append((self._call(option, given), self.state))
+        return self.converge(paths) if paths else ANYTHING
+
+    def call_blindly(self, function: Function) -> Value:
+        return self._call(function, _ANY_ARGUMENTS)
+
+    def call_method(self, holder: Value, name: str, given: Given) -> Value:
+        return either(*(self._call_method(holder, option, name, given) for option in holder))
+
+    def _call_method(self, holder: Value, option: object, name: str, given: Given) -> Value:
+        if name == "create_task" and given.positional and all(map(is_coroutine, given.at(0))):
+            return self.schedule(given.at(0))
+        if isinstance(option, Named):
+            return self._call(Named(f"{option.name}.{name}"), given)
+        if isinstance(option, Later) and is_coroutine(option) and name in ("result", "done", "cancel"):
+            return self.resume(option) if name == "result" else ANYTHING
+        if name == "sort" and isinstance(option, Box) and isinstance(items := self.contents(option), Items):
+            self.change(holder, option, any_of(items.values))
+            return self._apply("sorted", Given(((option,),), given.named))
+        if result := methods.method_result(self, holder, option, name, given):
+            return result
+        result = None if isinstance(option, Box) else self.call_provided(f".{name}", given)
+        if result and name not in self.own_names:
+            return result
+        return self.call_unknown(either((option,), given.everything))
+
+    def _call(self, callee: object, given: Given) -> Value:
+        self.spend()
+        if isinstance(callee, Function):
+            return self._start(callee, given)
+        if isinstance(callee, Partial):
+            first = callee.given
+            more = either(first.more, *given.positional, given.more) if first.more else given.more
+            positional = first.positional if first.more else (*first.positional, *given.positional)
+            return self.call(
+                callee.callee, Given(positional, updated(first.named, given.named), more, given.is_awaited)
+            )
+        if isinstance(callee, Named):
+            name = callee.name
+            result = self.call_provided(name, given) or self._call_through(name, given)
+            return result or library.function_result(self, name, given) or self.call_unknown(given.everything)
+        return self.call_unknown(given.everything)
+
+    def call_unknown(self, handed: Value) -> Value:
+        self.lose(handed)
+        self.stir()
+        return ANYTHING
+
+    # Library functions that run the script's code
+
+    def _call_through(self, name: str, given: Given) -> Value | None:
+        if name == "asyncio.gather":
+            return self._gather(given)
+        if given.more or given.named.others or not given.positional:
+            return None
+        match name:
+            case "sorted" | "min" | "max" | "next":
+                return self._apply(name, given)
+            case "map" | "filter":
+                return self.later(lambda: self._apply(name, given), Pace.GENERATOR)
+            case "asyncio.run":
+                return self.awaited(given.at(0))
+            case "asyncio.wait_for":
+                return given.at(0)
+            case "asyncio.create_task" | "asyncio.ensure_future":
+                return self.schedule(given.at(0))
+            case "asyncio.as_completed" | "asyncio.wait":
+                tasks = any_of([self.schedule(either(*self.items(given.at(0)).values))])
+                return self.box(Items((self.box(tasks), self.box(tasks))) if name == "asyncio.wait" else tasks)
+            case "asyncio.to_thread":
+                return self.later(
+                    lambda: self.call(given.at(0), Given(given.positional[1:], given.named)), Pace.COROUTINE
+                )
+        return None
+
+    def _gather(self, given: Given) -> Value:
+        def results() -> Value:
+            *known, more = self.together((*given.positional, given.more))
+            # A failure may stand in for any of them.
+            failure = (FAILURE,) if given.named.known or given.named.others else ()
+            items = tuple(either(each, failure) for each in known)
+            return self.box(any_of([*items, more, failure]) if given.more else Items(items))
+
+        gathered = self.later(results, Pace.COROUTINE)
+        # Its tasks start whether or not it is awaited.
+        return gathered if given.is_awaited else self.schedule(gathered)
+
+    def _apply(self, name: str, given: Given) -> Value:
+        """A built-in that goes through a sequence, perhaps calling a function on each item."""
+        takes_function = name in ("map", "filter")
+        function = given.at(0) if takes_function else present(field_of(given.named, constant("key")[0]))
+        function = tuple(option for option in function if not isinstance(option, Constant))
+        sources = given.positional[takes_function:]
+        are_items = name in ("min", "max") and len(sources) > 1
+        items = [either(*sources)] if are_items else [either(*self.items(each).values) for each in sources]
+        if name == "filter" and not function:
+            items = [tuple(option for option in item if self.truth((option,)) is not False) for item in items]
+        results: list[Value] = []
+        if function and all(items):
+            self.repeatedly(lambda: results.append(self.call(function, Given(tuple(items)))))
+        if name in ("min", "max", "next"):
+            return either(items[0], *sources[1:], present(field_of(given.named, constant("default")[0])))
+        return self.box(any_of(results if name == "map" else items))
+
+    # The script's own functions
+
+    def _start(self, function: Function, given: Given) -> Value:
+        self.entered.add(function.node)
+        enter = partial(self._enter, function, replace(given, is_awaited=False))
+        if self._is_generator(function.node):
+            return self.later(enter, Pace.GENERATOR)
+        return self.later(enter, Pace.COROUTINE) if isinstance(function.node, ast.AsyncFunctionDef) else enter()
+
+    def _is_generator(self, node: ast.AST) -> bool:
+        if node not in self._yields:
+            self._yields[node] = any(isinstance(part, ast.Yield | ast.YieldFrom) for part in _own_parts(node))
+        return self._yields[node]
+
+    def _enter(self, function: Function, given: Given) -> Value:
+        parameters = dict(self._parameters(function, given))
+        for frame in self.frames:
+            if frame.is_open and frame.function is function:
+                return self._recurse(frame, parameters)
+        frame, outer = Frame(function, self.state[DETOURS]), (self.frames, self.scope)
+        self.frames += (frame,)
+        result = self._run(frame, function, parameters)
+        if frame.recursions:
+            self._widen_parameters(frame, parameters)
+            self.lose(result)
+            self.repeatedly(lambda: self._run_again(frame, function, list(parameters)))
+            result = ANYTHING
+        frame.is_open = False
+        self.frames, self.scope = outer
+        return result or ANYTHING
+
+    def _run(self, frame: Frame, function: Function, parameters: dict[str, Value]) -> Value:
+        self.scope, frame.returns, frame.yields = Scope(function.scope), [], []
+        for name, value in parameters.items():
+            self.bind(name, value)
+        detours, last = self.state[DETOURS], self.body_of(function)
+        result = self.converge([*frame.returns, (last, self.state)])
+        if not self._is_generator(function.node):
+            return result
+        self.merge(state for _, state in frame.yields)
+        self.lose(result)
+        return self.box(any_of(value for value, state in frame.yields if state[DETOURS] == detours))
+
+    def _recurse(self, frame: Frame, parameters: dict[str, Value]) -> Value:
+        """The outer call is followed again, with what its calls to itself are given."""
+        if self.state[DETOURS] > frame.detours:
+            return ANYTHING
+        self._widen_parameters(frame, parameters)
+        frame.recursions.append(self.snapshot())
+        for end in frame.ends:
+            self.mix(end)
+        return ANYTHING
+
+    def _widen_parameters(self, frame: Frame, parameters: dict[str, Value]) -> None:
+        for name, value in parameters.items():
+            cell = frame.parameters, name
+            self.write(cell, either(self.state.get(cell, ()), value or ANYTHING))
+
+    def _run_again(self, frame: Frame, function: Function, names: list[str]) -> None:
+        self.merge(frame.recursions)
+        frame.recursions = []
+        self.lose(self._run(frame, function, {name: self.state[frame.parameters, name] for name in names}))
+        frame.ends = [self.snapshot()]
+        self.merge(frame.recursions)
+
+    def _parameters(self, function: Function, given: Given) -> Iterator[tuple[str, Value]]:
+        signature = function.node.args
+        ordered = [each.arg for each in (*signature.posonlyargs, *signature.args)]
+        names = [*ordered, *(each.arg for each in signature.kwonlyargs)]
+        for index, name in enumerate(names):
+            named = field_of(given.named, constant(name)[0])
+            if index < min(len(ordered), len(given.positional)):
+                yield name, given.positional[index]
+            else:
+                default = function.defaults.get(name, ()) if ABSENT in named else ()
+                yield name, either(present(named), default, given.more if index < len(ordered) else ())
+        if signature.vararg:
+            rest = given.positional[len(ordered) :]
+            yield signature.vararg.arg, self.box(any_of([*rest, given.more]) if given.more else Items(rest))
+        if signature.kwarg:
+            taken = names[len(signature.posonlyargs) :]
+            left = {key: value for key, value in given.named.known.items() if key.value not in taken}
+            yield signature.kwarg.arg, self.box(Fields(left, given.named.others))
+
+
+def _own_parts(function: ast.AST) -> Iterator[ast.AST]:
+    """Without those of the functions in it."""
+    waiting = list(ast.iter_child_nodes(function))
+    while waiting:
+        yield (node := waiting.pop())
+        if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
+            waiting += ast.iter_child_nodes(node)

@@ -1,0 +1,316 @@
+"""A script's variables and containers at one point, and how branches and loops combine them."""
+
+from collections.abc import Callable, Iterable
+from functools import reduce
+from itertools import product
+from math import prod
+from typing import Any
+
+from gate.policy.analyzers.python.values import (
+    ABSENT,
+    ANYTHING,
+    CALL_TOOL,
+    Box,
+    Constant,
+    Contents,
+    Fields,
+    Function,
+    Getter,
+    Items,
+    Later,
+    Named,
+    Partial,
+    Scope,
+    Thing,
+    TooIntricate,
+    Value,
+    any_of,
+    constant,
+    either,
+    joined,
+    parts_of,
+)
+from gate.policy.arguments import UNKNOWN, OpenObject
+
+_MOST_ROUNDS = 10
+_MOST_VARIANTS = 200
+_MOST_DEPTH = 12
+
+State = dict[Any, Any]
+"""A Value for each (scope, name), and Contents for each Box."""
+
+DETOURS = object()
+"""The cell that counts the impossible turns on the way to a state. Code that cannot be reached is searched for calls
+like any other, but where paths meet, only those with the fewest count."""
+
+
+class Memory:
+    def __init__(self, most_work: int) -> None:
+        self.module = self.scope = Scope()
+        self.state: State = {DETOURS: 0, (self.module, "call_tool"): (CALL_TOOL,)}
+        self.doubts: list[str] = []
+        self._trails: list[State] = []
+        self._work_left = most_work
+
+    def spend(self, work: int = 1) -> None:
+        self._work_left -= work
+        if self._work_left < 0:
+            raise TooIntricate
+
+    def write(self, cell: object, held: Any) -> None:
+        self.spend(1 + len(self._trails) + (len(parts_of(held)) // 20 if isinstance(cell, Box) else 0))
+        self.state[cell] = held
+        for trail in self._trails:
+            if trail[DETOURS] >= self.state[DETOURS]:
+                trail[cell] = _either_held(cell, trail[cell], held) if cell in trail else held
+
+    def bind(self, name: str, value: Value) -> None:
+        for option in value:
+            if isinstance(option, Later):
+                option.is_named = True
+        self.write((self.scope.elsewhere.get(name, self.scope), name), value or ANYTHING)
+
+    def owner_of(self, name: str) -> Scope | None:
+        scope: Scope | None = self.scope.elsewhere.get(name, self.scope)
+        while scope and (scope.is_hidden or (scope, name) not in self.state):
+            scope = scope.parent
+        return scope
+
+    def look_up(self, name: str) -> Value:
+        found: Value = self.state.get((self.owner_of(name), name), (Named(name),))
+        return found
+
+    def box(self, contents: Contents) -> Value:
+        box = Box()
+        self.write(box, contents)
+        return (box,)
+
+    def contents(self, option: object) -> Contents:
+        return self.state.get(option) if isinstance(option, Box) else None
+
+    def change(self, target: Value, box: Box, contents: Contents) -> None:
+        """Changes one of the boxes that the target may be."""
+        self.write(box, contents if len(target) == 1 else joined(self.contents(box), contents))
+
+    def lose(self, value: Value) -> None:
+        """The value goes where it cannot be followed."""
+        for option in value:
+            self.spend()
+            self._lose(option)
+
+    def _lose(self, option: object) -> None:
+        if isinstance(option, Partial):
+            self.lose(either(option.callee, option.given.everything))
+        elif isinstance(option, Getter):
+            self.lose(option.function)
+        elif isinstance(option, Thing):
+            self.lose((option.attributes, option.of_class))
+        elif (contents := self.contents(option)) is not None:
+            self.write(option, None)
+            self.lose(either(*parts_of(contents)))
+
+    def truth(self, value: Value) -> bool | None:
+        truths = set(map(self._truth, value))
+        return truths.pop() if len(truths) == 1 else None
+
+    def _truth(self, option: object) -> bool | None:
+        contents = self.contents(option)
+        if isinstance(contents, Items):
+            return bool(contents.values) if contents.is_exact else None
+        if isinstance(contents, Fields):
+            is_filled = any(ABSENT not in value for value in contents.known.values())
+            return None if not is_filled and (contents.known or contents.others) else is_filled
+        return bool(option.value) if isinstance(option, Constant) else None
+
+    def items(self, value: Value) -> Items:
+        """What iterating over it gives."""
+        found = [self._items(option) for option in value]
+        self.spend(sum(len(each.values) for each in found) // 10)
+        return found[0] if len(found) == 1 else any_of(each for items in found for each in items.values)
+
+    def _items(self, option: object) -> Items:
+        contents = self.contents(option)
+        if isinstance(contents, Fields):
+            keys = tuple((key,) for key in contents.known)
+            is_exact = not contents.others and not any(ABSENT in value for value in contents.known.values())
+            return Items(keys) if is_exact else any_of([*keys, ANYTHING if contents.others else ()])
+        self.lose((option,) if isinstance(option, Thing) else ())
+        return contents or any_of([ANYTHING])
+
+    def fields(self, value: Value) -> Fields:
+        """What `**` makes of it."""
+        # `extra or {}` leaves None among the alternatives, which `**` would refuse.
+        found = [self._fields(option) for option in value if not isinstance(option, Constant)] or [Fields()]
+        merged = reduce(joined, found[1:], found[0])  # type: ignore[arg-type]
+        assert isinstance(merged, Fields)
+        return merged
+
+    def _fields(self, option: object) -> Fields:
+        contents = self.contents(option)
+        if isinstance(contents, Fields):
+            return contents
+        self.lose((option,))
+        return Fields(others=ANYTHING)
+
+    def lifted(self, data: object) -> Value:
+        self.spend(len(data) if isinstance(data, dict | list | tuple) else 0)
+        if isinstance(data, dict):
+            known = {constant(key)[0]: self.lifted(value) for key, value in data.items()}
+            return self.box(Fields(known, ANYTHING if isinstance(data, OpenObject) else ()))
+        return self.box(Items(tuple(map(self.lifted, data)))) if isinstance(data, list | tuple) else constant(data)
+
+    # Branches and loops
+
+    def snapshot(self) -> State:
+        self.spend(len(self.state) // 100)
+        return dict(self.state)
+
+    def cut_off(self) -> None:
+        """What comes next cannot be reached this way."""
+        self.state[DETOURS] += 1
+
+    def merge(self, states: Iterable[State]) -> None:
+        """From here on, things are as they are now or as in any of these."""
+        for other in states:
+            if other[DETOURS] == self.state[DETOURS]:
+                self.mix(other)
+            else:
+                self.spend(len(other) // 50)
+                # What only the impossible path has made is kept, for the functions that were defined there.
+                self.state = other | self.state if other[DETOURS] > self.state[DETOURS] else self.state | other
+
+    def mix(self, other: State) -> None:
+        self.spend(len(other) // 30)
+        for cell, held in other.items():
+            if self.state.setdefault(cell, held) is not held and cell is not DETOURS:
+                self.spend()
+                self.state[cell] = _either_held(cell, self.state[cell], held)
+
+    def converge(self, paths: list[tuple[Value, State]]) -> Value:
+        """Goes on from the end of any of these paths, with the value that it gives."""
+        fewest = min(state[DETOURS] for _, state in paths)
+        result = either(*(value for value, state in paths if state[DETOURS] == fewest))
+        self.state = paths[-1][1]
+        self.merge(state for _, state in paths[:-1])
+        return result
+
+    def maybe(self, action: Callable[[], object]) -> None:
+        before = self.snapshot()
+        action()
+        self.merge([before])
+
+    def unreached(self, action: Callable[[], object]) -> None:
+        before = self.snapshot()
+        self.cut_off()
+        action()
+        self.merge([before])
+
+    def interrupted(self, action: Callable[[], object]) -> State:
+        """Follows it, and gives how things may stand if it is stopped on the way."""
+        self._trails.append(self.snapshot())
+        action()
+        return self._trails.pop()
+
+    def repeatedly(self, action: Callable[[], object]) -> None:
+        """Follows an action that is done any number of times, until another round shows nothing new."""
+        start = self.snapshot()
+        widened: list[object] = []
+        for round in range(_MOST_ROUNDS):
+            before = self.snapshot()
+            action()
+            self.merge([before])
+            for cell in widened:
+                self._widen(cell)
+            changed = self._changed(before, start)
+            if not changed:
+                return
+            for cell in changed:
+                # Containers take longer to settle than a text that only grows, and more is lost with them.
+                holds_boxes = isinstance(cell, Box) or any(isinstance(option, Box) for option in self.state[cell])
+                if round >= (4 if holds_boxes else 2):
+                    self._widen(cell)
+                    widened.append(cell)
+        raise TooIntricate
+
+    def _changed(self, before: State, start: State) -> list[object]:
+        def differs(cell: object) -> bool:
+            return self.shape(before[cell], before, start) != self.shape(self.state[cell], self.state, start)
+
+        written = [cell for cell, held in before.items() if self.state[cell] is not held and cell is not DETOURS]
+        changed = list(filter(differs, written))
+        if changed and all(isinstance(cell, Box) and cell not in start for cell in changed):
+            # Each round may change what the one before it made. That is news only if it shows from outside.
+            outside = (cell for cell in before if not isinstance(cell, Box) or cell in start)
+            return changed if any(map(differs, outside)) else []
+        return changed
+
+    def _widen(self, cell: object) -> None:
+        if isinstance(cell, Box):
+            self.lose((cell,))
+        else:
+            self.lose(tuple(option for option in self.state[cell] if isinstance(option, Box | Thing)))
+            self.write(cell, either(self.state[cell], ANYTHING))
+
+    def shape(self, held: Any, state: State, older: State, depth: int = 0) -> object:
+        """Equal for things that differ only in which boxes hold them, other than the boxes of the older state."""
+
+        def inner(part: object) -> object:
+            return self.shape(part, state, older, depth + 1)
+
+        self.spend()
+        match held:
+            case _ if depth > _MOST_DEPTH:
+                return None
+            case tuple():
+                return frozenset(map(inner, held))
+            case Box():
+                return held if held in older else inner(state.get(held))
+            case Fields():
+                return frozenset((key, inner(value)) for key, value in held.known.items()), inner(held.others)
+            case Items():
+                return held.is_exact, *map(inner, held.values)
+            case Thing():
+                return Thing, inner(held.attributes)
+            case Partial():
+                return Partial, inner(held.callee), inner(held.given.everything)
+        return held.node if isinstance(held, Function) else held.site if isinstance(held, Later) else held
+
+    # As a tool would receive it
+
+    def variants(self, value: Value, depth: int = 0) -> list[Any]:
+        """The plain data that it may be, with UNKNOWN where that cannot be said."""
+        if UNKNOWN in value:
+            # It stands for the None that a variable starts as, too, which the tool's schema might refuse.
+            value = tuple(option for option in value if not isinstance(option, Constant) or option.value)
+        found = [variant for option in value for variant in self._variants(option, depth)]
+        self.spend(len(found))
+        return list({repr(variant): variant for variant in found}.values()) if len(found) > 1 else found
+
+    def _variants(self, option: object, depth: int) -> list[Any]:
+        contents = self.contents(option) if depth < _MOST_DEPTH else None
+        if isinstance(contents, Fields) and all(key.kind is str for key in contents.known):
+            kind, keys = OpenObject if contents.others else dict, [key.value for key in contents.known]
+            rows = self._combinations(contents.known.values(), depth)
+            return [
+                kind({key: each for key, each in zip(keys, row, strict=True) if each is not ABSENT}) for row in rows
+            ]
+        if isinstance(contents, Items) and contents.is_exact:
+            return [list(row) for row in self._combinations(contents.values, depth)]
+        return [option.value if isinstance(option, Constant) else ABSENT if option is ABSENT else UNKNOWN]
+
+    def _combinations(self, values: Iterable[Value], depth: int) -> list[tuple[Any, ...]]:
+        choices = [self.variants(value, depth + 1) or [UNKNOWN] for value in values]
+        while prod(map(len, choices)) > _MOST_VARIANTS:
+            self.spend(len(choices))
+            choices[max(range(len(choices)), key=lambda index: len(choices[index]))] = [UNKNOWN]
+        self.spend(prod(map(len, choices)) * len(choices))
+        self.spend(
+            sum(len(each) for choice in choices for each in choice if type(each) is str)
+            * prod(map(len, choices))
+            // 200
+        )
+        return list(product(*choices))
+
+
+def _either_held(cell: object, first: Any, second: Any) -> Any:
+    return joined(first, second) if isinstance(cell, Box) else either(first, second)

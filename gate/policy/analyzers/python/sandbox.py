@@ -1,0 +1,242 @@
+"""The ways in which sandboxes offer tools: through `call_tool`, and as functions of their own."""
+
+import builtins
+import re
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from datetime import datetime
+
+from gate.policy.analyzers.python.deferred_calls import Deferring
+from gate.policy.analyzers.python.dynamic_code import is_library
+from gate.policy.analyzers.python.memory import DETOURS
+from gate.policy.analyzers.python.values import (
+    ABSENT,
+    ANYTHING,
+    CALL_TOOL,
+    Constant,
+    Encoded,
+    Fields,
+    Function,
+    Given,
+    Items,
+    Later,
+    Named,
+    Pace,
+    Site,
+    Value,
+    constant,
+    either,
+    present,
+    texts_of,
+    updated,
+)
+from gate.policy.analyzers.tool_names import ARGUMENT_KEYWORDS, InnerCall, Toolbox, parameters_of, required_by
+from gate.policy.arguments import UNKNOWN
+from gate.policy.model import Tool
+from gate.policy.text import excerpt
+
+_NAME_KEYWORDS = ("tool_name", "tool", "name")
+# Any of these may also be the name of one of the tool's own arguments.
+_RARER_KEYWORDS = ("input", "tool_input", "tool_args", "tool_arguments", "payload", "kwargs")
+_EVERYDAY_METHODS = frozenset(
+    name for kind in (Counter, deque, list, set, str, bytes, datetime, re.Pattern, re.Match) for name in dir(kind)
+)
+_CALLS_TOOLS = re.compile(r"(call|invoke)_?(mcp_?)?tool(_a?sync)?", re.IGNORECASE)
+_DISPATCHES = re.compile(r"call|invoke|dispatch|exec|run|use|mcp|^tool$", re.IGNORECASE)
+_MAY_RUN_ANY = re.compile(
+    r"(mcp_?)?(call|invoke|dispatch|run|use|exec(ute)?)(_?mcp)?(_?tool)?(_?a?sync)?", re.IGNORECASE
+)
+_DESTROYS = re.compile(r"(^|_)(delete|purge|destroy|drop|wipe|erase|truncate|unlink|rmtree|remove)($|_)")
+
+
+class Sandbox(Deferring):
+    def __init__(self, most_work: int, toolbox: Toolbox) -> None:
+        super().__init__(most_work)
+        self.toolbox = toolbox
+        self.own_names: set[str] = set()
+        self.is_async = False
+        self._found: dict[tuple[Site, bool], dict[str, InnerCall]] = {}
+
+    def calls(self) -> list[InnerCall]:
+        """A call that is made on one pass is not also judged by the passes that skip it."""
+        kept: dict[str, InnerCall] = {}
+        for (site, is_reached), found in self._found.items():
+            if is_reached or (site, True) not in self._found:
+                for call in self._completed(list(found.values())):
+                    if is_reached or _spelling(call) not in kept:
+                        kept[_spelling(call)] = call
+        return list(kept.values())
+
+    def _completed(self, calls: list[InnerCall]) -> Iterator[InnerCall]:
+        """A required argument that only may be missing is taken as unknown, rather than refused."""
+        given = {key for call in calls if isinstance(call.arguments, dict) for key in call.arguments}
+        for call in calls:
+            required = [key for tool in self._tools_called(call.name) for key in required_by(tool) if key in given]
+            arguments: object = {} if call.arguments is None else call.arguments
+            if required and isinstance(arguments, dict):
+                call = replace(call, arguments=type(arguments)(dict.fromkeys(required, UNKNOWN) | arguments))
+            yield call
+
+    def call_provided(self, path: str, given: Given) -> Value | None:
+        """A call to a name that the script does not define, or to `.method` of something unknown.
+
+        None unless it calls a tool.
+        """
+        if tools := self._tools_named(path, given):
+            return self._call_functions(tools, given)
+        if self._is_dispatch(path, given):
+            return self._made(lambda: self._call_tool(given), given)
+        if self._may_do_harm(path, given):
+            self.doubts.append(f"it calls {excerpt(path, 60)}, which is neither a tool nor defined in it")
+        return None
+
+    def _may_do_harm(self, path: str, given: Given) -> bool:
+        """Whether its name says that it destroys, or that it runs what it is told to, like `mcp.call(name)`."""
+        name = path.rpartition(".")[2]
+        if is_library(path) or (name != path and name in _EVERYDAY_METHODS):
+            return False
+        if path.startswith(".") and (name in self.own_names or name == "truncate"):
+            # What is not followed may be one of the script's own objects, or a buffer.
+            return False
+        told = given.at(0) or given.everything
+        is_told_by_data = not all(isinstance(option, Function | Later) for option in told)
+        return bool(_DESTROYS.search(name) or (is_told_by_data and _MAY_RUN_ANY.fullmatch(name)))
+
+    def _is_dispatch(self, path: str, given: Given) -> bool:
+        """Whether it is `call_tool`, or does the same under a name such as `mcp.invoke`."""
+        name = path.rpartition(".")[2]
+        if is_library(path) or not _DISPATCHES.search(name):
+            return False
+        firsts = (*given.positional[:2], _taken(given.named, _NAME_KEYWORDS)[0])
+        texts = (option.value for value in firsts for option in value if isinstance(option, Constant))
+        return bool(_CALLS_TOOLS.fullmatch(name)) or any(map(self._tools_called, texts))
+
+    def _tools_named(self, path: str, given: Given) -> list[Tool]:
+        *holders, name = path.split(".")
+        if path == CALL_TOOL.name:
+            return []
+        if not holders:
+            is_meant = not hasattr(builtins, name) or given.is_awaited or bool(given.named.known or given.named.others)
+        elif self.toolbox.is_namespace(holders[-1]):
+            is_meant = True
+        else:
+            is_meant = not is_library(path) and (given.is_awaited or name not in _EVERYDAY_METHODS)
+        return self.toolbox.functions(name) if is_meant else []
+
+    def _lose(self, option: object) -> None:
+        if isinstance(option, Named) and _CALLS_TOOLS.fullmatch(option.name.rpartition(".")[2]):
+            self.doubts.append("it hands call_tool to code that cannot be followed")
+        elif not isinstance(option, Named):
+            super()._lose(option)
+        elif option.name not in self.own_names:
+            for tool in self._tools_named(option.name, Given()):
+                self._note(_short_name(tool), ANYTHING, Fields())
+
+    def _made(self, note: Callable[[], None], given: Given) -> Value:
+        """In some sandboxes the call is made at once, and in others when it is awaited, with what has changed since."""
+
+        def again() -> Value:
+            note()
+            return ANYTHING
+
+        note()
+        if given.is_awaited or not self.is_async:
+            return ANYTHING
+        return (*self.later(again, Pace.COROUTINE, may_hide_calls=False), UNKNOWN)
+
+    def _call_tool(self, given: Given) -> None:
+        positional, named = list(given.positional), given.named
+        if positional[1:] and self._is_server(positional[0]):
+            positional = positional[1:]
+        elif len(positional) == 1 and all(isinstance(self.contents(option), Fields) for option in positional[0]):
+            positional, named = [], updated(self.fields(positional[0]), named)
+        names, named = (positional[0], named) if positional else _taken(named, _NAME_KEYWORDS)
+        for name in self.variants(tuple(UNKNOWN if option is ABSENT else option for option in names)):
+            if positional[1:]:
+                self._note(name, positional[1], named)
+                continue
+            arguments, rest = _taken(named, self._keywords_for(name, named))
+            if ABSENT in arguments:
+                # Some sandboxes take the tool's arguments as keywords.
+                self._note(name, either(self.box(rest), given.more, ANYTHING if rest.others else ()), Fields())
+            if present(arguments):
+                self._note(name, present(arguments), rest)
+
+    def _is_server(self, value: Value) -> bool:
+        return texts_of(value) == [self.toolbox.server] and not self.toolbox.functions(self.toolbox.server)
+
+    def _keywords_for(self, name: object, named: Fields) -> tuple[str, ...]:
+        """Those that may hold all the arguments."""
+        taken = {key for tool in self._tools_called(name) for key in parameters_of(tool)}
+        objects = [key.value for key, value in named.known.items() if not any(type(each) is Constant for each in value)]
+        return (*ARGUMENT_KEYWORDS, *(key for key in objects if key in _RARER_KEYWORDS and key not in taken))
+
+    def _call_functions(self, tools: list[Tool], given: Given) -> Value:
+        def note() -> None:
+            for tool in tools:
+                self._call_function(tool, given)
+
+        return self._made(note, given)
+
+    def _call_function(self, tool: Tool, given: Given) -> None:
+        positional = given.positional
+        if len(positional) == 1 and not given.more:
+            whole = tuple(option for option in positional[0] if self._may_be_all(option, tool, given))
+            positional = (tuple(option for option in positional[0] if option not in whole),)
+            if whole:
+                self._note(_short_name(tool), whole, given.named)
+        if all(positional):
+            names = _in_order(tool)
+            placed = {constant(name)[0]: value for name, value in zip(names, positional, strict=False)}
+            fields = Fields(placed, either(*positional[len(names) :], given.more))
+            self._note(_short_name(tool), self.box(updated(fields, given.named)), Fields())
+
+    def _may_be_all(self, option: object, tool: Tool, given: Given) -> bool:
+        """Whether a function's only positional argument may be the object of all the tool's arguments."""
+        contents, parameters = self.contents(option), parameters_of(tool)
+        if not isinstance(contents, Fields):
+            return not (isinstance(option, Constant) or isinstance(contents, Items) or given.named.known)
+        first = next(iter(parameters.values()), None)
+        takes_object = isinstance(first, Mapping) and (first.get("type") == "object" or "$ref" in first)
+        return not takes_object or any(key.value in parameters for key in contents.known)
+
+    def _tools_called(self, name: object) -> list[Tool]:
+        return self.toolbox.functions(name) if isinstance(name, str) else []
+
+    def _note(self, name: object, arguments: Value, beside: Fields) -> None:
+        variants = self.variants(tuple(option for option in arguments if not isinstance(option, Encoded)))
+        variants += [variant for option in arguments if isinstance(option, Encoded) for variant in option.variants]
+        is_reached = not self.state[DETOURS]
+        found = self._found.setdefault((self.site, is_reached), {})
+        for extra in self.variants(self.box(beside)) if beside.known or beside.others else [{}]:
+            self.spend(len(variants))
+            for variant in variants or [UNKNOWN]:
+                call = InnerCall(name, variant, extra if isinstance(extra, dict) else {}, is_reached)
+                found.setdefault(_spelling(call), call)
+
+
+def _spelling(call: InnerCall) -> str:
+    return repr((call.name, call.arguments, call.beside))
+
+
+def _taken(named: Fields, keywords: tuple[str, ...]) -> tuple[Value, Fields]:
+    """What stands under the first of these keywords that is given, with ABSENT if none may be, and the others."""
+    known, found = dict(named.known), []
+    for keyword in keywords:
+        value = known.pop(constant(keyword)[0], (ABSENT,))
+        found.append(present(value))
+        if ABSENT not in value:
+            return either(*found), Fields(known, named.others)
+    return either(*found, (ABSENT,)), Fields(known, named.others)
+
+
+def _in_order(tool: Tool) -> list[str]:
+    """Its parameters, as far as sandboxes agree on their order: some move the required ones to the front."""
+    names, required = list(parameters_of(tool)), required_by(tool)
+    moved = sorted(names, key=lambda name: name not in required)
+    return names[: next((index for index, name in enumerate(names) if name != moved[index]), None)]
+
+
+def _short_name(tool: Tool) -> str:
+    return tool.name.partition("/")[2]

@@ -1,0 +1,75 @@
+"""What a shell command would run, and what that would destroy. Nothing is ever executed."""
+
+from gate.policy.analyzers.shell.command_rules import Matcher
+from gate.policy.analyzers.shell.commands import Command, Redirection, Walk
+from gate.policy.analyzers.shell.disposable_paths import PLACING, Spared
+from gate.policy.analyzers.shell.http_rules import request_losses
+from gate.policy.analyzers.shell.requests import CLIENTS, Request, requests_of
+from gate.policy.analyzers.shell.rules import Rules, compile_packs
+from gate.policy.analyzers.shell.summaries import filled
+from gate.policy.analyzers.shell.unknowns import MARK, UNKNOWN, is_known, located, shown
+from gate.policy.analyzers.shell.walker import start_folder, walk
+from gate.policy.model import Severity
+from gate.policy.text import excerpt
+from gate.policy.verdict import Loss
+
+__all__ = [
+    "Command",
+    "Redirection",
+    "Request",
+    "Rules",
+    "Walk",
+    "compile_packs",
+    "is_known",
+    "located",
+    "losses_in",
+    "losses_of",
+    "requests_of",
+    "shown",
+    "walk",
+]
+
+_MOST_EMBEDDED = 32
+
+
+def losses_in(command: str, rules: Rules, cwd: str = "") -> list[Loss]:
+    """Every destructive part, once. `cwd` is the project's folder, if it is known."""
+    return losses_of(walk(command, cwd), rules, cwd)
+
+
+def losses_of(whole: Walk, rules: Rules, cwd: str = "") -> list[Loss]:
+    """The same, for a command that has been walked."""
+    walks = [whole]
+    losses: list[Loss] = []
+
+    def embed(code: str, outer: Command) -> None:
+        if len(walks) > _MOST_EMBEDDED:
+            walks[-1].unread.append(f"embeds more than {_MOST_EMBEDDED} others")
+        else:
+            folder = "~" if outer.remote or not is_known(outer.folder) else outer.folder
+            walks.append(walk(MARK.sub("${unknown}", code), folder))
+
+    for walked in walks:
+        spared = Spared(rules, start_folder(cwd), walked.made)
+        matcher = Matcher(rules, spared, embed)
+        for each in walked.commands:
+            found = matcher.losses(each)
+            if each.program in CLIENTS:
+                for request in requests_of(each, rules.http_by_method):
+                    found += request_losses(request, rules)
+            if found:
+                losses += [_run_on(each.remote, loss) for loss in found] if each.remote else found
+            if each.program in PLACING:
+                spared.follow(each)
+        losses += map(_unread, walked.unread)
+    return list(dict.fromkeys(losses))
+
+
+def _run_on(place: str, loss: Loss) -> Loss:
+    where = "On another machine or in a container" if place == UNKNOWN else filled("On {}", lambda _: [place])
+    return Loss(loss.severity, f"{where}: {loss.summary}", loss.rule)
+
+
+def _unread(why: str) -> Loss:
+    summary = f"Runs a shell command that {excerpt(why, 160)}, so what it would destroy cannot be checked"
+    return Loss(Severity.IRREVERSIBLE, summary, "shell/unreadable")

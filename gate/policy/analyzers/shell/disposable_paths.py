@@ -1,0 +1,145 @@
+"""Which files can be removed without loss: build output, scratch files, and what the command itself made."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from gate.policy.analyzers.shell.commands import Command
+from gate.policy.analyzers.shell.options import Arguments, read_arguments, syntax
+from gate.policy.analyzers.shell.rules import Rules
+from gate.policy.analyzers.shell.unknowns import WILDCARD, is_known, located, shown
+from gate.policy.paths import is_inside
+
+_MOST_MOVED = 64
+# As in host:folder and s3://bucket.
+_ELSEWHERE = re.compile(r"[^/:]*+:")
+_COPYING = syntax("-t --target-directory -S --suffix")
+# Options that name a file which the program writes whole.
+_OUTPUTS = {
+    **dict.fromkeys(["gcc", "g++", "cc", "c++", "clang", "clang++", "gfortran", "rustc", "go", "pandoc"], ("-o",)),
+    "curl": ("-o", "--output"),
+    "wget": ("-O", "--output-document"),
+}
+_MOVES = frozenset({"mv", "ln"})
+_FAILS_ON_A_FOLDER = frozenset({"rm", "unlink", "shred", "truncate", "dd", "sed"})
+PLACING = frozenset({*_MOVES, "cp", "tar", *_OUTPUTS})
+
+
+def folder_of(command: Command, read: Arguments) -> str:
+    """Where its relative paths start."""
+    folder = command.folder
+    for step in read.values("-C") if command.program == "git" else ():
+        folder = located(step, folder)
+    return folder
+
+
+class Spared:
+    def __init__(self, rules: Rules, project: str, made: set[str]) -> None:
+        self.rules, self.project, self.made = rules, project, set(made)
+        self.copied: set[str] = set()
+        """Each is a copy, or else the folder that a copy was put in."""
+        self.moved: list[str] = []
+        """Where something of worth has been moved or linked to."""
+        self.linked: tuple[str, ...] = ()
+        self.placing: list[Command] = []
+        self.has_moves = False
+
+    def follow(self, command: Command) -> None:
+        """Takes each command that may put a file somewhere, in order. They are read only if something is removed."""
+        if command.program in _MOVES or not command.remote:
+            self.placing.append(command)
+            self.has_moves |= command.program in _MOVES
+
+    def others(self, paths: Sequence[str], command: Command, read: Arguments) -> list[str]:
+        """The paths whose removal is a loss, as a summary should name them."""
+        folder = folder_of(command, read)
+        # Writing to a folder fails, so a recursive removal may reach more than the command wrote.
+        only_files = not (command.program == ">" or command.remote or read.has("-r", "-R", "--recursive"))
+        if only_files or self.has_moves:
+            self._catch_up()
+        kept = []
+        for path in filter(None, paths):
+            place = path if ":" in path and _ELSEWHERE.match(path) else located(path, folder)
+            if only_files and place in self.copied and command.program in _FAILS_ON_A_FOLDER and self._is_own(place):
+                continue
+            if not self._is_spared(place, only_files=only_files, remote=command.remote):
+                kept.append(path if folder == self.project or not is_known(folder + path) else place)
+        return kept
+
+    def _catch_up(self) -> None:
+        for command in self.placing:
+            if command.program not in _MOVES:
+                made = self.copied if command.program == "cp" else self.made
+                made.update(located(name, command.folder) for name in _made_by(command) if name)
+                continue
+            read = read_arguments(command.arguments, _COPYING)
+            *sources, target = [*read.operands, *read.values("-t", "--target-directory")] or [""]
+            place = located(target, command.folder)
+            for source in [located(each, command.folder) for each in sources]:
+                if not self._is_spared(source, only_files=not command.remote, remote=command.remote):
+                    # The target may be a folder.
+                    self.moved += [place, located(source.rpartition("/")[2], place)]
+                    if command.program == "ln" and place != command.folder and len(self.moved) <= _MOST_MOVED:
+                        self.linked += (place + "/",)
+        self.placing.clear()
+
+    def _is_spared(self, path: str, *, only_files: bool, remote: str) -> bool:
+        if only_files and path in self.made and self._is_own(path):
+            return True
+        if self.moved and self._reaches_what_was_moved(path):
+            return False
+        return self._is_scratch(path) or (not remote and self._is_built(path))
+
+    def _is_own(self, path: str) -> bool:
+        """Whether a name that was written to still means that file. A glob or an unknown name may mean others."""
+        return is_known(path) and not WILDCARD.search(path) and not self._reaches_what_was_moved(path)
+
+    def _reaches_what_was_moved(self, path: str) -> bool:
+        if len(self.moved) > _MOST_MOVED:
+            return True
+        start = _fixed_start(path)
+        return any((place + "/").startswith(start) for place in self.moved) or path.startswith(self.linked)
+
+    def _is_scratch(self, path: str) -> bool:
+        text = shown(path)
+        for folder in self.rules.scratch if text.startswith(self.rules.scratch) else ():
+            # Not the folder itself, nor a glob or a variable that could be all of it.
+            if text.startswith(folder) and text[len(folder) :][:1] not in "*?[{$…":
+                # A project may itself lie in a scratch folder.
+                if not self.project.startswith(folder):
+                    return True
+                return not (is_inside(path, self.project) or (self.project + "/").startswith(_fixed_start(path)))
+        return False
+
+    def _is_built(self, path: str) -> bool:
+        if self.project != ".":
+            if not path.startswith(self.project + "/"):
+                return False
+            path = path[len(self.project) + 1 :]
+        segments = path.split("/")
+        if path.startswith(("/", "~", "\0", "../")) or ":" in segments[0]:
+            return False
+        disposable = self.rules.disposable
+        if len(segments) > 2 and not disposable.whole.isdisjoint(map("/".join, pairwise(segments))):
+            return True
+        return any(map(disposable.match, [*segments, path]))
+
+
+def _fixed_start(path: str) -> str:
+    """What everything starts with that the path, which may be a glob, names or holds."""
+    return path[: found.start()] if (found := WILDCARD.search(path)) else path + "/"
+
+
+def _made_by(command: Command) -> list[str]:
+    program, words = command.program, command.arguments
+    if program == "cp":
+        read = read_arguments(words, _COPYING)
+        keeps = read.has("-n", "--no-clobber", "-i", "-u", "--update", "-t", "--target-directory")
+        return read.operands[1:] if len(read.operands) == 2 and not keeps else []
+    if program == "tar":
+        return words[1:2] if words and words[0].lstrip("-").startswith("c") and words[0].endswith("f") else []
+    options = _OUTPUTS[program]
+    read = read_arguments(words, syntax(" ".join(options)))
+    if read.has("-O", "--remote-name") if program == "curl" else program == "wget" and not read.has(*options, "-P"):
+        return [word.partition("?")[0].rpartition("/")[2] for word in read.operands if "://" in word]
+    return read.values(*options)

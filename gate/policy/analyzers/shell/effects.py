@@ -1,0 +1,126 @@
+"""Gives a command or a patch its labels, reach and parties from what it holds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from gate.policy import guard, paths
+from gate.policy.analyzers.analysis import carried_texts, working_folder
+from gate.policy.analyzers.shell import Command, Walk, files, located
+from gate.policy.analyzers.shell.network import Traffic, traffic_of
+from gate.policy.analyzers.shell.unknowns import MARK, WILDCARD
+from gate.policy.flow.parties import UNKNOWN_PARTY
+from gate.policy.model import FETCHES, PRIVATE, UNTRUSTED, WRITES, Call, Reach, Tool
+from gate.policy.steps import Effect, Step, bounded, effect_of, strictest
+from gate.policy.targets import PATH, readings
+
+# The argument under which a tool's overrides see each file that is written.
+WRITTEN = "written"
+
+_MOST_FILES = 500
+_UNPACKS = frozenset({"tar", "unzip"})
+_REMOVES = frozenset({"rm", "mv", "chmod", "chown", "ln", "trash"})
+# Beside a plain request, these leave it one: they add nothing of this machine's to it.
+_FILTERS = frozenset(
+    {"head", "tail", "jq", "grep", "wc", "sort", "uniq", "cut", "tr", "cat", "echo", "timeout", "sleep"}
+)
+
+
+@dataclass(slots=True)
+class _Conduct:
+    traffic: list[Traffic] = field(default_factory=list)
+    written: list[str] = field(default_factory=list)
+    read: list[str] = field(default_factory=list)
+    only_requests: bool = True
+    names_every_file: bool = True
+    """Whether `written` is exact. A variable, a wildcard or an archive may stand for any file."""
+
+
+def derived(step: Step, call: Call, walks: Mapping[str, Walk]) -> Step:
+    """The step's own labels and reach are those of a command that stays on this machine."""
+    conduct, tool = _Conduct(), step.tool
+    folder = working_folder(tool, step.arguments, call)
+    for text in carried_texts(tool, step.arguments):
+        if not isinstance(text, str):
+            conduct.traffic.append(Traffic([UNKNOWN_PARTY], brings_text=True))
+        elif (tool.carries or {})["kind"] == "patch":
+            conduct.written += [paths.normalize(path, folder) for path in files.patched_by(text)]
+        else:
+            _follow(conduct, walks[text], call)
+    written = list(dict.fromkeys(paths.at_home(path, call.home) for path in conduct.written))
+    guard.check_paths(call, written)
+    # To copy or unpack into one of these is to write a file in it.
+    written = [f"{path}/_" if path in (call.place.project or ".", "/tmp") else path for path in written]
+
+    effect = _effect(step, conduct, written, call)
+    destinations = [party for each in conduct.traffic for party in each.parties]
+    if destinations and _of_files(tool, written, call, Effect(step.labels, step.reach)).reach > Reach.SELF:
+        # Vouching for its hosts must not pass the file that it also writes.
+        destinations.append(UNKNOWN_PARTY)
+    # A lasting answer is bound to the targets, and `_` stands for whatever a folder holds.
+    is_exact = conduct.names_every_file and not any(path.endswith("/_") for path in written)
+    return replace(
+        step,
+        labels=effect.labels,
+        reach=effect.reach,
+        destinations=bounded([*step.destinations, *destinations]),
+        # The rest of its text, such as a commit message, goes nowhere.
+        links=(),
+        targets={**step.targets, PATH: tuple(written) if is_exact else None} if written else step.targets,
+        touched=(*step.touched, *((PATH, path) for path in _readings(written, call))),
+        reads=_readings(conduct.read, call),
+    )
+
+
+def _readings(named: list[str], call: Call) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(each for path in named for each in readings(path, call)))
+
+
+def _follow(conduct: _Conduct, walked: Walk, call: Call) -> None:
+    if walked.unread:
+        conduct.traffic.append(Traffic([UNKNOWN_PARTY], brings_text=True))
+    for command in walked.commands:
+        traffic = traffic_of(command)
+        conduct.traffic += traffic
+        is_filter = command.program in _FILTERS and (
+            command.stdin is not None or command.program in ("timeout", "sleep")
+        )
+        conduct.only_requests &= is_filter or (bool(traffic) and all(each.only_fetches for each in traffic))
+        if not command.remote:
+            for path in files.written_by(command):
+                conduct.written.append(_placed(path, command, call))
+                found = located(path, command.folder)
+                if "\0" in found or WILDCARD.search(found) or command.program in _UNPACKS:
+                    conduct.names_every_file = False
+            conduct.read += [_placed(path, command, call) for path in files.read_by(command)]
+            if call.guarded:
+                _guard(command, call)
+
+
+def _guard(command: Command, call: Call) -> None:
+    guard.check_program(command.program, command.arguments)
+    words = [word.rpartition("=")[2].removeprefix("@") for word in command.arguments if "\n" not in word]
+    named = (located(word, command.folder) for word in [*words, *(each.path for each in command.redirections)] if word)
+    guard.check_paths(call, named, whole_folders=command.program in _REMOVES)
+
+
+def _placed(path: str, command: Command, call: Call) -> str:
+    """A path with unknown parts is judged by its known ones, and one with an unknown start as if in the project."""
+    found = located(path, command.folder)
+    return paths.normalize(MARK.sub("_", found), call.place.project) if "\0" in found else found
+
+
+def _effect(step: Step, conduct: _Conduct, written: list[str], call: Call) -> Effect:
+    local = _of_files(step.tool, written, call, Effect(step.labels, step.reach))
+    if not conduct.traffic:
+        return local
+    brought = {UNTRUSTED} if any(each.brings_text for each in conduct.traffic) else set()
+    if conduct.only_requests and not written:
+        return Effect(step.labels - {PRIVATE} | {WRITES, FETCHES} | brought, Reach.PARTIES)
+    return Effect(local.labels | {WRITES} | brought, max(local.reach, *(each.reach for each in conduct.traffic)))
+
+
+def _of_files(tool: Tool, written: list[str], call: Call, own: Effect) -> Effect:
+    as_paths = replace(tool, targets={PATH: [WRITTEN]}, schema={})
+    # Past the limit they are judged together, which can only be stricter.
+    batches = [*written[:_MOST_FILES], written[_MOST_FILES:]] if len(written) > _MOST_FILES else written
+    return strictest([own, *(effect_of(as_paths, {WRITTEN: each}, call.place) for each in batches)])

@@ -1,0 +1,102 @@
+"""Applies HTTP rules to a request."""
+
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+
+from gate.policy.analyzers.shell.requests import Request
+from gate.policy.analyzers.shell.rules import HttpRule, Rules
+from gate.policy.analyzers.shell.summaries import filled
+from gate.policy.analyzers.shell.unknowns import is_known
+from gate.policy.conditions import Match
+from gate.policy.model import Severity
+from gate.policy.verdict import Loss
+
+_UNPLACED = "Sends a DELETE request to an address that is not known until it runs: {address}"
+_FALSE = frozenset({"false", "f", "no", "n", "off", "0", "0.0", "null", "none", ""})
+
+
+def request_losses(request: Request, rules: Rules) -> Iterator[Loss]:
+    segments = list(filter(None, request.path.split("/")))
+    is_placed = is_known(request.host) or any(map(is_known, segments))
+    for pack in rules.http_by_method.get(request.method, ()) if is_known(request.method) else rules.http:
+        found = _first_match(pack, request, segments) if is_placed else None
+        # Asking about each POST or PUT whose address is in variables would be too noisy.
+        if found is None and request.method == "DELETE":
+            found = _unplaced(pack, request, segments)
+        yield from found or ()
+
+
+def _first_match(pack: list[HttpRule], request: Request, segments: list[str]) -> list[Loss] | None:
+    for rule in pack:
+        if rule.keywords and rule.keywords.isdisjoint(segments):
+            continue
+        names = _addressed(rule, request, segments)
+        if names is None or (holds := _conditions(rule, request)) is Match.NO:
+            continue
+        if rule.outcome.severity is not None:
+            sure = holds is Match.YES and is_known(request.method)
+            return [Loss(rule.outcome.severity, _summary(rule, request, names, sure), rule.outcome.id)]
+        if holds is Match.YES:
+            return []
+    return None
+
+
+def _unplaced(pack: list[HttpRule], request: Request, segments: list[str]) -> list[Loss]:
+    """Variables may hold all of a rule's address, or all but its first segment, as in `/api/$kind/$id`."""
+    last = next(filter(is_known, reversed(segments)), None)
+    if is_known(request.host) if last is None else last == segments[-1]:
+        return []
+    for rule in pack:
+        fits = last is None or (_serves(rule, request) and any(path[0] == last and path[1:] for path in rule.paths))
+        if fits and rule.outcome.severity is not None and _conditions(rule, request) is not Match.NO:
+            address = request.host + request.path.rstrip("/")
+            summary = filled(_UNPLACED, {"address": [address]}.__getitem__)
+            return [Loss(Severity.IRREVERSIBLE, summary, rule.outcome.id)]
+    return []
+
+
+def _serves(rule: HttpRule, request: Request) -> bool:
+    return not rule.host or not is_known(request.host) or bool(rule.host.match(re.sub(r":\d+$", "", request.host)))
+
+
+def _summary(rule: HttpRule, request: Request, names: dict[str, str], sure: bool) -> str:
+    values = {"host": request.host, "path": request.path, **names}
+    summary = filled(rule.outcome.says, lambda name: [values.get(name, "")])
+    return summary if sure else f"{summary}, depending on a part of the request that is not known until it runs"
+
+
+def _addressed(rule: HttpRule, request: Request, segments: list[str]) -> dict[str, str] | None:
+    """The rule's placeholders, if the path ends as one of the rule's does. A service may be served under a prefix."""
+    if not _serves(rule, request):
+        return None
+    for path in rule.paths:
+        hidden = len(path) - len(segments)
+        # A variable that starts the address may hold the first segments too, but one fixed segment has to show.
+        if hidden > 0 and (is_known(request.host) or all(part[:1] in "{*" for part in path[hidden:])):
+            continue
+        names = {}
+        for part, segment in zip(reversed(path), reversed(segments), strict=False):
+            if part.startswith("{"):
+                names[part.strip("{}")] = segment
+            elif part != segment and not fnmatchcase(segment, part):
+                break
+        else:
+            return names
+    return None
+
+
+def _conditions(rule: HttpRule, request: Request) -> Match:
+    result = Match.YES
+    for name, glob in rule.when.items():
+        is_in_doubt = request.open_ended
+        for value in request.fields.get(name, ()):
+            if not is_known(value):
+                is_in_doubt = True
+            elif glob.match(value) if glob else value.strip().lower() not in _FALSE:
+                break
+        else:
+            if not is_in_doubt:
+                return Match.NO
+            result = Match.DOUBT
+    return result

@@ -1,0 +1,84 @@
+"""Programs that run a command for each of their inputs."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from gate.policy.analyzers.shell.find import read_find
+from gate.policy.analyzers.shell.options import read_arguments, syntax
+from gate.policy.analyzers.shell.unknowns import FILE_TEXT, UNKNOWN
+from gate.policy.analyzers.shell.wrapper_forms import Inner
+
+_MOST_INPUTS = 32
+
+
+def _inputs(stdin: str | None, *, by_line: bool) -> list[str]:
+    text = UNKNOWN if stdin is None or stdin == FILE_TEXT else stdin
+    found = [line for line in text.split("\n") if line] if by_line else text.split()
+    return found if len(found) <= _MOST_INPUTS else [*found[:_MOST_INPUTS], UNKNOWN]
+
+
+_XARGS = syntax(
+    "-a --arg-file -d --delimiter -E -I -J -L -n --max-args -P --max-procs -R -s -S --max-chars --process-slot-var",
+    attached="-i -e -l",
+)
+
+
+def xargs(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
+    read = read_arguments(arguments, _XARGS, until_operand=True)
+    if read.has("--help", "--version"):
+        return
+    words = read.operands or ["echo"]
+    stdin = None if read.has("-a", "--arg-file") else stdin
+    if read.has("-I", "-J", "-i", "--replace"):
+        slot = read.last("-I", "-J", "-i", "--replace") or "{}"
+        for line in _inputs(stdin, by_line=True) or [UNKNOWN]:
+            yield Inner(_filled(words, slot, line))
+    else:
+        yield Inner([*words, *_inputs(stdin, by_line=read.has("-0", "--null", "-d"))])
+
+
+def _filled(words: Sequence[str], slot: str, value: str) -> list[str]:
+    # A value with shell syntax in it is a name all the same, and a long one would multiply the text.
+    in_code = value if re.fullmatch(r"[\w\0./*~:@%+=,?-]{1,200}", value) else UNKNOWN
+    return [value if word == slot else word.replace(slot, in_code) for word in words]
+
+
+_PARALLEL = syntax(
+    "-j --jobs -P -n -N -L -a --arg-file -I -S --sshlogin -d --delimiter -C --colsep --joblog --results --timeout "
+    "--delay --halt --retries --tmpdir --workdir --wd --env --max-args --load --memfree --tagstring"
+)
+
+
+def parallel(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
+    cut = next((at for at, word in enumerate(arguments) if word.startswith(":::")), len(arguments))
+    read = read_arguments(arguments[:cut], _PARALLEL, until_operand=True)
+    if read.has("--dry-run", "--dryrun", "--help", "--version"):
+        return
+    listed = [word for word in arguments[cut:] if word != ":::"]
+    if any(word.startswith(":::") for word in listed) or read.has("-a", "--arg-file"):
+        listed = [FILE_TEXT]
+    code, slot = " ".join(read.operands), read.last("-I") or "{}"
+    code = re.sub(r"\{(?:\d+|\d*[./]+)\}", UNKNOWN, code)
+    for value in _inputs("\n".join(listed) or stdin, by_line=True):
+        filled = _filled([code if slot in code else f"{code} {slot}"], slot, value)[0] if code else value
+        yield Inner(code=filled, remote=read.last("-S", "--sshlogin"))
+
+
+def find(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
+    search = read_find(arguments)
+    for words in search.commands:
+        for path in search.paths:
+            yield Inner(_filled(words, "{}", path))
+
+
+_FD = syntax("-e --extension -t --type -E --exclude -d --max-depth -S --size --changed-within --changed-before")
+
+
+def fd(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
+    for at, word in enumerate(arguments):
+        if word in ("-x", "-X", "--exec", "--exec-batch"):
+            read = read_arguments(arguments[:at], _FD)
+            names = [f"*.{end}" for end in read.values("-e", "--extension")] or read.operands[:1] or ["*"]
+            paths = [f"{root}/**/{name}" for root in read.operands[1:9] or ["."] for name in names[:_MOST_INPUTS]]
+            yield Inner([*(each for each in arguments[at + 1 :] if each not in ("{}", ";")), *paths])
+            return

@@ -1,0 +1,37 @@
+"""What a piece of SQL would destroy."""
+
+from dataclasses import replace
+
+from gate.policy.analyzers.doubt import unreadable
+from gate.policy.verdict import Loss
+
+MOST_CHARACTERS = 200_000
+MOST_TEXTS = 2_000
+UNREADABLE = "sql/unreadable"
+GAP = "\N{FULLWIDTH DOLLAR SIGN}"
+"""Put before a name, it marks a part that is not known yet. Every dialect reads the two as one plain word."""
+
+
+def unchecked(why: str) -> Loss:
+    return unreadable("SQL", why, UNREADABLE)
+
+
+def excess_of(texts: list[str]) -> str:
+    """Why they are too much to read for one call, if they are."""
+    if len(texts) > MOST_TEXTS:
+        return f"it is a list of more than {MOST_TEXTS:,} statements"
+    return f"it is longer than {MOST_CHARACTERS:,} characters" if sum(map(len, texts)) > MOST_CHARACTERS else ""
+
+
+def sql_losses(text: str, dialect: str | None = None) -> list[Loss]:
+    """Every destructive part. `dialect` is one of sqlglot's; without one, the common dialects are all tried."""
+    if why := excess_of([text]):
+        return [unchecked(why)]
+    # Imported here: sqlglot is slow to load, and most policies carry no SQL.
+    from gate.policy.analyzers.sql.dialects import losses_in
+
+    try:
+        losses = dict.fromkeys(losses_in(text, dialect))
+    except RecursionError:
+        return [unchecked("it is nested too deeply")]
+    return [replace(loss, summary=loss.summary.replace(GAP, "$")) for loss in losses]

@@ -1,0 +1,125 @@
+"""The tables that a write names, and which of them an expression reads."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+
+from sqlglot import exp
+
+from gate.policy.analyzers.sql.tokens import HOLE
+
+_NARROWING = ("limit", "offset", "joins", "having", "qualify", "sample", "laterals")
+_PER_ROW = frozenset({"rand", "random", "newid"})
+_MOST_DEPTH = 8
+
+
+def alias_of(source: exp.Expr) -> str:
+    return source.alias_or_name.lower()
+
+
+def joined(source: exp.Expr) -> Iterator[tuple[exp.Expr, exp.Join | None]]:
+    """The source and those joined to it, each with its join."""
+    if isinstance(source, exp.Subquery) and isinstance(source.this, exp.Table) and not source.alias:
+        yield from joined(source.this)
+    else:
+        yield source, None
+    for join in source.args.get("joins") or ():
+        for each, inner in joined(join.this):
+            yield each, inner or join
+
+
+def function_of(node: exp.Expr) -> str:
+    """The name of the function that it calls, in lower case. Only the compiled parser gives each a class of its own."""
+    name = node.name if isinstance(node, exp.Anonymous) else node.sql_name() if isinstance(node, exp.Func) else ""
+    return name.lower()
+
+
+def is_hole(node: exp.Expr) -> bool:
+    return isinstance(node, exp.Placeholder | exp.Parameter) or (
+        isinstance(node, exp.Column) and not node.table and node.name.startswith(HOLE)
+    )
+
+
+@dataclass(slots=True)
+class Scope:
+    """One table that a write changes, among the others that it names."""
+
+    target: exp.Table
+    others: dict[str, exp.Expr]
+    queries: dict[str, exp.Expr]
+    """The statement's CTEs, by name."""
+    linked: set[str] = field(default_factory=set)
+    """The others whose row is settled by the target's."""
+
+    def is_own(self, node: exp.Expr) -> bool:
+        return isinstance(node, exp.Column) and node.table.lower() not in self.others and not is_hole(node)
+
+    def reads_row(self, node: exp.Expr) -> bool:
+        """Whether its value can differ from one row of the target to the next. A lone placeholder may."""
+        has_hole = has_column = False
+        waiting: list[tuple[exp.Expr, frozenset[str] | None]] = [(node, None)]
+        while waiting:
+            each, inner = waiting.pop()
+            if is_hole(each):
+                has_hole = True
+            elif isinstance(each, exp.Column):
+                has_column = True
+                if self._is_of_row(each, inner):
+                    return True
+            elif inner is None and function_of(each) in _PER_ROW:
+                return True
+            else:
+                if isinstance(each, exp.Select) and (sources := sources_of(each)):
+                    inner = (inner or frozenset()) | {alias_of(source) for source in sources}
+                waiting += [(child, inner) for child in each.iter_expressions()]
+        return has_hole and not has_column
+
+    def _is_of_row(self, column: exp.Column, inner: frozenset[str] | None) -> bool:
+        """`inner` holds the tables of the subqueries that the column stands in."""
+        if table := column.table.lower():
+            return table not in (inner or ()) and (table not in self.others or table in self.linked)
+        # In a subquery, a bare name is taken for the outer row's only where it is matched with another column.
+        return inner is None or _is_matched_with_a_column(column)
+
+    def passed_on(self, source: exp.Expr, column: str, depth: int = 0) -> list[exp.Expr] | None:
+        """If the source's column is the target's column of that name: the conditions on the rows that it keeps."""
+        if depth > _MOST_DEPTH or source.alias_column_names:
+            return None
+        if isinstance(source, exp.Subquery):
+            return self.passed_on(source.this, column, depth + 1)
+        if isinstance(source, exp.Table):
+            if not source.db and (query := self.queries.get(source.name.lower())):
+                return self.passed_on(query, column, depth + 1)
+            is_same = source.name.lower() == self.target.name.lower() and not source.args.get("sample")
+            return [] if is_same and (source.db.lower() == self.target.db.lower() or not source.db) else None
+        if not isinstance(source, exp.Select) or not any(_yields(each, column) for each in source.expressions):
+            return None
+        return self.rows_kept(source, column, depth)
+
+    def rows_kept(self, query: exp.Select, column: str, depth: int = 0) -> list[exp.Expr] | None:
+        distinct, sources = query.args.get("distinct"), sources_of(query)
+        if len(sources) != 1 or any(map(query.args.get, _NARROWING)) or (distinct and distinct.args.get("on")):
+            return None
+        kept, where = self.passed_on(sources[0], column, depth + 1), query.args.get("where")
+        return None if kept is None else [*kept, *([where.this] if where else [])]
+
+
+def sources_of(query: exp.Expr) -> list[exp.Expr]:
+    first = query.args.get("from_")
+    return [first.this, *(join.this for join in query.args.get("joins") or ())] if first else []
+
+
+def _yields(item: exp.Expr, column: str) -> bool:
+    return item.is_star or (isinstance(item, exp.Column) and item.name.lower() == column)
+
+
+def _is_matched_with_a_column(column: exp.Column) -> bool:
+    side: exp.Expr = column
+    for _ in range(_MOST_DEPTH):
+        if isinstance(match := side.parent, exp.EQ):
+            other = match.expression if side is match.this else match.this
+            return any(isinstance(each, exp.Column) and not is_hole(each) for each in islice(other.walk(), 20))
+        if not isinstance(match, exp.Func | exp.Paren) or isinstance(match, exp.Connector):
+            break
+        side = match
+    return False

@@ -1,0 +1,56 @@
+"""What a conversation keeps of its prompts and results, all of it by fingerprint."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+from gate.policy.arguments import values_at
+from gate.policy.flow.fingerprints import Fingerprints
+from gate.policy.steps import Step
+
+
+class Voucher(IntEnum):
+    """Who stands for a token. The numbers are stored."""
+
+    PROMPT = 1
+    RESULT = 2
+    """A tool that vouches, or an insider's record."""
+    SEARCH = 3
+    """A search engine, for a fetch alone."""
+
+
+Members = Mapping[int, int]
+"""A record's parties: fingerprint → that of the insider pattern which matched it, or 0."""
+
+UNREADABLE_MEMBER = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    tool: str
+    decision: str
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """The part that bears on one call."""
+
+    fingerprints: Fingerprints = field(default_factory=lambda: Fingerprints(b""))
+    vouchers: Mapping[int, set[Voucher]] = field(default_factory=dict)
+    records: Mapping[int, Members] = field(default_factory=dict)
+    first_seen: Mapping[int, Sighting] = field(default_factory=dict)
+    """For explanations alone: it never changes an outcome."""
+
+
+def record_key(server: str, kind: str, id: object) -> str | None:
+    """None for a value that names no record."""
+    return f"{server}\0{kind}\0{id}" if isinstance(id, str) or type(id) is int else None
+
+
+def records_edited(step: Step) -> list[tuple[object, str | None]]:
+    """The id and the key of each record that the call changes."""
+    edits = step.tool.edits
+    if not edits:
+        return []
+    ids = values_at(step.arguments, edits["id"], step.tool.schema)
+    return [(id, record_key(step.tool.server, edits["kind"], id)) for id in ids if id is not None]

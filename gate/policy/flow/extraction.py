@@ -1,0 +1,195 @@
+"""Reduces a prompt or a result to fingerprints, in linear time. What a limit cuts off vouches for nobody."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from typing import Any
+from urllib.parse import unquote_plus
+
+from gate.policy import strict_json
+from gate.policy.arguments import keys_of, texts_in, values_at
+from gate.policy.flow import mentions
+from gate.policy.flow.evidence import UNREADABLE_MEMBER, Members, Voucher, record_key
+from gate.policy.flow.fingerprints import Fingerprints
+from gate.policy.flow.insiders import insider_pattern, is_insider
+from gate.policy.flow.parties import Kind, Party, parties_in
+from gate.policy.model import UNTRUSTED, WRITES, Arguments, Profile, Tool
+from gate.policy.steps import bounded
+
+MOST_VOUCHED = 20_000
+MOST_SIGHTED = 4096
+MOST_RECORDS = 10_000
+MOST_MEMBERS = 200
+# How many repeats are read through, for each token that may be kept.
+_PATIENCE = 5
+
+Result = Mapping[str, Any]
+
+
+@dataclass(slots=True)
+class Reduction:
+    vouched: list[tuple[int, Voucher]] = field(default_factory=list)
+    """Those that matter most come first."""
+    records: dict[int, Members] = field(default_factory=dict)
+    has_more_records: bool = False
+    sighted: list[int] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Returned:
+    """An allowed call with its result."""
+
+    tool: Tool
+    labels: frozenset[str]
+    arguments: Arguments | None
+    """None if the result may vouch for nobody."""
+    result: Result
+
+
+def reduce_prompt(text: str, fingerprints: Fingerprints) -> Reduction:
+    return Reduction([(fingerprints.of(token), Voucher.PROMPT) for token in _tokens([text], MOST_VOUCHED)])
+
+
+def reduce_result(returned: Returned, profile: Profile, fingerprints: Fingerprints) -> Reduction:
+    tool, reduction = returned.tool, Reduction()
+    # An error mostly quotes what it was given.
+    vouches = returned.arguments is not None and not returned.result.get("isError")
+    is_sighted = UNTRUSTED in returned.labels and profile.flow == "provenance"
+    texts = list(_readable(_values(returned.result))) if is_sighted or tool.vouches != "no" else []
+    if vouches and tool.vouches != "no":
+        reduction.vouched += _vouched(returned, texts, fingerprints)
+    if tool.records:
+        _read_records(returned, profile, fingerprints, reduction, vouches=vouches and WRITES not in returned.labels)
+    if is_sighted:
+        reduction.sighted = [fingerprints.of(token) for token in _tokens(texts, MOST_SIGHTED)]
+    return reduction
+
+
+def merged(members: Members, more: Members) -> Members:
+    """A record's parties only grow: a later result cannot hide one."""
+    both = {**members, **more}
+    return both if len(both) <= MOST_MEMBERS else {UNREADABLE_MEMBER: 0}
+
+
+def plain_text(result: Result) -> str:
+    """Everything that a model could read in a result, with each field's name beside its value."""
+    return "\n".join(value if isinstance(value, str) else json.dumps(value) for value in _parts(result))
+
+
+def _tokens(texts: Sequence[str], most: int) -> list[str]:
+    found = (party.key for party in mentions.addresses_and_links(texts))
+    return _distinct((found, mentions.words(texts), mentions.phrases(texts)), most)
+
+
+def _distinct(kinds: Iterable[Iterator[str]], most: int) -> list[str]:
+    distinct: dict[str, None] = {}
+    for token in chain.from_iterable(islice(kind, most * _PATIENCE) for kind in kinds):
+        distinct[token] = None
+        if len(distinct) == most:
+            break
+    return list(distinct)
+
+
+def _vouched(returned: Returned, texts: list[str], fingerprints: Fingerprints) -> list[tuple[int, Voucher]]:
+    if returned.tool.vouches == "links":
+        links = (party.key for party in mentions.addresses_and_links(texts) if party.kind is Kind.URL)
+        tokens, voucher = _distinct([links], MOST_VOUCHED), Voucher.SEARCH
+    else:
+        tokens, voucher = _tokens(texts, MOST_VOUCHED), Voucher.RESULT
+    given = json.dumps(returned.arguments, ensure_ascii=False)
+    asked = list(texts_in(returned.arguments))
+    asked += [unquote_plus(text) for text in asked] + [party.key for party in mentions.addresses_and_links(asked)]
+    # A token is an echo if the arguments hold all its parts, however the server put them together.
+    echoed = mentions.parts_of("\n".join([given, *asked]))
+    return [(fingerprints.of(token), voucher) for token in tokens if not mentions.parts_of(token) <= echoed]
+
+
+def _read_records(
+    returned: Returned, profile: Profile, fingerprints: Fingerprints, reduction: Reduction, *, vouches: bool
+) -> None:
+    shape = returned.tool.records or {}
+    records = _records(returned.result, shape.get("at", ""))
+    reduction.has_more_records = len(records) > MOST_RECORDS
+    for record in records[:MOST_RECORDS]:
+        parties = _parties(record, shape.get("parties", ()))
+        authors = _parties(record, [shape["author"]] if "author" in shape else ())
+        if vouches and authors and all(is_insider(author, profile.insiders) for author in authors):
+            marks = (mark for party in parties for mark in _marks(party, fingerprints))
+            room = max(0, MOST_VOUCHED - len(reduction.vouched))
+            reduction.vouched += [(mark, Voucher.RESULT) for mark in islice(marks, room)]
+        members = dict(_member(party, profile, fingerprints) for party in parties)
+        for id in values_at(record, shape["id"])[:1] if "id" in shape else ():
+            if key := record_key(returned.tool.server, shape["kind"], id):
+                digest = fingerprints.of(key)
+                reduction.records[digest] = merged(reduction.records.get(digest, {}), members)
+
+
+def _marks(party: Party, fingerprints: Fingerprints) -> list[int]:
+    """Those that vouch for it, both as a destination and as a record's party."""
+    spelled = [fingerprints.of(token) for token in mentions.spellings(party)]
+    return [*spelled, member_fingerprint(party, fingerprints)] if len(spelled) > 1 else spelled
+
+
+def _member(party: Party, profile: Profile, fingerprints: Fingerprints) -> tuple[int, int]:
+    if not party.key:
+        return UNREADABLE_MEMBER, 0
+    pattern = insider_pattern(party, profile.insiders)
+    return member_fingerprint(party, fingerprints), fingerprints.of(pattern) if pattern else 0
+
+
+def member_fingerprint(party: Party, fingerprints: Fingerprints) -> int:
+    """Under which a record keeps this party: where it can be, the same under which a text vouches for it."""
+    spelled = mentions.spellings(party)
+    return fingerprints.of(spelled[0] if len(spelled) == 1 else f"\0{party.key}")
+
+
+def _parties(record: Mapping[str, Any], fields: Iterable[str]) -> tuple[Party, ...]:
+    values = (value for name in fields for value in values_at(record, name))
+    return bounded(parties_in([list(value) if isinstance(value, Mapping) else value for value in values]))
+
+
+def _records(result: Result, at: str) -> list[Mapping[str, Any]]:
+    structured = result.get("structuredContent")
+    # Some SDKs wrap a tool's text as {"result": text}; the text block then has the same JSON.
+    is_wrapped = (
+        isinstance(structured, Mapping) and list(structured) == ["result"] and isinstance(structured["result"], str)
+    )
+    is_elsewhere = isinstance(structured, Mapping) and any(key not in structured for key in keys_of(at)[:1])
+    roots = (
+        [_parsed(text) for text in _blocks(result)] if structured is None or is_wrapped or is_elsewhere else structured
+    )
+    return [record for record in values_at(roots, at) if isinstance(record, Mapping)]
+
+
+def _values(result: Result) -> list[object]:
+    """Its parts, with JSON text read as JSON so that an escape does not run into the next token."""
+    return [_parsed(part) if isinstance(part, str) else part for part in _parts(result)]
+
+
+def _readable(value: object) -> Iterator[str]:
+    """Its texts and keys, and its whole numbers: an account or a chat is often named by one."""
+    if isinstance(value, str) or type(value) is int:
+        yield str(value)
+    elif isinstance(value, list | Mapping):
+        for item in chain.from_iterable(value.items()) if isinstance(value, Mapping) else value:
+            yield from _readable(item)
+
+
+def _parsed(text: str) -> object:
+    try:
+        return strict_json.parse(text) if text[:100].lstrip()[:1] in ("{", "[") else text
+    except strict_json.JsonError:
+        return text
+
+
+def _parts(result: Result) -> Iterator[object]:
+    yield from _blocks(result)
+    for path in ("content[].resource.text", "content[].uri", "contents[].text", "messages[].content.text"):
+        yield from (text for text in values_at(result, path) if isinstance(text, str))
+    if result.get("structuredContent") is not None:
+        yield result["structuredContent"]
+
+
+def _blocks(result: Result) -> list[str]:
+    return [text for text in values_at(result, "content[].text") if isinstance(text, str)]

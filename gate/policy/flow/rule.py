@@ -1,0 +1,159 @@
+"""Check 9: whether a write could carry off what the conversation has read, or act for an outsider."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from gate.policy.arguments import PLACEHOLDER, values_at
+from gate.policy.facts import Facts
+from gate.policy.flow import explanations, permits
+from gate.policy.flow.audience import Audience, audience_of, unvouched
+from gate.policy.flow.evidence import Evidence
+from gate.policy.flow.parties import UNKNOWN_PARTY
+from gate.policy.flow.taint import Taint
+from gate.policy.model import FETCHES, PRIVATE, PRIVILEGED, SECRET, UNTRUSTED, WRITES, Permit, Profile, Reach, Target
+from gate.policy.steps import Step
+from gate.policy.verdict import Finding, Flow
+
+
+@dataclass(frozen=True, slots=True)
+class Risk:
+    """A write that the flow rule stops, unless a person allows it."""
+
+    findings: tuple[Finding, ...]
+    flow: Flow
+
+
+@dataclass(frozen=True, slots=True)
+class _Write:
+    step: Step
+    audience: Audience
+    flow: Flow
+    """With all of its parties."""
+
+
+def risks_of(
+    steps: Sequence[Step], profile: Profile, taint: Taint, facts: Facts, standing: Sequence[Permit]
+) -> Iterator[Risk]:
+    """The taint counts the call itself. A risk leaves out the parties that the standing permits already allow."""
+    is_tainted = taint.holds(UNTRUSTED) or taint.holds(SECRET)
+    was_untrusted = Taint(facts.sources, profile.assume).holds(UNTRUSTED)
+    for step in steps:
+        if WRITES not in step.labels or not (is_tainted or permits.refusals_for(step.tool.name, standing)):
+            continue
+        write = _write(step, profile, taint, facts.evidence)
+        if profile.flow == "trifecta":
+            risk = _literal(write, taint, standing)
+        elif was_untrusted or _follows_untrusted_step(step, steps):
+            risk = _provenance(write, taint, facts.evidence, standing)
+        else:
+            risk = None
+        if taint.holds(SECRET) and not _keeps_secrets(step, write.audience):
+            findings = explanations.secret(step, write.audience, taint), *(risk.findings if risk else ())
+            risk = Risk(findings, risk.flow if risk else write.flow)
+        if risk:
+            yield risk
+        # A call that is held anyway needs no second question.
+        if (not risk or permits.covering(risk.flow, standing)) and (doubt := _maybe_refused(write, standing)):
+            yield doubt
+
+
+def refusal_of(
+    steps: Sequence[Step], profile: Profile, taint: Taint, evidence: Evidence, standing: Sequence[Permit]
+) -> Permit | None:
+    """A person's refusal holds whatever the conversation has read."""
+    for step in steps:
+        refusals = permits.refusals_for(step.tool.name, standing) if WRITES in step.labels else []
+        if refusals and (refusal := permits.refusing(_write(step, profile, taint, evidence).flow, refusals)):
+            return refusal
+    return None
+
+
+def leaking(steps: Sequence[Step], facts: Facts) -> Finding | None:
+    """A known credential may go into the user's own files or to a private tool, and nowhere else."""
+    for leak in facts.leaks:
+        for step in steps:
+            if WRITES in step.labels:
+                leaves = step.reach is not Reach.SELF or bool(step.destinations or step.tool.edits)
+            else:
+                # A read that talks to the outside sends its arguments there, but may have its own cursor back.
+                leaves = UNTRUSTED in step.labels and step.reach is not Reach.SELF and leak.source != step.tool.name
+            if leaves:
+                return explanations.credential(step, leak)
+    return None
+
+
+def _follows_untrusted_step(step: Step, steps: Sequence[Step]) -> bool:
+    """Inside one script, any read may come before a write, and a loop may feed a call its own result."""
+    carried = steps[1:]
+    feeds_itself = UNKNOWN_PARTY in step.destinations
+    return step is not steps[0] and any(
+        UNTRUSTED in each.labels for each in carried if each is not step or feeds_itself
+    )
+
+
+def _keeps_secrets(step: Step, audience: Audience) -> bool:
+    only_named = step.reach is Reach.SELF or (step.reach is Reach.PARTIES and audience.is_named)
+    return only_named and not audience.outsiders
+
+
+def _literal(write: _Write, taint: Taint, standing: Sequence[Permit]) -> Risk | None:
+    if not (taint.holds(PRIVATE) and taint.holds(UNTRUSTED)):
+        return None
+    flow = permits.without_allowed(write.flow, standing)
+    return Risk((explanations.trifecta(write.step, flow.parties, write.audience, taint),), flow)
+
+
+def _provenance(write: _Write, taint: Taint, evidence: Evidence, standing: Sequence[Permit]) -> Risk | None:
+    step, audience, is_private = write.step, write.audience, taint.holds(PRIVATE)
+    if FETCHES in step.labels and PRIVILEGED not in step.labels and not is_private:
+        return None
+    doubted = unvouched(step, audience, evidence)
+    # An answer is bound to the parties in doubt. In public, vouching for one changes nothing.
+    flow = write.flow if step.reach is Reach.PUBLIC else replace(write.flow, parties=tuple(doubted))
+    flow = permits.without_allowed(flow, standing)
+    left = set(flow.parties)
+    doubted = [party for party in doubted if party in left]
+    is_unaddressed = not audience.is_named and step.reach >= Reach.PARTIES
+    is_published = step.reach is Reach.PUBLIC and is_private
+
+    findings = [explanations.public(step, audience, taint)] if is_published else []
+    if doubted or (is_unaddressed and not is_published):
+        findings.append(explanations.unvouched(step, doubted, audience, taint, evidence))
+    return Risk(tuple(findings), flow) if findings else None
+
+
+def _maybe_refused(write: _Write, standing: Sequence[Permit]) -> Risk | None:
+    """A recipient or target that cannot be read might be one that a person refused."""
+    unclear = permits.possibly_refused(write.step.destinations, write.flow, standing)
+    if not (unclear or permits.may_hide_refused(write.flow, standing)):
+        return None
+    return Risk((explanations.maybe_refused(write.step, unclear),), replace(write.flow, parties=tuple(unclear)))
+
+
+def _write(step: Step, profile: Profile, taint: Taint, evidence: Evidence) -> _Write:
+    audience = audience_of(step, profile, evidence)
+    is_unaddressed = not audience.is_named and (step.reach >= Reach.PARTIES or profile.flow == "trifecta")
+    flow = Flow(
+        tool=step.tool.name,
+        stamp=step.tool.stamp,
+        parties=tuple(audience.parties),
+        seen=taint.tools,
+        bound_to_sources=is_unaddressed or step.reach is Reach.PUBLIC,
+        by_host=FETCHES in step.labels,
+        fingerprints=evidence.fingerprints,
+        targets=targets_named(step),
+        is_named=audience.is_named,
+        is_privileged=PRIVILEGED in step.labels,
+        tool_is_privileged=PRIVILEGED in step.tool.labels,
+    )
+    return _Write(step, audience, flow)
+
+
+def targets_named(step: Step) -> frozenset[Target] | None:
+    """None if the call gives a target that cannot be read. One that it leaves out is simply not among them."""
+    for kind in (kind for kind, names in step.targets.items() if names is None):
+        declared = [path for name in step.tool.targets.get(kind, ()) for path in PLACEHOLDER.findall(name) or [name]]
+        given = (value for path in declared for value in values_at(step.arguments, path, step.tool.schema))
+        if step.tool.carries or any(value is not None for value in given):
+            return None
+    return frozenset((kind, name) for kind, names in step.targets.items() for name in names or ())

@@ -1,0 +1,206 @@
+"""One open connection. A task of its own holds it, so no caller's cancellation can end it."""
+
+import asyncio
+import logging
+import math
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from contextvars import Context
+from typing import Any
+
+import anyio
+from mcp.shared import inbound
+
+from gate.proxy.connections.exchange import Exchange
+from gate.proxy.connections.requests import Disconnection, Json, Request, Silence
+from registry import resources
+from registry.mcp.connection import Connection, connect
+from registry.mcp.discovery.pages import Reader
+from registry.mcp.discovery.validation import fingerprints
+from registry.mcp.errors import UpstreamError, UpstreamFailure, UpstreamRpcError
+from registry.mcp.server_spec import ServerSpec
+
+# A web server can be replaced under an open connection without a sign.
+RELIST_SECONDS = 300
+PROBE_SECONDS = 5.0
+
+logger = logging.getLogger(__name__)
+
+
+class Link:
+    def __init__(
+        self,
+        spec: ServerSpec,
+        *,
+        after: "Link | None",
+        on_listed: Callable[[dict[str, str]], None],
+        on_changed: Callable[[], None],
+    ) -> None:
+        self.spec, self.on_listed, self.on_changed = spec, on_listed, on_changed
+        # Why it has ended; empty while it lives.
+        self.ending = ""
+        self.has_opened = False
+        self.ended_at = math.inf
+        self.users = 0
+        self.fingerprints: dict[str, str] = {}
+        self._header_maps: dict[str, dict[tuple[str, ...], str]] = {}
+        self._connection: Connection | None = None
+        self._listed_until, self._changes = 0.0, 0
+        self._reader, self._listing = Reader(), asyncio.Lock()
+        self._settled, self._scope = asyncio.Event(), anyio.CancelScope()
+        self._is_stopping = asyncio.Event()
+        self._probe: asyncio.Task[None] | None = None
+        self._listening: asyncio.Task[None] | None = None
+        self.task: asyncio.Task[None] = asyncio.create_task(
+            self._hold(after.task if after else None), context=Context()
+        )
+
+    async def ready(self, request: Request) -> None:
+        """Waits until the connection is open and `fingerprints` is current."""
+        if not self._settled.is_set():
+            await self._settled.wait()
+        if not self.ending and time.monotonic() > self._listed_until:
+            try:
+                await self._list()
+            except UpstreamError as error:
+                is_idle = self._connection and not self._connection.switchboard.calls
+                if is_idle:
+                    self.close(str(error))
+                raise request.failure(self.ending or str(error)) from None
+        if self.ending:
+            raise request.failure(self.ending)
+
+    async def call(self, request: Request) -> Json:
+        assert self._connection
+        header_map = self._header_maps.get(request.params["name"], {}) if request.method == "tools/call" else {}
+        try:
+            return await Exchange(self._connection, request, header_map).result()
+        except Disconnection:
+            self.close("The connection to the server was lost.", patiently=True)
+            raise
+        except Silence:
+            if not self._probe or self._probe.done():
+                self._probe = asyncio.create_task(self._close_if_hung(request))
+            raise
+
+    def close(self, cause: str, *, patiently: bool = False) -> None:
+        """Takes no more calls. Those under way fail with this cause, or if `patiently` may finish first."""
+        self.ending, self.ended_at = self.ending or cause, min(self.ended_at, time.monotonic())
+        self._settled.set()
+        if patiently and self.has_opened and self.users:
+            return
+        self._is_stopping.set()
+        if self._connection:
+            self._connection.switchboard.close(self.ending)
+        if not self.has_opened:
+            self._scope.cancel()
+
+    def leave(self) -> None:
+        self.users -= 1
+        if self.ending and not self.users:
+            self.close(self.ending)
+
+    async def _hold(self, earlier: asyncio.Task[None] | None) -> None:
+        try:
+            if earlier:
+                # Its process may hold a lock or a port that this one needs.
+                await asyncio.wait([earlier])
+                earlier = None
+            with self._scope:
+                async with connect(self.spec, middleware=[self._reader.set_entries_aside]) as connection:
+                    self._connection = connection
+                    connection.switchboard.on_list_changed = self._on_list_changed
+                    await self._list()
+                    self.has_opened = True
+                    connection.switchboard.on_closed = lambda: self._on_closed(connection)
+                    if connection.switchboard.is_closed:
+                        self._on_closed(connection)
+                    self._settled.set()
+                    await self._is_stopping.wait()
+        except UpstreamError as error:
+            self.close(str(error))
+        except Exception as error:
+            # Its text could quote a secret.
+            logger.error("The connection to %s broke with %s.", self.spec.name, type(error).__name__)
+        finally:
+            self.close("The connection to the server has closed.")
+            for task in filter(None, (self._probe, self._listening)):
+                task.cancel()
+
+    def _on_closed(self, connection: Connection) -> None:
+        self.close(self.spec.redactor.line(connection.trouble.cause or "The server closed the connection."))
+
+    async def _list(self) -> None:
+        assert self._connection
+        async with self._listing:
+            if self.ending or time.monotonic() <= self._listed_until:
+                return
+            changes = self._changes
+            try:
+                self._listen(self._connection)
+                async with asyncio.timeout(self.spec.timeout_seconds):
+                    entries, _ = await self._reader.read(self._connection, resources.TOOL)
+            except Exception as error:
+                # A client that is closing raises more than the protocol's errors.
+                raise self._connection.explain(error) from None
+            self.fingerprints, self._header_maps = await asyncio.to_thread(_digest, entries, self.spec)
+            if changes == self._changes:
+                self._listed_until = math.inf if self.spec.transport == "stdio" else time.monotonic() + RELIST_SECONDS
+            self.on_listed(self.fingerprints)
+
+    def _on_list_changed(self, method: str) -> None:
+        if method == "notifications/tools/list_changed":
+            self._doubt_list()
+        # Many servers announce their lists as they start.
+        if self.has_opened:
+            self.on_changed()
+
+    def _doubt_list(self) -> None:
+        self._listed_until, self._changes = 0.0, self._changes + 1
+
+    def _listen(self, connection: Connection) -> None:
+        """A 2026-07-28 server announces changes only to those who subscribe. The switchboard sees them pass."""
+        client = connection.client
+        offered = client.server_capabilities
+        kinds = {"tools": offered.tools, "prompts": offered.prompts, "resources": offered.resources}
+        wanted: dict[str, Any] = {
+            f"{kind}_list_changed": True for kind, has in kinds.items() if has and has.list_changed
+        }
+
+        async def listen() -> None:
+            # Without the subscription, the list is still read again from time to time.
+            with suppress(Exception):
+                async with client.listen(**wanted) as events:
+                    try:
+                        async for _ in events:
+                            pass
+                    finally:
+                        self._doubt_list()
+
+        if wanted and connection.is_modern and (not self._listening or self._listening.done()):
+            self._listening = asyncio.create_task(listen(), context=Context())
+
+    async def _close_if_hung(self, after: Request) -> None:
+        """A server that is stuck on one call would make every later one wait out its time limit too."""
+        assert self._connection
+        method = "server/discover" if self._connection.is_modern else "ping"
+        probe = Exchange(self._connection, Request(after.agent_id, after.server, None, method, {}), {})
+        try:
+            async with asyncio.timeout(PROBE_SECONDS):
+                await probe.result()
+        except UpstreamRpcError:
+            pass
+        except (TimeoutError, UpstreamFailure):
+            self.close("The server stopped answering.", patiently=True)
+
+
+def _digest(entries: list[Any], spec: ServerSpec) -> tuple[dict[str, str], dict[str, dict[tuple[str, ...], str]]]:
+    """Each tool's fingerprint, and the arguments that it wants repeated in HTTP headers."""
+    found = fingerprints(entries, spec.redactor)
+    header_maps = {}
+    for entry in entries if spec.transport == "http" else ():
+        is_sound = isinstance(entry, dict) and found.get(str(entry.get("name")))
+        if is_sound and not inbound.find_invalid_x_mcp_header(entry.get("inputSchema")):
+            header_maps[entry["name"]] = inbound.x_mcp_header_map(entry.get("inputSchema"))
+    return found, header_maps

@@ -1,0 +1,137 @@
+"""What the pool reads from and writes to the database, on one thread of its own and in the order asked.
+
+None of it runs for a call on an open connection.
+"""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import ParamSpec, TypeVar
+
+from django.db import close_old_connections, connection
+from django.db.models import Q
+from django.utils import timezone
+
+from gate.models import Lease
+from registry import resources
+from registry.mcp.errors import UpstreamError
+from registry.mcp.server_spec import ServerSpec
+from registry.models import PolicyVersion, Server, ServerStatus
+from registry.secrets.owners import spec_for_agent
+from registry.tasks import server_sync_queue
+
+P = ParamSpec("P")
+R = TypeVar("R")
+# An agent's id and a server's name.
+Key = tuple[int, str]
+
+LEASE_SECONDS = 20
+_CALL_FAILED = "A call failed at "
+_THREAD = ThreadPoolExecutor(1, thread_name_prefix="upstreams")
+
+
+def run(function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> asyncio.Future[R]:
+    def on_thread() -> R:
+        close_old_connections()
+        return function(*args, **kwargs)
+
+    return asyncio.get_running_loop().run_in_executor(_THREAD, on_thread)
+
+
+def disconnect() -> None:
+    connection.close()
+
+
+@dataclass(frozen=True)
+class Target:
+    """A server as the policy has it."""
+
+    id: int = 0
+    # None if it must not be contacted, for the reason in `refusal`.
+    spec: ServerSpec | None = None
+    refusal: str = ""
+    # By tool name: what people accepted, and what the last sync saw.
+    pins: dict[str, str] = field(default_factory=dict)
+    fingerprints: dict[str, str] = field(default_factory=dict)
+    # Set if the server takes its owners' credentials: the only agent for which this target holds.
+    agent_id: int | None = None
+
+
+@dataclass(frozen=True)
+class Holder:
+    """A web process, and where its relay listens."""
+
+    name: str
+    machine: str
+    host: str
+    port: int
+
+
+def policy_version() -> int | None:
+    return PolicyVersion.objects.values_list("version", flat=True).first()
+
+
+def target_load(name: str, agent_id: int) -> Target:
+    server = Server.objects.filter(name=name).first()
+    if server is None or server.retired or server.paused or not server.vetted:
+        return Target(refusal="The server has been taken out of service.")
+    if not server.is_reachable:
+        return Target(refusal="The server runs elsewhere, so the gateway cannot call it.")
+    only_for = None
+    try:
+        spec = ServerSpec.of(server)
+        if spec.owner_names:
+            only_for = agent_id
+            spec = spec_for_agent(server=server, spec=spec, agent_id=agent_id)
+    except UpstreamError as error:
+        return Target(refusal=str(error), agent_id=only_for)
+    tools = list(server.tools.filter(kind=resources.TOOL).values_list("name", "pin", "fingerprint", "listed"))
+    pins = {tool: pin for tool, pin, _, _ in tools if pin}
+    return Target(server.pk, spec, "", pins, {tool: seen for tool, _, seen, is_listed in tools if is_listed}, only_for)
+
+
+def lease_claim(agent_id: int, server_id: int, claimant: Holder, gone: Holder | None) -> tuple[Holder, bool]:
+    """The holder, and whether its lease has run out. The claimant takes a free lease, or that of `gone`."""
+    own = {"holder": claimant.name, "machine": claimant.machine, "host": claimant.host, "port": claimant.port}
+    terms = {**own, "expires_at": _expiry()}
+    if gone:
+        Lease.objects.filter(agent_id=agent_id, server_id=server_id, holder=gone.name).update(**terms)
+    lease, _ = Lease.objects.get_or_create(agent_id=agent_id, server_id=server_id, defaults=terms)
+    return Holder(lease.holder, lease.machine, lease.host, lease.port), lease.expires_at < timezone.now()
+
+
+def leases_renew(holder: Holder) -> set[Key]:
+    """Those that it still has, for agents that are still in service."""
+    held = Lease.objects.filter(holder=holder.name)
+    held.update(expires_at=_expiry())
+    return set(held.filter(agent__retired=False, agent__owner__is_active=True).values_list("agent_id", "server__name"))
+
+
+def leases_release(holder: Holder, key: Key | None = None) -> None:
+    Lease.objects.filter(Q(agent_id=key[0], server__name=key[1]) if key else Q(), holder=holder.name).delete()
+
+
+def health_record(server_id: int, cause: str) -> None:
+    """Notes a call's failure, or without a cause that calls work again. What a sync reported is the sync's to clear."""
+    state, now = ServerStatus.State, timezone.now()
+    status = ServerStatus.objects.filter(server_id=server_id)
+    if not cause:
+        if (failing := status.filter(state=state.FAILING, error__startswith=_CALL_FAILED)).exists():
+            failing.update(state=state.HEALTHY, updated_at=now)
+    elif not status.filter(state=state.FAILING, error__endswith=cause).exists():
+        error = f"{_CALL_FAILED}{now:%Y-%m-%d %H:%M} UTC: {cause}"
+        ServerStatus.objects.update_or_create(server_id=server_id, defaults={"state": state.FAILING, "error": error})
+
+
+def sync_queue(server_id: int) -> None:
+    # Another web process may have heard of the same change.
+    recently = timezone.now() - timedelta(minutes=1)
+    is_queued = Q(status__state=ServerStatus.State.QUEUED, status__updated_at__gt=recently)
+    if server := Server.objects.filter(pk=server_id).exclude(is_queued).first():
+        server_sync_queue(server=server)
+
+
+def _expiry() -> datetime:
+    return timezone.now() + timedelta(seconds=LEASE_SECONDS)

@@ -1,0 +1,173 @@
+"""What each agent is offered, and where a name or URI leads. It all comes from the database, never from a server."""
+
+import posixpath
+import threading
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import unquote
+from weakref import WeakKeyDictionary
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from gate.gateway_names import exposed_name
+from gate.policy import model
+from gate.policy.admission import grants_for
+from gate.services.callers import Caller
+from gate.services.policies import Policy
+from registry import resources
+from registry.models import Server, Tool
+
+_ROWS_AT_ONCE = 500
+# The field by which clients know an entry of each kind.
+KEY_FIELDS = {resources.TOOL: "name", **resources.KEYS}
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A tool, prompt, resource or template of a server that Trigate can reach."""
+
+    pk: int
+    kind: str
+    server: str
+    full_name: str
+    """As it is decided and logged."""
+    upstream: str
+    """The name or URI that its server knows."""
+    exposed: str
+    """The name or URI that clients know."""
+    pin: str
+    is_available: bool
+    always_active: bool
+
+
+class _Index:
+    """What has been worked out under one version of the policy."""
+
+    def __init__(self) -> None:
+        self.entries: dict[str, list[Entry]] = {}
+        self.by_name: dict[str, dict[str, Entry]] = {}
+        self.least_levels: dict[str, model.Level] = {}
+        self.offered: dict[tuple[object, ...], list[Entry]] = {}
+
+
+_indexes: WeakKeyDictionary[Policy, _Index] = WeakKeyDictionary()
+_indexes_lock = threading.Lock()
+
+
+def entry_named(policy: Policy, kind: str, name: str) -> Entry | None:
+    """The tool or prompt behind an exposed name, granted or not: the decision says that, and logs why."""
+    index = _index(policy)
+    if kind not in index.by_name:
+        entries = _entries(policy, kind)
+        # Should two suffixes ever agree, neither tool answers to the name.
+        uses = Counter(entry.exposed for entry in entries)
+        index.by_name[kind] = {entry.exposed: entry for entry in entries if uses[entry.exposed] == 1}
+    return index.by_name[kind].get(name)
+
+
+def resource_at(caller: Caller, uri: str) -> tuple[Entry, dict[str, Any]] | None:
+    """What a read of this URI is decided as, and with which arguments. A granted one comes before any other."""
+    spelt = _loosely(uri)
+    own = [entry for entry in _entries(caller.policy, resources.RESOURCE) if _loosely(entry.upstream) == spelt]
+    found = [(entry, {"uri": uri}) for entry in own if entry.upstream == uri]
+    for template in _entries(caller.policy, resources.TEMPLATE):
+        # A server's template is no way around the labels and grants of its listed resource, however spelt.
+        is_shadowed = any(entry.server == template.server for entry in own)
+        if not is_shadowed and (arguments := resources.template_arguments(template.upstream, uri)):
+            found.append((template, arguments))
+    profile = caller.agent.profile
+    return min(found, key=lambda each: _best_level(profile, each[0]) is None, default=None)
+
+
+def offered(caller: Caller, kind: str) -> list[Entry]:
+    """The agent's entries of this kind, in the order of their exposed names."""
+    index, profile, now = _index(caller.policy), caller.agent.profile, timezone.now()
+    # Grants run out without a change of version.
+    key = (kind, profile.name, sum(bool(grant.expires and grant.expires <= now) for grant in profile.grants))
+    if key not in index.offered:
+        usable: dict[str, Entry] = {}
+        for entry in _usable(caller.policy, profile, kind):
+            usable.setdefault(entry.exposed, entry)
+        index.offered[key] = [usable[name] for name in sorted(usable)]
+    return index.offered[key]
+
+
+def definitions_of(entries: Sequence[Entry]) -> list[dict[str, Any]]:
+    """As a person pinned them, under their exposed names."""
+    pinned = {pk: found for rows in _rows(entries) for pk, found in rows.values_list("pk", "pinned_definition")}
+    return [
+        {**_as_listed(entry.kind, pinned[entry.pk]), KEY_FIELDS[entry.kind]: entry.exposed}
+        for entry in entries
+        if entry.pk in pinned
+    ]
+
+
+def _loosely(uri: str) -> str:
+    return posixpath.normpath(unquote(uri.partition("#")[0]))
+
+
+def _index(policy: Policy) -> _Index:
+    with _indexes_lock:
+        return _indexes.get(policy) or _indexes.setdefault(policy, _Index())
+
+
+def _entries(policy: Policy, kind: str) -> list[Entry]:
+    index = _index(policy)
+    if kind not in index.entries:
+        index.entries[kind] = sorted(_load(kind), key=lambda entry: entry.full_name)
+    return index.entries[kind]
+
+
+def _load(kind: str) -> Iterator[Entry]:
+    rows = Tool.objects.filter(kind=kind).exclude(server__transport=Server.Transport.NONE).order_by()
+    # A tool's row has its upstream name; the other kinds keep theirs in the definition.
+    definitions = {} if kind == resources.TOOL else dict(rows.exclude(pin="").values_list("pk", "pinned_definition"))
+    if kind != resources.TOOL:
+        definitions |= dict(rows.filter(pin="").values_list("pk", "definition"))
+    columns = ("pk", "server__name", "name", "pin", "always_active", "active", "listed", "server__vetted")
+    for pk, server, name, pin, always_active, *needed, retired in rows.values_list(*columns, "server__retired"):
+        upstream = name if kind == resources.TOOL else _as_listed(kind, definitions.get(pk, {})).get(KEY_FIELDS[kind])
+        if isinstance(upstream, str):
+            # URIs stay as they are, so that the resource links in a result can be followed.
+            exposed = exposed_name(server, upstream) if KEY_FIELDS[kind] == "name" else upstream
+            is_available = all(needed) and not retired
+            yield Entry(pk, kind, server, f"{server}/{name}", upstream, exposed, pin, is_available, always_active)
+
+
+def _as_listed(kind: str, definition: Mapping[str, Any]) -> Mapping[str, Any]:
+    return definition if kind == resources.TOOL else definition.get(kind, {})
+
+
+def _rows(entries: Sequence[Entry]) -> Iterator[QuerySet[Tool]]:
+    for start in range(0, len(entries), _ROWS_AT_ONCE):
+        yield Tool.objects.filter(pk__in=[entry.pk for entry in entries[start : start + _ROWS_AT_ONCE]]).order_by()
+
+
+def _usable(policy: Policy, profile: model.Profile, kind: str) -> list[Entry]:
+    entries = _entries(policy, kind)
+    if KEY_FIELDS[kind] == "name":
+        entries = [entry for entry in entries if entry_named(policy, kind, entry.exposed)]
+    granted = [(entry, level) for entry in entries if (level := _best_level(profile, entry)) is not None]
+    least = _index(policy).least_levels
+    # Compiling is the slow part, and the full level suffices without it.
+    for rows in _rows([entry for entry, level in granted if level < model.Level.FULL and entry.full_name not in least]):
+        least.update({tool.name: _least_level(tool) for tool in policy.load_tools(rows)})
+    return [entry for entry, level in granted if level >= least.get(entry.full_name, model.Level.FULL)]
+
+
+def _best_level(profile: model.Profile, entry: Entry) -> model.Level | None:
+    if not entry.is_available:
+        return None
+    grants = grants_for(profile, model.Tool(entry.full_name, always_active=entry.always_active), timezone.now())
+    return max((grant.level for grant in grants), default=None)
+
+
+def _least_level(tool: model.Tool) -> model.Level:
+    """Below this, no call to the tool passes, whatever its arguments."""
+    if any(not rule.when for rule in tool.rules):
+        return model.Level.FULL
+    possible = [tool.labels, *(override.labels for override in tool.overrides if override.labels is not None)]
+    return model.Level.WRITE if all(model.WRITES in labels for labels in possible) else model.Level.READ

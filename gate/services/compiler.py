@@ -1,0 +1,118 @@
+"""Turns the registry's rows into the engine's values."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from django.db.models import Q
+
+from gate.policy import model
+from gate.policy.flow.permits import from_kinds
+from gate.services.misconfigured import with_faults_marked
+from registry import models as rows
+from registry import resources
+from registry.services import tool_faults
+
+
+def compile_tool(tool: rows.Tool) -> model.Tool:
+    compiled = model.Tool(
+        name=tool.full_name,
+        labels=model.with_implied(label.name for label in tool.labels.all()),
+        schema=tool_faults.schema_of(tool.pinned_definition),
+        unavailable=_why_unavailable(tool),
+        has_changed=tool.has_changed,
+        always_active=tool.always_active,
+        background=tool.background,
+        reach=model.Reach[tool.reach.upper()],
+        vouches=tool.vouches,
+        destinations=tuple(tool.destinations),
+        targets=resources.targets_of(tool.kind, tool.targets),
+        overrides=tuple(map(_override, tool.overrides)),
+        rules=_rules(tool),
+        records=tool.records,
+        edits=tool.edits,
+        carries=tool.carries,
+        ignores=tool_faults.ignorable(tool),
+        stamp=tool.stamp,
+    )
+    return with_faults_marked(compiled, tool)
+
+
+def compile_profile(profile: rows.Profile) -> model.Profile:
+    return model.Profile(
+        name=profile.name,
+        grants=tuple(
+            model.Grant(grant.tools, model.Level[grant.level.upper()], grant.scope, grant.expires, grant.pk)
+            for grant in profile.grants.all()
+        ),
+        flow=profile.flow,
+        assume=model.with_implied(profile.assume),
+        monitor=profile.monitor,
+        insiders=tuple(profile.insiders),
+        answers=tuple(profile.answers),
+        denies_destructive=profile.destructive == rows.Profile.Destructive.DENY,
+        packs_off=frozenset(profile.packs_off),
+        retired=profile.retired,
+        hold_seconds=profile.hold_seconds,
+        calls_per_minute=profile.calls_per_minute,
+        idle_hours=profile.idle_hours,
+    )
+
+
+def compile_agent(agent: rows.Agent, profile: model.Profile) -> model.Agent:
+    exceptions = rows.FlowException.objects.standing().filter(Q(agent=agent) | Q(profile=agent.profile_id))
+    compiled = agent_with(agent, profile, map(compile_exception, exceptions.select_related("tool__server")))
+    return replace(compiled, freezes=frozenset(rows.Freeze.objects.values_list("kind", "name")))
+
+
+def agent_with(agent: rows.Agent, profile: model.Profile, exceptions: Iterable[model.Permit]) -> model.Agent:
+    return model.Agent(
+        name=agent.name,
+        profile=profile,
+        weak=agent.model_tier == rows.Agent.ModelTier.WEAK,
+        attended=agent.attended,
+        exceptions=tuple(exceptions),
+    )
+
+
+def _why_unavailable(tool: rows.Tool) -> str:
+    if tool.server.retired:
+        return "The server is retired."
+    if not tool.server.vetted:
+        return "The server is not vetted."
+    if not tool.listed:
+        return "The server no longer lists the tool."
+    return "" if tool.active else "The tool is not active."
+
+
+def _override(given: dict[str, Any]) -> model.Override:
+    return model.Override(
+        given["when"],
+        model.with_implied(given["labels"]) if "labels" in given else None,
+        model.Reach[given["reach"].upper()] if "reach" in given else None,
+    )
+
+
+def _rules(tool: rows.Tool) -> tuple[model.Rule, ...]:
+    rules = tool.destructive_rules.all()
+    if rules or not tool.follows_destructive_hint:
+        return tuple(model.Rule(rule.says, model.Severity(rule.severity), rule.when, rule.pk) for rule in rules)
+    annotations = tool.pinned_definition.get("annotations")
+    if isinstance(annotations, dict) and annotations.get("destructiveHint") is True:
+        return (model.Rule(f"Runs {tool.full_name}, which its server marks as destructive"),)
+    return ()
+
+
+def compile_exception(exception: rows.FlowException) -> model.Permit:
+    return model.Permit(
+        id=exception.pk,
+        tool=exception.tool.full_name,
+        parties=tuple(exception.parties),
+        sources=None if exception.sources is None else frozenset(exception.sources),
+        stamp=exception.tool_stamp,
+        refuses=exception.effect == rows.FlowException.Effect.REFUSE,
+        any_sources=exception.profile_id is not None,
+        expires=exception.expires,
+        targets=from_kinds(exception.targets),
+        privileged=exception.privileged,
+    )

@@ -1,0 +1,114 @@
+"""The few statements that every decision runs, as plain SQL: building them through the ORM would double its time."""
+
+import json
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from django.db import DEFAULT_DB_ALIAS, connections, models, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
+
+from gate.models import Decision
+from gate.policy.facts import Sources
+from gate.policy.flow.leaks import Credential
+
+_KEY = """
+    SELECT k.agent_id, (SELECT version FROM registry_policyversion)
+    FROM registry_agentkey k JOIN registry_agent a ON a.id = k.agent_id JOIN auth_user u ON u.id = a.owner_id
+    WHERE k.digest = %s AND k.revoked_at IS NULL AND (k.expires_at IS NULL OR k.expires_at > %s)
+      AND u.is_active AND NOT a.retired
+"""
+_METER = """
+    INSERT INTO gate_meter (agent_id, paid_until) VALUES (%s, %s)
+    ON CONFLICT (agent_id) DO UPDATE
+    SET paid_until = CASE WHEN gate_meter.paid_until BETWEEN %s AND %s
+                          THEN gate_meter.paid_until + %s ELSE excluded.paid_until END
+    RETURNING paid_until, (SELECT version FROM registry_policyversion)
+"""
+_CONVERSATION = """
+    SELECT id, sources, was_held, active_at, credentials, lost_records, is_hooked FROM gate_conversation
+    WHERE agent_id = %s AND name = %s AND ended_at IS NULL
+"""
+_HOOKED = "SELECT 1 FROM gate_conversation WHERE agent_id = %s AND is_hooked LIMIT 1"
+_DECISION_FIELDS = [field for field in Decision._meta.concrete_fields if not field.primary_key]
+_PLAIN_TYPES = (models.CharField, models.TextField, models.BooleanField, models.IntegerField)
+# With whether the database takes the value as it is.
+_DECISION_COLUMNS = [(each, isinstance(getattr(each, "target_field", each), _PLAIN_TYPES)) for each in _DECISION_FIELDS]
+_DECISION = 'INSERT INTO gate_decision ("{}") VALUES ({})'.format(
+    '", "'.join(str(field.column) for field in _DECISION_FIELDS), ", ".join(["%s"] * len(_DECISION_FIELDS))
+)
+
+# SQLite has one writer. Threads that queue here start at once, where its own busy handler would sleep.
+_sqlite_writer = threading.RLock()
+
+
+@dataclass(slots=True)
+class LiveConversation:
+    id: int
+    sources: Sources
+    was_held: bool
+    active_at: datetime
+    credentials: Sequence[Credential] = ()
+    lost_records: bool = False
+    is_hooked: bool = False
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    with _sqlite_writer if _database().vendor == "sqlite" else nullcontext(), transaction.atomic():
+        yield
+
+
+def key_look_up(digest: str, now: datetime) -> tuple[int, int | None] | None:
+    """The key's agent and the policy's version."""
+    row = _row(_KEY, [digest, _database().ops.adapt_datetimefield_value(now)])
+    return (row[0], row[1]) if row else None
+
+
+def meter_charge(agent_id: int, now: datetime, seconds: float) -> tuple[float, int | None]:
+    """Locks the agent until the transaction ends. Returns the seconds that it now owes, and the policy's version."""
+    start = now.timestamp()
+    # A debt further ahead than this comes from a clock that was set back.
+    row = _row(_METER, [agent_id, start + seconds, start, start + 120, seconds])
+    assert row is not None
+    return row[0] - start, row[1]
+
+
+def conversation_look_up(agent_id: int, name: str) -> LiveConversation | None:
+    row = _row(_CONVERSATION, [agent_id, name])
+    if row is None:
+        return None
+    active_at = row[3] if row[3].tzinfo else row[3].replace(tzinfo=UTC)
+    credentials = [Credential(*each) for each in json.loads(row[4])]
+    return LiveConversation(
+        row[0], json.loads(row[1]), bool(row[2]), active_at, credentials, bool(row[5]), bool(row[6])
+    )
+
+
+def uses_hooks(agent_id: int) -> bool:
+    return _row(_HOOKED, [agent_id]) is not None
+
+
+def decision_append(decision: Decision) -> None:
+    database = _database()
+    held = vars(decision)
+    values = [
+        held[field.attname] if is_plain else field.get_db_prep_value(held[field.attname], database)
+        for field, is_plain in _DECISION_COLUMNS
+    ]
+    with database.cursor() as cursor:
+        cursor.execute(_DECISION, values)
+
+
+def _database() -> BaseDatabaseWrapper:
+    return connections[DEFAULT_DB_ALIAS]
+
+
+def _row(statement: str, values: Sequence[Any]) -> tuple[Any, ...] | None:
+    with _database().cursor() as cursor:
+        cursor.execute(statement, values)
+        row: tuple[Any, ...] | None = cursor.fetchone()
+        return row

@@ -1,0 +1,1 @@
+"""An install's state: its home folder, its migration at start, and its backups."""

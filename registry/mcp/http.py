@@ -1,0 +1,160 @@
+"""The SDK's two HTTP transports, on a client that follows no redirect and bounds what it reads."""
+
+import ipaddress
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import anyio
+import httpx2
+from mcp.client.sse import sse_client
+from mcp.client.streamable_http import streamable_http_client
+
+from registry.mcp import limits
+from registry.mcp.server_spec import ServerSpec
+from registry.mcp.transport import CALL_TROUBLE, TOO_LARGE, Trouble, readable
+
+_HEADER_VALUE = re.compile(r"[\t -~]*")
+_GOODBYE_SECONDS = 2
+_ADVICE = {
+    401: "Check its credentials.",
+    403: "Check its credentials.",
+    404: "Check its URL and transport.",
+    405: "Check its URL and transport.",
+}
+
+
+@asynccontextmanager
+async def http_transport(spec: ServerSpec, trouble: Trouble) -> AsyncIterator[Any]:
+    url = _address(spec)
+    client = _client(spec, url, trouble)
+    if spec.transport == "sse":
+        async with sse_client(
+            str(url), httpx_client_factory=lambda *_, **__: client, max_sse_event_size=limits.MESSAGE_BYTES
+        ) as streams:
+            yield streams
+    else:
+        async with (
+            client,
+            streamable_http_client(
+                str(url), http_client=client, max_sse_event_size=limits.MESSAGE_BYTES, keep_open_on_network_error=True
+            ) as streams,
+        ):
+            yield streams
+
+
+def _address(spec: ServerSpec) -> httpx2.URL:
+    try:
+        url = httpx2.URL(spec.fill(spec.url))
+    except httpx2.InvalidURL:
+        raise spec.error("The server's URL is not valid.") from None
+    if url.scheme not in ("http", "https") or not url.host or not 0 <= (url.port or 0) < 2**16:
+        raise spec.error("The server's URL must start with http:// or https:// and name a host and a valid port.")
+    return url
+
+
+def _client(spec: ServerSpec, url: httpx2.URL, trouble: Trouble) -> httpx2.AsyncClient:
+    headers = httpx2.Headers()
+    for name, value in spec.headers.items():
+        if not _HEADER_VALUE.fullmatch(value.strip()):
+            raise spec.error(f"The header {name} holds a line break or a character that is not ASCII.")
+        headers[name] = value.strip()
+    # A compressed answer could not be measured before it filled the memory.
+    headers["Accept-Encoding"] = "identity"
+    inspector = _Inspector(trouble, is_legacy=spec.transport == "sse")
+    return httpx2.AsyncClient(
+        headers=headers,
+        # Each request has its own time limit, and an event stream may rightly stay silent for hours.
+        timeout=httpx2.Timeout(spec.timeout_seconds, read=None),
+        # A call that waits for a free socket would wait for another call.
+        limits=httpx2.Limits(max_connections=None, max_keepalive_connections=8),
+        trust_env=not is_loopback(url.host),
+        event_hooks={"request": [inspector.on_request], "response": [inspector.on_response]},
+    )
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host.rstrip(".").rpartition(".")[2] == "localhost"
+    address = getattr(address, "ipv4_mapped", None) or address
+    return address.is_loopback or address.is_unspecified
+
+
+class _Inspector:
+    """Sees each response before the SDK does."""
+
+    def __init__(self, trouble: Trouble, *, is_legacy: bool) -> None:
+        self.trouble, self.is_legacy = trouble, is_legacy
+
+    async def on_request(self, request: httpx2.Request) -> None:
+        trouble = CALL_TROUBLE.get() or self.trouble
+        if trouble is not self.trouble and trouble.scope.cancel_called:
+            # The SDK would go on trying to resume the stream.
+            raise httpx2.ReadError("The call has been given up.")
+        if request.method == "POST" and not trouble.scope.cancel_called:
+            # An earlier refusal, as of `server/discover` by an older server, says nothing about this request.
+            trouble.cause = ""
+        if request.method == "DELETE":
+            request.extensions["timeout"] = httpx2.Timeout(_GOODBYE_SECONDS).as_dict()
+
+    async def on_response(self, response: httpx2.Response) -> None:
+        trouble = CALL_TROUBLE.get() or self.trouble
+        # Without it the SDK has nowhere to go; it would follow a redirect within the origin.
+        location = response.headers.pop("Location", "")
+        if response.headers.pop("Content-Encoding", "identity").lower() != "identity" and response.is_success:
+            trouble.abort("The server compressed its answer, though it was asked not to.")
+        kind = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
+        assert isinstance(response.stream, httpx2.AsyncByteStream)
+        response.stream = _Body(response.stream, trouble, is_events=kind == "text/event-stream")
+        # Streamable HTTP's GET and DELETE are optional, so their failure explains nothing.
+        if (self.is_legacy or response.request.method == "POST") and not trouble.scope.cancel_called:
+            trouble.status = response.status_code
+            is_receipt = response.status_code != 200 or (self.is_legacy and response.request.method == "POST")
+            trouble.cause = _complaint(response, location, kind, expects_content=not is_receipt)
+            if self.is_legacy and trouble.cause:
+                trouble.abort(trouble.cause)
+
+
+def _complaint(response: httpx2.Response, location: str, kind: str, *, expects_content: bool) -> str:
+    status = f"HTTP {response.status_code} {httpx2.codes.get_reason_phrase(response.status_code)}".strip()
+    if response.is_redirect:
+        target = re.split(r"[?#]", location)[0]
+        return f"The server answered {status}, pointing to {target}. Redirects are not followed; give the final URL."
+    if not response.is_success:
+        return f"The server answered {status}. {_ADVICE.get(response.status_code, '')}".strip()
+    if kind == "text/html" and expects_content:
+        return "The server answered with a web page, not MCP. Check its URL."
+    return ""
+
+
+class _Body(httpx2.AsyncByteStream):
+    """Passes on whole lines of readable text, up to the limit for one message."""
+
+    def __init__(self, stream: httpx2.AsyncByteStream, trouble: Trouble, *, is_events: bool) -> None:
+        self.stream, self.trouble, self.is_events = stream, trouble, is_events
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        pending = bytearray()
+        chunks = aiter(self.stream)
+        while (chunk := await self._next(chunks)) is not None:
+            end = max(chunk.rfind(b"\n"), chunk.rfind(b"\r")) + 1 if self.is_events else 0
+            if len(pending) + (end or len(chunk)) > limits.MESSAGE_BYTES:
+                self.trouble.abort(TOO_LARGE)
+                return
+            if end:
+                yield readable(bytes(pending) + chunk[:end]).encode()
+                pending.clear()
+            pending += chunk[end:]
+        yield readable(bytes(pending)).encode()
+
+    async def _next(self, chunks: AsyncIterator[bytes]) -> bytes | None:
+        with anyio.CancelScope() as self.trouble.reading:
+            if not self.trouble.scope.cancel_called:
+                return await anext(chunks, None)
+        return None
+
+    async def aclose(self) -> None:
+        await self.stream.aclose()

@@ -1,0 +1,114 @@
+"""Applies a document in one transaction."""
+
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+
+from django.db import transaction
+
+from registry.mcp.discovery import Listing, listing_fetch
+from registry.mcp.errors import UpstreamError
+from registry.mcp.server_spec import ServerSpec
+from registry.models import Change, PolicyVersion
+from registry.policyfile import agents, packs, people, profiles, servers, values
+from registry.policyfile.document import Document, Mistake, Place, PolicyFileError
+from registry.policyfile.entries import MAX_MISTAKES, Entry, Run, TooManyMistakesError
+from registry.services.changes import batched, current_actor
+
+VERSION = 1
+# In this order: each may refer to what those before it made.
+SECTIONS = (people, servers, packs, profiles, agents)
+TOP_KEYS = ("version", "groups", "users", "servers", "packs", "profiles", "agents")
+
+_SERVERS_AT_ONCE = 4
+
+
+@dataclass(frozen=True)
+class Report:
+    changes: list[Change]
+    notes: list[str]
+    # The servers that were contacted to pin tools or, in a dry run, would be.
+    contacted: list[str]
+
+
+def policy_apply(
+    document: Document, *, dry_run: bool = False, prune: bool = False, environ: Mapping[str, str] | None = None
+) -> Report:
+    """Makes the registry say what the document says, or raises PolicyFileError and changes nothing.
+
+    No server is started for a document with a mistake in it, or while this holds a transaction: a first pass that
+    finds tools to pin is rolled back, and made again once the servers have answered.
+    """
+    listings: dict[str, Listing] = {}
+    while True:
+        run = Run(prune=prune, listings=listings)
+        run.environ = run.environ if environ is None else environ
+        with transaction.atomic():
+            report = _pass(document, run)
+            if dry_run or run.to_contact:
+                transaction.set_rollback(True)
+        if dry_run:
+            return replace(report, contacted=[spec.name for spec in run.to_contact.values()])
+        if not run.to_contact:
+            return report
+        listings |= _fetch(document, run.to_contact)
+
+
+@contextmanager
+def policy_preview(document: Document, *, prune: bool = False) -> Iterator[Report]:
+    """Inside the block, the database reads as if the document were applied. It is rolled back on the way out.
+
+    No server is contacted, so a tool that no sync has seen has no definition.
+    """
+    with transaction.atomic():
+        yield _pass(document, Run(prune=prune, is_preview=True))
+        transaction.set_rollback(True)
+
+
+def _pass(document: Document, run: Run) -> Report:
+    # Every policy change writes this row, so holding it makes them take turns.
+    PolicyVersion.objects.select_for_update().get_or_create(pk=1)
+    last_change = Change.objects.values_list("pk", flat=True).first() or 0
+    policy = _top(document, run)
+    try:
+        policy.allow((), *TOP_KEYS)
+        with batched():
+            for section in SECTIONS:
+                section.apply(policy)
+    except TooManyMistakesError:
+        stopped = f"{document.name}: Stopped after {MAX_MISTAKES} mistakes."
+        raise PolicyFileError([*document.error(run.mistakes).messages, stopped]) from None
+    if run.mistakes:
+        raise document.error(run.mistakes)
+    changes = Change.objects.filter(pk__gt=last_change, via=current_actor().via).order_by("pk")
+    return Report(list(changes), run.notes, list(run.listings))
+
+
+def _top(document: Document, run: Run) -> Entry:
+    data: Any = document.data
+    if not isinstance(data, dict):
+        raise document.error([Mistake((), f"A policy is a mapping with the keys: {', '.join(TOP_KEYS)}.")])
+    if "mcpServers" in data:
+        raise document.error([Mistake(("mcpServers",), "This is a client's configuration, not a policy file.")])
+    policy = Entry(run, (), data)
+    if "version" not in policy:
+        policy.refuse(f"The key version is missing. Start the file with version: {VERSION}.")
+    elif policy.get("version", values.whole_number) not in (None, VERSION):
+        raise document.error([Mistake(("version",), f"This release reads only version {VERSION}.")])
+    return policy
+
+
+def _fetch(document: Document, specs: Mapping[Place, ServerSpec]) -> dict[str, Listing]:
+    with ThreadPoolExecutor(_SERVERS_AT_ONCE) as pool:
+        pending = {place: pool.submit(listing_fetch, spec) for place, spec in specs.items()}
+    listings, mistakes = {}, []
+    for place, future in pending.items():
+        try:
+            listings[specs[place].name] = future.result()
+        except UpstreamError as error:
+            mistakes.append(Mistake(place, f"Its tools could not be listed to pin them. {error}"))
+    if mistakes:
+        raise document.error(mistakes)
+    return listings
