@@ -1,4 +1,4 @@
-# Needs only Python 3.11 or later. Examples: make run ARGS="--port 9000", make test ARGS="tests/running -x"
+# Needs only Python 3.11 or later. Examples: make run ARGS="--port 9000", make test ARGS="tests/governance/commands -x"
 
 BIN := .venv/bin
 PYTHONS := $(or $(PYTHON),python3 python3.14 python3.13 python3.12 python3.11 python)
@@ -33,7 +33,7 @@ tests/node/node_modules/installed: tests/node/package.json
 
 galaxy-server: .venv/galaxy/installed
 
-.venv/galaxy/installed: tests/carried/galaxy-requirements.txt | .venv/installed-dev
+.venv/galaxy/installed: tests/gate/policy/analyzers/galaxy-requirements.txt | .venv/installed-dev
 	@echo "Installing galaxy-mcp, which the tests run, into .venv/galaxy"
 	@-$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python $(@D) \
 		&& $(BIN)/uv pip install --quiet --compile-bytecode --python $(@D)/bin/python --requirement $< && touch $@

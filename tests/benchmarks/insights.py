@@ -14,7 +14,7 @@ from tests.benchmarks.pages import LIMIT_MS, cpu_clock, measure, prepare
 
 def requests(client):
     from registry.models import Profile, Tool
-    from tests.admin.world import url
+    from tests.registry.admin.world import url
 
     profile, tool = Profile.objects.get(name="profile0"), Tool.objects.get(name="t0")
     for address in ("/admin/exposure/", f"/admin/exposure/{profile.pk}/", "/admin/what-if/", "/admin/learning/"):
@@ -27,7 +27,7 @@ def requests(client):
 
 
 def unchanged_form(client, address):
-    from tests.admin.world import form_data
+    from tests.registry.admin.world import form_data
 
     # Outside the test runner, only the response itself keeps its context.
     return form_data(SimpleNamespace(get=lambda _: SimpleNamespace(context=client.get(address).context_data)), address)

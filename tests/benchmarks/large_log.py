@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 
-from tests.backup.support import POLICY, empty_install
+from tests.governance.state.support import POLICY, empty_install
 from tests.support.live import LiveGate
 
 # Copies the one real decision, with ids of their own.

@@ -8,8 +8,8 @@ from zipfile import ZipFile
 
 import pytest
 
-from tests.backup.support import empty_install, tables_of
-from tests.backup.test_restoring import python
+from tests.governance.state.support import empty_install, tables_of
+from tests.governance.state.test_restoring import python
 from tests.releases.changes import ON_PURPOSE
 from tests.releases.support import CREDENTIAL, MADE_AT, RELEASES, clock_at
 

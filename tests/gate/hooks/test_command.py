@@ -1,0 +1,166 @@
+"""The real command, as a client's settings start it."""
+
+import json
+import socket
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from gate.client.hook import request
+from gate.client.hook.clients import HOOKS
+from gate.client.settings import Settings
+from tests.gate.client.conftest import KEY, connect, dead_url, home  # noqa: F401
+
+pytestmark = pytest.mark.once
+
+HOOK = [sys.executable, "-m", "governance", "hook"]
+
+
+class Answering(BaseHTTPRequestHandler):
+    def do_POST(self):
+        self.server.asked = (
+            self.path,
+            self.headers["Authorization"],
+            json.loads(self.rfile.read(int(self.headers["Content-Length"]))),
+        )
+        status, body = self.server.answer
+        self.send_response(status)
+        self.end_headers()
+        self.wfile.write(json.dumps(body).encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def gate():
+    """Stands in for the gate, and answers as it is told."""
+    with HTTPServer(("127.0.0.1", 0), Answering) as server:
+        server.url, server.answer = f"http://127.0.0.1:{server.server_port}", (200, {"proceed": True})
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def hook(gate, tmp_path):
+    def run(event, *words, command=HOOK):
+        text = event if isinstance(event, str) else json.dumps({"session_id": "s", "cwd": "/srv/app"} | event)
+        env = {"HOME": str(tmp_path), "TRIGATE_URL": gate.url, "TRIGATE_KEY": KEY}
+        return subprocess.run(
+            [*command, *words], input=text, env=env, capture_output=True, encoding="utf-8", timeout=60
+        )
+
+    return run
+
+
+def before(client):
+    return {"hook_event_name": HOOKS[client].before[0], "tool_name": "Bash"}
+
+
+@pytest.mark.parametrize(
+    ("client", "passes", "blocks"),
+    [
+        *(
+            (
+                each,
+                {},
+                {
+                    "hookSpecificOutput": {
+                        "hookEventName": "PreToolUse",
+                        "permissionDecision": "deny",
+                        "permissionDecisionReason": "Held",
+                    }
+                },
+            )
+            for each in ("claude-code", "codex")
+        ),
+        ("gemini", {}, {"decision": "deny", "reason": "Held"}),
+        ("cursor", {"permission": "allow"}, {"permission": "deny", "user_message": "Held", "agent_message": "Held"}),
+    ],
+)
+def test_the_installed_hook_answers_in_the_clients_own_form(hook, gate, connect, home, client, passes, blocks):  # noqa: F811
+    hooks = HOOKS[client]
+    file = home / hooks.folder / hooks.settings[0]
+    file.parent.mkdir()
+    file.write_text(theirs := json.dumps({"hooks": {hooks.before[0]: [{"command": "mine"}]}}))
+    connect(client, "--write", "--url", f"{gate.url}/old")
+    connect(client, "--write", "--url", gate.url)
+    mine, ours = json.loads(file.read_text())["hooks"][hooks.before[0]]
+    handler = ours.get("hooks", [ours])[0]
+    assert mine == {"command": "mine"}
+    assert handler.get("onFailure") == "block" or handler.get("failClosed") or "exit 2" in handler["command"]
+
+    shell = ["/bin/sh", "-c", handler["command"]]
+    assert json.loads(hook(before(client), command=shell).stdout) == passes
+    gate.answer = 200, {"proceed": False, "message": "Held"}
+    assert json.loads(hook(before(client), command=shell).stdout) == blocks
+
+    path, authorization, body = gate.asked
+    assert (path, authorization) == (f"/api/v1/hooks/{client}", f"Bearer {KEY}")
+    assert {gate.url, str(home.parent / "state"), f"/srv/app/{hooks.folder}/{hooks.settings[0]}"} <= set(
+        body["guarded"]
+    )
+    connect(client, "--undo")
+    assert file.read_text() == theirs
+
+
+@pytest.mark.parametrize(
+    ("event", "words", "answer", "cause"),
+    [
+        ("not json", [], None, "not JSON"),
+        ("[]", [], None, "hook_event_name"),
+        (before("gemini"), [], None, "does not handle"),
+        (before("codex") | {"tool_input": "x" * 2**22}, [], None, "larger than 4 MiB"),
+        (before("codex"), ["--typo"], None, "only these options"),
+        (before("codex"), ["--url", "ftp://x"], None, "must look like"),
+        (before("codex"), ["--key-file=~/missing"], None, "Cannot read the key file"),
+        (before("codex"), [], (401, {}), "refused the key"),
+        (before("codex"), [], (503, {"detail": "No database"}), "No database"),
+        (before("codex"), [], (307, {"proceed": True}), "HTTP 307"),
+        (before("codex"), [], (200, {"proceed": "yes"}), "did not answer as Trigate does"),
+    ],
+    ids=range(11),
+)
+def test_every_failure_blocks_with_its_cause(hook, gate, event, words, answer, cause):
+    gate.answer = answer or gate.answer
+
+    done = hook(event, "codex", *words)
+
+    assert (done.returncode, done.stdout) == (2, "") and cause in done.stderr and KEY not in done.stderr
+
+
+def test_the_deadline_covers_a_mute_gate_and_an_input_that_never_ends(hook):
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        words = ["codex", "--timeout", "0.5", "--url", f"http://127.0.0.1:{mute.getsockname()[1]}"]
+        done = hook(before("codex"), *words)
+        assert done.returncode == 2 and "within 0.5 seconds" in done.stderr
+        with subprocess.Popen([*HOOK, *words], stdin=subprocess.PIPE, stderr=subprocess.PIPE, env={}) as waiting:
+            assert waiting.wait(60) == 2 and b"did not arrive" in waiting.stderr.read()
+
+
+@pytest.mark.parametrize("event", ["UserPromptSubmit", "PostToolUse"])
+def test_prompts_and_results_print_nothing_for_the_model(hook, gate, event):
+    assert hook("\ufeff" + json.dumps({"hook_event_name": event}) + "\r\n", "claude-code").stdout == "{}\n"
+    gate.answer = 503, {}
+
+    done = hook({"hook_event_name": event}, "claude-code")
+
+    assert (done.returncode, list(json.loads(done.stdout)), done.stderr) == (0, ["systemMessage"], "")
+
+
+def test_it_imports_nothing_heavy(hook):
+    done = hook(before("codex"), "codex", command=[sys.executable, "-X", "importtime", *HOOK[1:]])
+
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert done.stdout == "{}\n" and "json" in imported
+    assert not imported & {"django", "argparse", "http.client", "ssl", "asyncio", "dataclasses", "platformdirs"}
+
+
+def test_the_way_to_a_remote_gate_reads_any_status(gate):
+    gate.answer = 307, {"detail": "moved"}
+
+    assert request._post(Settings(url=gate.url, key=KEY), "/x", {}, b"{}") == (307, b'{"detail": "moved"}')
