@@ -4,7 +4,7 @@ from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from gate.models import Approval, Conversation, Decision, Stain
+from gate.models import Approval, Conversation, Decision, TaintedTarget
 from registry.access import agents_answerable
 from registry.models import Agent, FlowException
 
@@ -50,15 +50,15 @@ def answers_revocable(user: User) -> QuerySet[Approval]:
     return Approval.objects.filter(own_allow | Q(agent__in=agents_answerable(user)))
 
 
-def stains_clearable(user: User) -> QuerySet[Stain]:
+def tainted_targets_clearable(user: User) -> QuerySet[TaintedTarget]:
     if user.has_perm("gate.change_stain"):
-        return Stain.objects.all()
-    return Stain.objects.filter(agent__in=agents_answerable(user))
+        return TaintedTarget.objects.all()
+    return TaintedTarget.objects.filter(agent__in=agents_answerable(user))
 
 
-def stains_viewable(user: User) -> QuerySet[Stain]:
+def tainted_targets_viewable(user: User) -> QuerySet[TaintedTarget]:
     if is_auditor(user) or user.has_perm("gate.view_stain") or user.has_perm("gate.change_stain"):
-        return Stain.objects.all()
+        return TaintedTarget.objects.all()
     overseen = agents_overseen(user)
-    read = Stain.read_by.through.objects.filter(agent__in=overseen).values("stain")
-    return Stain.objects.filter(Q(agent__in=overseen) | Q(pk__in=read))
+    read = TaintedTarget.read_by.through.objects.filter(agent__in=overseen).values("taintedtarget")
+    return TaintedTarget.objects.filter(Q(agent__in=overseen) | Q(pk__in=read))

@@ -33,7 +33,7 @@ GATHER_SECONDS = 0.005
 KEEP_FOR = timedelta(minutes=10)
 PRUNE_EVERY = 100
 # PostgreSQL hands out ids before the commit, so a skipped id may still turn up. These bound the wait for it.
-MOST_GAPS = 200
+MAX_GAPS = 200
 GAP_SECONDS = 120
 
 logger = logging.getLogger(__name__)
@@ -97,7 +97,7 @@ class Cursor:
         self._gaps: dict[int, float] = {}
 
     def skip_to_end(self) -> list[Event]:
-        self._advance(list(Event.objects.order_by("-pk")[:MOST_GAPS]))
+        self._advance(list(Event.objects.order_by("-pk")[:MAX_GAPS]))
         return []
 
     def read(self) -> list[Event]:
@@ -113,9 +113,9 @@ class Cursor:
     def _advance(self, rows: list[Event]) -> None:
         now, seen = time.monotonic(), {row.pk for row in rows}
         last = max([self._last, *seen])
-        skipped = dict.fromkeys(range(max(self._last, last - MOST_GAPS) + 1, last), now + GAP_SECONDS)
+        skipped = dict.fromkeys(range(max(self._last, last - MAX_GAPS) + 1, last), now + GAP_SECONDS)
         gaps = [(pk, until) for pk, until in (self._gaps | skipped).items() if pk not in seen and until > now]
-        self._last, self._gaps = last, dict(gaps[-MOST_GAPS:])
+        self._last, self._gaps = last, dict(gaps[-MAX_GAPS:])
 
 
 class _Poller:

@@ -68,7 +68,12 @@ def key_look_up(digest: str, now: datetime) -> tuple[int, int | None] | None:
     return (row[0], row[1]) if row else None
 
 
-def meter_charge(agent_id: int, now: datetime, seconds: float) -> tuple[float, int | None]:
+def lock_agent(agent_id: int) -> None:
+    """Puts the transaction in order with the agent's decisions, until it ends."""
+    rate_add(agent_id, datetime.now(UTC), 0)
+
+
+def rate_add(agent_id: int, now: datetime, seconds: float) -> tuple[float, int | None]:
     """Locks the agent until the transaction ends. Returns the seconds that it now owes, and the policy's version."""
     start = now.timestamp()
     # A debt further ahead than this comes from a clock that was set back.

@@ -19,29 +19,29 @@ from gate.client.hook.clients import HOOKS  # noqa: E402
 from gate.http.asgi import Receive, Scope, Send  # noqa: E402
 from gate.http.direct import direct_handler  # noqa: E402
 from gate.http.held_requests import HoldingApplication  # noqa: E402
-from gate.http.limits import Intake  # noqa: E402
-from gate.http.threads import current_lane  # noqa: E402
+from gate.http.limits import Limits  # noqa: E402
+from gate.http.threads import current_quota  # noqa: E402
 from gate.pages.routing import websocket_application  # noqa: E402
 from gate.proxy import connections  # noqa: E402
 from gate.proxy.application import gateway  # noqa: E402
 from governance.server.probes import PROBES  # noqa: E402
 
 _pages: Any = WSGIMiddleware(_django, workers=6)
-_doors: dict[str, Any] = {
+_entry_points: dict[str, Any] = {
     **PROBES,
     "/api/v1/decisions": HoldingApplication(direct_handler),
     "/mcp": gateway,
     "/mcp/": gateway,
 }
-_doors |= dict.fromkeys((f"/api/v1/hooks/{client}" for client in HOOKS), HoldingApplication(direct_handler))
-_doors |= dict.fromkeys(("/access/v1/evaluation", "/access/v1/evaluations"), HoldingApplication(_django))
+_entry_points |= dict.fromkeys((f"/api/v1/hooks/{client}" for client in HOOKS), HoldingApplication(direct_handler))
+_entry_points |= dict.fromkeys(("/access/v1/evaluation", "/access/v1/evaluations"), HoldingApplication(_django))
 
 
 async def _http(scope: Scope, receive: Receive, send: Send) -> None:
-    if door := _doors.get(scope["path"]):
-        await door(scope, receive, send)
-    elif lane := current_lane.get():
-        async with lane.pages:
+    if entry_point := _entry_points.get(scope["path"]):
+        await entry_point(scope, receive, send)
+    elif quota := current_quota.get():
+        async with quota.pages:
             await _pages(scope, receive, send)
     else:
         await _pages(scope, receive, send)
@@ -56,4 +56,4 @@ async def _lifespan(scope: Scope, receive: Receive, send: Send) -> None:
     await send({"type": "lifespan.shutdown.complete"})
 
 
-application = ProtocolTypeRouter({"lifespan": _lifespan, "http": Intake(_http), "websocket": websocket_application})
+application = ProtocolTypeRouter({"lifespan": _lifespan, "http": Limits(_http), "websocket": websocket_application})

@@ -1,11 +1,17 @@
 from django.conf import settings
 from django.contrib import admin
-from django.urls import include, path
+from django.urls import include, path, re_path
+from django.views.generic import RedirectView
 
 from governance.server.probes import health
 
 urlpatterns = [
     path("healthz", health, name="health"),
+    # The address under which untrusted targets were released.
+    re_path(
+        r"^admin/gate/stain/(?P<rest>[\w/]*)$",
+        RedirectView.as_view(url="/admin/gate/taintedtarget/%(rest)s", query_string=True),
+    ),
     path("admin/", include("gate.admin.insights.urls")),
     path("admin/", admin.site.urls),
     path("api/v1/hooks/", include("gate.hooks.urls")),

@@ -2,4 +2,4 @@
 
 from gate.admin import approvals, conversations, decisions, destinations, home, tainted_targets
 
-__all__ = ["approvals", "conversations", "decisions", "destinations", "home", "stains"]
+__all__ = ["approvals", "conversations", "decisions", "destinations", "home", "tainted_targets"]

@@ -65,8 +65,8 @@ class DecisionAdmin(CallAdmin):
             seen = {str(each.pk): each for each in page.viewable(user).filter(pk__in=ids)} if ids else {}
             basis += [(title, _reference(pk, seen.get(str(pk)))) for pk in ids]
         if row.basis.get("stained"):
-            stains = reverse("admin:gate_stain_changelist")
-            basis.append(("Untrusted targets", display.link(stains, visible(", ".join(row.basis["stained"])))))
+            tainted = reverse("admin:gate_taintedtarget_changelist")
+            basis.append(("Untrusted targets", display.link(tainted, visible(", ".join(row.basis["stained"])))))
         if earlier := row.basis.get("earlier"):
             basis.append(("Earlier calls", decision_lines(self.viewable(user).filter(id__in=earlier).order_by("pk"))))
         return {"decision": row, "basis": basis}

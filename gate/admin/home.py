@@ -23,9 +23,9 @@ from registry.drift import awaits_review
 from registry.models import Server, ServerStatus, Tool
 
 DAYS = 14
-MOST_WEIGHED = 1000
-_MOST_FLOWS = 6
-_MOST_HELD = 3
+MAX_WEIGHED = 1000
+_MAX_FLOWS = 6
+_MAX_HELD = 3
 
 
 @dataclass
@@ -69,7 +69,7 @@ def _waiting(user: User) -> dict[str, Any]:
     failing = Q(status__state=ServerStatus.State.FAILING, paused=False) & ~Q(transport=Server.Transport.NONE)
     return {
         "held_count": held.count(),
-        "held": held.select_related("agent").defer("arguments").order_by("created_at")[:_MOST_HELD],
+        "held": held.select_related("agent").defer("arguments").order_by("created_at")[:_MAX_HELD],
         "servers": servers.aggregate(curated=Count("pk"), failing=Count("pk", filter=failing)),
         "review_count": Tool.objects.filter(awaits_review(), server__in=servers).count(),
     }
@@ -77,7 +77,7 @@ def _waiting(user: User) -> dict[str, Any]:
 
 def _asking_flows(user: User, since: date) -> dict[str, Any]:
     recent = access.approvals_viewable(user).filter(created_at__gte=datetime.combine(since, time(), UTC))
-    asks = recent.order_by("-created_at").values_list("tool", "flows", "findings", "answer")[:MOST_WEIGHED]
+    asks = recent.order_by("-created_at").values_list("tool", "flows", "findings", "answer")[:MAX_WEIGHED]
     flows: dict[object, AskingFlow] = {}
     for tool, bindings, findings, answer in asks:
         parties = tuple(sorted({party for binding in bindings for party in binding["parties"]}))
@@ -87,8 +87,8 @@ def _asking_flows(user: User, since: date) -> dict[str, Any]:
         is_refused = answer in (Approval.Answer.DENY, Approval.Answer.NEVER)
         flows[key].answers["refused" if is_refused else "approved" if answer else "unanswered"] += 1
     return {
-        "flows": sorted(flows.values(), key=lambda flow: -flow.count)[:_MOST_FLOWS],
-        "weighed": len(asks) if len(asks) == MOST_WEIGHED else None,
+        "flows": sorted(flows.values(), key=lambda flow: -flow.count)[:_MAX_FLOWS],
+        "weighed": len(asks) if len(asks) == MAX_WEIGHED else None,
     }
 
 

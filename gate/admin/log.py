@@ -20,8 +20,8 @@ from gate.policy.verdict import Reason
 from registry.admin.base import person
 from registry.models import Agent
 
-_DOORS = ["api", "gateway", "hook"]
-_MOST_SUGGESTED = 500
+_ENTRY_POINTS = ["api", "gateway", "hook"]
+_MAX_SUGGESTED = 500
 
 
 def log_view(page: LogAdmin, request: HttpRequest) -> HttpResponse:
@@ -49,10 +49,10 @@ def log_view(page: LogAdmin, request: HttpRequest) -> HttpResponse:
             for name, options in [
                 ("outcome", Decision.Outcome.values),
                 ("reason", sorted(Reason)),
-                ("door", sorted({*_DOORS, chosen.get("door", _DOORS[0])})),
+                ("door", sorted({*_ENTRY_POINTS, chosen.get("door", _ENTRY_POINTS[0])})),
             ]
         ],
-        agents=agents.values_list("name", flat=True)[:_MOST_SUGGESTED],
+        agents=agents.values_list("name", flat=True)[:_MAX_SUGGESTED],
     )
 
 

@@ -18,8 +18,8 @@ from gate.policy.text import excerpt, listing
 
 TIMELINE_ROWS = 200
 _SHORTEST_FOLD = 4
-_MOST_DRAWN = 3
-_MOST_SOURCES = 400
+_MAX_DRAWN = 3
+_MAX_SOURCES = 400
 _LOOKED_BACK = 2000
 _LEGS = (SECRET, PRIVATE, UNTRUSTED)
 _FLOW_REASONS = {"trifecta", "unvouched_party", "secret_flow", "destructive"}
@@ -123,7 +123,7 @@ def flow_to(conversation: Conversation, calls: QuerySet[Decision], call: Decisio
     """What the conversation held when the call was made; without a call, what it holds now."""
     approval = call.approval if call else None
     appeared: dict[str, str] = approval.sources.get("appeared", {}) if approval else {}
-    ids = [*appeared.values(), *_brought(conversation)][:_MOST_SOURCES]
+    ids = [*appeared.values(), *_brought(conversation)][:_MAX_SOURCES]
     known = {str(each.id): each for each in calls.filter(id__in=filter(None, ids)).only("id", "at")}
     sources: dict[str, Source] = {}
     for leg in _LEGS:
@@ -147,9 +147,9 @@ def _few(sources: list[Source]) -> list[Source]:
     drawn = []
     for leg in (*_LEGS, "result"):
         alike = sorted((each for each in sources if each.labels[-1] == leg), key=lambda each: not each.note)
-        if len(alike) > _MOST_DRAWN + 1:
-            rest = [excerpt(each.name, 40) for each in alike[_MOST_DRAWN:]]
-            alike = [*alike[:_MOST_DRAWN], Source([leg], f"{len(rest)} more tools", note=listing(rest, 2))]
+        if len(alike) > _MAX_DRAWN + 1:
+            rest = [excerpt(each.name, 40) for each in alike[_MAX_DRAWN:]]
+            alike = [*alike[:_MAX_DRAWN], Source([leg], f"{len(rest)} more tools", note=listing(rest, 2))]
         drawn += alike
     return drawn
 

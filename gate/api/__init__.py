@@ -1,1 +1,1 @@
-"""The decision API: a thin door on `gate.services`."""
+"""The decision API: a thin entry point on `gate.services`."""

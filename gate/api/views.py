@@ -20,7 +20,7 @@ from gate.http.serializers import DecisionSerializer, ErrorSerializer
 from gate.models import Approval, Decision
 from gate.policy.model import Call
 from gate.services.answers import answer_revoke, approval_answer
-from gate.services.decisions import Question, decision_make
+from gate.services.decisions import DecisionRequest, decision_make
 from gate.services.results import prompt_report, result_report
 from registry.access import exceptions_revocable, exceptions_viewable
 from registry.models import FlowException
@@ -68,8 +68,8 @@ class DecisionsView(APIView):
             attended=asked.get("attended", True),
             weak=asked.get("model_tier") == "weak",
         )
-        question = Question(call, "api", asked.get("conversation", ""), asked.get("call_id", ""))
-        decision = decision_make(caller=agent_of(request), question=question)
+        question = DecisionRequest(call, "api", asked.get("conversation", ""), asked.get("call_id", ""))
+        decision = decision_make(caller=agent_of(request), request=question)
         holds = decision.approval_id and asked.get("wait")
         headers = {HOLD_HEADER: f"{decision.approval_id} {min(asked['wait'], 3600)}"} if holds else None
         return Response(_DECISION.to_representation(decision), headers=headers)

@@ -23,15 +23,15 @@ from gate.policy.verdict import Outcome, Reason
 if TYPE_CHECKING:
     from gate.models import Decision
 
-DOORS = ("api", "gateway", "hook", "authzen", "other")
+ENTRY_POINTS = ("api", "gateway", "hook", "authzen", "other")
 BOUNDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0)
 
 Cell = tuple[str | int, ...]
 
 _cells: list[Cell] = [
-    *product(["decisions"], DOORS, map(str, Outcome), map(str, Reason)),
-    *product(["bucket"], DOORS, range(len(BOUNDS) + 1)),
-    *product(["microseconds"], DOORS),
+    *product(["decisions"], ENTRY_POINTS, map(str, Outcome), map(str, Reason)),
+    *product(["bucket"], ENTRY_POINTS, range(len(BOUNDS) + 1)),
+    *product(["microseconds"], ENTRY_POINTS),
 ]
 _PLACES = {cell: place for place, cell in enumerate(_cells)}
 _ROWS = 256
@@ -45,7 +45,7 @@ logger = logging.getLogger("gate.decisions")
 def decision_count(decision: "Decision") -> None:
     """Call it once the decision is durable."""
     seconds = max(time.time() - decision.at.timestamp(), 0)
-    door = decision.door if decision.door in DOORS else "other"
+    door = decision.door if decision.door in ENTRY_POINTS else "other"
     with _lock:
         start = _row_start()
         if (

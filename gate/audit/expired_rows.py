@@ -10,14 +10,14 @@ from django_q.models import Task
 
 from gate import events
 from gate.audit.retention import retention_cutoff
-from gate.models import Event, Stain
+from gate.models import Event, TaintedTarget
 from registry.models import SignInLink
 
 _RESULTS_KEPT = timedelta(days=7)
 _BATCH = 500
 
 
-def leftovers_prune() -> int:
+def expired_rows_prune() -> int:
     now = timezone.now()
     leftovers: list[QuerySet[Any]] = [
         Session.objects.filter(expire_date__lt=now),
@@ -28,7 +28,7 @@ def leftovers_prune() -> int:
     ]
     if cutoff := retention_cutoff():
         # A target is an argument too, and a cleared one no longer bears on any decision.
-        leftovers.append(Stain.objects.filter(cleared_at__lt=cutoff))
+        leftovers.append(TaintedTarget.objects.filter(cleared_at__lt=cutoff))
     return sum(map(_delete, leftovers))
 
 

@@ -13,14 +13,14 @@ from django.db.models import QuerySet
 
 from gate.audit import chain
 from gate.audit.rows import LAYOUTS, rows_between, tag
-from gate.models import Approval, Conversation, Decision, Seal, Stain
+from gate.models import Approval, Conversation, Decision, Seal, TaintedTarget
 from gate.policy.arguments import texts_in
 from gate.policy.flow.leaks import SHORTEST, Credential, Watchlist
 from gate.policy.flow.mask import WITHHELD, Mask
 from gate.services.digests import fingerprints
 from gate.services.held_arguments import arguments_keep
 from gate.services.records import basis_masked, target_masked
-from gate.services.tainted_targets import stain_move
+from gate.services.tainted_targets import tainted_target_move
 from gate.services.watchlists import credentials_found, every_setting_watchlist
 
 Columns = dict[str, Any]
@@ -82,12 +82,12 @@ def _approval_mask(approval: Approval, logged: Columns, watchlists: list[Watchli
 
 
 def _stains_mask(decision: Decision, watchlists: list[Watchlist]) -> None:
-    for stain in Stain.objects.filter(decision=decision.id):
+    for row in TaintedTarget.objects.filter(decision=decision.id):
         # A conversation forgets its credentials when it ends, but some can be told by their shape.
-        shaped = Watchlist(credentials_found(stain.target, "shape"), fingerprints())
-        target = target_masked(stain.kind, stain.target, Mask([*watchlists, shaped], stain.target))
-        if target != stain.target:
-            stain_move(stain=stain, target=target)
+        shaped = Watchlist(credentials_found(row.target, "shape"), fingerprints())
+        target = target_masked(row.kind, row.target, Mask([*watchlists, shaped], row.target))
+        if target != row.target:
+            tainted_target_move(row=row, target=target)
 
 
 def _said(row: Approval | Decision, hide: Callable[[str], str]) -> Columns:

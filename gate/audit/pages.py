@@ -9,7 +9,7 @@ from gate.audit.selection import Selection
 from gate.models import Decision
 
 PAGE_ROWS = 50
-MOST_READ = 50_000
+MAX_READ = 50_000
 # A decision's time is read just before it gets its number, so the two orders differ a little.
 _OUT_OF_ORDER = 2000
 _LISTED = ("id", "at", "tool", "outcome", "reason", "door", "findings", "agent__name", "conversation__name")
@@ -35,7 +35,7 @@ def log_page(
     if not are_few:
         # Skips the time in which these agents were quiet.
         highest = candidates.filter(sequence__lte=highest).values_list("sequence", flat=True).first() or 0
-    floor = lowest if are_few else max(lowest, highest - MOST_READ + 1)
+    floor = lowest if are_few else max(lowest, highest - MAX_READ + 1)
     matching = candidates.filter(selection.scanned(), sequence__range=(floor, highest))
     # The numbers come first, so that no join is made for a row that is not shown.
     found = list(matching.values_list("sequence", flat=True)[: room + 1])
@@ -48,9 +48,9 @@ def log_page(
 
 def _span(candidates: QuerySet[Decision], since: datetime | None, until: datetime | None) -> tuple[int, int, bool]:
     """The numbers between which the candidates lie, and whether they are few enough to read them all."""
-    some = candidates.order_by().values("sequence")[: MOST_READ + 1]
+    some = candidates.order_by().values("sequence")[: MAX_READ + 1]
     seen = some.aggregate(count=Count("sequence"), lowest=Min("sequence"), highest=Max("sequence"))
-    if seen["count"] <= MOST_READ:
+    if seen["count"] <= MAX_READ:
         return seen["lowest"] or 1, seen["highest"] or 0, True
     numbers = Decision.objects.values_list("sequence", flat=True)
     first = numbers.filter(at__gte=since).order_by("at").first() if since else None

@@ -16,7 +16,7 @@ from registry.models import Agent
 
 _AGE = re.compile(r"(\d{1,4}) ?([mhdw])")
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
-_MOST_WORDS = 8
+_MAX_WORDS = 8
 _LARGEST_ID = 2**62
 
 
@@ -45,8 +45,8 @@ class Selection(forms.Form):
 
     def clean_q(self) -> str:
         words: str = self.cleaned_data["q"]
-        if len(words.split()) > _MOST_WORDS:
-            raise forms.ValidationError(f"Search for at most {_MOST_WORDS} words.")
+        if len(words.split()) > _MAX_WORDS:
+            raise forms.ValidationError(f"Search for at most {_MAX_WORDS} words.")
         return words
 
     def problems(self) -> list[str]:

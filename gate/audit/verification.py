@@ -10,12 +10,12 @@ from gate.audit.chain import Head
 from gate.audit.rows import LAYOUTS, Layout, Row, rows_between, tag
 from gate.models import Decision, Seal
 
-MOST_PROBLEMS = 100
+MAX_PROBLEMS = 100
 _PAGE = 200
 
 
 @dataclass
-class Report:
+class Verification:
     seals: int = 0
     sealed: int = 0
     erased: int = 0
@@ -23,15 +23,15 @@ class Report:
     compared_with: list[str] = field(default_factory=list)
     problem_count: int = 0
     problems: list[str] = field(default_factory=list)
-    """The first MOST_PROBLEMS of them."""
+    """The first MAX_PROBLEMS of them."""
 
     def note(self, *problems: str) -> None:
         self.problem_count += len(problems)
-        self.problems += problems[: MOST_PROBLEMS - len(self.problems)]
+        self.problems += problems[: MAX_PROBLEMS - len(self.problems)]
 
 
-def log_verify(*, heads: Iterable[Head] = ()) -> Report:
-    report, previous, genuine = Report(), None, 0
+def log_verify(*, heads: Iterable[Head] = ()) -> Verification:
+    report, previous, genuine = Verification(), None, 0
     _check_heads(report, heads)
     for sequence, id in Decision.objects.filter(sequence__lte=0).values_list("sequence", "id"):
         report.note(f"Decision {sequence} ({id}) was inserted: the log's numbers start at 1.")
@@ -56,7 +56,7 @@ def log_verify(*, heads: Iterable[Head] = ()) -> Report:
     return report
 
 
-def _check_heads(report: Report, given: Iterable[Head]) -> None:
+def _check_heads(report: Verification, given: Iterable[Head]) -> None:
     heads = [("the head given", head) for head in given]
     try:
         if kept := chain.head_kept():

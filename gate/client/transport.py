@@ -58,7 +58,7 @@ def explain_response(settings: Settings, response: httpx2.Response) -> str:
     return f"{settings.url} answered HTTP {status}, and not as Trigate does. Check TRIGATE_URL."
 
 
-def find_trouble(settings: Settings) -> str:
+def connection_problem(settings: Settings) -> str:
     """What keeps this key from working at this gate, if anything does."""
     try:
         with httpx2.Client(**client_options(settings)) as http:

@@ -1,1 +1,1 @@
-"""The door for coding agents' hooks. `trigate hook` passes each event on as it came, and it is read here."""
+"""The entry point for coding agents' hooks. `trigate hook` passes each event on as it came, and it is read here."""

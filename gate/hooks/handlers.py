@@ -12,9 +12,9 @@ from gate.models import Decision
 from gate.policy.model import Call
 from gate.policy.verdict import Outcome, Reason
 from gate.services import hooks
-from gate.services.builtins import builtin_sighted
+from gate.services.builtins import builtin_seen
 from gate.services.callers import Caller
-from gate.services.decisions import Question, decision_make
+from gate.services.decisions import DecisionRequest, decision_make
 from gate.services.locations import at_hook
 from gate.services.results import prompt_report, result_report
 
@@ -24,7 +24,7 @@ _REPEATS_WITHIN = timedelta(seconds=5)
 
 
 @dataclass(frozen=True, slots=True)
-class Report:
+class HookReport:
     """An event, with what the hook knows of its machine."""
 
     client: str
@@ -42,7 +42,7 @@ class Answer:
     decision: Decision | None = None
 
 
-def handle(caller: Caller, report: Report) -> Answer:
+def handle(caller: Caller, report: HookReport) -> Answer:
     known, name = HOOKS[report.client], report.event.get("hook_event_name")
     if name not in (handled := (known.prompt, *known.before, *known.after)):
         raise EventError(f"Its hook_event_name must be one of: {', '.join(handled)}.")
@@ -60,16 +60,16 @@ def handle(caller: Caller, report: Report) -> Answer:
     return Answer()
 
 
-def _before(caller: Caller, report: Report, conversation: str, use: Use) -> Answer:
+def _before(caller: Caller, report: HookReport, conversation: str, use: Use) -> Answer:
     if coming := _gateway_call(caller, report, use):
-        hooks.call_announce(caller=caller, conversation=conversation, call=coming, guarded=report.guarded)
+        hooks.call_expect(caller=caller, conversation=conversation, call=coming, guarded=report.guarded)
         return Answer()
     tool = names.registered_name(caller.policy, report.client, use)
     cwd, project = events.folders_in(report.event, report.project)
     call = Call(tool, use.arguments, cwd=cwd, project=project, home=report.home, guarded=report.guarded)
     call = at_hook(call, caller.policy, is_mcp=use.is_mcp)
-    question = Question(call, hooks.DOOR, conversation, use.call_id, _REPEATS_WITHIN, is_hooked=True)
-    decision = decision_make(caller=caller, question=question)
+    question = DecisionRequest(call, hooks.ENTRY_POINT, conversation, use.call_id, _REPEATS_WITHIN, is_hooked=True)
+    decision = decision_make(caller=caller, request=question)
     if decision.outcome == Outcome.ALLOW:
         if scheduled := prompts.scheduled_by(use):
             hooks.prompt_schedule(caller=caller, text=scheduled)
@@ -78,11 +78,11 @@ def _before(caller: Caller, report: Report, conversation: str, use: Use) -> Answ
         return Answer(False, decision.message, decision)
     # A name that the log has masked holds a credential, and must not be stored in the registry either.
     if not use.is_mcp and decision.reason == Reason.NOT_GRANTED and decision.tool == tool:
-        builtin_sighted(caller=caller, client=report.client, name=use.name)
+        builtin_seen(caller=caller, client=report.client, name=use.name)
     return Answer(False, f"{decision.message} {_how_to_add(report.client, use)}", decision)
 
 
-def _after(caller: Caller, report: Report, conversation: str, use: Use) -> None:
+def _after(caller: Caller, report: HookReport, conversation: str, use: Use) -> None:
     if done := _gateway_call(caller, report, use):
         # The gateway has seen the result itself.
         hooks.call_withdraw(caller=caller, conversation=conversation, call=done)
@@ -95,7 +95,7 @@ def _after(caller: Caller, report: Report, conversation: str, use: Use) -> None:
         result_report(caller=caller, decision=decision, result=result if is_exact else {**result, "isError": True})
 
 
-def _gateway_call(caller: Caller, report: Report, use: Use) -> hooks.Named | None:
+def _gateway_call(caller: Caller, report: HookReport, use: Use) -> hooks.Named | None:
     name = names.gateway_tool(caller, report.client, use, report.gateway, report.guarded)
     return hooks.Named(name, use.arguments, use.call_id) if name else None
 

@@ -9,7 +9,7 @@ from rest_framework.views import APIView
 
 from gate.client.hook.clients import HOOKS
 from gate.hooks.events import EventError
-from gate.hooks.handlers import Answer, Report, handle
+from gate.hooks.handlers import Answer, HookReport, handle
 from gate.http.authentication import IsAgent, agent_of
 from gate.http.fields import AnyJson, Identifier, Seconds, StrictSerializer
 from gate.http.held_requests import HOLD_HEADER
@@ -60,7 +60,7 @@ class HookView(APIView):
         seconds = min(given.pop("wait", 0), caller.agent.profile.hold_seconds)
         guarded = tuple(filter(None, given.pop("guarded", ())))
         try:
-            answer = handle(caller, Report(client, guarded=guarded, **given))
+            answer = handle(caller, HookReport(client, guarded=guarded, **given))
         except EventError as error:
             raise ValidationError({"event": str(error)}) from None
         held = seconds and answer.decision and answer.decision.approval_id

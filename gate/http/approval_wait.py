@@ -5,29 +5,29 @@ import asyncio
 from django.db import InterfaceError, OperationalError
 
 from gate import events
-from gate.http.threads import Lane, current_lane, on_decision_thread
+from gate.http.threads import CallerQuota, current_quota, on_decision_thread
 from gate.services.approvals import approval_is_pending
 
 MAX_WAIT_SECONDS = 50
-MOST_WAITING = 2000
-MOST_WAITING_EACH = 100
+MAX_WAITING = 2000
+MAX_WAITING_EACH = 100
 # Events are only hints, so the approval is also read now and then.
 _RECHECK_SECONDS = 5
 
-_everyone = Lane()
+_everyone = CallerQuota()
 
 
 async def answer_arrives(approval_id: str, seconds: float) -> bool:
     """True as soon as the approval is no longer pending; False when the time is up, or there is no room to wait."""
-    lane = current_lane.get() or Lane()
-    if lane.held_calls >= MOST_WAITING_EACH or _everyone.held_calls >= MOST_WAITING:
+    quota = current_quota.get() or CallerQuota()
+    if quota.held_calls >= MAX_WAITING_EACH or _everyone.held_calls >= MAX_WAITING:
         return False
-    lane.held_calls += 1
+    quota.held_calls += 1
     _everyone.held_calls += 1
     try:
         return await _wait(approval_id, min(seconds, MAX_WAIT_SECONDS))
     finally:
-        lane.held_calls -= 1
+        quota.held_calls -= 1
         _everyone.held_calls -= 1
 
 

@@ -1,4 +1,4 @@
-"""The little ASGI that the doors share."""
+"""The little ASGI that the entry points share."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Mapping, MutableMapping
@@ -15,8 +15,8 @@ R = TypeVar("R")
 
 
 class TooLargeError(Exception):
-    def __init__(self, most_bytes: int) -> None:
-        super().__init__(f"The request is larger than {most_bytes // 2**20} MiB.")
+    def __init__(self, max_bytes: int) -> None:
+        super().__init__(f"The request is larger than {max_bytes // 2**20} MiB.")
 
 
 def headers_of(scope: Mapping[str, Any]) -> dict[str, str]:
@@ -43,7 +43,7 @@ def is_own_origin(origin: str, host: str) -> bool:
     return is_own_host(host) and origin in (f"{scheme}://{host}" for scheme in schemes)
 
 
-async def read_body(receive: Receive, most_bytes: int) -> bytes | None:
+async def read_body(receive: Receive, max_bytes: int) -> bytes | None:
     """None if the client left first."""
     chunks, size = [], 0
     while True:
@@ -52,8 +52,8 @@ async def read_body(receive: Receive, most_bytes: int) -> bytes | None:
             return None
         chunks.append(message.get("body", b""))
         size += len(chunks[-1])
-        if size > most_bytes:
-            raise TooLargeError(most_bytes)
+        if size > max_bytes:
+            raise TooLargeError(max_bytes)
         if not message.get("more_body"):
             return b"".join(chunks)
 

@@ -34,12 +34,12 @@ _STATUSES: dict[type[Exception], int] = {
 
 class StrictJsonParser(BaseParser):
     media_type = "application/json"
-    most_bytes = MAX_CALL_BYTES
+    max_bytes = MAX_CALL_BYTES
 
     def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None) -> Any:
-        body = stream.read(self.most_bytes + 1)
-        if len(body) > self.most_bytes:
-            raise TooLargeError(self.most_bytes)
+        body = stream.read(self.max_bytes + 1)
+        if len(body) > self.max_bytes:
+            raise TooLargeError(self.max_bytes)
         try:
             value = strict_json.parse(body)
         except strict_json.JsonError as error:
@@ -50,7 +50,7 @@ class StrictJsonParser(BaseParser):
 
 
 class ResultParser(StrictJsonParser):
-    most_bytes = MAX_RESULT_BYTES
+    max_bytes = MAX_RESULT_BYTES
 
 
 class AsciiJsonRenderer(JSONRenderer):

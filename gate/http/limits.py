@@ -1,6 +1,6 @@
-"""Stands before every HTTP door, so that no caller can take the process's memory or threads from the others.
+"""Stands before every HTTP entry point, so that no caller can take the process's memory or threads from the others.
 
-It finds the caller's lane and reads the whole body on the event loop. It lets nobody in: each door checks the
+It finds the caller's quota and reads the whole body on the event loop. It lets nobody in: each entry point checks the
 secret itself, on every request.
 """
 
@@ -13,7 +13,7 @@ from typing import Any
 from django.db import InterfaceError, OperationalError
 
 from gate.http.asgi import Receive, Scope, Send, TooLargeError, headers_of, is_own_host, respond
-from gate.http.threads import Lane, current_lane, on_decision_thread
+from gate.http.threads import CallerQuota, current_quota, on_decision_thread
 from gate.services import rates
 from gate.services.callers import caller_for_key
 from gate.services.decisions import MAX_CALL_BYTES
@@ -25,16 +25,16 @@ Application = Callable[[Scope, Receive, Send], Awaitable[None]]
 # A body past this size takes a secret that is in force, and room.
 SMALL_BYTES = 64 * 1024
 MAX_FORM_BYTES = 16 * 2**20
-ROOM_BYTES = 64 * 2**20
-ROOM_BYTES_EACH = 40 * 2**20
-ROOM_SECONDS = 10.0
+BODY_MEMORY_BYTES = 64 * 2**20
+BODY_MEMORY_BYTES_EACH = 40 * 2**20
+BODY_MEMORY_SECONDS = 10.0
 SILENCE_SECONDS = 10.0
 BODY_SECONDS = 60.0
-MOST_IN_LINE = 256
+MAX_IN_LINE = 256
 # A client that ignores its refusals waits this long for each, which costs the process nothing.
 FLOOD_PAUSE_SECONDS = 0.1
 _COLLECT_AFTER_BYTES = 24 * 2**20
-_MOST_SECRETS = 50_000
+_MAX_SECRETS = 50_000
 _GATEWAY = ("/mcp", "/mcp/")
 _AUTHZEN = "/access/"
 _API = ("/api/", _AUTHZEN)
@@ -55,22 +55,22 @@ def _busy(status: int, cause: str) -> RefusedError:
     return RefusedError(status, f"{cause} Nothing was decided or changed. Retry in 1 s.", {"retry-after": "1"})
 
 
-class Intake:
-    def __init__(self, doors: Application) -> None:
-        self._doors = doors
+class Limits:
+    def __init__(self, application: Application) -> None:
+        self._application = application
         # Those who send no secret, as browsers do, and those whose secret is not known to be in force.
-        self._visitors, self._strangers = Lane(), Lane()
-        self._by_secret: dict[str, Lane] = {}
-        self._by_holder: dict[tuple[str, int], Lane] = {}
-        self._room = _Room()
+        self._browsers, self._unauthenticated = CallerQuota(), CallerQuota()
+        self._by_secret: dict[str, CallerQuota] = {}
+        self._by_holder: dict[tuple[str, int], CallerQuota] = {}
+        self._room = _BodyMemory()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = dict(scope["headers"])
-        body = _Body(receive, headers.get(b"content-length"), _most_bytes(scope["path"]))
+        body = _Body(receive, headers.get(b"content-length"), _max_bytes(scope["path"]))
         try:
             try:
                 _check_host(scope)
-                lane = await self._take_in(scope["path"], headers.get(b"authorization"), body)
+                quota = await self._take_in(scope["path"], headers.get(b"authorization"), body)
             except RefusedError as refusal:
                 return await _refuse(scope, send, refusal)
             except _GoneError:
@@ -78,55 +78,55 @@ class Intake:
             if body.declared is None and body.size:
                 # Django reads no body of unstated length.
                 scope = {**scope, "headers": [*scope["headers"], (b"content-length", b"%d" % body.size)]}
-            current_lane.set(None if lane is self._visitors else lane)
-            return await self._doors(scope, body.replay, _paced(send, lane) if self._may_flood(lane) else send)
+            current_quota.set(None if quota is self._browsers else quota)
+            return await self._application(scope, body.replay, _paced(send, quota) if self._may_flood(quota) else send)
         finally:
             self._room.leave(body)
 
-    def _may_flood(self, lane: Lane) -> bool:
-        return lane is self._strangers or _is_past_rate(lane)
+    def _may_flood(self, quota: CallerQuota) -> bool:
+        return quota is self._unauthenticated or _is_past_rate(quota)
 
-    async def _take_in(self, path: str, authorization: bytes | None, body: "_Body") -> Lane:
+    async def _take_in(self, path: str, authorization: bytes | None, body: "_Body") -> CallerQuota:
         body.check_size(body.declared or 0)
         is_small = (body.declared or 0) <= SMALL_BYTES and await body.read(SMALL_BYTES)
-        lane = await self._lane(authorization, afresh=not is_small) if _takes_secret(path) else self._visitors
-        if lane.decisions.in_line + lane.pages.in_line >= MOST_IN_LINE:
-            raise _busy(429, f"This caller already has {MOST_IN_LINE} requests in line.")
+        quota = await self._quota(authorization, afresh=not is_small) if _takes_secret(path) else self._browsers
+        if quota.decisions.in_line + quota.pages.in_line >= MAX_IN_LINE:
+            raise _busy(429, f"This caller already has {MAX_IN_LINE} requests in line.")
         if is_small:
-            return lane
-        if lane is self._strangers:
+            return quota
+        if quota is self._unauthenticated:
             detail = "Send a secret that is in force, as: Authorization: Bearer SECRET."
             raise RefusedError(401, detail, {"www-authenticate": 'Bearer realm="trigate"'})
-        share = MAX_FORM_BYTES if lane is self._visitors else ROOM_BYTES_EACH
-        await self._room.take(body, lane, share)
-        await body.read(body.most_bytes)
+        share = MAX_FORM_BYTES if quota is self._browsers else BODY_MEMORY_BYTES_EACH
+        await self._room.take(body, quota, share)
+        await body.read(body.max_bytes)
         self._room.keep(body, body.size)
-        return lane
+        return quota
 
-    async def _lane(self, authorization: bytes | None, *, afresh: bool) -> Lane:
+    async def _quota(self, authorization: bytes | None, *, afresh: bool) -> CallerQuota:
         scheme, _, secret = (authorization or b"").decode("latin-1").partition(" ")
         if scheme.lower() != "bearer":
-            return self._strangers
+            return self._unauthenticated
         digest = digest_of(secret := secret.strip())
         known = self._by_secret.get(digest)
         if known and not afresh:
             return known
-        lane = known or self._strangers
-        if lane.decisions.in_line >= MOST_IN_LINE:
-            return lane
-        current_lane.set(lane)
+        quota = known or self._unauthenticated
+        if quota.decisions.in_line >= MAX_IN_LINE:
+            return quota
+        current_quota.set(quota)
         try:
             holder = await on_decision_thread(_holder_of, secret)
         except (OperationalError, InterfaceError):
             raise RefusedError(503, "The database is unavailable, so nothing was decided or changed.") from None
         if holder is None:
             self._by_secret.pop(digest, None)
-            return self._strangers
-        if len(self._by_secret) >= _MOST_SECRETS:
+            return self._unauthenticated
+        if len(self._by_secret) >= _MAX_SECRETS:
             self._by_secret.clear()
-        lane = self._by_holder.setdefault(holder, Lane(holder[1] if holder[0] == "agent" else None))
-        self._by_secret[digest] = lane
-        return lane
+        quota = self._by_holder.setdefault(holder, CallerQuota(holder[1] if holder[0] == "agent" else None))
+        self._by_secret[digest] = quota
+        return quota
 
 
 def _takes_secret(path: str) -> bool:
@@ -146,26 +146,26 @@ def _holder_of(secret: str) -> tuple[str, int] | None:
     return ("agent", caller.agent_id) if (caller := caller_for_key(secret)) else None
 
 
-def _most_bytes(path: str) -> int:
+def _max_bytes(path: str) -> int:
     if path.startswith(_API):
         return MAX_RESULT_BYTES if path.endswith("/result") else MAX_CALL_BYTES
     return MAX_CALL_BYTES if path in _GATEWAY else MAX_FORM_BYTES
 
 
 class _Body:
-    def __init__(self, receive: Receive, length: bytes | None, most_bytes: int) -> None:
+    def __init__(self, receive: Receive, length: bytes | None, max_bytes: int) -> None:
         # The web server has checked that the length is a number.
         self.declared = None if length is None else int(length)
-        self.most_bytes, self.size = most_bytes, 0
-        self.lane: Lane | None = None
+        self.max_bytes, self.size = max_bytes, 0
+        self.quota: CallerQuota | None = None
         self.room = 0
         self._receive = receive
         self._chunks: list[bytes] | None = []
         self._is_whole = False
 
     def check_size(self, size: int) -> None:
-        if size > self.most_bytes:
-            raise RefusedError(413, str(TooLargeError(self.most_bytes)))
+        if size > self.max_bytes:
+            raise RefusedError(413, str(TooLargeError(self.max_bytes)))
 
     async def read(self, up_to: int) -> bool:
         """Whether the whole body is within this size. Reads little more than that."""
@@ -192,30 +192,30 @@ class _Body:
         return await self._receive() if chunks is None else {"type": "http.request", "body": b"".join(chunks)}
 
 
-class _Room:
+class _BodyMemory:
     """The memory for large bodies. One that waits for it stays in the sender's socket."""
 
     def __init__(self) -> None:
         self._taken = self._uncollected = 0
         self._freed = asyncio.Event()
 
-    async def take(self, body: _Body, lane: Lane, share: int) -> None:
-        size = body.declared or body.most_bytes
-        lane.decisions.in_line += 1
+    async def take(self, body: _Body, quota: CallerQuota, share: int) -> None:
+        size = body.declared or body.max_bytes
+        quota.decisions.in_line += 1
         try:
-            async with asyncio.timeout(ROOM_SECONDS):
-                while self._taken + size > ROOM_BYTES or lane.body_bytes + size > share:
+            async with asyncio.timeout(BODY_MEMORY_SECONDS):
+                while self._taken + size > BODY_MEMORY_BYTES or quota.body_bytes + size > share:
                     self._freed.clear()
                     await self._freed.wait()
         except TimeoutError:
             raise _busy(503, "Too many large requests are under way.") from None
         finally:
-            lane.decisions.in_line -= 1
-        body.lane = lane
+            quota.decisions.in_line -= 1
+        body.quota = quota
         self.keep(body, size)
 
     def leave(self, body: _Body) -> None:
-        if body.lane:
+        if body.quota:
             self._uncollected += body.size
             # A request and its response refer to each other, and Python collects by the number of objects, not size.
             if self._uncollected >= _COLLECT_AFTER_BYTES:
@@ -224,22 +224,22 @@ class _Room:
             self.keep(body, 0)
 
     def keep(self, body: _Body, size: int) -> None:
-        if body.lane:
+        if body.quota:
             more, body.room = size - body.room, size
             self._taken += more
-            body.lane.body_bytes += more
+            body.quota.body_bytes += more
             if more < 0:
                 self._freed.set()
 
 
-def _is_past_rate(lane: Lane) -> bool:
-    return lane.agent_id is not None and rates.was_refused(lane.agent_id)
+def _is_past_rate(quota: CallerQuota) -> bool:
+    return quota.agent_id is not None and rates.was_refused(quota.agent_id)
 
 
-def _paced(send: Send, lane: Lane) -> Send:
+def _paced(send: Send, quota: CallerQuota) -> Send:
     async def paced(message: MutableMapping[str, Any]) -> None:
         # The gateway reports a rate's refusal as a tool's error, with status 200.
-        if message["type"] == "http.response.start" and (message["status"] == 401 or _is_past_rate(lane)):
+        if message["type"] == "http.response.start" and (message["status"] == 401 or _is_past_rate(quota)):
             await asyncio.sleep(FLOOD_PAUSE_SECONDS)
         await send(message)
 

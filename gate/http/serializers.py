@@ -1,4 +1,4 @@
-"""A decision and an error, as every door answers them."""
+"""A decision and an error, as every entry point answers them."""
 
 from typing import Any
 

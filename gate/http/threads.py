@@ -1,6 +1,6 @@
-"""The fixed threads on which async doors reach the database. Each keeps its connection.
+"""The fixed threads on which async entry points reach the database. Each keeps its connection.
 
-Every caller has a lane, which leads to only some of the threads. So a flood queues behind itself.
+Every caller has a quota, which leads to only some of the threads. So a flood queues behind itself.
 """
 
 import asyncio
@@ -37,7 +37,7 @@ class Turns:
 
 
 @dataclass(slots=True, eq=False)
-class Lane:
+class CallerQuota:
     """One caller's use of this process."""
 
     agent_id: int | None = None
@@ -47,7 +47,7 @@ class Lane:
     body_bytes: int = 0
 
 
-current_lane: ContextVar[Lane | None] = ContextVar("lane", default=None)
+current_quota: ContextVar[CallerQuota | None] = ContextVar("quota", default=None)
 
 
 async def on_decision_thread(function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
@@ -61,7 +61,7 @@ async def on_decision_thread(function: Callable[P, R], *args: P.args, **kwargs: 
 async def in_turn(work: Callable[[], R]) -> R:
     """For work that checks its own connection."""
     loop = asyncio.get_running_loop()
-    if (lane := current_lane.get()) is None:
+    if (quota := current_quota.get()) is None:
         return await loop.run_in_executor(DECISION_THREADS, work)
-    async with lane.decisions:
+    async with quota.decisions:
         return await loop.run_in_executor(DECISION_THREADS, work)

@@ -14,7 +14,7 @@ from registry.models import FlowException
 
 
 @dataclass(frozen=True, slots=True)
-class Opening:
+class Bypass:
     kind: str
     says: str
     tools: list[Item] = field(default_factory=list)
@@ -23,7 +23,7 @@ class Opening:
     is_grave: bool = False
 
 
-def openings_of(exposure: Exposure, exceptions: Iterable[FlowException]) -> list[Opening]:
+def bypasses_of(exposure: Exposure, exceptions: Iterable[FlowException]) -> list[Bypass]:
     """`exceptions` are those of `exceptions_held`."""
     found = _paths(exposure, exceptions) if exposure.is_complete else _unlabelled_legs(exposure)
     return [each for each in found if each.tools or each.parties or each.exceptions or each.kind == "monitor"]
@@ -35,45 +35,43 @@ def exceptions_held(exposure: Exposure, among: QuerySet[FlowException]) -> Query
     return standing.select_related("tool__server", "agent").defer("tool__definition").prefetch_related("tool__labels")
 
 
-def _paths(exposure: Exposure, exceptions: Iterable[FlowException]) -> Iterator[Opening]:
+def _paths(exposure: Exposure, exceptions: Iterable[FlowException]) -> Iterator[Bypass]:
     profile, writes = exposure.profile, exposure.legs[-1].tools
     if profile.monitor:
-        yield Opening("monitor", "The profile only monitors flows, so no leak is held or denied.", is_grave=True)
+        yield Bypass("monitor", "The profile only monitors flows, so no leak is held or denied.", is_grave=True)
     covering = [
         each for each in exceptions if not each.has_lapsed and exposure.inventory.named(each.tool.full_name) & writes
     ]
-    yield Opening("exceptions", "These flows were approved for good.", exceptions=covering)
+    yield Bypass("exceptions", "These flows were approved for good.", exceptions=covering)
     if profile.flow != "provenance":
         return
     shared = [pattern for pattern in profile.insiders if pattern_is_shared(pattern)]
     says = "Anyone can get an address or a page that these insider patterns match."
-    yield Opening("shared_insiders", says, parties=shared, is_grave=True)
+    yield Bypass("shared_insiders", says, parties=shared, is_grave=True)
     ours = [pattern for pattern in profile.insiders if pattern not in shared]
-    yield Opening("insiders", "A write to these parties passes, unless it reaches the public.", parties=ours)
+    yield Bypass("insiders", "A write to these parties passes, unless it reaches the public.", parties=ours)
 
     granted = list(exposure.inventory.among(exposure.granted))
     says = "A write passes to any party that these tools return."
-    yield Opening("vouching_tools", says, [item for item in granted if item.vouches == "yes"])
+    yield Bypass("vouching_tools", says, [item for item in granted if item.vouches == "yes"])
     says = "A link that these tools return may be fetched."
-    yield Opening("vouched_links", says, [item for item in granted if item.vouches == "links"])
+    yield Bypass("vouched_links", says, [item for item in granted if item.vouches == "links"])
     says = "A write passes to the parties of an insider's record, as these tools return it."
-    yield Opening("records", says, [item for item in granted if item.has_authors and profile.insiders])
+    yield Bypass("records", says, [item for item in granted if item.has_authors and profile.insiders])
     inward = [item for item in exposure.inventory.among(writes) if item.reach in ("self", "organization")]
     says = "These reach only the user or the organization, so a write that names nobody passes."
-    yield Opening("inward_writes", says, inward)
+    yield Bypass("inward_writes", says, inward)
 
 
-def _unlabelled_legs(exposure: Exposure) -> Iterator[Opening]:
+def _unlabelled_legs(exposure: Exposure) -> Iterator[Bypass]:
     """What could supply a missing leg although no label says so."""
     shells = [item for item in exposure.carriers if (item.carries or {})["kind"] == "shell"]
     says = "A shell can read, fetch and send more than its labels say."
-    yield Opening("shells", says, shells)
+    yield Bypass("shells", says, shells)
     if exposure.missing == [UNTRUSTED]:
         targeted = 0
         for tools in exposure.inventory.by_target.values():
             targeted |= tools
         readers = exposure.inventory.among(exposure.granted & targeted)
         says = "These bring untrusted content if they read what another, steered agent wrote."
-        yield Opening(
-            "storage", says, [item for item in readers if WRITES not in item.labels or PRIVATE in item.labels]
-        )
+        yield Bypass("storage", says, [item for item in readers if WRITES not in item.labels or PRIVATE in item.labels])

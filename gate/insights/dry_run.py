@@ -53,7 +53,7 @@ class Check:
 
 
 @dataclass(frozen=True, slots=True)
-class Trial:
+class DryRun:
     verdict: Verdict
     checks: list[Check]
     steps: tuple[Step, ...]
@@ -70,13 +70,13 @@ def call_try(
     conversation: Conversation | None = None,
     labels: Iterable[str] = (),
     as_owner: bool = False,
-) -> Trial:
+) -> DryRun:
     """In a live conversation of the agent or a fresh one, as if it had also seen these labels."""
     policy, now = current_policy(), timezone.now()
     examination = engine.examine(call, Context(policy.agent(agent_id), policy, now))
     if stop := _why_keys_fail(Agent.objects.select_related("owner").get(pk=agent_id)):
         verdict = Verdict(Outcome.DENY, Reason.NOT_GRANTED)
-        return Trial(verdict, _unreached(), (), "401: its key is refused.", stop)
+        return DryRun(verdict, _unreached(), (), "401: its key is refused.", stop)
     found = sql.conversation_look_up(agent_id, conversation.name) if conversation else None
     live = found or LiveConversation(0, {}, False, now)
     live.sources = sources_after(live.sources, {"an earlier call": with_implied(labels) & LASTING_LABELS}, "")
@@ -89,7 +89,7 @@ def call_try(
     error_log(verdict)
     checks, message = _checks(examination, facts, verdict), message_for(verdict, "(a link)")
     stop = verdict.findings[0].message if verdict.reason is Reason.FROZEN else ""
-    return Trial(verdict, checks, examination.steps, message, stop)
+    return DryRun(verdict, checks, examination.steps, message, stop)
 
 
 def _why_keys_fail(agent: Agent) -> str:

@@ -7,14 +7,14 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from gate.models import Approval, Conversation, Decision, Mark
+from gate.models import Approval, Conversation, Decision, EvidenceHash
 from gate.models.approvals import LIFETIME
 from gate.policy.engine import Examination
 from gate.policy.facts import Answered, Facts, Sources
 from gate.policy.flow import stored_taint
 from gate.policy.flow.audience import audience_of
 from gate.policy.flow.evidence import Evidence, Members, Voucher, records_edited
-from gate.policy.flow.parties import MOST_PARTIES, Party
+from gate.policy.flow.parties import MAX_PARTIES, Party
 from gate.policy.model import WRITES, Severity
 from gate.policy.steps import Step
 from gate.policy.text import excerpt
@@ -57,12 +57,12 @@ class Thread:
             if each.answer == Approval.Answer.CONVERSATION and each.answered_at
             for flow in each.flows
         ]
-        stained = decision.basis.get("stained", ())
+        tainted = decision.basis.get("stained", ())
         targets = frozenset(
-            each for each in stored_taint.targets_read(examination.steps) if excerpt(each[1]) in stained
+            each for each in stored_taint.targets_read(examination.steps) if excerpt(each[1]) in tainted
         )
         evidence = self._evidence(decision, examination)
-        return Facts(sources, self._answered(decision, given), tuple(lasting), evidence, stained=targets)
+        return Facts(sources, self._answered(decision, given), tuple(lasting), evidence, tainted=targets)
 
     def needs_lost_evidence(self, decision: Decision, examination: Examination) -> bool:
         """Whether the call has a party that the dropped prompts and results may have vouched for."""
@@ -110,7 +110,7 @@ def threads_of(decisions: QuerySet[Decision], most: int) -> list[Thread]:
     grouped: dict[int, list[Decision]] = defaultdict(list)
     for decision in reversed(decisions.order_by("-sequence").defer("message")[:most]):
         grouped[decision.conversation_id].append(decision)
-    marks = Exists(Mark.objects.filter(conversation=OuterRef("pk")).values("digest"))
+    marks = Exists(EvidenceHash.objects.filter(conversation=OuterRef("pk")).values("digest"))
     conversations = Conversation.objects.filter(pk__in=grouped).defer("credentials").annotate(has_marks=marks)
     threads = {
         row.pk: Thread(row, grouped[row.pk], lost_evidence=row.mark_count > 0 and not row.has_marks)
@@ -128,9 +128,9 @@ def evidence_attach(examined: Sequence[tuple[Thread, Examination]]) -> None:
     """Loads the records that these calls edit, and then the vouchers of their parties."""
     calls = [(thread, each) for thread, each in examined if thread.conversation.mark_count and _writes(each)]
     threads, digest_of = {thread.conversation.pk: thread for thread, _ in calls}, fingerprints().of
-    edits = (records_edited(step)[:MOST_PARTIES] for _, each in calls for step in _writes(each))
+    edits = (records_edited(step)[:MAX_PARTIES] for _, each in calls for step in _writes(each))
     for pk, digest, kind, members in _marks(threads, {digest_of(key) for edited in edits for _, key in edited if key}):
-        if kind == Mark.RECORD and not threads[pk].conversation.lost_records:
+        if kind == EvidenceHash.RECORD and not threads[pk].conversation.lost_records:
             threads[pk].records[digest] = dict(members)
     wanted: set[int] = set()
     for thread, each in calls:
@@ -138,14 +138,16 @@ def evidence_attach(examined: Sequence[tuple[Thread, Examination]]) -> None:
         for step in _writes(each):
             wanted.update(*audience_of(step, each.context.agent.profile, evidence).parties.values())
     for pk, digest, kind, _ in _marks(threads, wanted):
-        if kind != Mark.RECORD:
+        if kind != EvidenceHash.RECORD:
             threads[pk].vouchers.setdefault(digest, set()).add(Voucher(kind))
 
 
 def _marks(conversations: Iterable[int], digests: set[int]) -> Iterator[tuple[Any, ...]]:
     listed = list(digests)
     for start in range(0, len(listed), _DIGESTS_A_QUERY):
-        rows = Mark.objects.filter(conversation__in=conversations, digest__in=listed[start : start + _DIGESTS_A_QUERY])
+        rows = EvidenceHash.objects.filter(
+            conversation__in=conversations, digest__in=listed[start : start + _DIGESTS_A_QUERY]
+        )
         yield from rows.values_list("conversation_id", "digest", "kind", "members")
 
 

@@ -16,7 +16,7 @@ from gate.policy.flow.permits import from_kinds
 from gate.policy.model import Target
 from registry.models import FlowException
 
-MOST_READ = 2000
+MAX_READ = 2000
 
 
 class Route(NamedTuple):
@@ -50,7 +50,7 @@ def observations_for(user: User) -> list[Observation]:
     held = allowed.order_by("-created_at").values_list("pk", "agent", "conversation", "created_at", "flows")
     found = [
         Observation(agent, conversation, at, _routes(flows), approval=str(pk))
-        for pk, agent, conversation, at, flows in held[:MOST_READ]
+        for pk, agent, conversation, at, flows in held[:MAX_READ]
         if flows and all(_can_last(flow) for flow in flows)
     ]
     monitored = recent(access.decisions_viewable(user)).filter(outcome="allow", basis__contains='"flows":[')
@@ -59,7 +59,7 @@ def observations_for(user: User) -> list[Observation]:
         (conversation, digest): Observation(agent, conversation, at, _routes(basis["flows"]), decision=sequence)
         for sequence, agent, conversation, digest, at, basis in monitored.values_list(
             "sequence", "agent", "conversation", "digest", "at", "basis"
-        )[:MOST_READ]
+        )[:MAX_READ]
     }
     return sorted([*found, *calls.values()], key=lambda each: each.at, reverse=True)
 

@@ -57,7 +57,7 @@ class Unreplayed:
 
 
 @dataclass(slots=True)
-class Report:
+class ReplayReport:
     replayed: int = 0
     conversations: int = 0
     since: datetime | None = None
@@ -91,7 +91,7 @@ class Replay:
         else:
             self._after = self._before.with_agents_reloaded() if only else Snapshot(self._agents, self._tools)
 
-    def run(self) -> Report:
+    def run(self) -> ReplayReport:
         examined = {
             decision.sequence: (self._examine(decision, self._before), self._examine(decision, self._after))
             for thread in self._threads
@@ -101,14 +101,16 @@ class Replay:
         calls = ((thread, decision) for thread in self._threads for decision in thread.decisions)
         evidence_attach([(thread, each) for thread, decision in calls for each in examined.get(decision.sequence, ())])
         since = min((thread.decisions[0].at for thread in self._threads), default=None)
-        report = Report(conversations=len(self._threads), since=since)
+        report = ReplayReport(conversations=len(self._threads), since=since)
         for thread in self._threads:
             self._follow(thread, examined, report)
         report.flips.sort(key=lambda flip: -flip.decision.sequence)
         report.unreplayed.sort(key=lambda each: -each.decision.sequence)
         return report
 
-    def _follow(self, thread: Thread, examined: dict[int, tuple[Examination, Examination]], report: Report) -> None:
+    def _follow(
+        self, thread: Thread, examined: dict[int, tuple[Examination, Examination]], report: ReplayReport
+    ) -> None:
         agent = self._before.agents[thread.conversation.agent_id].name
         old = thread.earlier_sources
         new = self._relabelled_sources(old)

@@ -16,17 +16,17 @@ from registry import access
 from registry.models import FlowException, Grant, Profile, Tool
 
 IDLE = timedelta(days=30)
-MOST_EXCEPTIONS = 500
+MAX_EXCEPTIONS = 500
 
 
 @dataclass(frozen=True, slots=True)
-class Leftover:
+class Unused:
     row: FlowException | Grant
     state: str
     why: str
 
 
-def stale_exceptions(user: User) -> list[Leftover]:
+def stale_exceptions(user: User) -> list[Unused]:
     """Among those that have gone unused the longest. A refusal is never stale: it works by being there."""
     allowing = access.exceptions_viewable(user).filter(effect=FlowException.Effect.ALLOW, revoked_at=None)
     idlest = allowing.order_by(Coalesce("last_used_at", "created_at"))
@@ -35,10 +35,10 @@ def stale_exceptions(user: User) -> list[Leftover]:
     rows = idlest.select_related("tool__server", "agent", "profile").prefetch_related("tool__labels")
     rows = rows.only(*own, *holders, "tool__name", "tool__pin", "tool__active", "tool__server__name")
     now = timezone.now()
-    return [Leftover(row, *found) for row in rows[:MOST_EXCEPTIONS] if (found := _staleness(row, now))]
+    return [Unused(row, *found) for row in rows[:MAX_EXCEPTIONS] if (found := _staleness(row, now))]
 
 
-def unused_grants(user: User) -> list[Leftover]:
+def unused_grants(user: User) -> list[Unused]:
     """Those that expired, and those that no recent call used although their profile made calls."""
     decisions, now = recent(Decision.objects.exclude(outcome=Decision.Outcome.DENY)).order_by(), timezone.now()
     called: dict[int, set[str]] = defaultdict(set)
@@ -53,9 +53,9 @@ def unused_grants(user: User) -> list[Leftover]:
     for grant in Grant.objects.filter(profile__in=access.viewable(user, Profile)).select_related("profile"):
         tools = called.get(grant.profile_id)
         if grant.expires and grant.expires <= now:
-            found.append(Leftover(grant, "expired", "It grants nothing any more."))
+            found.append(Unused(grant, "expired", "It grants nothing any more."))
         elif tools and grant.pk not in carried and not _names_any(grant.tools, tools):
-            found.append(Leftover(grant, "unused", "The profile's agents called only other tools."))
+            found.append(Unused(grant, "unused", "The profile's agents called only other tools."))
     return found
 
 

@@ -3,7 +3,7 @@ from django.db import models
 from registry.models import Agent
 
 
-class Tally(models.Model):
+class DailyCount(models.Model):
     """How many of an agent's decisions had one outcome on one day. It spares the home page from reading the log."""
 
     day = models.DateField(help_text="In UTC.")
@@ -12,6 +12,7 @@ class Tally(models.Model):
     count = models.PositiveBigIntegerField(default=0)
 
     class Meta:
+        db_table = "gate_tally"
         default_permissions = ()
         constraints = [models.UniqueConstraint(fields=["day", "agent", "outcome"], name="one_tally_per_day")]
 
@@ -19,13 +20,14 @@ class Tally(models.Model):
         return f"{self.day} {self.agent}: {self.count} {self.outcome}"
 
 
-class TallyMark(models.Model):
-    """The one row that says how far the log has been tallied."""
+class DailyCountPosition(models.Model):
+    """The one row that says how far the log has been counted."""
 
     sequence = models.BigIntegerField(default=0)
 
     class Meta:
+        db_table = "gate_tallymark"
         default_permissions = ()
 
     def __str__(self) -> str:
-        return f"Tallied through {self.sequence}"
+        return f"Counted through {self.sequence}"

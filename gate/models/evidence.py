@@ -6,7 +6,7 @@ from gate.models.conversations import Conversation
 from registry.fields import JsonTextField
 
 
-class Mark(models.Model):
+class EvidenceHash(models.Model):
     """A token that somebody vouched for, or a record with its parties."""
 
     RECORD = 0
@@ -18,13 +18,14 @@ class Mark(models.Model):
     members = JsonTextField(null=True, help_text="For a record: [[party, insider pattern]].")
 
     class Meta:
+        db_table = "gate_mark"
         default_permissions = ()
 
     def __str__(self) -> str:
         return f"{self.kind}: {self.digest}"
 
 
-class SightedResult(models.Model):
+class ResultTokens(models.Model):
     """The tokens of one untrusted result, so that an ask can say where a party first appeared."""
 
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="sighted_results")
@@ -33,6 +34,7 @@ class SightedResult(models.Model):
     digests = models.BinaryField(help_text="Sorted, eight bytes each.")
 
     class Meta:
+        db_table = "gate_sightedresult"
         default_permissions = ()
 
     def __str__(self) -> str:

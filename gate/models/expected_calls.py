@@ -4,7 +4,7 @@ from registry.fields import JsonTextField
 from registry.models import Agent
 
 
-class Announcement(models.Model):
+class ExpectedCall(models.Model):
     """What a hook saw coming: a call on its way to the gateway, or a prompt that the model scheduled."""
 
     agent = models.ForeignKey(Agent, models.CASCADE, related_name="+", db_index=False)
@@ -15,6 +15,7 @@ class Announcement(models.Model):
     expires_at = models.DateTimeField()
 
     class Meta:
+        db_table = "gate_announcement"
         default_permissions = ()
         indexes = [models.Index(fields=["agent", "expires_at"])]
 

@@ -2,7 +2,7 @@ from django.db import models
 from django.utils import timezone
 
 
-class Parcel(models.Model):
+class WorkerMessage(models.Model):
     """A message on its way from one gateway worker to another. Taking it empties it; the key stays used."""
 
     key = models.CharField(max_length=64, primary_key=True)
@@ -10,6 +10,7 @@ class Parcel(models.Model):
     at = models.DateTimeField(default=timezone.now, db_index=True)
 
     class Meta:
+        db_table = "gate_parcel"
         default_permissions = ()
 
     def __str__(self) -> str:

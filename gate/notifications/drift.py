@@ -10,7 +10,7 @@ from registry import access
 from registry.drift import has_drifted
 from registry.models import Server
 
-MOST_LISTED = 100
+MAX_LISTED = 100
 
 
 def drift_publish(*, server: Server, **_: Any) -> None:
@@ -25,7 +25,7 @@ def drift_tag(server_id: int, at: datetime | None) -> str:
 def drift_notices(user: User) -> list[dict[str, Any]]:
     """One for each server that the person curates. Its id changes only when the server drifts again."""
     held = access.tools_changeable(user).filter(has_drifted(), server__retired=False).order_by("server__name")
-    servers = held.values_list("server", "server__name", "server__status__drifted_at").distinct()[:MOST_LISTED]
+    servers = held.values_list("server", "server__name", "server__status__drifted_at").distinct()[:MAX_LISTED]
     return [
         {
             "id": drift_tag(pk, at),

@@ -27,7 +27,7 @@ CHANNELS: tuple[type[AnyChannel], ...] = (Destination, PushSubscription)
 # Time for the rest of a burst to arrive, and for an open tab to say that it has shown the call.
 GATHER = timedelta(seconds=2)
 KEEP_FOR = timedelta(days=7)
-MOST_AT_ONCE = 2000
+MAX_AT_ONCE = 2000
 
 
 def drift_note(*, server: Server, **_: Any) -> None:
@@ -40,7 +40,7 @@ def drift_note(*, server: Server, **_: Any) -> None:
 def calls_note() -> None:
     pending = Approval.objects.in_state(Approval.State.PENDING)
     new = pending.filter(~Exists(Notice.objects.filter(approval_id=OuterRef("pk"))))
-    rows = new.values_list("pk", "created_at")[:MOST_AT_ONCE]
+    rows = new.values_list("pk", "created_at")[:MAX_AT_ONCE]
     notices = [Notice(kind=Notice.Kind.CALL, tag=str(pk), approval_id=pk, at=at) for pk, at in rows]
     Notice.objects.bulk_create(notices, ignore_conflicts=True)
 
@@ -50,7 +50,7 @@ def notices_address() -> None:
     unaddressed = Notice.objects.filter(addressed=False)
     if not unaddressed.filter(at__lte=timezone.now() - GATHER).exists():
         return
-    notices = list(unaddressed.order_by("pk")[:MOST_AT_ONCE])
+    notices = list(unaddressed.order_by("pk")[:MAX_AT_ONCE])
     channels: list[AnyChannel] = [*Destination.objects.all(), *PushSubscription.objects.select_related("user")]
     # Worked out before the transaction, which on SQLite makes decisions wait.
     shares = [(channel, share) for channel in channels if (share := concerning(channel.audience(), notices))]

@@ -18,8 +18,8 @@ from gate.models.notifications import PushKey, PushSubscription
 from registry.secrets.encryption import encrypt
 from registry.services.credentials import digest_of
 
-MOST_PER_PERSON = 20
-MOST_ANNOUNCED = 500
+MAX_PER_PERSON = 20
+MAX_ANNOUNCED = 500
 # In the session: the digest of this browser's subscription.
 SESSION_KEY = "push_subscription"
 # So narrow that no two URL parsers can disagree about the host.
@@ -60,7 +60,7 @@ def subscription_save(*, user: User, endpoint: str, p256dh: str, auth: str) -> P
             digest=digest_of(endpoint), defaults={"user": user, "host": host, "ciphertext": ciphertext}
         )
         others = user.push_subscriptions.exclude(pk=subscription.pk).order_by("-pk").values_list("pk", flat=True)
-        PushSubscription.objects.filter(pk__in=list(others[MOST_PER_PERSON - 1 :])).delete()
+        PushSubscription.objects.filter(pk__in=list(others[MAX_PER_PERSON - 1 :])).delete()
     return subscription
 
 
@@ -76,7 +76,7 @@ def _check_keys(p256dh: str, auth: str) -> None:
 
 def subscription_note_announced(*, subscription: PushSubscription, tags: list[str]) -> None:
     """An open tab has shown these, so they are not pushed to its browser as well."""
-    announced = [*(tag[:64] for tag in tags), *subscription.announced][:MOST_ANNOUNCED]
+    announced = [*(tag[:64] for tag in tags), *subscription.announced][:MAX_ANNOUNCED]
     PushSubscription.objects.filter(pk=subscription.pk).update(announced=announced)
 
 

@@ -55,21 +55,21 @@ class Outcome:
     detail: str
 
 
-def choices(approval: Approval, *, most_parties: int) -> list[Choice]:
+def choices(approval: Approval, *, max_parties: int) -> list[Choice]:
     return [
-        Choice(answer, label, effect(approval, answer, most_parties))
+        Choice(answer, label, effect(approval, answer, max_parties))
         for answer, label in LABELS.items()
         if answer in approval.answers
     ]
 
 
-def effect(approval: Approval, answer: str, most_parties: int) -> SafeString:
+def effect(approval: Approval, answer: str, max_parties: int) -> SafeString:
     if answer == Answer.ONCE:
         return mark_safe("This exact call may run one time, within an hour of your answer.")
     if answer == Answer.DENY:
         return mark_safe("This exact call is refused in this conversation.")
     agent = _names([approval.agent.name], 1)
-    covered = (_flow({**flow, **terms_of(flow, answer)}, answer, most_parties) for flow in approval.flows)
+    covered = (_flow({**flow, **terms_of(flow, answer)}, answer, max_parties) for flow in approval.flows)
     flows = format_html_join("; and ", "{}", ((each,) for each in covered))
     if answer == Answer.NEVER:
         return format_html("From now on, in any conversation, {} may not use {}. Nobody is asked.", agent, flows)

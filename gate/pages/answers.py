@@ -27,7 +27,7 @@ from gate.services import approvals as service
 from gate.services.answers import answer_revoke, approval_answer
 from registry.access import agents_answerable
 
-MOST_TOGETHER = 200
+MAX_TOGETHER = 200
 # A page's thread is not held longer than this. The person is told what is left.
 DENYING_SECONDS = 15
 _PREFIX = "answer-"
@@ -119,8 +119,8 @@ def _chosen(request: HttpRequest) -> dict[UUID, str]:
         chosen = {UUID(name.removeprefix(_PREFIX)): given for name, given in fields.items() if given}
     except ValueError:
         raise BadRequest("Each answer is named after its approval's id.") from None
-    if len(chosen) > MOST_TOGETHER:
-        raise BadRequest(f"At most {MOST_TOGETHER} calls can be answered together.")
+    if len(chosen) > MAX_TOGETHER:
+        raise BadRequest(f"At most {MAX_TOGETHER} calls can be answered together.")
     return chosen
 
 

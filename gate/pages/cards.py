@@ -123,7 +123,7 @@ def _cards(user: User, calls: Sequence[tuple[Approval, Any, bool]], room: Room) 
         shown = None if arguments is None else lay_out(arguments, room)
         is_whole = shown and shown.is_whole and all(_named_in(flow) <= room.parties for flow in approval.flows)
         needs_own_page = room is IN_LIST and not is_whole
-        choices = answer_texts.choices(approval, most_parties=room.parties)
+        choices = answer_texts.choices(approval, max_parties=room.parties)
         cards.append(
             Card(
                 approval=approval,

@@ -27,7 +27,7 @@ from registry.tasks import server_sync_queue
 
 
 @dataclass(frozen=True)
-class Entry:
+class CredentialRow:
     server: Server
     spec: ServerSpec
     stored: list[OwnerSecret]
@@ -49,7 +49,7 @@ class Entry:
 class CredentialsForm(forms.Form):
     digest = forms.CharField(widget=forms.HiddenInput)
 
-    def __init__(self, entry: Entry, may_lend: bool, data: Any) -> None:
+    def __init__(self, entry: CredentialRow, may_lend: bool, data: Any) -> None:
         super().__init__(data)
         stored = {row.name: row for row in entry.stored}
         for name in entry.spec.owner_names:
@@ -118,7 +118,7 @@ def _save(form: CredentialsForm, user: User, server: Server) -> bool:
     return True
 
 
-def _entries(user: User) -> list[Entry]:
+def _entries(user: User) -> list[CredentialRow]:
     """The servers that take an owner's values and that this person has to do with, or has left values with."""
     stored = list(user.server_secrets.all())
     known = {*access.viewable(user, Server).values_list("pk", flat=True)}
@@ -137,7 +137,7 @@ def _entries(user: User) -> list[Entry]:
             except UpstreamError:
                 spec = ServerSpec(server.name, server.transport)
             if own or spec.owner_names:
-                entries.append(Entry(server, spec, own))
+                entries.append(CredentialRow(server, spec, own))
     return entries
 
 

@@ -15,7 +15,7 @@ from gate.models import Approval
 from gate.notifications.drift import drift_notices
 from gate.policy.text import excerpt
 
-MOST_LISTED = 100
+MAX_LISTED = 100
 
 
 def is_waiting() -> Q:
@@ -34,7 +34,7 @@ def snapshot(user: User) -> dict[str, Any]:
     """Everything that waits now, newest first. Being whole, it leaves nothing for a reconnect to replay."""
     waiting = access.approvals_viewable(user).filter(is_waiting())
     mine = access.approvals_answerable(user).filter(is_waiting())
-    newest = mine.order_by("-created_at", "pk").values_list("pk", "agent__name", "tool")[:MOST_LISTED]
+    newest = mine.order_by("-created_at", "pk").values_list("pk", "agent__name", "tool")[:MAX_LISTED]
     return {
         "type": "approvals",
         "waiting": waiting.count(),

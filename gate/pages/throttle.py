@@ -20,9 +20,9 @@ from django.utils.crypto import get_random_string, salted_hmac
 from gate.models.attempts import PasswordAttempt
 
 WINDOW = timedelta(minutes=15)
-MOST_FOR_NAME_AT_ONE_PLACE = 5
-MOST_FOR_NAME = 25
-MOST_FOR_ADDRESS = 50
+MAX_FOR_NAME_AT_ONE_PLACE = 5
+MAX_FOR_NAME = 25
+MAX_FOR_ADDRESS = 50
 KNOWN_COOKIE = "trigate_browser"
 KNOWN_FOR = timedelta(days=365)
 THROTTLED = "throttled"
@@ -61,16 +61,16 @@ def remember_browser(response: HttpResponseBase, username: str) -> None:
 def _limits(request: HttpRequest, username: str) -> dict[str, int]:
     """The narrowest comes first."""
     if browser := request.get_signed_cookie(KNOWN_COOKIE, None, _key("browser", username), KNOWN_FOR):
-        return {_key("known", browser): MOST_FOR_NAME_AT_ONE_PLACE}
+        return {_key("known", browser): MAX_FOR_NAME_AT_ONE_PLACE}
     address = request.META.get("REMOTE_ADDR", "")
     with suppress(ValueError):
         parsed = ipaddress.IPv6Address(address)
         # One subscriber holds a whole /64.
         address = str(parsed.ipv4_mapped or ipaddress.IPv6Network((int(parsed), 64), strict=False))
     return {
-        _key("pair", address, username): MOST_FOR_NAME_AT_ONE_PLACE,
-        _key("name", username): MOST_FOR_NAME,
-        _key("address", address): MOST_FOR_ADDRESS,
+        _key("pair", address, username): MAX_FOR_NAME_AT_ONE_PLACE,
+        _key("name", username): MAX_FOR_NAME,
+        _key("address", address): MAX_FOR_ADDRESS,
     }
 
 

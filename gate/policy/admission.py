@@ -7,7 +7,7 @@ from datetime import datetime
 from fnmatch import fnmatchcase
 
 from gate.policy import guard, schemas
-from gate.policy.analyzers.analysis import cargo_of, working_folder
+from gate.policy.analyzers.analysis import analysis_of, working_folder
 from gate.policy.analyzers.inner_calls import Allowance, carried_steps
 from gate.policy.arguments import holds_unknown
 from gate.policy.destructive import losses_by_rule
@@ -45,11 +45,13 @@ def _admit(call: Call, context: Context, allowance: Allowance, depth: int = 0) -
     _check_schema(tool, arguments)
 
     effect, losses = effect_of(tool, arguments, call.place), losses_by_rule(tool, arguments, call.place)
-    cargo = None
+    analysis = None
     if tool.carries:
         allowance.open(tool, arguments, depth)
-        cargo = cargo_of(tool, arguments, context.tools, context.agent.profile, working_folder(tool, arguments, call))
-        losses += tuple(cargo.losses)
+        analysis = analysis_of(
+            tool, arguments, context.tools, context.agent.profile, working_folder(tool, arguments, call)
+        )
+        losses += tuple(analysis.losses)
     targets, writes = targets_of(tool, arguments, call.place), WRITES in effect.labels
     derives = bool(tool.carries and tool.carries.get("derive"))
     grant = _check_level_and_scope(grants, tool, Level.FULL if losses else Level(writes or derives), targets)
@@ -68,18 +70,18 @@ def _admit(call: Call, context: Context, allowance: Allowance, depth: int = 0) -
     step = Step(
         tool, arguments, effect.labels, effect.reach, grant, targets, losses, destinations, links, touched=touched
     )
-    if derives and cargo:
+    if derives and analysis:
         # Imported here: it loads the shell parser.
         from gate.policy.analyzers.shell.effects import derived
 
-        step = derived(step, call, cargo.walks)
-    if cargo is None:
+        step = derived(step, call, analysis.walks)
+    if analysis is None:
         return [step]
 
     def admit_inner(name: str, given: object) -> list[Step]:
         return _admit(replace(call, tool=name, arguments=given), context, allowance, depth + 1)
 
-    return [step, *carried_steps(tool, cargo, context.tools, allowance, admit_inner)]
+    return [step, *carried_steps(tool, analysis, context.tools, allowance, admit_inner)]
 
 
 def grants_for(profile: Profile, tool: Tool, now: datetime) -> list[Grant]:

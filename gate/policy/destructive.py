@@ -10,7 +10,7 @@ from gate.policy.targets import targets_of
 from gate.policy.text import excerpt, listing
 from gate.policy.verdict import Loss
 
-_MOST_LISTED = 20
+_MAX_LISTED = 20
 
 
 def losses_by_rule(tool: Tool, arguments: Arguments, place: Place = NOWHERE) -> tuple[Loss, ...]:
@@ -54,10 +54,10 @@ def listed(losses: Sequence[Loss]) -> list[Loss]:
     """Each loss once, the worst first. A last entry counts those past the limit."""
     distinct = {(loss.severity, loss.summary): loss for loss in losses}.values()
     ordered = sorted(distinct, key=lambda loss: loss.severity is not Severity.IRREVERSIBLE)
-    if len(ordered) <= _MOST_LISTED:
+    if len(ordered) <= _MAX_LISTED:
         return ordered
-    rest = ordered[_MOST_LISTED:]
-    return [*ordered[:_MOST_LISTED], Loss(rest[0].severity, f"Has {len(rest)} more destructive parts")]
+    rest = ordered[_MAX_LISTED:]
+    return [*ordered[:_MAX_LISTED], Loss(rest[0].severity, f"Has {len(rest)} more destructive parts")]
 
 
 def summed_up(losses: Sequence[Loss]) -> Loss | None:

@@ -79,12 +79,12 @@ def _weigh(examination: Examination, facts: Facts) -> Verdict:
     )
     basis = _basis(
         grants=_grants(steps),
-        stained=(excerpt(name) for _, name in sorted(facts.stained)[:20]),
+        stained=(excerpt(name) for _, name in sorted(facts.tainted)[:20]),
         rules=(each.rule for each in losses),
         earlier=(decision for finding in findings for decision in finding.earlier),
     )
-    stains = stored_taint.targets_stained(steps, facts.stained, is_untrusted=taint.holds(UNTRUSTED))
-    found = Verdict(Outcome.ALLOW, Reason.GRANTED, findings, loss, labels=labels, stains=stains, basis=basis)
+    tainted = stored_taint.targets_tainted(steps, facts.tainted, is_untrusted=taint.holds(UNTRUSTED))
+    found = Verdict(Outcome.ALLOW, Reason.GRANTED, findings, loss, labels=labels, tainted=tainted, basis=basis)
     if not (loss or risks or refusal or facts.answered):
         return found
     return _denial(found, refusal, examination, facts) or _pass_or_hold(found, risks, standing, examination, facts)
@@ -94,7 +94,7 @@ def _labels(steps: Sequence[Step], facts: Facts) -> dict[str, frozenset[str]]:
     labels: dict[str, frozenset[str]] = {}
     for step in steps:
         labels[step.tool.name] = labels.get(step.tool.name, step.labels) | step.labels
-    for step in stored_taint.readers(steps, facts.stained) if facts.stained else ():
+    for step in stored_taint.readers(steps, facts.tainted) if facts.tainted else ():
         labels[step.tool.name] |= {UNTRUSTED}
     return labels
 

@@ -33,7 +33,7 @@ class Facts:
     evidence: Evidence = field(default_factory=Evidence)
     leaks: tuple[Leak, ...] = ()
     """The known credentials in the call's arguments."""
-    stained: frozenset[Target] = frozenset()
+    tainted: frozenset[Target] = frozenset()
     """Those of the call's targets that a steered conversation has written."""
 
 

@@ -163,7 +163,7 @@ class Call:
     attended: bool = True
     weak: bool = False
     cwd: str = ""
-    """Where relative paths start, if the door knows."""
+    """Where relative paths start, if the entry point knows."""
     project: str = ""
     """The project's root, which `./` stands for in a `when`. Default: `cwd`."""
     home: str = ""
@@ -181,7 +181,7 @@ class Call:
 
 
 class Place(NamedTuple):
-    """Where a call is made, as far as its door knows."""
+    """Where a call is made, as far as its entry point knows."""
 
     cwd: str = ""
     project: str = ""

@@ -16,13 +16,13 @@ import regex
 
 FIRST_STEPS = 30_000
 STEPS_A_VALUE = 20
-MOST_STEPS = 400_000
+MAX_STEPS = 400_000
 _STEP_SECONDS = 1e-5
 # RE2 takes at worst a few nanoseconds for each character and instruction.
 _RE2_WORK_A_STEP = 2000
-_RE2_MOST_STEPS = 2000
+_RE2_MAX_STEPS = 2000
 _TRIES_IN_STEPS = (10, 200, 2000, 20_000)
-_MOST_REPEATS = 100_000
+_MAX_REPEATS = 100_000
 _REPEAT = re.compile(r"(\))?\{(\d{1,12})")
 _QUIET = re2.Options()
 _QUIET.log_errors = False
@@ -41,13 +41,13 @@ class _Allowance:
     def extend(self) -> None:
         """A large call gets more steps. Its values are counted only once the first steps are gone."""
         values, unread = 0, self._subject
-        while unread and values * STEPS_A_VALUE < MOST_STEPS:
+        while unread and values * STEPS_A_VALUE < MAX_STEPS:
             value = unread.pop()
             values += 1 + (len(value) // 500 if isinstance(value, str) else 0)
             if isinstance(value, dict | list):
                 unread += value.values() if isinstance(value, dict) else value
         unread.clear()
-        self.left += min(values * STEPS_A_VALUE, MOST_STEPS - FIRST_STEPS)
+        self.left += min(values * STEPS_A_VALUE, MAX_STEPS - FIRST_STEPS)
         if self.left < 0:
             raise TooMuchWorkError
 
@@ -75,7 +75,7 @@ def search(pattern: str, text: str) -> bool:
     """RE2 never backtracks. What it cannot read, such as a look-ahead, goes to `regex`, which can give up."""
     # RE2's classes, such as that of letters and digits, know only ASCII.
     linear = _linear(pattern) if text.isascii() else None
-    if linear and (steps := len(text) * linear.programsize // _RE2_WORK_A_STEP) < _RE2_MOST_STEPS:
+    if linear and (steps := len(text) * linear.programsize // _RE2_WORK_A_STEP) < _RE2_MAX_STEPS:
         spend(1 + steps)
         return linear.search(text.encode()) is not None
     compiled = _backtracking(pattern)
@@ -99,7 +99,7 @@ def _backtracking(pattern: str) -> regex.Pattern[str]:
     # Compiling unrolls counted repeats, and has no time limit.
     counts = [(bool(group), max(int(count), 1)) for group, count in _REPEAT.findall(pattern)]
     nested = math.prod(count for is_group, count in counts if is_group)
-    if nested * max((count for is_group, count in counts if not is_group), default=1) > _MOST_REPEATS:
+    if nested * max((count for is_group, count in counts if not is_group), default=1) > _MAX_REPEATS:
         raise TooMuchWorkError
     return regex.compile(pattern)
 

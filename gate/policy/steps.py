@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from gate.policy.arguments import keys_of, texts_in, values_at
 from gate.policy.conditions import Match, matches
-from gate.policy.flow.parties import MOST_PARTIES, UNKNOWN_PARTY, Party, links_in, parties_in
+from gate.policy.flow.parties import MAX_PARTIES, UNKNOWN_PARTY, Party, links_in, parties_in
 from gate.policy.model import FETCHES, NOWHERE, WRITES, Arguments, Grant, Place, Reach, Tool
 from gate.policy.targets import Targets
 from gate.policy.verdict import Loss
 
-_MOST_MENTIONS = 20 * MOST_PARTIES
+_MAX_MENTIONS = 20 * MAX_PARTIES
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +77,7 @@ def bounded(parties: Iterable[Party]) -> tuple[Party, ...]:
     """Each party once. Past the limit, one that nothing can vouch for stands in for the rest."""
     distinct: dict[Party, None] = {}
     for mentions, party in enumerate(parties):
-        if mentions == _MOST_MENTIONS or (len(distinct) == MOST_PARTIES and party not in distinct):
+        if mentions == _MAX_MENTIONS or (len(distinct) == MAX_PARTIES and party not in distinct):
             return tuple({**distinct, UNKNOWN_PARTY: None})
         distinct[party] = None
     return tuple(distinct)

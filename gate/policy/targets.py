@@ -14,8 +14,8 @@ from gate.policy.verdict import Reason, Refusal
 PATH = "path"
 ANY = "*"
 """The name of a target that cannot be read, and so may be any of its kind."""
-_MOST_COMBINATIONS = 10_000
-_MOST_CHARACTERS = 8 * 1024 * 1024
+_MAX_COMBINATIONS = 10_000
+_MAX_CHARACTERS = 8 * 1024 * 1024
 
 Target = tuple[str, str]
 """A kind and a name."""
@@ -97,14 +97,14 @@ def _expanded(template: str, tool: Tool, arguments: Arguments, *, numbers: bool)
         return []
     if not all((isinstance(value, str) and value) or (numbers and type(value) is int) for value in values):
         return None
-    return _combined(parts, _MOST_COMBINATIONS) or None
+    return _combined(parts, _MAX_COMBINATIONS) or None
 
 
 def _possible(template: str, tool: Tool, arguments: Arguments) -> list[str]:
     """The texts that a template's readable values make, and ANY if there may be others."""
     parts = _parts(template, tool, arguments)
     readable: list[list[object]] = [[value for value in part if type(value) in (str, int)] for part in parts]
-    names = _combined(readable, max(_MOST_COMBINATIONS, *map(len, parts)))
+    names = _combined(readable, max(_MAX_COMBINATIONS, *map(len, parts)))
     is_doubtful = any(value is not None and type(value) not in (str, int) for part in parts for value in part)
     return [*(names or ()), ANY] if is_doubtful or names is None else names
 
@@ -121,7 +121,7 @@ def _combined(parts: list[list[object]], most: int) -> list[str] | None:
     if count > most:
         return None
     # A long value is repeated beside each item of a list.
-    if sum(len(str(value)) * (count // len(part)) for part in parts for value in part) > _MOST_CHARACTERS:
+    if sum(len(str(value)) * (count // len(part)) for part in parts for value in part) > _MAX_CHARACTERS:
         return None
     return ["".join(map(str, each)) for each in product(*parts)]
 

@@ -107,7 +107,7 @@ class Verdict:
     """For an ask, the answers that apply."""
     labels: Mapping[str, frozenset[str]] = field(default_factory=dict)
     """By tool, for the call and those that it carries. They join the conversation only if it is allowed."""
-    stains: tuple[tuple[str, str], ...] = ()
+    tainted: tuple[tuple[str, str], ...] = ()
     """The targets, by kind and name, that become untrusted if it is allowed."""
     basis: Mapping[str, Any] = field(default_factory=dict)
     """What led to it: cause, grants, rules, exceptions, approvals, earlier."""

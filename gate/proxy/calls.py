@@ -10,10 +10,10 @@ from gate.policy.text import excerpt
 from gate.policy.verdict import Outcome, Reason
 from gate.proxy import offered, revisions, rpc
 from gate.proxy.conversation import placement_of
-from gate.proxy.offered import Entry
+from gate.proxy.offered import OfferedTool
 from gate.proxy.requests import Allowed, Held, Plan, Request
 from gate.proxy.rpc import Json, RpcError
-from gate.services.decisions import Question, decision_make
+from gate.services.decisions import DecisionRequest, decision_make
 from gate.services.locations import at_gateway
 from gate.services.rates import RateLimitedError
 from registry import resources
@@ -31,7 +31,7 @@ def call_plan(request: Request) -> Plan:
     return decided(request, entry, call)
 
 
-def call_of(request: Request) -> tuple[Entry | None, Call]:
+def call_of(request: Request) -> tuple[OfferedTool | None, Call]:
     """The call as the engine is to see it, and the entry that it leads to, if any."""
     kind, params = KINDS[request.message.method], request.message.params
     name = _name_given(request)
@@ -44,14 +44,14 @@ def call_of(request: Request) -> tuple[Entry | None, Call]:
     return entry, Call(tool, arguments, background=params.get("task") is not None)
 
 
-def decided(request: Request, entry: Entry | None, call: Call) -> Plan:
+def decided(request: Request, entry: OfferedTool | None, call: Call) -> Plan:
     # The client's tool-use id is not passed as `call_id`: a hook that had decided under that id, or a client that
     # retries a call which never ran, would turn this call into a replay.
     placed = placement_of(request)
     call = at_gateway(replace(call, guarded=placed.guarded), request.caller.policy)
-    question = Question(call, "gateway", placed.conversation, is_unmatched=placed.is_unmatched)
+    question = DecisionRequest(call, "gateway", placed.conversation, is_unmatched=placed.is_unmatched)
     try:
-        decision = decision_make(caller=request.caller, question=question)
+        decision = decision_make(caller=request.caller, request=question)
     except RateLimitedError as error:
         return refusal(request, rpc.RATE_LIMITED, str(error))
     if entry is None or decision.reason == Reason.NOT_GRANTED:
@@ -84,7 +84,7 @@ def not_offered(request: Request, exposed: str | None = None) -> Json | RpcError
     return refusal(request, rpc.INVALID_PARAMS, text)
 
 
-def _check_headers(request: Request, entry: Entry, call: Call) -> None:
+def _check_headers(request: Request, entry: OfferedTool, call: Call) -> None:
     tool = request.caller.policy.get(entry.full_name)
     # Only for an offered tool: the complaint would describe the schema of any other.
     if tool and "x-mcp-header" in str(tool.schema) and entry in offered.offered(request.caller, entry.kind):
@@ -112,7 +112,7 @@ def _held(request: Request, decision: Decision) -> Plan:
     return Held(approval_id, answer) if request.caller.agent.profile.hold_seconds else answer
 
 
-def _forwarded(request: Request, entry: Entry, arguments: Any) -> Json:
+def _forwarded(request: Request, entry: OfferedTool, arguments: Any) -> Json:
     """Built from the checked arguments alone, so nothing unchecked travels beside them."""
     if entry.kind in (resources.RESOURCE, resources.TEMPLATE):
         params = {"uri": arguments["uri"]}

@@ -14,7 +14,7 @@ _TOOL_USE_IDS = ("claudecode/toolUseId", "callId")
 
 
 def placement_of(request: Request) -> Placement:
-    """By the header, else by what a hook announced, else by the client's own id. Reads the database."""
+    """By the header, else by the call that a hook expects, else by the client's own id. Reads the database."""
     said, params = conversation_of(request), request.message.params
     ids = (each for each in map(request.message.meta.get, _TOOL_USE_IDS) if isinstance(each, str))
     call_id = next((each for each in ids if each.isprintable()), "")

@@ -48,7 +48,7 @@ async def run(request: Request, allowed: Allowed, reply: Reply) -> Json | RpcErr
 def answer_deliver(request: Request) -> None:
     """Takes a legacy client's response. One to a question that was never put to this session is dropped."""
     if ticket := _opened(request, request.message.id):
-        worker_messages.parcel_leave(f"answer.{ticket[0]}", _answer_in(request.message.raw.get("result")))
+        worker_messages.message_leave(f"answer.{ticket[0]}", _answer_in(request.message.raw.get("result")))
 
 
 def continuation_plan(request: Request) -> Plan:
@@ -63,7 +63,7 @@ def continuation_plan(request: Request) -> Plan:
     if _is_withdrawn(request, tool):
         cancellation.cancel(question)
         return calls.not_offered(request)
-    if not worker_messages.parcel_leave(f"answer.{question}", _answer_in(responses[_KEY])):
+    if not worker_messages.message_leave(f"answer.{question}", _answer_in(responses[_KEY])):
         return calls.refusal(request, rpc.INVALID_PARAMS, _GONE)
     return Continued(question)
 
@@ -71,10 +71,10 @@ def continuation_plan(request: Request) -> Plan:
 async def next_step(request: Request, question: str) -> Json | RpcError:
     """What the parked call did with the answer: its outcome, or its next question."""
     try:
-        step = await worker_messages.parcel_arrives(f"step.{question}", _PICK_UP_SECONDS)
+        step = await worker_messages.message_arrives(f"step.{question}", _PICK_UP_SECONDS)
         # An answer that still lies there means that the call's worker has ended.
-        if step is None and await on_decision_thread(worker_messages.parcel_take, f"answer.{question}") is None:
-            step = await worker_messages.parcel_arrives(f"step.{question}", _STEP_SECONDS)
+        if step is None and await on_decision_thread(worker_messages.message_take, f"answer.{question}") is None:
+            step = await worker_messages.message_arrives(f"step.{question}", _STEP_SECONDS)
     except asyncio.CancelledError:
         await on_decision_thread(cancellation.cancel, question)
         raise
@@ -90,7 +90,7 @@ def _asking_on_stream(request: Request, reply: Reply) -> Ask:
             params = {"elicitationId": question, **params}
         ticket = _ticket(request, question)
         await reply.tell({"jsonrpc": "2.0", "id": ticket, "method": "elicitation/create", "params": params})
-        return await worker_messages.parcel_arrives(f"answer.{question}", ANSWER_SECONDS) or _UNANSWERED
+        return await worker_messages.message_arrives(f"answer.{question}", ANSWER_SECONDS) or _UNANSWERED
 
     return ask
 
@@ -142,15 +142,15 @@ class _ParkedCall:
         )
         self._stop_watching()
         self._question, self._watch = question, asyncio.create_task(self._end_if_cancelled(question))
-        return await worker_messages.parcel_arrives(f"answer.{question}", ANSWER_SECONDS) or _UNANSWERED
+        return await worker_messages.message_arrives(f"answer.{question}", ANSWER_SECONDS) or _UNANSWERED
 
     async def _hand_over(self, step: Json | RpcError) -> None:
         if not self._first.done():
             self._first.set_result(step)
         # If the answer's key is still free, no request waits for this step, and now none can.
-        elif not await on_decision_thread(worker_messages.parcel_leave, f"answer.{self._question}", None):
+        elif not await on_decision_thread(worker_messages.message_leave, f"answer.{self._question}", None):
             content = {"error": step.as_json()} if isinstance(step, RpcError) else {"result": step}
-            await on_decision_thread(worker_messages.parcel_leave, f"step.{self._question}", content)
+            await on_decision_thread(worker_messages.message_leave, f"step.{self._question}", content)
         elif isinstance(step, dict) and step.get("resultType") == "input_required":
             self._task.cancel()
 

@@ -11,7 +11,7 @@ from gate.http.threads import on_decision_thread
 from gate.proxy import cancellation, elicitation, list_changes, methods, revisions, rpc
 from gate.proxy.replies import Reply
 from gate.proxy.requests import Allowed, Continued, Held, Plan, Request, Subscribed
-from gate.proxy.revisions import Client
+from gate.proxy.revisions import McpClient
 from gate.proxy.rpc import Json, RpcError
 from gate.services.callers import Caller, caller_for_key
 
@@ -74,7 +74,7 @@ class Exchange:
             except Exception as error:
                 outcome = described(error)
         if isinstance(outcome, RpcError):
-            outcome = revisions.error_for(request.client if request else Client(), outcome)
+            outcome = revisions.error_for(request.client if request else McpClient(), outcome)
             self.status = outcome.status or 200
             return rpc.failure(rpc.id_of(self._raw), outcome)
         if request is None or not isinstance(outcome, dict):

@@ -20,7 +20,7 @@ LISTS = {
     "resources": [resources.RESOURCE, resources.TEMPLATE],
 }
 
-Snapshot = dict[str, list[list[offered.Entry]]]
+Snapshot = dict[str, list[list[offered.OfferedTool]]]
 
 
 async def notices_send(

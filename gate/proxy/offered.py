@@ -26,7 +26,7 @@ KEY_FIELDS = {resources.TOOL: "name", **resources.KEYS}
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class OfferedTool:
     """A tool, prompt, resource or template of a server that Trigate can reach."""
 
     pk: int
@@ -47,17 +47,17 @@ class _Index:
     """What has been worked out under one version of the policy."""
 
     def __init__(self) -> None:
-        self.entries: dict[str, list[Entry]] = {}
-        self.by_name: dict[str, dict[str, Entry]] = {}
+        self.entries: dict[str, list[OfferedTool]] = {}
+        self.by_name: dict[str, dict[str, OfferedTool]] = {}
         self.least_levels: dict[str, model.Level] = {}
-        self.offered: dict[tuple[object, ...], list[Entry]] = {}
+        self.offered: dict[tuple[object, ...], list[OfferedTool]] = {}
 
 
 _indexes: WeakKeyDictionary[Policy, _Index] = WeakKeyDictionary()
 _indexes_lock = threading.Lock()
 
 
-def entry_named(policy: Policy, kind: str, name: str) -> Entry | None:
+def entry_named(policy: Policy, kind: str, name: str) -> OfferedTool | None:
     """The tool or prompt behind an exposed name, granted or not: the decision says that, and logs why."""
     index = _index(policy)
     if kind not in index.by_name:
@@ -68,7 +68,7 @@ def entry_named(policy: Policy, kind: str, name: str) -> Entry | None:
     return index.by_name[kind].get(name)
 
 
-def resource_at(caller: Caller, uri: str) -> tuple[Entry, dict[str, Any]] | None:
+def resource_at(caller: Caller, uri: str) -> tuple[OfferedTool, dict[str, Any]] | None:
     """What a read of this URI is decided as, and with which arguments. A granted one comes before any other."""
     spelt = _loosely(uri)
     own = [entry for entry in _entries(caller.policy, resources.RESOURCE) if _loosely(entry.upstream) == spelt]
@@ -82,20 +82,20 @@ def resource_at(caller: Caller, uri: str) -> tuple[Entry, dict[str, Any]] | None
     return min(found, key=lambda each: _best_level(profile, each[0]) is None, default=None)
 
 
-def offered(caller: Caller, kind: str) -> list[Entry]:
+def offered(caller: Caller, kind: str) -> list[OfferedTool]:
     """The agent's entries of this kind, in the order of their exposed names."""
     index, profile, now = _index(caller.policy), caller.agent.profile, timezone.now()
     # Grants run out without a change of version.
     key = (kind, profile.name, sum(bool(grant.expires and grant.expires <= now) for grant in profile.grants))
     if key not in index.offered:
-        usable: dict[str, Entry] = {}
+        usable: dict[str, OfferedTool] = {}
         for entry in _usable(caller.policy, profile, kind):
             usable.setdefault(entry.exposed, entry)
         index.offered[key] = [usable[name] for name in sorted(usable)]
     return index.offered[key]
 
 
-def definitions_of(entries: Sequence[Entry]) -> list[dict[str, Any]]:
+def definitions_of(entries: Sequence[OfferedTool]) -> list[dict[str, Any]]:
     """As a person pinned them, under their exposed names."""
     pinned = {pk: found for rows in _rows(entries) for pk, found in rows.values_list("pk", "pinned_definition")}
     return [
@@ -114,14 +114,14 @@ def _index(policy: Policy) -> _Index:
         return _indexes.get(policy) or _indexes.setdefault(policy, _Index())
 
 
-def _entries(policy: Policy, kind: str) -> list[Entry]:
+def _entries(policy: Policy, kind: str) -> list[OfferedTool]:
     index = _index(policy)
     if kind not in index.entries:
         index.entries[kind] = sorted(_load(kind), key=lambda entry: entry.full_name)
     return index.entries[kind]
 
 
-def _load(kind: str) -> Iterator[Entry]:
+def _load(kind: str) -> Iterator[OfferedTool]:
     rows = Tool.objects.filter(kind=kind).exclude(server__transport=Server.Transport.NONE).order_by()
     # A tool's row has its upstream name; the other kinds keep theirs in the definition.
     definitions = {} if kind == resources.TOOL else dict(rows.exclude(pin="").values_list("pk", "pinned_definition"))
@@ -134,19 +134,19 @@ def _load(kind: str) -> Iterator[Entry]:
             # URIs stay as they are, so that the resource links in a result can be followed.
             exposed = exposed_name(server, upstream) if KEY_FIELDS[kind] == "name" else upstream
             is_available = all(needed) and not retired
-            yield Entry(pk, kind, server, f"{server}/{name}", upstream, exposed, pin, is_available, always_active)
+            yield OfferedTool(pk, kind, server, f"{server}/{name}", upstream, exposed, pin, is_available, always_active)
 
 
 def _as_listed(kind: str, definition: Mapping[str, Any]) -> Mapping[str, Any]:
     return definition if kind == resources.TOOL else definition.get(kind, {})
 
 
-def _rows(entries: Sequence[Entry]) -> Iterator[QuerySet[Tool]]:
+def _rows(entries: Sequence[OfferedTool]) -> Iterator[QuerySet[Tool]]:
     for start in range(0, len(entries), _ROWS_AT_ONCE):
         yield Tool.objects.filter(pk__in=[entry.pk for entry in entries[start : start + _ROWS_AT_ONCE]]).order_by()
 
 
-def _usable(policy: Policy, profile: model.Profile, kind: str) -> list[Entry]:
+def _usable(policy: Policy, profile: model.Profile, kind: str) -> list[OfferedTool]:
     entries = _entries(policy, kind)
     if KEY_FIELDS[kind] == "name":
         entries = [entry for entry in entries if entry_named(policy, kind, entry.exposed)]
@@ -158,7 +158,7 @@ def _usable(policy: Policy, profile: model.Profile, kind: str) -> list[Entry]:
     return [entry for entry, level in granted if level >= least.get(entry.full_name, model.Level.FULL)]
 
 
-def _best_level(profile: model.Profile, entry: Entry) -> model.Level | None:
+def _best_level(profile: model.Profile, entry: OfferedTool) -> model.Level | None:
     if not entry.is_available:
         return None
     grants = grants_for(profile, model.Tool(entry.full_name, always_active=entry.always_active), timezone.now())

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from gate.models import Decision
-from gate.proxy.revisions import Client
+from gate.proxy.revisions import McpClient
 from gate.proxy.rpc import Json, Message, RpcError
 from gate.services.callers import Caller
 
@@ -12,7 +12,7 @@ from gate.services.callers import Caller
 @dataclass(frozen=True, slots=True)
 class Request:
     caller: Caller
-    client: Client
+    client: McpClient
     message: Message
     headers: Mapping[str, str]
 

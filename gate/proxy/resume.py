@@ -2,8 +2,6 @@
 
 import re
 
-from django.utils import timezone
-
 from gate import sql
 from gate.gateway_names import exposed_name
 from gate.models import Approval
@@ -48,7 +46,7 @@ def resume_plan(request: Request) -> Plan:
         return rpc.tool_error('Give the id from the held call\'s message, as {"approval": "ID"}.')
     with sql.writing():
         # Locks the agent, so that of two resumes one finds the approval spent, however lasting its answer.
-        sql.meter_charge(request.caller.agent_id, timezone.now(), 0)
+        sql.lock_agent(request.caller.agent_id)
         own = Approval.objects.filter(pk=found[0], agent_id=request.caller.agent_id).select_related("conversation")
         return _resumed(request, own.first())
 

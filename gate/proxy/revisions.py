@@ -32,7 +32,7 @@ _MODERN_STATUS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Client:
+class McpClient:
     version: str = OLDEST
     session: str = ""
     elicits: tuple[str, ...] = ()
@@ -43,7 +43,7 @@ class Client:
         return self.version == MODERN
 
 
-def client_of(message: Message, headers: Mapping[str, str]) -> Client:
+def client_of(message: Message, headers: Mapping[str, str]) -> McpClient:
     if message.method == "initialize" and headers.get(_VERSION_HEADER) != MODERN:
         return _begun(message.params)
     if f"{META}protocolVersion" in message.meta or headers.get(_VERSION_HEADER, OLDEST) not in LEGACY:
@@ -51,15 +51,15 @@ def client_of(message: Message, headers: Mapping[str, str]) -> Client:
     return legacy_client(headers)
 
 
-def legacy_client(headers: Mapping[str, str]) -> Client:
+def legacy_client(headers: Mapping[str, str]) -> McpClient:
     named, session = headers.get(_VERSION_HEADER), headers.get("mcp-session-id")
     if named is not None and named not in LEGACY:
         raise _unsupported(named)
     if session is None:
-        return Client(named or OLDEST)
+        return McpClient(named or OLDEST)
     if not (settled := _SESSION.fullmatch(session)):
         raise RpcError(rpc.INVALID_REQUEST, "The session is unknown. Initialize again.", status=404)
-    return Client(named or settled[1], session, tuple(settled[2].split(".")[1:]))
+    return McpClient(named or settled[1], session, tuple(settled[2].split(".")[1:]))
 
 
 def check_argument_headers(schema: Mapping[str, object], arguments: object, headers: Mapping[str, str]) -> None:
@@ -69,7 +69,7 @@ def check_argument_headers(schema: Mapping[str, object], arguments: object, head
         raise RpcError(rejection.code, rejection.message)
 
 
-def result_for(client: Client, method: str, result: Json) -> Json:
+def result_for(client: McpClient, method: str, result: Json) -> Json:
     """The result in the client's era, whichever era made it."""
     shaped = {key: value for key, value in result.items() if key not in ("_meta", "ttlMs", "cacheScope")}
     given = result.get("_meta")
@@ -88,27 +88,27 @@ def result_for(client: Client, method: str, result: Json) -> Json:
     return shaped | {"_meta": meta} if meta or given == {} else shaped
 
 
-def error_for(client: Client, error: RpcError) -> RpcError:
+def error_for(client: McpClient, error: RpcError) -> RpcError:
     code = rpc.INVALID_PARAMS if client.is_modern and error.code == rpc.RESOURCE_NOT_FOUND else error.code
     status = error.status or (_MODERN_STATUS.get(code, 200) if client.is_modern else 200)
     return RpcError(code, error.message, error.data, status=status)
 
 
-def _begun(params: Json) -> Client:
+def _begun(params: Json) -> McpClient:
     wanted = rpc.text_at(params, "protocolVersion")
     agreed = wanted if wanted in LEGACY else LEGACY[0]
     modes = _modes(params.get("capabilities"), agreed)
-    return Client(agreed, ".".join([secrets.token_hex(16), agreed, *modes]), modes)
+    return McpClient(agreed, ".".join([secrets.token_hex(16), agreed, *modes]), modes)
 
 
-def _modern(message: Message, headers: Mapping[str, str]) -> Client:
+def _modern(message: Message, headers: Mapping[str, str]) -> McpClient:
     # Imported here: the SDK takes about half a second to load, which a gate with no MCP clients is spared.
     from mcp.shared.inbound import InboundLadderRejection, classify_inbound_request
 
     if f"{META}protocolVersion" not in message.meta and headers[_VERSION_HEADER] != MODERN:
         raise _unsupported(headers[_VERSION_HEADER])
     if message.id is None or not message.method:
-        return Client(MODERN)
+        return McpClient(MODERN)
     if message.method == "initialize" and f"{META}protocolVersion" not in message.meta:
         return _begun(message.params)
     route = classify_inbound_request(message.raw, headers=headers, supported_modern_versions=[MODERN])
@@ -116,7 +116,7 @@ def _modern(message: Message, headers: Mapping[str, str]) -> Client:
         if route.code == rpc.UNSUPPORTED_VERSION:
             raise _unsupported(headers[_VERSION_HEADER])
         raise RpcError(route.code, route.message, route.data, status=400)
-    return Client(MODERN, elicits=_modes(route.client_capabilities, MODERN))
+    return McpClient(MODERN, elicits=_modes(route.client_capabilities, MODERN))
 
 
 def _modes(capabilities: object, revision: str) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from gate import events, sql
 from gate.http.threads import on_decision_thread
-from gate.models import Parcel
+from gate.models import WorkerMessage
 from gate.proxy.rpc import Json
 from registry.secrets import encryption
 
@@ -20,21 +20,21 @@ _TOPIC = "gateway.parcels"
 _RECHECK_SECONDS = 5
 
 
-def parcel_leave(key: str, content: Json | None) -> bool:
+def message_leave(key: str, content: Json | None) -> bool:
     """False if this key was used before. With None it only uses the key up."""
     ciphertext = "" if content is None else encryption.encrypt(json.dumps(content))
     try:
         with sql.writing():
-            Parcel.objects.filter(at__lt=timezone.now() - KEEP_FOR).delete()
-            Parcel.objects.create(key=key, ciphertext=ciphertext)
+            WorkerMessage.objects.filter(at__lt=timezone.now() - KEEP_FOR).delete()
+            WorkerMessage.objects.create(key=key, ciphertext=ciphertext)
             events.publish(_TOPIC, key)
     except IntegrityError:
         return False
     return True
 
 
-def parcel_take(key: str) -> Json | None:
-    unopened = Parcel.objects.filter(key=key).exclude(ciphertext="")
+def message_take(key: str) -> Json | None:
+    unopened = WorkerMessage.objects.filter(key=key).exclude(ciphertext="")
     ciphertext = unopened.values_list("ciphertext", flat=True).first()
     if ciphertext is None:
         return None
@@ -43,10 +43,10 @@ def parcel_take(key: str) -> Json | None:
     return dict(json.loads(encryption.decrypt(ciphertext))) if is_first else None
 
 
-async def parcel_arrives(key: str, seconds: float) -> Json | None:
+async def message_arrives(key: str, seconds: float) -> Json | None:
     loop = asyncio.get_running_loop()
     deadline = loop.time() + seconds
     async with events.listen(_TOPIC, key) as listener:
-        while (content := await on_decision_thread(parcel_take, key)) is None and (left := deadline - loop.time()) > 0:
+        while (content := await on_decision_thread(message_take, key)) is None and (left := deadline - loop.time()) > 0:
             await listener.next(min(left, _RECHECK_SECONDS))
     return content

@@ -1,1 +1,1 @@
-"""The one service behind every door: loads the policy and the facts, runs the engine, and writes the log."""
+"""The one service behind every entry point: loads the policy and the facts, runs the engine, and writes the log."""

@@ -78,7 +78,7 @@ def held_examination(approval: Approval, policy: Policy) -> engine.Examination |
 
 
 def _lock(approval: Approval, answer: str, now: datetime) -> None:
-    sql.meter_charge(approval.agent_id, now, 0)
+    sql.lock_agent(approval.agent_id)
     if answer in (Answer.ALWAYS, Answer.NEVER):
         # Its exceptions change the policy. A stop locks the version before the approval, so this does too.
         policy_version_bump()
@@ -99,7 +99,7 @@ def _settle(approval: Approval, *, may_allow: bool) -> None:
         return
     now, name = examination.context.now, approval.conversation.name
     with sql.writing():
-        sql.meter_charge(approval.agent_id, now, 0)
+        sql.lock_agent(approval.agent_id)
         locked = Approval.objects.filter(pk=approval.pk).open(now).defer("arguments").first()
         if locked and (conversation := sql.conversation_look_up(approval.agent_id, name)):
             facts = facts_load(

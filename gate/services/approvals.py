@@ -15,7 +15,7 @@ from gate.policy.model import Permit, Severity
 from gate.policy.verdict import Verdict
 from gate.sql import LiveConversation
 
-MOST_PENDING = 200
+MAX_PENDING = 200
 
 State, Answer = Approval.State, Approval.Answer
 
@@ -39,7 +39,7 @@ class AlreadyAnsweredError(AnswerError):
 def inbox_is_full(agent_id: int, conversation: LiveConversation, digest: str, now: datetime) -> bool:
     """Whether holding this call would give the agent more pending approvals than it may have."""
     pending = Approval.objects.filter(agent_id=agent_id, state=State.PENDING, expires_at__gt=now)
-    return pending.exclude(conversation_id=conversation.id, digest=digest).count() >= MOST_PENDING
+    return pending.exclude(conversation_id=conversation.id, digest=digest).count() >= MAX_PENDING
 
 
 def approval_raise(*, decision: Decision, verdict: Verdict, conversation: LiveConversation) -> Approval:

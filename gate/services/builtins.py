@@ -8,10 +8,10 @@ from registry.resources import TOOL, kind_of
 from registry.services.changes import acting
 from registry.services.curation import declared_definition
 
-MOST_UNREVIEWED = 50
+MAX_UNREVIEWED = 50
 
 
-def builtin_sighted(*, caller: Caller, client: str, name: str) -> None:
+def builtin_seen(*, caller: Caller, client: str, name: str) -> None:
     """Adds it, inactive and without labels. The name must have passed the engine's check."""
     if caller.policy.get(f"{client}/{name}") or kind_of(name) != TOOL:
         return
@@ -20,7 +20,7 @@ def builtin_sighted(*, caller: Caller, client: str, name: str) -> None:
         server = servers.select_for_update().first()
         if not server or server.tools.filter(name=name).exists():
             return
-        if server.tools.filter(pin="", rejected="").count() < MOST_UNREVIEWED:
+        if server.tools.filter(pin="", rejected="").count() < MAX_UNREVIEWED:
             tool = Tool(server=server, name=name)
             tool.observe(declared_definition(name))
             tool.save()

@@ -83,7 +83,7 @@ def conversation_reset(*, conversation: Conversation, user: User) -> None:
         raise PermissionDenied("Only the agent's owner can reset its conversation.")
     now = timezone.now()
     with sql.writing(), acting("web", user=user):
-        sql.meter_charge(conversation.agent_id, now, 0)
+        sql.lock_agent(conversation.agent_id)
         if _end(conversation.pk, now):
             change_record(conversation, Change.Action.CHANGED, {"ended_at": [None, now]})
 

@@ -10,13 +10,13 @@ from django.db.models.functions import Cast, Substr
 from django.utils import timezone
 
 from gate import sql
-from gate.models import Decision, Tally, TallyMark
+from gate.models import DailyCount, DailyCountPosition, Decision
 from registry.models import Agent
 
 # On PostgreSQL a decision can commit after one with a later number, so the newest are left for the next run.
 _SETTLES_IN = timedelta(minutes=2)
 _ROWS_A_STEP = 20_000
-MOST_COUNTED_LIVE = 50_000
+MAX_COUNTED_LIVE = 50_000
 
 
 @dataclass(frozen=True)
@@ -31,24 +31,26 @@ def daily_counts_update() -> None:
     """Safe to repeat, and to run twice at once."""
     settled = Decision.objects.filter(at__lt=timezone.now() - _SETTLES_IN)
     last = settled.values_list("sequence", flat=True).first() or 0
-    while (done := TallyMark.objects.get_or_create(pk=1)[0].sequence) < last:
+    while (done := DailyCountPosition.objects.get_or_create(pk=1)[0].sequence) < last:
         through = min(done + _ROWS_A_STEP, last)
         found = _counted(Decision.objects.filter(sequence__gt=done, sequence__lte=through), "agent")
         with sql.writing():
-            if TallyMark.objects.filter(pk=1, sequence=done).update(sequence=through):
+            if DailyCountPosition.objects.filter(pk=1, sequence=done).update(sequence=through):
                 _add(found)
 
 
 def daily_counts(*, since: date, agents: QuerySet[Agent] | None = None) -> DailyCounts:
     """Of these agents' decisions, or of everyone's."""
     theirs = Q() if agents is None else Q(agent__in=agents)
-    rolled = Tally.objects.filter(theirs, day__gte=since).values_list("day", "outcome").annotate(total=Sum("count"))
+    rolled = (
+        DailyCount.objects.filter(theirs, day__gte=since).values_list("day", "outcome").annotate(total=Sum("count"))
+    )
     counts = Counter({(day, outcome): int(total) for day, outcome, total in rolled})
-    done = TallyMark.objects.values_list("sequence", flat=True).first() or 0
+    done = DailyCountPosition.objects.values_list("sequence", flat=True).first() or 0
     last = Decision.objects.values_list("sequence", flat=True).first() or 0
-    tail = Decision.objects.filter(theirs, sequence__gt=max(done, last - MOST_COUNTED_LIVE), sequence__lte=last)
+    tail = Decision.objects.filter(theirs, sequence__gt=max(done, last - MAX_COUNTED_LIVE), sequence__lte=last)
     counts.update({key: count for key, count in _counted(tail).items() if key[0] >= since})
-    return DailyCounts(counts, last - done <= MOST_COUNTED_LIVE)
+    return DailyCounts(counts, last - done <= MAX_COUNTED_LIVE)
 
 
 def _counted(decisions: QuerySet[Decision], *more: str) -> Counter[Any]:
@@ -59,14 +61,14 @@ def _counted(decisions: QuerySet[Decision], *more: str) -> Counter[Any]:
 
 
 def _add(found: Counter[Any]) -> None:
-    stored = Tally.objects.filter(day__in={day for day, _, _ in found})
+    stored = DailyCount.objects.filter(day__in={day for day, _, _ in found})
     before = {
         (day, outcome, agent): n for day, outcome, agent, n in stored.values_list("day", "outcome", "agent", "count")
     }
     rows = [
-        Tally(day=day, outcome=outcome, agent_id=agent, count=count + before.get((day, outcome, agent), 0))
+        DailyCount(day=day, outcome=outcome, agent_id=agent, count=count + before.get((day, outcome, agent), 0))
         for (day, outcome, agent), count in found.items()
     ]
-    Tally.objects.bulk_create(
+    DailyCount.objects.bulk_create(
         rows, 500, update_conflicts=True, unique_fields=["day", "agent", "outcome"], update_fields=["count"]
     )

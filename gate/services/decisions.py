@@ -28,7 +28,7 @@ from gate.services.held_arguments import arguments_keep
 from gate.services.policies import policy_at
 from gate.services.rates import rate_charge, rate_check
 from gate.services.records import Record, decisions_with_id, record_of
-from gate.services.tainted_targets import stains_add, stains_read
+from gate.services.tainted_targets import tainted_targets_add, tainted_targets_read
 from gate.services.watchlists import settings_watchlist
 from gate.sql import LiveConversation
 from registry.models import FlowException
@@ -42,8 +42,8 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
-    """A call as a door received it."""
+class DecisionRequest:
+    """A call as an entry point received it."""
 
     call: Call
     door: str
@@ -56,9 +56,9 @@ class Question:
     """It could come from any of the agent's live conversations."""
 
 
-def decision_make(*, caller: Caller, question: Question) -> Decision:
+def decision_make(*, caller: Caller, request: DecisionRequest) -> Decision:
     """Returns the decision once it is durable. For a repeated `call_id` that is the earlier row, with a `sequence`."""
-    call, now = question.call, timezone.now()
+    call, now = request.call, timezone.now()
     rate_check(caller, now)
     examination, digest, settings, leaks = _examine(caller, call, now)
 
@@ -69,31 +69,33 @@ def decision_make(*, caller: Caller, question: Question) -> Decision:
             caller = Caller(caller.agent_id, policy_at(version))
             examination, digest, settings, leaks = _examine(caller, call, now)
         conversation = conversations.conversation_open(
-            caller=caller, name=question.conversation, now=now, is_hooked=question.is_hooked
+            caller=caller, name=request.conversation, now=now, is_hooked=request.is_hooked
         )
-        others = conversations.conversations_live(caller=caller, now=now) if question.is_unmatched else []
+        others = conversations.conversations_live(caller=caller, now=now) if request.is_unmatched else []
         # Its result reaches one of the hooks' conversations, and nobody can tell which.
         learners = [conversation, *(other for other in others if other.is_hooked)]
         conversation = conversations.pooled(conversation, others)
-        is_default = question.conversation == conversations.DEFAULT
+        is_default = request.conversation == conversations.DEFAULT
         facts = facts_load(examination=examination, conversation=conversation, is_default=is_default, digest=digest)
         facts = replace(facts, leaks=(*leaks, *facts.leaks)) if leaks else facts
         verdict = engine.decide(examination, facts)
         error_log(verdict)
-        if earlier := _replayed(caller, question, verdict, conversation, digest, now):
+        if earlier := _replayed(caller, request, verdict, conversation, digest, now):
             return earlier
 
         if verdict.outcome is Outcome.ASK and approvals.inbox_is_full(caller.agent_id, conversation, digest, now):
             verdict = replace(verdict, outcome=Outcome.DENY, reason=Reason.TOO_MANY_HELD)
         watchlists = [settings, seen_watchlist(conversation)] if conversation.credentials else [settings]
-        record = record_of(call, question.call_id, verdict, watchlists, has_leaks=bool(facts.leaks))
-        decision = _entry(caller, question, record, now)
+        record = record_of(call, request.call_id, verdict, watchlists, has_leaks=bool(facts.leaks))
+        decision = _entry(caller, request, record, now)
         decision.conversation_id, decision.digest = conversation.id, digest
         _carry_out(decision, record.verdict, conversation, learners)
-        if facts.stained:
-            stains_read(targets=facts.stained, caller=caller, is_local=call.is_local)
-        if (stains := record.verdict.stains) and verdict.outcome is Outcome.ALLOW:
-            stains_add(targets=stains, agent_id=caller.agent_id, is_local=call.is_local, decision=decision.id, now=now)
+        if facts.tainted:
+            tainted_targets_read(targets=facts.tainted, caller=caller, is_local=call.is_local)
+        if (tainted := record.verdict.tainted) and verdict.outcome is Outcome.ALLOW:
+            tainted_targets_add(
+                targets=tainted, agent_id=caller.agent_id, is_local=call.is_local, decision=decision.id, now=now
+            )
         if decision.approval and record.arguments != call.arguments and call.arguments:
             arguments_keep(approval=decision.approval, exact=call.arguments, masked=record.arguments)
         sql.decision_append(decision)
@@ -118,15 +120,20 @@ def _examine(caller: Caller, call: Call, now: datetime) -> tuple[engine.Examinat
 
 
 def _replayed(
-    caller: Caller, question: Question, verdict: Verdict, conversation: LiveConversation, digest: str, now: datetime
+    caller: Caller,
+    request: DecisionRequest,
+    verdict: Verdict,
+    conversation: LiveConversation,
+    digest: str,
+    now: datetime,
 ) -> Decision | None:
     """The allowed decision that this call repeats. A replay spares a second approval, and lifts no denial."""
-    if not question.call_id or (verdict.outcome is Outcome.DENY and verdict.reason not in _CANNOT_BE_HELD):
+    if not request.call_id or (verdict.outcome is Outcome.DENY and verdict.reason not in _CANNOT_BE_HELD):
         return None
-    same_call = decisions_with_id(caller.agent_id, question.call_id).filter(digest=digest)
+    same_call = decisions_with_id(caller.agent_id, request.call_id).filter(digest=digest)
     recent = [each for each in same_call if each.conversation_id == conversation.id]
     last = max(recent, key=lambda each: each.sequence, default=None)
-    if last is None or last.outcome != Outcome.ALLOW or last.at <= now - question.repeats_within:
+    if last is None or last.outcome != Outcome.ALLOW or last.at <= now - request.repeats_within:
         return None
     if verdict.outcome is Outcome.ALLOW or last.reason == Reason.GRANTED:
         return last
@@ -135,13 +142,13 @@ def _replayed(
     return last if spent.exists() else None
 
 
-def _entry(caller: Caller, question: Question, record: Record, now: datetime) -> Decision:
-    call, verdict, loss = question.call, record.verdict, record.verdict.loss
+def _entry(caller: Caller, request: DecisionRequest, record: Record, now: datetime) -> Decision:
+    call, verdict, loss = request.call, record.verdict, record.verdict.loss
     return Decision(
         id=_ordered_uuid(now),
         at=now,
         agent_id=caller.agent_id,
-        door=question.door,
+        door=request.door,
         call_id=record.call_id,
         tool=excerpt(record.tool, 200),
         arguments=record.arguments,

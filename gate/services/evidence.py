@@ -10,23 +10,22 @@ from typing import Any, TypeVar
 
 from django.db import connection
 from django.db.models import F
-from django.utils import timezone
 
 from gate import sql
-from gate.models import Conversation, Decision, Mark, SightedResult
+from gate.models import Conversation, Decision, EvidenceHash, ResultTokens
 from gate.policy.flow.audience import audience_of, unvouched
 from gate.policy.flow.evidence import Evidence, Members, Sighting, Voucher, records_edited
-from gate.policy.flow.extraction import Reduction, merged
-from gate.policy.flow.parties import MOST_PARTIES
+from gate.policy.flow.extraction import Extraction, merged
+from gate.policy.flow.parties import MAX_PARTIES
 from gate.policy.model import WRITES, Profile
 from gate.policy.steps import Step
 from gate.services.digests import fingerprints
 from gate.sql import LiveConversation
 
-MOST_MARKS = 150_000
+MAX_MARKS = 150_000
 # Prompts have room of their own, so that no result can crowd out the user's words.
-MOST_MARKS_WITH_PROMPTS = 200_000
-MOST_SIGHTED_BYTES = 2 * 2**20
+MAX_MARKS_WITH_PROMPTS = 200_000
+MAX_SIGHTED_BYTES = 2 * 2**20
 # Rows per transaction: other agents' decisions get their turn in between.
 _BATCH = 500
 
@@ -36,7 +35,7 @@ T = TypeVar("T")
 def evidence_load(*, conversation: LiveConversation, steps: Sequence[Step], profile: Profile) -> Evidence:
     """A fixed number of index look-ups, however long the conversation."""
     evidence, writes = Evidence(fingerprints()), [step for step in steps if WRITES in step.labels]
-    edited = [key for step in writes for _, key in records_edited(step)[:MOST_PARTIES] if key]
+    edited = [key for step in writes for _, key in records_edited(step)[:MAX_PARTIES] if key]
     if edited and not conversation.lost_records:
         evidence = replace(evidence, records=_records(conversation.id, map(fingerprints().of, edited)))
     if profile.flow != "provenance" or not writes:
@@ -46,7 +45,7 @@ def evidence_load(*, conversation: LiveConversation, steps: Sequence[Step], prof
     wanted = {mark for _, audience in audiences for party in audience.outsiders for mark in audience.parties[party]}
     vouchers: dict[int, set[Voucher]] = defaultdict(set)
     for digest, kind, _ in _marks(conversation.id, wanted):
-        if kind != Mark.RECORD:
+        if kind != EvidenceHash.RECORD:
             vouchers[digest].add(Voucher(kind))
     evidence = replace(evidence, vouchers=vouchers)
 
@@ -55,21 +54,21 @@ def evidence_load(*, conversation: LiveConversation, steps: Sequence[Step], prof
     return replace(evidence, first_seen=_first_seen(conversation.id, sought)) if sought else evidence
 
 
-def evidence_store(*, agent_id: int, conversation_id: int, reduction: Reduction) -> None:
+def evidence_store(*, agent_id: int, conversation_id: int, extraction: Extraction) -> None:
     live = Conversation.objects.filter(pk=conversation_id, ended_at=None)
     # Records first: a party that they add makes the gate stricter, and must be there before anything that loosens it.
-    for records in _batches(list(reduction.records.items())):
+    for records in _batches(list(extraction.records.items())):
         with sql.writing():
-            sql.meter_charge(agent_id, timezone.now(), 0)
+            sql.lock_agent(agent_id)
             if (count := live.values_list("mark_count", flat=True).first()) is not None:
-                live.update(mark_count=count + _records_put(conversation_id, dict(records), MOST_MARKS - count))
-    if reduction.has_more_records:
+                live.update(mark_count=count + _records_put(conversation_id, dict(records), MAX_MARKS - count))
+    if extraction.has_more_records:
         # One that was cut off may have gained a party, so none of them is known any more.
         live.update(lost_records=True)
-    for vouched in _batches(list(dict.fromkeys(reduction.vouched))):
-        most = MOST_MARKS_WITH_PROMPTS if vouched[0][1] is Voucher.PROMPT else MOST_MARKS
+    for vouched in _batches(list(dict.fromkeys(extraction.vouched))):
+        most = MAX_MARKS_WITH_PROMPTS if vouched[0][1] is Voucher.PROMPT else MAX_MARKS
         with sql.writing():
-            sql.meter_charge(agent_id, timezone.now(), 0)
+            sql.lock_agent(agent_id)
             if not live.filter(mark_count__lte=most - len(vouched)).exists():
                 return
             added = _insert([(conversation_id, digest, int(voucher), None) for digest, voucher in vouched])
@@ -80,24 +79,22 @@ def sightings_store(*, decision: Decision, digests: list[int]) -> None:
     packed = struct.pack(f"<{len(digests)}q", *sorted(digests))
     # Each row counts for at least 2 kB, which bounds their number too.
     size = max(len(packed), 2048)
-    roomy = Conversation.objects.filter(
-        pk=decision.conversation_id, ended_at=None, sighted_bytes__lt=MOST_SIGHTED_BYTES
-    )
+    roomy = Conversation.objects.filter(pk=decision.conversation_id, ended_at=None, sighted_bytes__lt=MAX_SIGHTED_BYTES)
     with sql.writing():
         if roomy.update(sighted_bytes=F("sighted_bytes") + size):
-            SightedResult.objects.create(
+            ResultTokens.objects.create(
                 conversation_id=decision.conversation_id, decision=decision.id, tool=decision.tool, digests=packed
             )
 
 
 def evidence_drop(conversation_id: int) -> None:
-    Mark.objects.filter(conversation_id=conversation_id).delete()
-    SightedResult.objects.filter(conversation_id=conversation_id).delete()
+    EvidenceHash.objects.filter(conversation_id=conversation_id).delete()
+    ResultTokens.objects.filter(conversation_id=conversation_id).delete()
 
 
 def _records(conversation_id: int, digests: Iterable[int]) -> dict[int, Members]:
     found = _marks(conversation_id, set(digests))
-    return {digest: dict(json.loads(members)) for digest, kind, members in found if kind == Mark.RECORD}
+    return {digest: dict(json.loads(members)) for digest, kind, members in found if kind == EvidenceHash.RECORD}
 
 
 def _records_put(conversation_id: int, records: dict[int, Members], room: int) -> int:
@@ -109,9 +106,11 @@ def _records_put(conversation_id: int, records: dict[int, Members], room: int) -
         if digest in known and both != known[digest]:
             # Without room, one party that nothing vouches for stands in for them all.
             kept = both if used + cost <= room else {0: 0}
-            Mark.objects.filter(pk=(conversation_id, digest, Mark.RECORD)).update(members=list(kept.items()))
+            EvidenceHash.objects.filter(pk=(conversation_id, digest, EvidenceHash.RECORD)).update(
+                members=list(kept.items())
+            )
         elif digest not in known and used + cost <= room:
-            rows.append((conversation_id, digest, Mark.RECORD, json.dumps(list(both.items()))))
+            rows.append((conversation_id, digest, EvidenceHash.RECORD, json.dumps(list(both.items()))))
         used += max(cost, 0) if used + cost <= room else 0
     _insert(rows)
     return used
@@ -119,7 +118,7 @@ def _records_put(conversation_id: int, records: dict[int, Members], room: int) -
 
 def _first_seen(conversation_id: int, digests: list[int]) -> dict[int, Sighting]:
     found: dict[int, Sighting] = {}
-    results = SightedResult.objects.filter(conversation_id=conversation_id).order_by("pk")
+    results = ResultTokens.objects.filter(conversation_id=conversation_id).order_by("pk")
     for tool, decision, packed in results.values_list("tool", "decision", "digests"):
         tokens = struct.unpack(f"<{len(packed) // 8}q", packed)
         for digest in digests:

@@ -10,8 +10,8 @@ from gate.policy.model import SECRET, UNTRUSTED
 from gate.services import approvals
 from gate.services.digests import fingerprints
 from gate.services.evidence import evidence_load
-from gate.services.tainted_targets import stains_among
-from gate.services.watchlists import MOST_CREDENTIALS
+from gate.services.tainted_targets import tainted_among
+from gate.services.watchlists import MAX_CREDENTIALS
 from gate.sql import LiveConversation
 
 _WEIGHED = frozenset({UNTRUSTED, SECRET})
@@ -24,13 +24,15 @@ def facts_load(*, examination: Examination, conversation: LiveConversation, is_d
     profile = context.agent.profile
     if conversation.credentials:
         leaks = seen_watchlist(conversation).leaks_in(examination.call.arguments)
-        overflow = [Leak("")] if len(conversation.credentials) > MOST_CREDENTIALS else []
+        overflow = [Leak("")] if len(conversation.credentials) > MAX_CREDENTIALS else []
         facts = replace(facts, leaks=(*leaks, *overflow))
     if read := stored_taint.targets_read(steps):
-        facts = replace(facts, stained=stains_among(read, agent=context.agent.name, is_local=examination.call.is_local))
+        facts = replace(
+            facts, tainted=tainted_among(read, agent=context.agent.name, is_local=examination.call.is_local)
+        )
     labels = profile.assume.union(conversation.sources, *(step.labels for step in steps))
     # A refusal may name a party of the record that the call edits.
-    if facts.stained or labels & _WEIGHED or any(step.tool.edits for step in steps):
+    if facts.tainted or labels & _WEIGHED or any(step.tool.edits for step in steps):
         facts = replace(facts, evidence=evidence_load(conversation=conversation, steps=steps, profile=profile))
     return facts
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from gate import sql
 from gate.gateway_names import exposed_name
-from gate.models import Announcement, Decision
+from gate.models import Decision, ExpectedCall
 from gate.policy.model import Call, Tool
 from gate.services import conversations
 from gate.services.callers import Caller
@@ -19,7 +19,7 @@ from gate.services.rates import rate_charge
 from gate.services.records import decisions_with_id, stand_in
 from registry.models import Tool as ToolRow
 
-DOOR = "hook"
+ENTRY_POINT = "hook"
 # The client may ask its user in between, and the user may be away.
 _CALL_LIFETIME = timedelta(days=1)
 _SCHEDULE_LIFETIME = timedelta(days=30)
@@ -49,9 +49,9 @@ class Placement:
     guarded: tuple[str, ...] = ()
 
 
-def call_announce(*, caller: Caller, conversation: str, call: Named, guarded: tuple[str, ...]) -> None:
+def call_expect(*, caller: Caller, conversation: str, call: Named, guarded: tuple[str, ...]) -> None:
     """Decides nothing: the gateway will, once."""
-    now, digest = timezone.now(), _announced_digest(caller, call)
+    now, digest = timezone.now(), _expected_digest(caller, call)
     call_id = stand_in(call.call_id) if call.call_id else ""
     with sql.writing():
         # The gateway counts the call itself. This small charge only bounds the rows.
@@ -61,10 +61,10 @@ def call_announce(*, caller: Caller, conversation: str, call: Named, guarded: tu
 
 
 def call_withdraw(*, caller: Caller, conversation: str, call: Named) -> None:
-    same = _announcements_of(caller, call).filter(conversation=conversation)
+    same = _expected_of(caller, call).filter(conversation=conversation)
     with sql.writing():
         # One only: its twin may still be on its way.
-        Announcement.objects.filter(pk__in=list(same.values_list("pk", flat=True)[:1])).delete()
+        ExpectedCall.objects.filter(pk__in=list(same.values_list("pk", flat=True)[:1])).delete()
 
 
 def call_place(*, caller: Caller, call: Named, clients_own: str) -> Placement:
@@ -72,7 +72,7 @@ def call_place(*, caller: Caller, call: Named, clients_own: str) -> Placement:
     now = timezone.now()
     if not sql.uses_hooks(caller.agent_id):
         return Placement(clients_own)
-    coming = _announcements_of(caller, call).filter(expires_at__gt=now).exclude(conversation="")
+    coming = _expected_of(caller, call).filter(expires_at__gt=now).exclude(conversation="")
     found = dict(coming.values_list("conversation", "guarded"))
     guarded = tuple(dict.fromkeys(name for names in found.values() for name in names))
     if len(found) == 1 and (call.call_id or not clients_own):
@@ -90,7 +90,7 @@ def decision_behind(*, caller: Caller, conversation: str, call: Named) -> tuple[
     else:
         recent = Decision.objects.filter(conversation_id=found.id)[:_RECENT_DECISIONS]
     digest = call.digest(caller.policy.get(call.tool))
-    wanted = (found.id, call.tool, DOOR, Decision.Outcome.ALLOW)
+    wanted = (found.id, call.tool, ENTRY_POINT, Decision.Outcome.ALLOW)
     rows = recent.values_list("digest", "pk", "conversation_id", "tool", "door", "outcome")
     best = max(((row[0] == digest, row[1]) for row in rows if row[2:] == wanted), default=None)
     return (Decision.objects.get(pk=best[1]), best[0]) if best else (None, False)
@@ -102,18 +102,18 @@ def prompt_schedule(*, caller: Caller, text: str) -> None:
 
 
 def was_scheduled(*, caller: Caller, text: str) -> bool:
-    return Announcement.objects.filter(agent_id=caller.agent_id, digest=_prompt_digest(text)).exists()
+    return ExpectedCall.objects.filter(agent_id=caller.agent_id, digest=_prompt_digest(text)).exists()
 
 
-def _announcements_of(caller: Caller, call: Named) -> QuerySet[Announcement]:
-    own = Announcement.objects.filter(agent_id=caller.agent_id)
+def _expected_of(caller: Caller, call: Named) -> QuerySet[ExpectedCall]:
+    own = ExpectedCall.objects.filter(agent_id=caller.agent_id)
     if call.call_id:
         return own.filter(call_id__in=[call.call_id, stand_in(call.call_id)])
     # Gemini and Cursor send no id, so there the call itself has to tell.
-    return own.filter(digest=_announced_digest(caller, call))
+    return own.filter(digest=_expected_digest(caller, call))
 
 
-def _announced_digest(caller: Caller, call: Named) -> str:
+def _expected_digest(caller: Caller, call: Named) -> str:
     """A gateway call goes by its exposed name, which does not always spell out its tool."""
     if (names := _tools_that_ignore.get(caller.policy)) is None:
         rows = ToolRow.objects.exclude(ignores=[]).values_list("server__name", "name")
@@ -126,5 +126,5 @@ def _prompt_digest(text: str) -> str:
 
 
 def _add(caller: Caller, now: datetime, lifetime: timedelta, **fields: object) -> None:
-    Announcement.objects.filter(agent_id=caller.agent_id, expires_at__lte=now).delete()
-    Announcement.objects.create(agent_id=caller.agent_id, expires_at=now + lifetime, **fields)
+    ExpectedCall.objects.filter(agent_id=caller.agent_id, expires_at__lte=now).delete()
+    ExpectedCall.objects.create(agent_id=caller.agent_id, expires_at=now + lifetime, **fields)

@@ -1,4 +1,4 @@
-"""For a door whose protocol may leave a call's arguments out although the call has some."""
+"""For an entry point whose protocol may leave a call's arguments out although the call has some."""
 
 from django.utils import timezone
 

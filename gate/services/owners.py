@@ -12,7 +12,7 @@ from registry.services.credentials import credential_revoke
 def agent_revoke(*, agent: Agent) -> None:
     """Retires it and ends its held calls. Its keys go too, so that they stay dead if it is ever brought back."""
     with sql.writing():
-        sql.meter_charge(agent.pk, timezone.now(), 0)
+        sql.lock_agent(agent.pk)
         agent.retired = True
         agent.save(update_fields=["retired"])
         for key in agent.keys.filter(revoked_at=None):

@@ -33,7 +33,7 @@ def rate_check(caller: Caller, now: datetime) -> None:
 def rate_charge(caller: Caller, now: datetime, requests: float = 1) -> int | None:
     """Locks the agent and counts one request against its rate. Returns the policy's version."""
     rate = caller.agent.profile.calls_per_minute
-    owed, version = sql.meter_charge(caller.agent_id, now, requests * _MINUTE / rate)
+    owed, version = sql.rate_add(caller.agent_id, now, requests * _MINUTE / rate)
     # The margin absorbs rounding, and a small difference between the nodes' clocks.
     fits_at = now.timestamp() + owed - _MINUTE - 0.5 * _MINUTE / rate
     # The clock is read again under the lock, since calls that began later may have been charged first.

@@ -101,12 +101,12 @@ def _is_elsewhere(watchlist: Watchlist, call_id: str, call: Call, verdict: Verdi
     """Whether a credential stands outside the arguments. Most calls have nothing here that is worth decoding."""
     if (call_id or call.cwd) and any(watchlist.found_in(f"{call_id}\0{call.cwd}\0{call.project}", layers=0)):
         return True
-    return bool(verdict.findings or verdict.stains) and any(watchlist.found_in([call.tool, _made_from_call(verdict)]))
+    return bool(verdict.findings or verdict.tainted) and any(watchlist.found_in([call.tool, _made_from_call(verdict)]))
 
 
 def _made_from_call(verdict: Verdict) -> list[object]:
     """A shell or a script may put together a credential that the arguments hold in pieces."""
-    return [[finding.message for finding in verdict.findings], verdict.stains, [*map(permits.binding, verdict.flows)]]
+    return [[finding.message for finding in verdict.findings], verdict.tainted, [*map(permits.binding, verdict.flows)]]
 
 
 def _masked(verdict: Verdict, mask: Mask) -> Verdict:
@@ -117,5 +117,5 @@ def _masked(verdict: Verdict, mask: Mask) -> Verdict:
         findings=tuple(replace(finding, message=mask.quoted(finding.message)) for finding in verdict.findings),
         loss=verdict.loss and replace(verdict.loss, summary=mask.quoted(verdict.loss.summary)),
         basis={**basis_masked(verdict.basis, mask), "withheld": True},
-        stains=tuple((kind, target_masked(kind, name, mask)) for kind, name in verdict.stains),
+        tainted=tuple((kind, target_masked(kind, name, mask)) for kind, name in verdict.tainted),
     )

@@ -5,7 +5,7 @@ from django.utils import timezone
 from gate import sql
 from gate.models import Decision
 from gate.policy.analyzers.dispatch import as_if_direct, carries_calls
-from gate.policy.flow.extraction import Result, Returned, plain_text, reduce_prompt, reduce_result
+from gate.policy.flow.extraction import Result, Returned, extract_from_prompt, extract_from_result, plain_text
 from gate.policy.model import UNTRUSTED
 from gate.services import conversations, credential_detector, watchlists
 from gate.services.callers import Caller
@@ -25,17 +25,17 @@ class NotAllowedError(Exception):
 def prompt_report(*, caller: Caller, conversation: str, text: str, is_hooked: bool = False) -> None:
     """Only for text that the user typed: whatever stands in it is vouched for."""
     rate_check(caller, timezone.now())
-    reduction, now = reduce_prompt(text, fingerprints()), timezone.now()
+    extraction, now = extract_from_prompt(text, fingerprints()), timezone.now()
     with sql.writing():
         rate_charge(caller, now)
         opened = conversations.conversation_open(caller=caller, name=conversation, now=now, is_hooked=is_hooked)
-    evidence_store(agent_id=caller.agent_id, conversation_id=opened.id, reduction=reduction)
+    evidence_store(agent_id=caller.agent_id, conversation_id=opened.id, extraction=extraction)
 
 
 def result_report(*, caller: Caller, decision: Decision, result: Result) -> None:
     """Takes a raw CallToolResult, or the result of reading a resource or a prompt.
 
-    Call it before the model sees the result. It blocks for a time that grows with the result's size, so a door
+    Call it before the model sees the result. It blocks for a time that grows with the result's size, so an entry point
     runs it on a thread, and a large one not on a decision thread.
     """
     if decision.outcome != Decision.Outcome.ALLOW:
@@ -45,14 +45,14 @@ def result_report(*, caller: Caller, decision: Decision, result: Result) -> None
     tool = caller.policy.get(decision.tool)
     if tool is None:
         return
-    # Without its exact arguments an echo cannot be told, and a stained target holds what an outsider dictated.
+    # Without its exact arguments an echo cannot be told, and a tainted target holds what an outsider dictated.
     may_vouch = not (decision.basis.get("withheld") or decision.basis.get("stained"))
     returned = Returned(tool, frozenset(decision.labels), decision.arguments if may_vouch else None, result)
     returned = as_if_direct(returned, decision.arguments, caller.policy)
-    reduction = reduce_result(returned, caller.agent.profile, fingerprints())
-    evidence_store(agent_id=caller.agent_id, conversation_id=decision.conversation_id, reduction=reduction)
-    if reduction.sighted:
-        sightings_store(decision=decision, digests=reduction.sighted)
+    extraction = extract_from_result(returned, caller.agent.profile, fingerprints())
+    evidence_store(agent_id=caller.agent_id, conversation_id=decision.conversation_id, extraction=extraction)
+    if extraction.sighted:
+        sightings_store(decision=decision, digests=extraction.sighted)
 
 
 def result_is_worth_reporting(*, caller: Caller, decision: Decision, result: Result) -> bool:

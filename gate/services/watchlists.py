@@ -7,7 +7,6 @@ from itertools import chain
 from weakref import WeakKeyDictionary
 
 from django.db.models import QuerySet
-from django.utils import timezone
 
 from gate import sql
 from gate.models import Conversation, Decision
@@ -20,7 +19,7 @@ from registry.models import OwnerSecret, ServerSecret
 from registry.secrets.encryption import UnreadableSecretError
 from registry.secrets.extraction import OWNER_PLACEHOLDER
 
-MOST_CREDENTIALS = 1000
+MAX_CREDENTIALS = 1000
 
 
 class _Settings:
@@ -57,7 +56,7 @@ def credentials_found(text: str, source: str) -> list[Credential]:
     values: dict[str, None] = {}
     for value in credential_detector.credentials_in(text):
         values[value] = None
-        if len(values) > MOST_CREDENTIALS:
+        if len(values) > MAX_CREDENTIALS:
             break
     return [credential(value, source, fingerprints()) for value in values]
 
@@ -65,14 +64,14 @@ def credentials_found(text: str, source: str) -> list[Credential]:
 def credentials_store(*, decision: Decision, found: list[Credential]) -> None:
     readers = Conversation.objects.filter(pk__in=[decision.conversation_id, *decision.basis.get("shared_with", ())])
     with sql.writing():
-        sql.meter_charge(decision.agent_id, timezone.now(), 0)
+        sql.lock_agent(decision.agent_id)
         for pk, stored in list(readers.values_list("pk", "credentials")):
             known = [Credential(*each) for each in stored]
             both: dict[int, Credential] = {}
             for each in chain(known, found):
                 both.setdefault(each.fingerprint, each)
             if len(known) < len(both):
-                Conversation.objects.filter(pk=pk).update(credentials=list(both.values())[: MOST_CREDENTIALS + 1])
+                Conversation.objects.filter(pk=pk).update(credentials=list(both.values())[: MAX_CREDENTIALS + 1])
 
 
 def _settings_credentials() -> Iterator[Credential]:

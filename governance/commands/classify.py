@@ -52,12 +52,12 @@ def _with_model(definitions: list[dict[str, Any]], offline: list[Suggestion]) ->
     from contextlib import closing
 
     from registry.suggestions import model
-    from registry.suggestions.endpoint import Client, Endpoint, ModelError
+    from registry.suggestions.endpoint import Endpoint, ModelClient, ModelError
 
     try:
         if (endpoint := Endpoint.configured()) is None:
             raise CommandError("--model needs TRIGATE_MODEL, and TRIGATE_MODEL_URL or TRIGATE_MODEL_KEY.")
-        client = Client(endpoint)
+        client = ModelClient(endpoint)
     except ModelError as error:
         raise CommandError(str(error)) from None
     outcomes: list[model.Answer | ModelError] = []

@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from gate.client.connect.bypasses import bypass_notes
     from gate.client.connect.installer import Installation
-    from gate.client.transport import find_trouble
+    from gate.client.transport import connection_problem
 
     if options.agent is not None and not options.write:
         raise CommandError("--agent issues a key, so it needs --write.")
@@ -63,8 +63,8 @@ def run(options: argparse.Namespace) -> None:
             print(line)
         undo = f"trigate connect {options.client}{' --project' if project else ''} --undo"
         print(f"The key is in {key_file}\nRestart {client.title} to use the gate. To take this back: {undo}")
-        trouble = find_trouble(Settings(url=settings.url, key_file=str(key_file), timeout=_CHECK_SECONDS))
-        notes += filter(None, [trouble])
+        problem = connection_problem(Settings(url=settings.url, key_file=str(key_file), timeout=_CHECK_SECONDS))
+        notes += filter(None, [problem])
     else:
         _show(edits, key_file)
     sys.stdout.flush()

@@ -9,7 +9,7 @@ from governance.cli import CommandError
 from governance.commands._operator import operating
 
 if TYPE_CHECKING:
-    from gate.insights.bypasses import Opening
+    from gate.insights.bypasses import Bypass
     from gate.insights.exposure import Exposure, Supplier
     from gate.policy.model import Grant
 
@@ -49,10 +49,10 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _profile(exposure: "Exposure") -> dict[str, Any]:
-    from gate.insights.bypasses import exceptions_held, openings_of
+    from gate.insights.bypasses import bypasses_of, exceptions_held
     from registry.models import FlowException
 
-    openings = openings_of(exposure, exceptions_held(exposure, FlowException.objects.all()))
+    bypasses = bypasses_of(exposure, exceptions_held(exposure, FlowException.objects.all()))
     return {
         "name": exposure.profile.name,
         "exposed": exposure.is_complete,
@@ -62,7 +62,7 @@ def _profile(exposure: "Exposure") -> dict[str, Any]:
             leg.name: {"assumed": leg.is_assumed, "tools": list(map(_supplier, exposure.suppliers(leg)))}
             for leg in exposure.legs
         },
-        "openings": list(map(_opening, openings)),
+        "openings": list(map(_bypass, bypasses)),
         "cuts": [
             {"leg": cut.leg, "grants": list(map(_grant, cut.grants)), "tools_lost": cut.tools_lost}
             for cut in exposure.cuts
@@ -85,15 +85,15 @@ def _grant(grant: "Grant") -> dict[str, Any]:
     return {"tools": grant.tools, "level": grant.level.name.lower(), "scope": grant.scope, "expires": expires}
 
 
-def _opening(opening: "Opening") -> dict[str, Any]:
+def _bypass(bypass: "Bypass") -> dict[str, Any]:
     return {
-        "kind": opening.kind,
-        "says": opening.says,
-        "tools": [tool.name for tool in opening.tools],
-        "parties": opening.parties,
+        "kind": bypass.kind,
+        "says": bypass.says,
+        "tools": [tool.name for tool in bypass.tools],
+        "parties": bypass.parties,
         "exceptions": [
             {"id": row.pk, "agent": row.agent and row.agent.name, "tool": row.tool.full_name, "parties": row.parties}
-            for row in opening.exceptions
+            for row in bypass.exceptions
         ],
     }
 
@@ -105,9 +105,9 @@ def _lines(profile: dict[str, Any]) -> Iterator[str]:
     for name, leg in profile["legs"].items():
         sources = [*(["assumed by the profile"] if leg["assumed"] else []), *(tool["name"] for tool in leg["tools"])]
         yield f"  {name:<10} {listing(sources, 6) or 'nothing'}"
-    for opening in profile["openings"]:
-        flows = [f"{each['tool']} to {', '.join(each['parties']) or 'nobody named'}" for each in opening["exceptions"]]
-        yield f"  ! {opening['says']} {listing([*opening['tools'], *opening['parties'], *flows])}".rstrip()
+    for bypass in profile["openings"]:
+        flows = [f"{each['tool']} to {', '.join(each['parties']) or 'nobody named'}" for each in bypass["exceptions"]]
+        yield f"  ! {bypass['says']} {listing([*bypass['tools'], *bypass['parties'], *flows])}".rstrip()
     if profile["cuts"]:
         cut = profile["cuts"][0]
         grants = [f"{grant['level']} on {grant['tools']}" for grant in cut["grants"]]

@@ -17,7 +17,7 @@ from governance.cli import CommandError
 from governance.commands._operator import operating
 
 if TYPE_CHECKING:
-    from registry.importing import Config, Entry
+    from registry.importing import Config, ImportedServer
     from registry.importing.store import Proposal
     from registry.models import Server
 
@@ -76,11 +76,11 @@ def _read(file: str) -> Config:
         raise CommandError(f"Cannot read {error.filename or file}: {error.strerror}.") from None
 
 
-def _print_json(entries: list[Entry]) -> None:
+def _print_json(entries: list[ImportedServer]) -> None:
     print(json.dumps([entry.as_written() for entry in entries], indent=2))
 
 
-def _import(entries: list[Entry], values: dict[str, str], options: argparse.Namespace) -> int:
+def _import(entries: list[ImportedServer], values: dict[str, str], options: argparse.Namespace) -> int:
     from django.core.exceptions import ValidationError
     from django.db import transaction
 

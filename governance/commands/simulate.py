@@ -11,7 +11,7 @@ from governance.cli import CommandError
 from governance.commands._operator import operating
 
 if TYPE_CHECKING:
-    from gate.insights.replay import Flip, Report, Unreplayed
+    from gate.insights.replay import Flip, ReplayReport, Unreplayed
     from gate.policy.verdict import Verdict
 
 MOST = 25_000
@@ -48,7 +48,7 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
-def _as_json(report: "Report") -> dict[str, Any]:
+def _as_json(report: "ReplayReport") -> dict[str, Any]:
     return {
         "replayed": report.replayed,
         "conversations": report.conversations,
@@ -77,7 +77,7 @@ def _verdict(verdict: "Verdict") -> dict[str, str]:
     return {"outcome": verdict.outcome.value, "reason": verdict.reason.value}
 
 
-def _lines(report: "Report") -> Iterator[str]:
+def _lines(report: "ReplayReport") -> Iterator[str]:
     from gate.policy.text import visible
 
     for flip in report.flips:

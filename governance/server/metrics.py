@@ -42,7 +42,7 @@ def _decisions() -> Iterator[Metric]:
     yield counts
     times = HistogramMetricFamily("trigate_decision_seconds", "Time to decide a call and log it.", labels=["door"])
     bounds = [*map(str, counters.BOUNDS), "+Inf"]
-    for door in counters.DOORS:
+    for door in counters.ENTRY_POINTS:
         running = accumulate(totals["bucket", door, place] for place in range(len(bounds)))
         times.add_metric([door], list(zip(bounds, running, strict=True)), totals["microseconds", door] / 1e6)
     yield times

@@ -1,7 +1,7 @@
-"""/livez, /readyz and /metrics.
+"""/healthz, /livez, /readyz and /metrics.
 
-They stand outside Django's handler, so they answer while the pages' threads are full, and under any host name:
-an orchestrator or a scraper asks by address.
+The last three stand outside Django's handler, so they answer while the pages' threads are full, and under any host
+name: an orchestrator or a scraper asks by address.
 """
 
 import asyncio
@@ -30,7 +30,7 @@ R = TypeVar("R")
 Answer = tuple[int, bytes, dict[str, str]]
 
 
-def _door(answer: Callable[[Scope], Awaitable[Answer]]) -> Callable[[Scope, Receive, Send], Awaitable[None]]:
+def _probe(answer: Callable[[Scope], Awaitable[Answer]]) -> Callable[[Scope, Receive, Send], Awaitable[None]]:
     async def application(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["method"] in ("GET", "HEAD"):
             status, body, headers = await answer(scope)
@@ -86,7 +86,7 @@ def _json(**fields: str) -> bytes:
     return json.dumps(fields).encode()
 
 
-PROBES = {"/livez": _door(_liveness), "/readyz": _door(_readiness), "/metrics": _door(_metrics)}
+PROBES = {"/livez": _probe(_liveness), "/readyz": _probe(_readiness), "/metrics": _probe(_metrics)}
 
 
 @require_safe
@@ -95,6 +95,5 @@ def health(request: HttpRequest) -> JsonResponse:
     try:
         PolicyVersion.objects.exists()
     except Error:
-        # Anyone may ask, so the database's own words, which name hosts and users, stay out.
-        return JsonResponse({"status": "unavailable", "detail": "The database does not answer."}, status=503)
+        return JsonResponse({"status": "unavailable", "detail": _NO_DATABASE}, status=503)
     return JsonResponse({"status": "ok"})

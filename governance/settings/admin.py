@@ -34,7 +34,9 @@ _NAVIGATION = [
             {"title": "Inbox", "icon": "inbox", "about": "Answer the calls that wait for you.", "link": "/approvals/"},
             _page("gate.decision", "Decisions", "gavel", "Every call, its outcome and what led to it."),
             _page("gate.conversation", "Conversations", "forum", "What each agent's context has seen."),
-            _page("gate.stain", "Untrusted targets", "report", "What agents wrote after reading outsiders' text."),
+            _page(
+                "gate.taintedtarget", "Untrusted targets", "report", "What agents wrote after reading outsiders' text."
+            ),
             _page("gate.approval", "Approvals", "task_alt", "Held calls, and who answered them."),
         ],
     },
@@ -97,7 +99,7 @@ _NAVIGATION = [
             _page(
                 "gate.destination", "Destinations", "notifications", "Send notices to mail, Slack, ntfy and the like."
             ),
-            _page("registry.change", "Changes", "history", "Who changed what, by any door."),
+            _page("registry.change", "Changes", "history", "Who changed what, by any means."),
             {"title": "API reference", "icon": "api", "about": "Every route, with examples.", "link": "/api/docs"},
         ],
     },

@@ -1,7 +1,8 @@
 """Sign-in through OpenID Connect.
 
-django-allauth speaks the protocol, and `registry.services.identities` decides whose account it is. None of allauth's own routes
-is mounted and its tables stay empty, so there is no sign-up page, and the feature can be switched off again.
+django-allauth speaks the protocol, and `registry.services.identities` decides whose account it is.
+None of allauth's own routes is mounted and its tables stay empty, so there is no sign-up page, and the
+feature can be switched off again.
 """
 
 from django.conf import settings

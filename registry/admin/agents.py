@@ -15,7 +15,7 @@ from registry.admin.credentials import LifetimeForm, issue_page
 from registry.admin.forms import ScopedForm
 from registry.admin.freezes import Freezable
 from registry.admin.site import site
-from registry.admin.status import agent_standing, key_standing
+from registry.admin.status import agent_status, key_status
 from registry.models import Agent, Profile
 from registry.services.credentials import agent_key_issue
 
@@ -73,8 +73,8 @@ class AgentAdmin(Freezable):
 
     def panel_context(self, request: HttpRequest, row: Any) -> dict[str, Any]:
         return {
-            "standing": agent_standing(row, is_frozen=row.is_frozen),
-            "keys": [(key, key_standing(key, is_frozen=row.is_frozen)) for key in row.keys.order_by("-pk")],
+            "standing": agent_status(row, is_frozen=row.is_frozen),
+            "keys": [(key, key_status(key, is_frozen=row.is_frozen)) for key in row.keys.order_by("-pk")],
             "may_issue": self._may_issue(request, row),
             "may_revoke": access.agents_keyable(person(request)).filter(pk=row.pk).exists(),
             "lifetime": LifetimeForm(),
@@ -104,4 +104,4 @@ class AgentAdmin(Freezable):
 
     @admin.display(ordering="retired")
     def standing(self, agent: Any) -> str:
-        return display.badge(agent_standing(agent, is_frozen=agent.is_frozen))
+        return display.badge(agent_status(agent, is_frozen=agent.is_frozen))

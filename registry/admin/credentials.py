@@ -18,7 +18,7 @@ from registry.admin import display
 from registry.admin.base import ReadOnlyAdmin, Rows, ScopedAdmin, ScopedFilter, person
 from registry.admin.operations import Operation
 from registry.admin.site import site
-from registry.admin.status import key_standing
+from registry.admin.status import key_status
 from registry.models import Agent, AgentKey, PersonToken
 from registry.models.agents import Credential
 from registry.services.credentials import credential_revoke, credential_state, person_token_issue
@@ -107,7 +107,7 @@ class KeyAdmin(CredentialAdmin):
         return rows
 
     def state(self, credential: Any) -> str:
-        return display.badge(key_standing(credential, is_frozen=credential.is_frozen))
+        return display.badge(key_status(credential, is_frozen=credential.is_frozen))
 
     def viewable(self, user: User) -> Rows:
         return _keys(user, access.agents_viewable(user), "view", "change")

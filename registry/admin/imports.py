@@ -14,7 +14,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from registry import access
 from registry.admin.base import ScopedAdmin, person
-from registry.importing import MAX_BYTES, Config, ConfigError, Entry, config_read
+from registry.importing import MAX_BYTES, Config, ConfigError, ImportedServer, config_read
 from registry.importing.store import Proposal, import_plan, server_import, server_start, values_missing
 from registry.models import Server
 from registry.secrets import encryption
@@ -22,7 +22,7 @@ from registry.secrets.placeholders import is_credential
 from registry.tasks import server_sync_queue
 
 # Each takes two fields or more, of the 1,000 that Django accepts in a form.
-MOST_PREVIEWED = 150
+MAX_PREVIEWED = 150
 
 
 def may_import(page: ScopedAdmin, request: HttpRequest) -> bool:
@@ -61,8 +61,8 @@ def _read(request: HttpRequest) -> Config:
         config.entries += read.entries
         config.problems += read.problems
         config.left_out += read.left_out
-    if len(config.entries) > MOST_PREVIEWED:
-        raise ConfigError(f"This page takes {MOST_PREVIEWED} servers at a time. Use `trigate import` for more.")
+    if len(config.entries) > MAX_PREVIEWED:
+        raise ConfigError(f"This page takes {MAX_PREVIEWED} servers at a time. Use `trigate import` for more.")
     return config
 
 
@@ -79,11 +79,11 @@ def _preview(page: ScopedAdmin, request: HttpRequest, config: Config) -> HttpRes
     )
 
 
-def _unsealed(request: HttpRequest) -> list[Entry]:
+def _unsealed(request: HttpRequest) -> list[ImportedServer]:
     try:
         sealed = json.loads(encryption.decrypt(request.POST["entries"]))
         if sealed["for"] == request.user.pk:
-            return [Entry(**fields) for fields in sealed["entries"]]
+            return [ImportedServer(**fields) for fields in sealed["entries"]]
     except (encryption.UnreadableSecretError, ValueError, TypeError, KeyError):
         pass
     raise BadRequest("This preview is not yours, or has been altered.")

@@ -17,7 +17,7 @@ from registry import access
 from registry.admin import display
 from registry.admin.base import Rows, ScopedAdmin, person
 from registry.admin.review_rows import Row, answer_of
-from registry.admin.status import Standing
+from registry.admin.status import ServerSummary
 from registry.catalog import catalog_apply
 from registry.drift import awaits_review, is_rejected, tool_reject_definition
 from registry.models import Server, Tool, TrifectaLabel
@@ -25,10 +25,10 @@ from registry.services import tool_faults
 from registry.services.changes import batched
 from registry.services.review import STALE, Offer, Verdict, offers_for, tool_review
 
-MOST_REVIEWED = 1000
+MAX_REVIEWED = 1000
 _ORDER = ("changed", "new", "inactive", "active", "rejected")
-_MOST_NAMED = 10
-_MOST_SERVERS = 5
+_MAX_NAMED = 10
+_MAX_SERVERS = 5
 _VERDICT_KEYS = ("shown", "labels", "accept", "harmless", "settings")
 
 
@@ -66,10 +66,10 @@ def review_view(page: ScopedAdmin, request: HttpRequest) -> HttpResponse:
     if is_overview:
         # A suggestion reads every tool of its server, so a page takes only a few servers.
         waiting = waiting.filter(
-            server__in=list(dict.fromkeys(waiting.values_list("server", flat=True)))[:_MOST_SERVERS]
+            server__in=list(dict.fromkeys(waiting.values_list("server", flat=True)))[:_MAX_SERVERS]
         )
-    shown = list(waiting[:MOST_REVIEWED])
-    shown += tools.exclude(awaits_review())[: MOST_REVIEWED - len(shown)]
+    shown = list(waiting[:MAX_REVIEWED])
+    shown += tools.exclude(awaits_review())[: MAX_REVIEWED - len(shown)]
     rows = sorted(map(Row, offers_for(shown)), key=lambda row: (not row.faults, _ORDER.index(row.state)))
     suggestions = [row.offer.suggestion for row in rows if row.state in ("new", "changed")]
     return page.page(
@@ -78,7 +78,7 @@ def review_view(page: ScopedAdmin, request: HttpRequest) -> HttpResponse:
         title=f"Review {server}" if server else "Review tools",
         rows=rows,
         faulty=_faulty(theirs) if is_overview else [],
-        standing=Standing(server, person(request)) if server else None,
+        standing=ServerSummary(server, person(request)) if server else None,
         counts=Counter(row.state for row in rows).items(),
         routine_count=sum(row.is_routine for row in rows),
         unshown_count=tools.count() - len(rows),
@@ -116,7 +116,7 @@ def _asked_for(request: HttpRequest, tools: Rows) -> Rows:
     if "server" in request.GET:
         return tools.filter(server=_number(request.GET["server"]))
     if "tools" in request.GET:
-        return tools.filter(pk__in=[_number(each) for each in request.GET["tools"].split(",")[:MOST_REVIEWED] if each])
+        return tools.filter(pk__in=[_number(each) for each in request.GET["tools"].split(",")[:MAX_REVIEWED] if each])
     return tools.filter(awaits_review())
 
 
@@ -125,14 +125,14 @@ def _posted(request: HttpRequest) -> MultiValueDict[str, Any]:
     if "packed" not in request.POST:
         return request.POST
     try:
-        return MultiValueDict(parse_qs(request.POST["packed"], max_num_fields=20 * MOST_REVIEWED))
+        return MultiValueDict(parse_qs(request.POST["packed"], max_num_fields=20 * MAX_REVIEWED))
     except ValueError:
         raise BadRequest("The form has too many fields.") from None
 
 
 def _use_catalog(request: HttpRequest, server: Server, entry: str) -> bool:
     """It comes after the page's own choices are saved, so that it keeps them."""
-    if not Standing(server, person(request)).may_curate:
+    if not ServerSummary(server, person(request)).may_curate:
         raise PermissionDenied
     try:
         applied = catalog_apply(server=server, name=entry)
@@ -145,7 +145,7 @@ def _use_catalog(request: HttpRequest, server: Server, entry: str) -> bool:
 
 def _save(request: HttpRequest, data: MultiValueDict[str, Any], tools: Rows) -> bool:
     """Whether any tool was refused. The others are saved all the same."""
-    ids = [_number(name.removesuffix("-shown")) for name in data if name.endswith("-shown")][:MOST_REVIEWED]
+    ids = [_number(name.removesuffix("-shown")) for name in data if name.endswith("-shown")][:MAX_REVIEWED]
     answers = {pk: form.cleaned_data for pk in ids if (form := ReviewForm(data, prefix=str(pk))).is_valid()}
     touched = [pk for pk, answer in answers.items() if _is_touched(answer)]
     done, refused = Counter[str](), dict[str, list[str]]()
@@ -156,8 +156,8 @@ def _save(request: HttpRequest, data: MultiValueDict[str, Any], tools: Rows) -> 
             except ValidationError as error:
                 refused.setdefault(error.messages[0], []).append(str(offer.tool))
     for cause, names in refused.items():
-        more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-        messages.error(request, f"Not saved: {', '.join(names[:_MOST_NAMED])}{more}. {cause}")
+        more = f" and {len(names) - _MAX_NAMED} more" if len(names) > _MAX_NAMED else ""
+        messages.error(request, f"Not saved: {', '.join(names[:_MAX_NAMED])}{more}. {cause}")
     if done:
         sentences = (f"{verb} {count} {'tool' if count == 1 else 'tools'}." for verb, count in done.items())
         messages.success(request, " ".join(sentences))
@@ -166,7 +166,7 @@ def _save(request: HttpRequest, data: MultiValueDict[str, Any], tools: Rows) -> 
     if refused and "entry" in data:
         messages.error(request, "The catalog's settings were not used, since not all of your choices were saved.")
     saved = tools.filter(pk__in=touched, active=True)
-    for warning in [each for tool in saved for each in tool_faults.fault_warnings(tool)][:_MOST_NAMED]:
+    for warning in [each for tool in saved for each in tool_faults.fault_warnings(tool)][:_MAX_NAMED]:
         messages.warning(request, warning)
     return bool(refused)
 

@@ -24,7 +24,7 @@ from registry.admin.freezes import Freezable
 from registry.admin.imports import import_view, may_import, values_posted
 from registry.admin.operations import Operation
 from registry.admin.site import site
-from registry.admin.status import Standing, standings_waiting, tool_standing
+from registry.admin.status import ServerSummary, servers_waiting, tool_status
 from registry.catalog import catalog_apply
 from registry.drift import awaits_review
 from registry.importing.store import server_fill, server_start
@@ -227,7 +227,7 @@ class ServerAdmin(Freezable):
         return super().changelist_view(request, context)
 
     def waiting_context(self, request: HttpRequest) -> dict[str, Any]:
-        standings = standings_waiting(person(request))
+        standings = servers_waiting(person(request))
         is_busy = any(each.is_busy for each in standings)
         return {"standings": standings, "is_busy": is_busy, "may_import": may_import(self, request)}
 
@@ -235,7 +235,7 @@ class ServerAdmin(Freezable):
         return TemplateResponse(request, "admin/trigate/waiting.html", self.waiting_context(request))
 
     def progress_view(self, request: HttpRequest, object_id: str) -> HttpResponse:
-        standing = Standing(self.row_or_404(request, object_id), person(request))
+        standing = ServerSummary(self.row_or_404(request, object_id), person(request))
         if standing.is_busy:
             return TemplateResponse(request, "admin/trigate/progress.html", {"standing": standing})
         # 286 tells htmx to stop asking.
@@ -244,7 +244,7 @@ class ServerAdmin(Freezable):
 
     def start(self, request: HttpRequest, object_id: str) -> HttpResponse:
         server = self.row_or_404(request, object_id)
-        if not Standing(server, person(request)).may_start:
+        if not ServerSummary(server, person(request)).may_start:
             raise PermissionDenied
         try:
             server_fill(server=server, values=values_posted(request))
@@ -276,14 +276,14 @@ class ServerAdmin(Freezable):
 
     def panel_context(self, request: HttpRequest, row: Server) -> dict[str, Any]:
         tools = row.tools.annotate(is_frozen=is_frozen(Tool)).prefetch_related("labels")
-        standing = Standing(row, person(request))
+        standing = ServerSummary(row, person(request))
         return {
             "server": row,
             "standing": standing,
             "owners_note": discovery_note(row),
             "status": standing.status,
             "is_busy": standing.is_busy,
-            "tools": [(tool, tool_standing(tool, is_frozen=tool.is_frozen)) for tool in tools],
+            "tools": [(tool, tool_status(tool, is_frozen=tool.is_frozen)) for tool in tools],
             "may_curate": self.has_change_permission(request, row),
         }
 

@@ -16,10 +16,10 @@ from registry.models import Agent, AgentKey, Server, ServerStatus, Tool
 from registry.services.credentials import credential_state
 from registry.tasks import BUSY
 
-MOST_LISTED = 8
+MAX_LISTED = 8
 
 
-def tool_standing(tool: Tool, *, is_frozen: bool) -> str:
+def tool_status(tool: Tool, *, is_frozen: bool) -> str:
     """Its own state, unless something else keeps it from being called."""
     if tool.server.retired:
         return "server retired"
@@ -28,7 +28,7 @@ def tool_standing(tool: Tool, *, is_frozen: bool) -> str:
     return "frozen" if is_frozen else "active" if tool.server.vetted else "server not vetted"
 
 
-def agent_standing(agent: Agent, *, is_frozen: bool) -> str:
+def agent_status(agent: Agent, *, is_frozen: bool) -> str:
     if agent.retired:
         return "retired"
     if not agent.owner.is_active:
@@ -36,12 +36,12 @@ def agent_standing(agent: Agent, *, is_frozen: bool) -> str:
     return "frozen" if is_frozen else "profile retired" if agent.profile.retired else "active"
 
 
-def key_standing(key: AgentKey, *, is_frozen: bool) -> str:
+def key_status(key: AgentKey, *, is_frozen: bool) -> str:
     state = credential_state(key)
     return "frozen" if is_frozen and state == "active" else state
 
 
-class Standing:
+class ServerSummary:
     def __init__(self, server: Server, user: User) -> None:
         self.server, self.user = server, user
         self.is_paused = server.paused and server.is_reachable and not server.retired
@@ -95,12 +95,12 @@ class Standing:
         return match if match and (match.new or match.outdated) else None
 
 
-class Standings(list[Standing]):
+class ServerSummaries(list[ServerSummary]):
     more = 0
     """How many further servers wait."""
 
 
-def standings_waiting(user: User) -> Standings:
+def servers_waiting(user: User) -> ServerSummaries:
     """The servers that this person curates and that wait for someone: those that have drifted, then those that fail."""
     is_failing = Q(status__state=ServerStatus.State.FAILING, paused=False) & ~Q(transport=Server.Transport.NONE)
     waits = (
@@ -110,8 +110,8 @@ def standings_waiting(user: User) -> Standings:
         | is_failing
     )
     servers = access.changeable(user, Server).filter(waits, retired=False).select_related("status")
-    waiting = sorted((Standing(server, user) for server in servers), key=_urgency)
-    standings = Standings(waiting[:MOST_LISTED])
+    waiting = sorted((ServerSummary(server, user) for server in servers), key=_urgency)
+    standings = ServerSummaries(waiting[:MAX_LISTED])
     standings.more = len(waiting) - len(standings)
     tools = Tool.objects.filter(awaits_review(), server__in=[each.server for each in standings]).order_by()
     pins = list(tools.values_list("server", "pin"))
@@ -121,6 +121,6 @@ def standings_waiting(user: User) -> Standings:
     return standings
 
 
-def _urgency(standing: Standing) -> tuple[bool, bool]:
+def _urgency(standing: ServerSummary) -> tuple[bool, bool]:
     status = standing.status
     return not (status and status.drifted_at), not (status and status.state == ServerStatus.State.FAILING)

@@ -15,10 +15,10 @@ from registry.admin.base import PartAdmin, Rows, ScopedFilter, person
 from registry.admin.freezes import Freezable
 from registry.admin.operations import Operation
 from registry.admin.preview import Previewable
-from registry.admin.review import MOST_REVIEWED, review_view
+from registry.admin.review import MAX_REVIEWED, review_view
 from registry.admin.rules import RuleInline
 from registry.admin.site import site
-from registry.admin.status import tool_standing
+from registry.admin.status import tool_status
 from registry.admin.tool_forms import ToolForm
 from registry.models import Agent, Server, Tool
 from registry.services import tool_faults
@@ -113,7 +113,7 @@ class ToolAdmin(Freezable, Previewable, PartAdmin):  # type: ignore[misc]
         # After a refused form, `row` holds what was typed, so the faults are those of the stored tool.
         return {
             "tool": row,
-            "state": tool_standing(row, is_frozen=row.is_frozen),
+            "state": tool_status(row, is_frozen=row.is_frozen),
             "difference": drift.difference(row) if row.has_changed else None,
             "uncovered": target_warning(row, suggestions_for([row])[row.pk]) if row.pin else "",
             "faults": tool_faults.faults_of(Tool.objects.get(pk=row.pk)),
@@ -147,7 +147,7 @@ class ToolAdmin(Freezable, Previewable, PartAdmin):  # type: ignore[misc]
     @admin.action(description="Review and activate", permissions=["change"])
     def activate(self, request: HttpRequest, queryset: Rows) -> HttpResponse:
         """Activation pins a definition, so it goes by a page that shows each one."""
-        chosen = queryset.filter(active=False).values_list("pk", flat=True)[:MOST_REVIEWED]
+        chosen = queryset.filter(active=False).values_list("pk", flat=True)[:MAX_REVIEWED]
         return redirect(f"{self.url('review')}?tools={','.join(map(str, chosen))}")
 
     @admin.display(ordering="name")
@@ -155,7 +155,7 @@ class ToolAdmin(Freezable, Previewable, PartAdmin):  # type: ignore[misc]
         return tool.full_name
 
     def state(self, tool: Any) -> str:
-        return display.badge(tool_standing(tool, is_frozen=tool.is_frozen))
+        return display.badge(tool_status(tool, is_frozen=tool.is_frozen))
 
     @admin.display(description="Labels")
     def label_names(self, tool: Tool) -> str:

@@ -13,7 +13,7 @@ from registry.catalog.settings import Settings, differing, settings_of
 from registry.models import Server, Tool
 from registry.policyfile.entries import Entry
 
-_MOST_NAMED = 8
+_MAX_NAMED = 8
 
 
 class Catalogued:
@@ -103,8 +103,8 @@ class Catalogued:
 
 
 def _few(names: list[str]) -> str:
-    more = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
+    more = len(names) - _MAX_NAMED
+    return ", ".join(names[:_MAX_NAMED]) + (f" and {more} more" if more > 0 else "")
 
 
 def exported(server: Server, tools: list[dict[str, Any]], *, defaults: bool) -> list[dict[str, Any]]:

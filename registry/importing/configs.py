@@ -10,8 +10,8 @@ from registry.importing import server_json
 from registry.importing.imported import (
     Config,
     ConfigError,
-    Entry,
     EntryError,
+    ImportedServer,
     NotForImportError,
     list_of,
     mapping_of,
@@ -157,7 +157,7 @@ def _add(config: Config, name: str, written: Any, context: Context, *, own: Coll
         config.problems.append(f"{label}: It is nested too deeply.")
 
 
-def _is_trigate(entry: Entry, own: Collection[str]) -> bool:
+def _is_trigate(entry: ImportedServer, own: Collection[str]) -> bool:
     words = command_words(entry)
     package = package_of(words)
     programs = {*map(program_name, words), package.name if package else ""}

@@ -19,7 +19,7 @@ class NotForImportError(EntryError):
 
 
 @dataclass
-class Entry:
+class ImportedServer:
     """One server, as it is written there."""
 
     name: str
@@ -53,7 +53,7 @@ class Entry:
 
 @dataclass
 class Config:
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[ImportedServer] = field(default_factory=list)
     # A sentence for each entry that is wrong, and for each that was passed over.
     problems: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)

@@ -6,7 +6,15 @@ import shlex
 from dataclasses import dataclass, field
 from typing import Any
 
-from registry.importing.imported import Entry, EntryError, NotForImportError, list_of, mapping_of, printable, text_of
+from registry.importing.imported import (
+    EntryError,
+    ImportedServer,
+    NotForImportError,
+    list_of,
+    mapping_of,
+    printable,
+    text_of,
+)
 from registry.mcp.launchers import program_name
 
 _URL_KEYS = ("httpUrl", "serverUrl", "url")
@@ -39,11 +47,13 @@ def is_entry(value: Any) -> bool:
     return isinstance(value, dict) and any(key in value for key in ("command", "executable", *_URL_KEYS))
 
 
-def entry_read(name: str, written: Any, context: Context) -> Entry:
+def entry_read(name: str, written: Any, context: Context) -> ImportedServer:
     if not isinstance(written, dict):
         raise EntryError("It must be an object with a command or a url.")
     written = _flattened(written)
-    entry = Entry(name=text_of(name, "The name"), transport="", project=context.project, workspace=context.workspace)
+    entry = ImportedServer(
+        name=text_of(name, "The name"), transport="", project=context.project, workspace=context.workspace
+    )
     _read_connection(entry, written, context)
     entry.env = _texts(written, "env") | _texts(written, "environment")
     entry.headers = _headers(written) if entry.url else {}
@@ -60,7 +70,7 @@ def entry_read(name: str, written: Any, context: Context) -> Entry:
     return entry
 
 
-def command_words(entry: Entry) -> list[str]:
+def command_words(entry: ImportedServer) -> list[str]:
     """The program and its arguments. A command written as one line is split; a path with spaces is not."""
     command = entry.command.strip()
     if not command:
@@ -90,7 +100,7 @@ def _flattened(written: dict[str, Any]) -> dict[str, Any]:
     return {"command": written.get("executable")} | written
 
 
-def _read_connection(entry: Entry, written: dict[str, Any], context: Context) -> None:
+def _read_connection(entry: ImportedServer, written: dict[str, Any], context: Context) -> None:
     declared = _declared_transport(written)
     url_key = next((key for key in _URL_KEYS if _text(written, key).strip()), "")
     has_command = written.get("command") not in (None, "", [])
@@ -118,7 +128,7 @@ def _declared_transport(written: dict[str, Any]) -> str:
     return _TRANSPORTS.get(spelling, "")
 
 
-def _implied_transport(entry: Entry, url_key: str, context: Context) -> str:
+def _implied_transport(entry: ImportedServer, url_key: str, context: Context) -> str:
     if url_key == "httpUrl" or context.client == "codex":
         return "http"
     if re.split(r"[?#]", entry.url)[0].rstrip("/").endswith("/sse"):

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from registry.importing.imported import Entry, EntryError, list_of, mapping_of, printable, text_of
+from registry.importing.imported import EntryError, ImportedServer, list_of, mapping_of, printable, text_of
 
 # For each kind of package: the program that runs it, its usual options, and what joins the version to the name.
 _RUNNERS = {
@@ -26,13 +26,13 @@ def listing_name(value: dict[str, Any]) -> str:
     return str(value.get("server", value)["name"])
 
 
-def listing_read(value: dict[str, Any]) -> list[Entry]:
+def listing_read(value: dict[str, Any]) -> list[ImportedServer]:
     """The first way that Trigate can use, then the others as alternatives."""
     listing = _camel_case(value.get("server", value))
-    entries, obstacles = list[Entry](), list[str]()
+    entries, obstacles = list[ImportedServer](), list[str]()
     for key, read in (("packages", _package), ("remotes", _remote)):
         for way in list_of(listing.get(key)):
-            entry = Entry(name=text_of(listing["name"], "name"), transport="stdio")
+            entry = ImportedServer(name=text_of(listing["name"], "name"), transport="stdio")
             try:
                 read(entry, mapping_of(way))
             except EntryError as error:
@@ -61,7 +61,7 @@ def _camel_case(value: Any) -> Any:
     }
 
 
-def _package(entry: Entry, package: dict[str, Any]) -> None:
+def _package(entry: ImportedServer, package: dict[str, Any]) -> None:
     kind = _text(package, "registryType") or _text(package, "registryName")
     identifier, version = _text(package, "identifier") or _text(package, "name"), _text(package, "version")
     if kind not in _RUNNERS or not identifier or identifier.startswith("-"):
@@ -83,7 +83,7 @@ def _package(entry: Entry, package: dict[str, Any]) -> None:
     entry.args = [target, *options, *["--"] * bool(own), *own] if kind == "nuget" else [*options, target, *own]
 
 
-def _remote(entry: Entry, remote: dict[str, Any]) -> None:
+def _remote(entry: ImportedServer, remote: dict[str, Any]) -> None:
     entry.transport = "sse" if (remote.get("type") or remote.get("transportType")) == "sse" else "http"
     entry.url = _templated(entry, _text(remote, "url"), remote)
     if not re.match(r"https?://|\$\{", entry.url):
@@ -91,7 +91,7 @@ def _remote(entry: Entry, remote: dict[str, Any]) -> None:
     entry.headers = _named_values(entry, remote.get("headers"))
 
 
-def _named_values(entry: Entry, inputs: Any) -> dict[str, str]:
+def _named_values(entry: ImportedServer, inputs: Any) -> dict[str, str]:
     values, optional = {}, []
     for given in map(mapping_of, list_of(inputs)):
         name = _text(given, "name")
@@ -104,7 +104,7 @@ def _named_values(entry: Entry, inputs: Any) -> dict[str, str]:
     return values
 
 
-def _arguments(entry: Entry, arguments: Any) -> list[str]:
+def _arguments(entry: ImportedServer, arguments: Any) -> list[str]:
     words = []
     for given in map(mapping_of, list_of(arguments)):
         flag = _text(given, "name") if given.get("type") == "named" else ""
@@ -117,7 +117,7 @@ def _arguments(entry: Entry, arguments: Any) -> list[str]:
     return words
 
 
-def _value(entry: Entry, given: dict[str, Any], name: str) -> str | None:
+def _value(entry: ImportedServer, given: dict[str, Any], name: str) -> str | None:
     """None for an optional input that has no value."""
     for key in ("value", "default"):
         if given.get(key) is not None:
@@ -125,7 +125,7 @@ def _value(entry: Entry, given: dict[str, Any], name: str) -> str | None:
     return _placeholder(entry, name, given) if given.get("isRequired") else None
 
 
-def _templated(entry: Entry, text: str, owner: dict[str, Any]) -> str:
+def _templated(entry: ImportedServer, text: str, owner: dict[str, Any]) -> str:
     def fill(found: re.Match[str]) -> str:
         variable = mapping_of(mapping_of(owner.get("variables")).get(found[1]))
         known = _text(variable, "value") or _text(variable, "default")
@@ -134,7 +134,7 @@ def _templated(entry: Entry, text: str, owner: dict[str, Any]) -> str:
     return re.sub(r"(?<!\$)\{([A-Za-z_][\w-]*)\}", fill, text)
 
 
-def _placeholder(entry: Entry, name: str, given: dict[str, Any]) -> str:
+def _placeholder(entry: ImportedServer, name: str, given: dict[str, Any]) -> str:
     name = re.sub(r"[^\w-]", "_", name, flags=re.ASCII)
     entry.inputs[name] = printable(_text(given, "description"), 200)
     entry.secret_inputs += [name] if given.get("isSecret") else []

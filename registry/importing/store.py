@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
-from registry.importing.imported import Entry, printable
+from registry.importing.imported import ImportedServer, printable
 from registry.importing.names import name_fit, name_unique
 from registry.mcp.launchers import command_warnings
 from registry.models import Server, ServerSecret
@@ -27,7 +27,7 @@ _STEERS_CODE = re.compile(
 class Proposal:
     """What importing one entry would do."""
 
-    entry: Entry
+    entry: ImportedServer
     name: str
     connection: Connection
     hints: dict[str, str]
@@ -50,7 +50,7 @@ class Proposal:
         return [printable(name, 80) for name in [*self.connection.env, *self.connection.headers]]
 
 
-def import_plan(entries: Iterable[Entry]) -> list[Proposal]:
+def import_plan(entries: Iterable[ImportedServer]) -> list[Proposal]:
     servers = {server.name: server for server in Server.objects.all()}
     imported = {server.origin.get("key"): server.name for server in servers.values()}
     proposals = [_proposal(entry) for entry in entries]
@@ -74,7 +74,7 @@ def import_plan(entries: Iterable[Entry]) -> list[Proposal]:
     return proposals
 
 
-def _proposal(entry: Entry) -> Proposal:
+def _proposal(entry: ImportedServer) -> Proposal:
     connection, hints = connection_of(entry)
     # Without the secrets, so that a renewed token does not make it another server.
     key = fingerprint_of([entry.name, entry.project, connection.command, connection.url, connection.cwd])

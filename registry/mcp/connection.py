@@ -17,10 +17,10 @@ from pydantic import ValidationError
 
 from registry.mcp.errors import UpstreamError
 from registry.mcp.http import http_transport
-from registry.mcp.multiplexer import Switchboard
+from registry.mcp.multiplexer import Multiplexer
 from registry.mcp.server_spec import ServerSpec
 from registry.mcp.stdio import stdio_transport
-from registry.mcp.transport import TOO_DEEP, Trouble, is_too_deep
+from registry.mcp.transport import TOO_DEEP, TransportError, is_too_deep
 
 _TRANSPORTS = {"stdio": stdio_transport, "http": http_transport, "sse": http_transport}
 _FAILURES = (UpstreamError, MCPError, ValidationError, httpx2.HTTPError)
@@ -37,15 +37,15 @@ for _name in ("client", "mcp.client", "mcp.shared", "httpx2", "httpcore2"):
 class Connection:
     spec: ServerSpec
     client: Client
-    trouble: Trouble
-    switchboard: Switchboard
+    failure: TransportError
+    multiplexer: Multiplexer
     # Kept here because the client forgets them as it closes.
     protocol: str
     is_modern: bool
 
-    def explain(self, error: Exception, trouble: Trouble | None = None) -> UpstreamError:
+    def explain(self, error: Exception, failure: TransportError | None = None) -> UpstreamError:
         """Why a request failed, for a caller that catches the error and keeps the connection."""
-        return _explain(self.spec, trouble or self.trouble, error)
+        return _explain(self.spec, failure or self.failure, error)
 
 
 @asynccontextmanager
@@ -59,27 +59,29 @@ async def connect(spec: ServerSpec, **client_options: Any) -> AsyncIterator[Conn
         raise spec.error("The server runs elsewhere, so there is nothing to connect to.")
     deadline = anyio.current_time() + spec.timeout_seconds
     async with AsyncExitStack() as stack:
-        trouble = Trouble()
+        failure = TransportError()
         # The SSE transport is older than the handshake-free era.
         mode = "legacy" if spec.transport == "sse" else "auto"
         try:
-            connection = await stack.enter_async_context(_attempt(spec, trouble, mode, deadline, client_options))
+            connection = await stack.enter_async_context(_attempt(spec, failure, mode, deadline, client_options))
         except UpstreamError:
-            if not trouble.has_exited:
+            if not failure.has_exited:
                 raise
             # Servers built on early SDKs crash on `server/discover`, as on any method that they don't know.
-            connection = await stack.enter_async_context(_attempt(spec, Trouble(), "legacy", deadline, client_options))
+            connection = await stack.enter_async_context(
+                _attempt(spec, TransportError(), "legacy", deadline, client_options)
+            )
         yield connection
 
 
 @asynccontextmanager
 async def _attempt(
-    spec: ServerSpec, trouble: Trouble, mode: str, deadline: float, client_options: dict[str, Any]
+    spec: ServerSpec, failure: TransportError, mode: str, deadline: float, client_options: dict[str, Any]
 ) -> AsyncIterator[Connection]:
     async def on_message(message: Any) -> None:
         # Legacy SSE drops what it cannot parse, and the request would be left waiting.
         if isinstance(message, ValidationError) and is_too_deep(message):
-            trouble.abort(TOO_DEEP)
+            failure.abort(TOO_DEEP)
         elif handler := client_options.get("message_handler"):
             await handler(message)
 
@@ -90,25 +92,25 @@ async def _attempt(
         # Some servers list more tools to a client that can be asked, so discovery and calls declare the same.
         "elicitation_callback": _nobody_to_ask,
     }
-    switchboard = Switchboard(spec, trouble)
-    transport = switchboard.around(_TRANSPORTS[spec.transport](spec, trouble))
+    multiplexer = Multiplexer(spec, failure)
+    transport = multiplexer.around(_TRANSPORTS[spec.transport](spec, failure))
     options: dict[str, Any] = {**defaults, **client_options, "message_handler": on_message}
     is_open = False
-    trouble.scope.deadline = deadline
+    failure.scope.deadline = deadline
     try:
-        with trouble.scope:
+        with failure.scope:
             async with Client(transport, mode=mode, **options) as client:
-                trouble.scope.deadline, is_open = math.inf, True
+                failure.scope.deadline, is_open = math.inf, True
                 is_modern = client.session.discover_result is not None
-                yield Connection(spec, client, trouble, switchboard, client.protocol_version, is_modern)
+                yield Connection(spec, client, failure, multiplexer, client.protocol_version, is_modern)
     except Exception as raised:
         error = _first_cause(raised)
         if is_open and not isinstance(error, _FAILURES):
             # The caller's own, which the task groups wrapped on its way out.
             raise error from error.__cause__
-        raise _explain(spec, trouble, error) from None
-    if trouble.scope.cancelled_caught:
-        raise _explain(spec, trouble, TimeoutError())
+        raise _explain(spec, failure, error) from None
+    if failure.scope.cancelled_caught:
+        raise _explain(spec, failure, TimeoutError())
 
 
 async def _nobody_to_ask(context: Any, params: Any) -> ElicitResult:
@@ -121,16 +123,16 @@ def _first_cause(error: Exception) -> Exception:
     return error
 
 
-def _explain(spec: ServerSpec, trouble: Trouble, error: Exception) -> UpstreamError:
+def _explain(spec: ServerSpec, failure: TransportError, error: Exception) -> UpstreamError:
     if isinstance(error, UpstreamError):
         return error
     if isinstance(error, ConnectionClosedError) and isinstance(error.__cause__, httpx2.TransportError):
         error = error.__cause__
-    if isinstance(error, httpx2.TransportError) and not trouble.scope.cancel_called:
+    if isinstance(error, httpx2.TransportError) and not failure.scope.cancel_called:
         return spec.error(_describe(spec, error))
-    if trouble.cause and type(error) is MCPError and not error.message.startswith(_STAND_INS):
-        return spec.error(f"{trouble.cause} It said: {_words(error)}")
-    return spec.error(trouble.cause or _describe(spec, error))
+    if failure.cause and type(error) is MCPError and not error.message.startswith(_STAND_INS):
+        return spec.error(f"{failure.cause} It said: {_words(error)}")
+    return spec.error(failure.cause or _describe(spec, error))
 
 
 def _words(error: MCPError) -> str:

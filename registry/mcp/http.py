@@ -13,7 +13,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from registry.mcp import limits
 from registry.mcp.server_spec import ServerSpec
-from registry.mcp.transport import CALL_TROUBLE, TOO_LARGE, Trouble, readable
+from registry.mcp.transport import CALL_ERROR, TOO_LARGE, TransportError, readable
 
 _HEADER_VALUE = re.compile(r"[\t -~]*")
 _GOODBYE_SECONDS = 2
@@ -26,9 +26,9 @@ _ADVICE = {
 
 
 @asynccontextmanager
-async def http_transport(spec: ServerSpec, trouble: Trouble) -> AsyncIterator[Any]:
+async def http_transport(spec: ServerSpec, failure: TransportError) -> AsyncIterator[Any]:
     url = _address(spec)
-    client = _client(spec, url, trouble)
+    client = _client(spec, url, failure)
     if spec.transport == "sse":
         async with sse_client(
             str(url), httpx_client_factory=lambda *_, **__: client, max_sse_event_size=limits.MESSAGE_BYTES
@@ -54,7 +54,7 @@ def _address(spec: ServerSpec) -> httpx2.URL:
     return url
 
 
-def _client(spec: ServerSpec, url: httpx2.URL, trouble: Trouble) -> httpx2.AsyncClient:
+def _client(spec: ServerSpec, url: httpx2.URL, failure: TransportError) -> httpx2.AsyncClient:
     headers = httpx2.Headers()
     for name, value in spec.headers.items():
         if not _HEADER_VALUE.fullmatch(value.strip()):
@@ -62,7 +62,7 @@ def _client(spec: ServerSpec, url: httpx2.URL, trouble: Trouble) -> httpx2.Async
         headers[name] = value.strip()
     # A compressed answer could not be measured before it filled the memory.
     headers["Accept-Encoding"] = "identity"
-    inspector = _Inspector(trouble, is_legacy=spec.transport == "sse")
+    inspector = _Inspector(failure, is_legacy=spec.transport == "sse")
     return httpx2.AsyncClient(
         headers=headers,
         # Each request has its own time limit, and an event stream may rightly stay silent for hours.
@@ -86,36 +86,36 @@ def is_loopback(host: str) -> bool:
 class _Inspector:
     """Sees each response before the SDK does."""
 
-    def __init__(self, trouble: Trouble, *, is_legacy: bool) -> None:
-        self.trouble, self.is_legacy = trouble, is_legacy
+    def __init__(self, failure: TransportError, *, is_legacy: bool) -> None:
+        self.failure, self.is_legacy = failure, is_legacy
 
     async def on_request(self, request: httpx2.Request) -> None:
-        trouble = CALL_TROUBLE.get() or self.trouble
-        if trouble is not self.trouble and trouble.scope.cancel_called:
+        failure = CALL_ERROR.get() or self.failure
+        if failure is not self.failure and failure.scope.cancel_called:
             # The SDK would go on trying to resume the stream.
             raise httpx2.ReadError("The call has been given up.")
-        if request.method == "POST" and not trouble.scope.cancel_called:
+        if request.method == "POST" and not failure.scope.cancel_called:
             # An earlier refusal, as of `server/discover` by an older server, says nothing about this request.
-            trouble.cause = ""
+            failure.cause = ""
         if request.method == "DELETE":
             request.extensions["timeout"] = httpx2.Timeout(_GOODBYE_SECONDS).as_dict()
 
     async def on_response(self, response: httpx2.Response) -> None:
-        trouble = CALL_TROUBLE.get() or self.trouble
+        failure = CALL_ERROR.get() or self.failure
         # Without it the SDK has nowhere to go; it would follow a redirect within the origin.
         location = response.headers.pop("Location", "")
         if response.headers.pop("Content-Encoding", "identity").lower() != "identity" and response.is_success:
-            trouble.abort("The server compressed its answer, though it was asked not to.")
+            failure.abort("The server compressed its answer, though it was asked not to.")
         kind = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
         assert isinstance(response.stream, httpx2.AsyncByteStream)
-        response.stream = _Body(response.stream, trouble, is_events=kind == "text/event-stream")
+        response.stream = _Body(response.stream, failure, is_events=kind == "text/event-stream")
         # Streamable HTTP's GET and DELETE are optional, so their failure explains nothing.
-        if (self.is_legacy or response.request.method == "POST") and not trouble.scope.cancel_called:
-            trouble.status = response.status_code
+        if (self.is_legacy or response.request.method == "POST") and not failure.scope.cancel_called:
+            failure.status = response.status_code
             is_receipt = response.status_code != 200 or (self.is_legacy and response.request.method == "POST")
-            trouble.cause = _complaint(response, location, kind, expects_content=not is_receipt)
-            if self.is_legacy and trouble.cause:
-                trouble.abort(trouble.cause)
+            failure.cause = _complaint(response, location, kind, expects_content=not is_receipt)
+            if self.is_legacy and failure.cause:
+                failure.abort(failure.cause)
 
 
 def _complaint(response: httpx2.Response, location: str, kind: str, *, expects_content: bool) -> str:
@@ -133,8 +133,8 @@ def _complaint(response: httpx2.Response, location: str, kind: str, *, expects_c
 class _Body(httpx2.AsyncByteStream):
     """Passes on whole lines of readable text, up to the limit for one message."""
 
-    def __init__(self, stream: httpx2.AsyncByteStream, trouble: Trouble, *, is_events: bool) -> None:
-        self.stream, self.trouble, self.is_events = stream, trouble, is_events
+    def __init__(self, stream: httpx2.AsyncByteStream, failure: TransportError, *, is_events: bool) -> None:
+        self.stream, self.failure, self.is_events = stream, failure, is_events
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         pending = bytearray()
@@ -142,7 +142,7 @@ class _Body(httpx2.AsyncByteStream):
         while (chunk := await self._next(chunks)) is not None:
             end = max(chunk.rfind(b"\n"), chunk.rfind(b"\r")) + 1 if self.is_events else 0
             if len(pending) + (end or len(chunk)) > limits.MESSAGE_BYTES:
-                self.trouble.abort(TOO_LARGE)
+                self.failure.abort(TOO_LARGE)
                 return
             if end:
                 yield readable(bytes(pending) + chunk[:end]).encode()
@@ -151,8 +151,8 @@ class _Body(httpx2.AsyncByteStream):
         yield readable(bytes(pending)).encode()
 
     async def _next(self, chunks: AsyncIterator[bytes]) -> bytes | None:
-        with anyio.CancelScope() as self.trouble.reading:
-            if not self.trouble.scope.cancel_called:
+        with anyio.CancelScope() as self.failure.reading:
+            if not self.failure.scope.cancel_called:
                 return await anext(chunks, None)
         return None
 

@@ -11,6 +11,6 @@ LISTING_SECONDS = 240
 DEFINITION_BYTES = 256 * 1024
 DEFINITION_DEPTH = 64
 # Of each kind besides tools. The rest of a longer list is left out.
-LISTING_OFFERS = 500
+LISTING_RESOURCES = 500
 # A stdio message past the limit is skipped to its end, which keeps the process. This bounds the skipping.
 SKIPPED_MESSAGES_WORTH = 16

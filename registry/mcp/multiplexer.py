@@ -21,7 +21,7 @@ from mcp.shared.message import ClientMessageMetadata, SessionMessage
 from mcp.types import JSONRPCError, JSONRPCNotification, JSONRPCRequest, JSONRPCResponse, jsonrpc_message_adapter
 
 from registry.mcp.server_spec import ServerSpec
-from registry.mcp.transport import CALL_TROUBLE, Trouble
+from registry.mcp.transport import CALL_ERROR, TransportError
 
 # How long a question waits for the other calls to end.
 DOUBT_SECONDS = 10.0
@@ -29,31 +29,31 @@ DOUBT_SECONDS = 10.0
 ABANDONED_SECONDS = 2.0
 # A call asks its questions together or in turn, so one that has waited this long for an answer asks no other.
 BLOCKED_SECONDS = 0.5
-_MOST_UNREAD = 256
+_MAX_UNREAD = 256
 _CLOSED = (anyio.BrokenResourceError, anyio.ClosedResourceError)
 
 
 class Call:
-    """One request. Its inbox gets progress and questions, then the answer or the trouble that ended it."""
+    """One request. Its inbox gets progress and questions, then the answer or the transport error that ended it."""
 
     def __init__(self, call_id: str) -> None:
         self.id = call_id
-        self.inbox: asyncio.Queue[SessionMessage | Trouble] = asyncio.Queue()
-        self.trouble: Trouble | None = None
+        self.inbox: asyncio.Queue[SessionMessage | TransportError] = asyncio.Queue()
+        self.failure: TransportError | None = None
         # Since when it has had a question open.
         self.asking_since = math.inf
         self.is_sent = self.is_over = False
 
-    def end(self, ending: SessionMessage | Trouble) -> None:
+    def end(self, ending: SessionMessage | TransportError) -> None:
         self.is_over = True
         self.inbox.put_nowait(ending)
 
 
-class Switchboard:
+class Multiplexer:
     """To the session, this is the stream that it reads."""
 
-    def __init__(self, spec: ServerSpec, trouble: Trouble) -> None:
-        self.spec, self.trouble = spec, trouble
+    def __init__(self, spec: ServerSpec, failure: TransportError) -> None:
+        self.spec, self.failure = spec, failure
         self.calls: dict[str, Call] = {}
         self.on_list_changed: Callable[[str], None] = lambda method: None
         self.on_closed: Callable[[], None] = lambda: None
@@ -62,7 +62,7 @@ class Switchboard:
         self._prefix, self._numbers = f"trigate-{secrets.token_hex(4)}-", count(1)
         self._abandoned: dict[str, float] = {}
         self._chores: set[asyncio.Task[None]] = set()
-        trouble.blame = self._blame
+        failure.blame = self._fail_call
 
     @asynccontextmanager
     async def around(self, transport: AbstractAsyncContextManager[Any]) -> AsyncIterator[Any]:
@@ -76,7 +76,7 @@ class Switchboard:
     def open(self) -> Call:
         call = Call(f"{self._prefix}{next(self._numbers)}")
         if self.spec.transport == "http":
-            own = call.trouble = Trouble()
+            own = call.failure = TransportError()
             own.on_abort = lambda: call.inbox.put_nowait(own)
         self.calls[call.id] = call
         return call
@@ -86,18 +86,18 @@ class Switchboard:
         request = {"jsonrpc": "2.0", "id": call.id, "method": method, "params": params}
         line = json.dumps(request, ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode()
         if self.is_closed:
-            return call.end(self.trouble)
+            return call.end(self.failure)
         call.is_sent = True
         try:
             if self.spec.transport != "stdio":
-                return await self._post(request, headers, call.trouble)
+                return await self._post(request, headers, call.failure)
             try:
                 self._outgoing.send_nowait(line)
             except anyio.WouldBlock:
                 await self._outgoing.send(line)
         except _CLOSED:
             call.is_sent = False
-            call.end(self.trouble)
+            call.end(self.failure)
 
     def finish(self, call: Call) -> None:
         """Forgets the call, and cancels it at the server unless it is over."""
@@ -107,9 +107,9 @@ class Switchboard:
             self._abandoned = {each: until for each, until in self._abandoned.items() if until > now}
             self._abandoned[call.id] = now + ABANDONED_SECONDS
             self.tell({"method": "notifications/cancelled", "params": {"requestId": call.id}})
-            if call.trouble:
+            if call.failure:
                 # A server need not end a cancelled call's stream, which would then hold a socket for good.
-                call.trouble.hang_up()
+                call.failure.hang_up()
 
     def tell(self, message: dict[str, Any]) -> None:
         """Sends a notification or an answer, without waiting for the server to take it."""
@@ -117,7 +117,7 @@ class Switchboard:
         async def post() -> None:
             with suppress(*_CLOSED):
                 await self._post(
-                    {"jsonrpc": "2.0", **message}, {}, Trouble() if self.spec.transport == "http" else None
+                    {"jsonrpc": "2.0", **message}, {}, TransportError() if self.spec.transport == "http" else None
                 )
 
         self._start(post())
@@ -127,16 +127,16 @@ class Switchboard:
         if not self.is_closed:
             self.is_closed = True
             for call in self.calls.values():
-                call.end(Trouble(cause))
+                call.end(TransportError(cause))
             self.on_closed()
 
-    async def _post(self, message: dict[str, Any], headers: dict[str, str], trouble: Trouble | None) -> None:
-        token = CALL_TROUBLE.set(trouble)
+    async def _post(self, message: dict[str, Any], headers: dict[str, str], failure: TransportError | None) -> None:
+        token = CALL_ERROR.set(failure)
         try:
             metadata = ClientMessageMetadata(headers=headers)
             await self._outgoing.send(SessionMessage(jsonrpc_message_adapter.validate_python(message), metadata))
         finally:
-            CALL_TROUBLE.reset(token)
+            CALL_ERROR.reset(token)
 
     def _start(self, chore: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(chore, context=Context())
@@ -160,13 +160,13 @@ class Switchboard:
     def _take_notification(self, item: SessionMessage, message: JSONRPCNotification) -> bool:
         if message.method == "notifications/progress":
             call = self.calls.get(str((message.params or {}).get("progressToken")))
-            if call and call.inbox.qsize() < _MOST_UNREAD:
+            if call and call.inbox.qsize() < _MAX_UNREAD:
                 call.inbox.put_nowait(item)
             return True
         if message.method == "notifications/cancelled":
             # It withdraws a question, which only the call that has it will know.
             for call in self.calls.values():
-                if call.inbox.qsize() < _MOST_UNREAD:
+                if call.inbox.qsize() < _MAX_UNREAD:
                     call.inbox.put_nowait(item)
         elif message.method.endswith("/list_changed"):
             self.on_list_changed(message.method)
@@ -174,13 +174,13 @@ class Switchboard:
 
     def _take_question(self, item: SessionMessage, question: JSONRPCRequest) -> bool:
         context = getattr(self._incoming, "last_context", None)
-        if stream := context and context.get(CALL_TROUBLE):
-            suspects = {call.id for call in self.calls.values() if call.trouble is stream}
+        if stream := context and context.get(CALL_ERROR):
+            suspects = {call.id for call in self.calls.values() if call.failure is stream}
         else:
             blocked_by = time.monotonic() - BLOCKED_SECONDS
             running = {call.id for call in self.calls.values() if call.asking_since > blocked_by}
             suspects = {*(running or self.calls), *self._abandoned}
-        if not suspects or len(self._chores) >= _MOST_UNREAD:
+        if not suspects or len(self._chores) >= _MAX_UNREAD:
             return False
         self._start(self._route_question(item, question, suspects))
         return True
@@ -197,10 +197,10 @@ class Switchboard:
                 return self.tell({"id": question.id, "result": {"action": "cancel"}})
             await asyncio.sleep(0.02)
 
-    def _blame(self, part: bytes, cause: str) -> bool:
+    def _fail_call(self, part: bytes, cause: str) -> bool:
         named = re.search(rb'"id"\s*:\s*"(%s\d+)"' % self._prefix.encode(), part)
         if named and (call := self.calls.get(named[1].decode())):
-            call.end(Trouble(cause))
+            call.end(TransportError(cause))
         return bool(named)
 
     async def receive(self) -> SessionMessage | Exception:
@@ -208,7 +208,7 @@ class Switchboard:
             try:
                 item: SessionMessage | Exception = await self._incoming.receive()
             except (anyio.EndOfStream, *_CLOSED):
-                self.close(self.trouble.cause or "The server closed the connection before it answered.")
+                self.close(self.failure.cause or "The server closed the connection before it answered.")
                 raise
             if isinstance(item, Exception) or not self._take(item):
                 return item

@@ -1,7 +1,7 @@
 """Runs one stdio server, and ends it and all its descendants when the gate lets go.
 
 This is a script, run with the standard library alone and in a session of its own, so that it survives whatever
-kills the gate. Its argument is a socket to the gate. The gate sends one line saying what to launch; the keeper
+kills the gate. Its argument is a socket to the gate. The gate sends one line saying what to launch; the reaper
 answers with one line saying how it ended. The socket closes when the gate is done or dead, even by `kill -9`.
 The server inherits the gate's pipes, so no message passes through here.
 """
@@ -22,7 +22,7 @@ _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
 
 
-class Keeper:
+class Reaper:
     def __init__(self, lifeline: int) -> None:
         self.lifeline, self.gate = lifeline, os.getppid()
         self.is_asked_to_stop = False
@@ -127,7 +127,7 @@ def main(lifeline: int) -> None:
     with os.fdopen(lifeline, "rb", closefd=False) as orders:
         order = orders.readline()
     if order.endswith(b"\n"):
-        ending = Keeper(lifeline).run(json.loads(order))
+        ending = Reaper(lifeline).run(json.loads(order))
         with contextlib.suppress(OSError):
             os.write(lifeline, json.dumps(ending).encode())
 

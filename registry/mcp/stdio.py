@@ -23,7 +23,7 @@ from pydantic import ValidationError
 
 from registry.mcp import limits, reaper
 from registry.mcp.server_spec import ServerSpec
-from registry.mcp.transport import TOO_DEEP, TOO_LARGE, Trouble, is_too_deep, readable
+from registry.mcp.transport import TOO_DEEP, TOO_LARGE, TransportError, is_too_deep, readable
 
 Incoming = SessionMessage | Exception
 # Bytes are a line that is ready to send.
@@ -38,7 +38,7 @@ _CLOSED = (anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)
 
 @asynccontextmanager
 async def stdio_transport(
-    spec: ServerSpec, trouble: Trouble
+    spec: ServerSpec, failure: TransportError
 ) -> AsyncIterator[tuple[MemoryObjectReceiveStream[Incoming], MemoryObjectSendStream[Outgoing]]]:
     order = json.dumps(_launch(spec)).encode() + b"\n"
     deliver, incoming = anyio.create_memory_object_stream[Incoming]()
@@ -52,7 +52,7 @@ async def stdio_transport(
                 pass_fds=[far_end.fileno()],
                 start_new_session=True,
             )
-        child = _Child(spec, trouble, process, lifeline)
+        child = _Child(spec, failure, process, lifeline)
         try:
             lifeline.setblocking(False)
             await asyncio.get_running_loop().sock_sendall(lifeline, order)
@@ -81,10 +81,10 @@ def _launch(spec: ServerSpec) -> dict[str, Any]:
 
 
 class _Child:
-    def __init__(self, spec: ServerSpec, trouble: Trouble, process: Process, lifeline: socket.socket) -> None:
+    def __init__(self, spec: ServerSpec, failure: TransportError, process: Process, lifeline: socket.socket) -> None:
         assert process.stdin and process.stdout and process.stderr
         self.stdin, self.stdout, self.stderr = process.stdin, process.stdout, process.stderr
-        self.spec, self.trouble, self.process, self.lifeline = spec, trouble, process, lifeline
+        self.spec, self.failure, self.process, self.lifeline = spec, failure, process, lifeline
         self.errors, self.are_errors_cut, self.errors_ended = b"", False, anyio.Event()
 
     async def write(self, collect: MemoryObjectReceiveStream[Outgoing]) -> None:
@@ -95,7 +95,7 @@ class _Child:
                 try:
                     await self.stdin.send(sent + b"\n")
                 except _CLOSED:
-                    # `read` reports the cause, once the keeper has ended what no longer listens.
+                    # `read` reports the cause, once the reaper has ended what no longer listens.
                     self._let_go()
 
     async def read(self, deliver: MemoryObjectSendStream[Incoming]) -> None:
@@ -108,10 +108,10 @@ class _Child:
                         except anyio.WouldBlock:
                             await deliver.send(message)
             except _UnreadableError as error:
-                self.trouble.cause = str(error)
+                self.failure.cause = str(error)
                 self._let_go()
             else:
-                self.trouble.cause = await self._ending()
+                self.failure.cause = await self._ending()
 
     async def read_errors(self) -> None:
         kept = _ERRORS_KEPT_BYTES + 4 * self.spec.redactor.longest
@@ -134,7 +134,7 @@ class _Child:
         await self.process.aclose()
 
     def _unreadable(self, part: bytes, cause: str) -> None:
-        if not (self.trouble.blame and self.trouble.blame(part, cause)):
+        if not (self.failure.blame and self.failure.blame(part, cause)):
             raise _UnreadableError(cause)
 
     def _let_go(self) -> None:
@@ -152,7 +152,7 @@ class _Child:
             return f"The command {self.spec.command[0]} was not found. Install it, or give its full path."
         if "error" in ending:
             return f"The command {self.spec.command[0]} could not be started: {ending['error']}."
-        self.trouble.has_exited = True
+        self.failure.has_exited = True
         last_words = self._last_words()
         return f"The server {_how_it_ended(ending.get('exit_code'))}" + (f": {last_words}" if last_words else ".")
 

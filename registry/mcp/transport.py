@@ -18,7 +18,7 @@ _ESCAPE = re.compile(r"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-
 
 
 @dataclass
-class Trouble:
+class TransportError:
     """What a transport knows of a failure. The SDK itself reports little more than a closed connection."""
 
     cause: str = ""
@@ -45,9 +45,9 @@ class Trouble:
             self.on_abort()
 
 
-# Over Streamable HTTP each call has a request, and so a trouble, of its own. The SDK sends the request, and delivers
-# what comes back on it, in the sender's context.
-CALL_TROUBLE: ContextVar[Trouble | None] = ContextVar("call_trouble", default=None)
+# Over Streamable HTTP each call has a request, and so a TransportError, of its own. The SDK sends the request,
+# and delivers what comes back on it, in the sender's context.
+CALL_ERROR: ContextVar[TransportError | None] = ContextVar("call_error", default=None)
 
 
 def readable(lines: bytes) -> str:

@@ -10,7 +10,7 @@ from django.core.exceptions import ValidationError
 
 Check = Callable[[Any, str], None]
 
-MOST_RULES = 1000
+MAX_RULES = 1000
 _LONGEST_TEXT = 2000
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 _ONLY_FOR_COMMANDS = frozenset(
@@ -187,8 +187,8 @@ def _placeholders(rule: Mapping[str, Any], where: str) -> None:
 
 
 def _rules(rules: Any, where: str) -> None:
-    if not isinstance(rules, list) or len(rules) > MOST_RULES:
-        raise _refuse(where, f"must be a list of at most {MOST_RULES} rules")
+    if not isinstance(rules, list) or len(rules) > MAX_RULES:
+        raise _refuse(where, f"must be a list of at most {MAX_RULES} rules")
     seen = set()
     for index, rule in enumerate(rules):
         _rule(rule, f"{where}[{index}]")

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from registry.importing.imported import Entry
+from registry.importing.imported import ImportedServer
 from registry.importing.server_entries import command_words
 from registry.secrets.extraction import PLACEHOLDER, placeholders_in, secrets_extract
 
@@ -63,7 +63,7 @@ def is_credential(name: str) -> bool:
     return bool(_CREDENTIAL.search(name))
 
 
-def connection_of(entry: Entry) -> tuple[Connection, dict[str, str]]:
+def connection_of(entry: ImportedServer) -> tuple[Connection, dict[str, str]]:
     """Also gives what the config says to enter for each placeholder."""
     hints: dict[str, str] = {}
     known = {"userHome": str(Path.home()), "HOME": str(Path.home()), "pathSeparator": "/", "/": "/"}

@@ -1,6 +1,6 @@
 """Records who changed the registry, and tells every process that the policy changed.
 
-Both hang on `save` and `delete`, so no door can forget them. Code that changes policy with `update` or
+Both hang on `save` and `delete`, so no entry point can forget them. Code that changes policy with `update` or
 `bulk_create` must call `change_record` itself.
 """
 

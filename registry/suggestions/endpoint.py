@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 _DEFAULT_URLS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
 # Every attempt at one tool has to fit in the worker's time limit.
 _LONGEST_TIMEOUT = 80
-_MOST_TOKENS = 2000
+_MAX_TOKENS = 2000
 _ADVICE = {
     401: "Check TRIGATE_MODEL_KEY.",
     403: "Check TRIGATE_MODEL_KEY.",
@@ -76,7 +76,7 @@ def _vendor_variables_hidden() -> Iterator[None]:
         os.environ.update(hidden)
 
 
-class Client:
+class ModelClient:
     """Threads may share it."""
 
     @_vendor_variables_hidden()
@@ -120,7 +120,7 @@ class Client:
         reply = self._client.chat.completions.create(
             model=self.endpoint.model,
             messages=[{"role": "system", "content": instructions}, *messages],
-            max_completion_tokens=_MOST_TOKENS,
+            max_completion_tokens=_MAX_TOKENS,
             **({"response_format": shape} if schema else {}),
         )
         return str(reply.choices[0].message.content or "")
@@ -130,7 +130,7 @@ class Client:
             model=self.endpoint.model,
             system=instructions,
             messages=messages,
-            max_tokens=_MOST_TOKENS,
+            max_tokens=_MAX_TOKENS,
             **({"output_config": {"format": {"type": "json_schema", "schema": schema}}} if schema else {}),
         )
         return "".join(block.text for block in reply.content if block.type == "text")

@@ -7,9 +7,9 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-_MOST_TEXT = 4000
-_MOST_ARGUMENTS = 300
-_MOST_STEPS = 2000
+_MAX_TEXT = 4000
+_MAX_ARGUMENTS = 300
+_MAX_STEPS = 2000
 _DEEPEST = 6
 _PASSIVE = ("resource", "template", "prompt")
 _WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -106,8 +106,8 @@ def read(definition: Mapping[str, Any]) -> Reading:
     schema = _mapping(definition.get("inputSchema"))
     title = _text(definition.get("title")) or _text(annotations.get("title"))
     found: dict[str, Argument] = {}
-    for argument in islice(_arguments(schema, schema, "", 0), _MOST_STEPS):
-        if argument and len(found) < _MOST_ARGUMENTS:
+    for argument in islice(_arguments(schema, schema, "", 0), _MAX_STEPS):
+        if argument and len(found) < _MAX_ARGUMENTS:
             found[argument.path] = _joined(found.get(argument.path), argument)
     return Reading(
         name=_text(definition.get("name"))[:128],
@@ -128,7 +128,7 @@ def _arguments(schema: dict[str, Any], root: dict[str, Any], path: str, depth: i
     schema = _resolved(schema, root)
     children = [
         (f"{path}.{key}".removeprefix("."), _resolved(_mapping(child), root))
-        for key, child in islice(_mapping(schema.get("properties")).items(), _MOST_ARGUMENTS)
+        for key, child in islice(_mapping(schema.get("properties")).items(), _MAX_ARGUMENTS)
         if _PLAIN_KEY.fullmatch(key)
     ]
     for child_path, child in children:
@@ -190,4 +190,4 @@ def _list(value: object) -> list[Any]:
 
 
 def _text(value: object) -> str:
-    return value[:_MOST_TEXT] if isinstance(value, str) else ""
+    return value[:_MAX_TEXT] if isinstance(value, str) else ""

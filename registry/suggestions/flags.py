@@ -7,7 +7,7 @@ from typing import Any
 
 import regex
 
-_MOST_WARNINGS = 10
+_MAX_WARNINGS = 10
 _INVISIBLE = regex.compile(r"[[\p{Cf}\p{Cc}\p{Co}\p{Cs}\p{Default_Ignorable_Code_Point}]--[\t\n\r]]", regex.V1)
 # Emoji and several scripts need these between their visible characters.
 _NEEDED = regex.compile(
@@ -60,9 +60,9 @@ def warnings_for(definition: Mapping[str, Any]) -> tuple[str, ...]:
     found: dict[str, None] = {}
     for place, text in _texts(definition):
         found |= dict.fromkeys(f"Its {shown(place, 120)} {problem}." for problem in _problems(text))
-        if len(found) >= _MOST_WARNINGS:
+        if len(found) >= _MAX_WARNINGS:
             break
-    return tuple(found)[:_MOST_WARNINGS]
+    return tuple(found)[:_MAX_WARNINGS]
 
 
 def shown(text: str, limit: int) -> str:

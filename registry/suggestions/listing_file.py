@@ -10,7 +10,7 @@ from registry.suggestions.flags import shown
 MAX_BYTES = 16 * 2**20
 MAX_TOOLS = 5000
 # The lenient reader takes about a second for this much.
-_MOST_LENIENT = 2**16
+_MAX_LENIENT = 2**16
 
 
 class ListingError(Exception):
@@ -64,7 +64,7 @@ def _data(text: str) -> Any:
         failure = ListingError(f"Line {error.lineno}, column {error.colno} is not valid JSON: {error.msg}.")
     except ValueError:
         raise ListingError("It holds a number that is too long to read.") from None
-    if len(text) > _MOST_LENIENT:
+    if len(text) > _MAX_LENIENT:
         raise failure
     # For comments and trailing commas.
     import json5

@@ -7,7 +7,7 @@ from dataclasses import replace
 from multiprocessing.pool import ThreadPool
 from typing import Any
 
-from registry.suggestions.endpoint import Client, ModelError, OutageError, RequestRefusedError
+from registry.suggestions.endpoint import ModelClient, ModelError, OutageError, RequestRefusedError
 from registry.suggestions.flags import shown
 from registry.suggestions.suggestion import LEGS, OFFLINE, REFINEMENTS, ProposedRule, Suggestion
 
@@ -15,7 +15,7 @@ ATTEMPTS = 3
 AT_ONCE = 4
 _FIRST_PAUSE = 0.5
 _LONGEST_PAUSE = 10
-_MOST_CHARACTERS = 16_000
+_MAX_CHARACTERS = 16_000
 
 # It is not asked for `fetches`, destinations or targets: each of those can let a call pass that would be held.
 _QUESTIONS = {
@@ -43,7 +43,7 @@ SCHEMA = {
 Answer = dict[str, Any]
 
 
-def answer_about(client: Client, definition: Mapping[str, Any]) -> Answer:
+def answer_about(client: ModelClient, definition: Mapping[str, Any]) -> Answer:
     """Raises ModelError once the attempts are spent. The request holds no other tool, so none can sway this one."""
     question = _question(definition)
     schema: dict[str, Any] | None = SCHEMA
@@ -89,7 +89,7 @@ def with_failure(offline: Suggestion, failure: str) -> Suggestion:
 def _question(definition: Mapping[str, Any]) -> str:
     parts = ("name", "title", "annotations", "description", "inputSchema")
     # As ASCII, hidden characters are spelled out.
-    return json.dumps({part: definition[part] for part in parts if part in definition})[:_MOST_CHARACTERS]
+    return json.dumps({part: definition[part] for part in parts if part in definition})[:_MAX_CHARACTERS]
 
 
 def _checked(text: str, key: str) -> Answer:
@@ -106,7 +106,7 @@ def _checked(text: str, key: str) -> Answer:
     return answer | {"reason": shown(answer["reason"].replace(key, "…") if key else answer["reason"], 300)}
 
 
-def outcomes_for(client: Client, definitions: Sequence[Mapping[str, Any]]) -> list[Answer | ModelError]:
+def outcomes_for(client: ModelClient, definitions: Sequence[Mapping[str, Any]]) -> list[Answer | ModelError]:
     """Asks about each at the same time, so pass at most AT_ONCE."""
 
     def outcome(definition: Mapping[str, Any]) -> Answer | ModelError:

@@ -13,7 +13,7 @@ from django_q.tasks import async_task
 
 from registry.models import Server, StoredSuggestion, Tool
 from registry.models.tools import fingerprint_of
-from registry.suggestions.endpoint import Client, Endpoint, ModelError, OutageError
+from registry.suggestions.endpoint import Endpoint, ModelClient, ModelError, OutageError
 from registry.suggestions.model import AT_ONCE, INSTRUCTIONS, Answer, outage_among, outcomes_for
 
 logger = logging.getLogger(__name__)
@@ -40,7 +40,7 @@ def model_suggestions_task(server_id: int) -> str:
         return "Nothing to ask."
     total = len(waiting)
     try:
-        with closing(Client(endpoint)) as client:
+        with closing(ModelClient(endpoint)) as client:
             _take_turn(client, waiting)
     except OutageError as outage:
         logger.warning("No suggestions from the model: %s", outage)
@@ -52,7 +52,7 @@ def model_suggestions_task(server_id: int) -> str:
     return f"{total - len(waiting)} done, {len(waiting)} to go"
 
 
-def _take_turn(client: Client, waiting: list[Tool]) -> None:
+def _take_turn(client: ModelClient, waiting: list[Tool]) -> None:
     """Takes the tools that it deals with off the list."""
     endpoint, ends_at = client.endpoint, time.monotonic() + TURN_SECONDS
     while waiting:

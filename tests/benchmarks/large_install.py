@@ -8,7 +8,7 @@ from django.db import connection, transaction
 from django.utils import timezone
 from guardian.shortcuts import assign_perm
 
-from gate.models import Approval, Conversation, Decision, Stain
+from gate.models import Approval, Conversation, Decision, TaintedTarget
 from registry import access
 from registry.models import Agent, DestructiveRule, FlowException, Grant, Profile, Server, Tool, TrifectaLabel
 from registry.services.credentials import agent_key_issue, person_token_issue
@@ -43,8 +43,10 @@ def fill():
     FlowException.objects.bulk_create(
         FlowException(agent=agents[n % AGENTS], tool=tools[n], parties=[f"friend{n}@example.com"]) for n in range(1000)
     )
-    Stain.objects.bulk_create(
-        Stain(key=b"%d" % n, kind="path", target=f"/{n}", agent=agents[n % AGENTS], decision=n, at=timezone.now())
+    TaintedTarget.objects.bulk_create(
+        TaintedTarget(
+            key=b"%d" % n, kind="path", target=f"/{n}", agent=agents[n % AGENTS], decision=n, at=timezone.now()
+        )
         for n in range(1, 5000)
     )
     for agent in agents:

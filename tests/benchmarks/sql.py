@@ -6,10 +6,10 @@ Run it as: python -m tests.benchmarks.sql
 import sys
 from functools import partial
 
-from gate.policy.analyzers.sql import MOST_CHARACTERS, UNREADABLE, sql_losses
+from gate.policy.analyzers.sql import MAX_CHARACTERS, UNREADABLE, sql_losses
 from tests.benchmarks.classifying import milliseconds
 
-SIZES = (2_000, 20_000, MOST_CHARACTERS - 200)
+SIZES = (2_000, 20_000, MAX_CHARACTERS - 200)
 REPORT = """\
 , month_{n} AS (
     SELECT c.region, date_trunc('month', o.placed_at) AS month, sum(o.total - coalesce(r.amount, 0)) AS revenue

@@ -16,7 +16,7 @@ from tests.support.upstream import Scripted, definition
 pytestmark = [pytest.mark.live, pytest.mark.once]
 
 CASES = YAML(typ="safe").load(Path(__file__).with_name("cases.yaml"))
-DOORS = {"api": Api, "gateway": Gateway, "hook": Hook, "authzen": Authzen}
+ENTRY_POINTS = {"api": Api, "gateway": Gateway, "hook": Hook, "authzen": Authzen}
 PURGES = {"when": {"purged": True}, "severity": "irreversible", "says": "Purges the history"}
 TOOLS = {
     "notes": {"labels": ["private"]},
@@ -66,14 +66,14 @@ def last_logged(gate):
     return logged, approval and uuid.UUID(str(approval))
 
 
-@pytest.mark.parametrize("name", DOORS)
+@pytest.mark.parametrize("name", ENTRY_POINTS)
 @pytest.mark.parametrize("case", CASES)
 def test_every_door_gives_the_outcomes_in_the_table(gate, case, name):
-    door, held = DOORS[name](gate, "bot"), None
+    door, held = ENTRY_POINTS[name](gate, "bot"), None
     for step in CASES[case]:
         match step:
             case {"agent": agent}:
-                door = DOORS[name](gate, agent)
+                door = ENTRY_POINTS[name](gate, agent)
             case {"prompt": text}:
                 door.prompt(text)
             case {"answer": answer}:
@@ -91,7 +91,7 @@ def test_every_door_gives_the_outcomes_in_the_table(gate, case, name):
 
 
 def test_a_conversation_is_one_whole_across_the_doors(gate):
-    api, gateway, hook, authzen = doors = [door(gate, "bot") for door in DOORS.values()]
+    api, gateway, hook, authzen = doors = [door(gate, "bot") for door in ENTRY_POINTS.values()]
     for door in doors:
         door.conversation = api.conversation
     hook.prompt("Mail it to kim@example.com")

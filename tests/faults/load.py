@@ -20,8 +20,8 @@ import psycopg
 from tests.support.live import eventually
 from tests.support.upstream import definition
 
-DOORS = ("api", "gateway", "api", "gateway")
-MOST_ROUNDS = 2000
+ENTRY_POINTS = ("api", "gateway", "api", "gateway")
+MAX_ROUNDS = 2000
 _APPROVAL = re.compile(r"/approvals/([0-9a-f-]{36})/")
 _TOOLS = [
     {"name": "read", "labels": ["private", "untrusted"]},
@@ -90,15 +90,15 @@ class Load:
         self._key, self._token = nodes[0].key(), nodes[0].token()
         self.refusals, self.cut_off = [], []
         self.decisions, self.labelled, self.approved, self.ran = {}, [], [], []
-        self._rounds = [0] * len(DOORS)
+        self._rounds = [0] * len(ENTRY_POINTS)
         self._over = threading.Event()
         # No connection is kept, so that any worker may take each request.
         limits = httpx.Limits(max_keepalive_connections=0)
         self._http = httpx.Client(timeout=60, trust_env=False, verify=False, limits=limits)
-        self._threads = ThreadPoolExecutor(3 * len(DOORS))
+        self._threads = ThreadPoolExecutor(3 * len(ENTRY_POINTS))
 
     def start(self):
-        self._agents = [self._threads.submit(self._work, number) for number in range(len(DOORS))]
+        self._agents = [self._threads.submit(self._work, number) for number in range(len(ENTRY_POINTS))]
 
     def stop(self):
         self._over.set()
@@ -126,7 +126,7 @@ class Load:
         self.until(lambda: {"/mcp", "/api/v1/decisions"} <= {path for path, _ in self.refusals[before:]})
 
     def _work(self, number):
-        for _ in range(MOST_ROUNDS):
+        for _ in range(MAX_ROUNDS):
             if self._over.is_set():
                 return
             if self._round(number):
@@ -153,7 +153,7 @@ class Load:
     def _call(self, number, tool, mark, shift=0):
         """True if it ran, the approval's id if it was held, or else None."""
         node, arguments = number // 2 + shift, {"mark": mark}
-        if DOORS[number] == "api":
+        if ENTRY_POINTS[number] == "api":
             call = {"tool": f"lab/{tool}", "arguments": arguments, "conversation": mark}
             if not (decision := self._post(node, "/api/v1/decisions", call, self._key)):
                 return None

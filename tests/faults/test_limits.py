@@ -12,7 +12,7 @@ import httpx
 import psutil
 import pytest
 
-from gate.http.approval_wait import MOST_WAITING_EACH
+from gate.http.approval_wait import MAX_WAITING_EACH
 from tests.faults.crowd import POLICY
 from tests.faults.load import web_workers
 from tests.support.live import LiveGate
@@ -138,7 +138,7 @@ def test_a_flood_is_refused_while_others_are_served(gate):
 def test_a_call_that_finds_no_room_to_wait_gets_its_ask_at_once(gate):
     call = {"tool": "lab/purge", "conversation": "crowded", "wait": 50}
     headers, limits = {"Authorization": f"Bearer {gate.key()}"}, httpx.Limits(max_connections=None)
-    crowd = MOST_WAITING_EACH + 1
+    crowd = MAX_WAITING_EACH + 1
     with (
         httpx.Client(base_url=gate.url, headers=headers, limits=limits, timeout=60, trust_env=False) as http,
         ThreadPoolExecutor(crowd) as callers,

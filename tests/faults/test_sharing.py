@@ -33,7 +33,7 @@ def door(monkeypatch):
             await work(scope["path"])
             await limits.respond(send, 200, b"{}")
 
-        entrance = limits.Intake(application)
+        entrance = limits.Limits(application)
 
         async def request(secret, path="/api/v1/decisions", size=0, stalls=False):
             headers = [(b"authorization", b"Bearer " + secret), (b"content-length", b"%d" % size)]
@@ -56,7 +56,7 @@ def door(monkeypatch):
 
 
 def test_one_agents_slow_calls_leave_threads_for_others_and_its_line_has_an_end(door, monkeypatch):
-    monkeypatch.setattr(limits, "MOST_IN_LINE", 6)
+    monkeypatch.setattr(limits, "MAX_IN_LINE", 6)
     release = threading.Event()
     request = door(lambda path: threads.in_turn(lambda: path != "/api/slow" or release.wait(30)))
 
@@ -84,7 +84,7 @@ def test_a_sender_that_stalls_is_cut_off_and_its_room_is_freed(door, monkeypatch
 
 
 def test_one_agents_large_bodies_leave_room_for_anothers(door, monkeypatch):
-    monkeypatch.setattr(limits, "ROOM_SECONDS", 0.05)
+    monkeypatch.setattr(limits, "BODY_MEMORY_SECONDS", 0.05)
 
     async def story():
         release = asyncio.Event()
@@ -99,7 +99,7 @@ def test_one_agents_large_bodies_leave_room_for_anothers(door, monkeypatch):
 
 
 def test_an_agent_at_its_cap_of_pending_approvals_is_denied_a_new_one(bot, monkeypatch):
-    monkeypatch.setattr(approvals, "MOST_PENDING", 2)
+    monkeypatch.setattr(approvals, "MAX_PENDING", 2)
     for number in (1, 2):
         assert bot.gets("lab/purge", {"n": number}) == ("ask", "destructive")
 

@@ -8,15 +8,15 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 
 from gate.admin.insights.base import page
-from gate.insights.bypasses import Opening, exceptions_held, openings_of
+from gate.insights.bypasses import Bypass, bypasses_of, exceptions_held
 from gate.insights.exposure import STATES, Exposure, Leg, exposures_of
 from registry import access
 from registry.admin.base import person
 from registry.admin.site import site
 from registry.models import Profile
 
-MOST_TOOLS = 60
-MOST_LISTED = 12
+MAX_TOOLS = 60
+MAX_LISTED = 12
 _LEGS = {
     "private": ("lock", "Reads private data", ["secret"]),
     "untrusted": ("public", "Reads what outsiders write", []),
@@ -46,7 +46,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         f"Exposure of {exposure.profile.name}",
         exposure=exposure,
         legs=[_leg(exposure, leg, seen) for leg in exposure.legs],
-        openings=[_opening(each, seen) for each in openings_of(exposure, exceptions)],
+        openings=[_opening(each, seen) for each in bypasses_of(exposure, exceptions)],
         may_change=access.changeable(user, Profile).filter(pk=pk).exists(),
     )
 
@@ -55,7 +55,7 @@ def _leg(exposure: Exposure, leg: Leg, seen: set[int]) -> dict[str, Any]:
     unseen = sum(item.id not in seen for item in exposure.inventory.among(leg.tools))
     suppliers = [
         replace(each, carriers=[carrier for carrier in each.carriers if carrier.id in seen])
-        for each in islice(exposure.suppliers(leg, among=seen), MOST_TOOLS)
+        for each in islice(exposure.suppliers(leg, among=seen), MAX_TOOLS)
     ]
     icon, title, refinements = _LEGS[leg.name]
     more = leg.count - unseen - len(suppliers)
@@ -70,8 +70,8 @@ def _leg(exposure: Exposure, leg: Leg, seen: set[int]) -> dict[str, Any]:
     }
 
 
-def _opening(opening: Opening, seen: set[int]) -> dict[str, Any]:
-    tools = [tool for tool in opening.tools if tool.id in seen][:MOST_LISTED]
-    exceptions = opening.exceptions[:MOST_LISTED]
+def _opening(opening: Bypass, seen: set[int]) -> dict[str, Any]:
+    tools = [tool for tool in opening.tools if tool.id in seen][:MAX_LISTED]
+    exceptions = opening.exceptions[:MAX_LISTED]
     more = len(opening.tools) - len(tools) + len(opening.exceptions) - len(exceptions)
     return {"opening": opening, "tools": tools, "exceptions": exceptions, "more": more}

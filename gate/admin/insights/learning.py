@@ -6,36 +6,36 @@ from django.shortcuts import get_object_or_404, redirect
 from gate.admin.insights.base import page
 from gate.insights import unused as leftovers
 from gate.insights.learning import offers_for, proposal_apply
-from gate.insights.observations import MOST_READ
+from gate.insights.observations import MAX_READ
 from gate.insights.proposals import FEWEST_ASKS
 from gate.insights.window import SPAN, window_start
 from registry import access
 from registry.admin.base import person
 from registry.services.curation import exception_revoke
 
-MOST_SHOWN = 25
+MAX_SHOWN = 25
 
 
 def overview(request: HttpRequest) -> HttpResponse:
     user = person(request)
     offers, stale, unused = offers_for(user), leftovers.stale_exceptions(user), leftovers.unused_grants(user)
-    revocable = access.exceptions_revocable(user).filter(pk__in=[each.row.pk for each in stale[:MOST_SHOWN]])
+    revocable = access.exceptions_revocable(user).filter(pk__in=[each.row.pk for each in stale[:MAX_SHOWN]])
     return page(
         request,
         "learning",
         "Learning",
-        offers=offers[:MOST_SHOWN],
-        stale=stale[:MOST_SHOWN],
-        unused=unused[:MOST_SHOWN],
-        counts={"offers": len(offers), "stale": len(stale), "unused": len(unused), "shown": MOST_SHOWN},
+        offers=offers[:MAX_SHOWN],
+        stale=stale[:MAX_SHOWN],
+        unused=unused[:MAX_SHOWN],
+        counts={"offers": len(offers), "stale": len(stale), "unused": len(unused), "shown": MAX_SHOWN},
         revocable=set(revocable.values_list("pk", flat=True)),
         since=window_start(),
         limits={
             "asks": FEWEST_ASKS,
-            "read": f"{MOST_READ:,}",
+            "read": f"{MAX_READ:,}",
             "span": f"{SPAN:,}",
             "days": leftovers.IDLE.days,
-            "exceptions": leftovers.MOST_EXCEPTIONS,
+            "exceptions": leftovers.MAX_EXCEPTIONS,
         },
     )
 

@@ -14,15 +14,15 @@ from gate.models import Decision
 from registry import access
 from registry.models import Profile, Tool
 
-MOST_REPLAYED = 200
-MOST_SHOWN = 25
+MAX_REPLAYED = 200
+MAX_SHOWN = 25
 
 
 class ChangePreview:
     def __init__(self, user: User, subject: Profile | Tool) -> None:
         profiles = access.viewable(user, Profile)
         self._profiles = profiles.filter(pk=subject.pk) if isinstance(subject, Profile) else profiles
-        self._replay = Replay(_touching(recent(decisions_viewable(user)), subject), MOST_REPLAYED)
+        self._replay = Replay(_touching(recent(decisions_viewable(user)), subject), MAX_REPLAYED)
         self._subject, self._inventory = subject, Inventory()
         self._before = {each.pk: each.state for each in exposures_of(self._profiles, self._inventory)}
         self._after: list[Exposure] = []
@@ -35,10 +35,10 @@ class ChangePreview:
         report = self._replay.run()
         context = {
             "report": report,
-            "flips": report.flips[:MOST_SHOWN],
-            "unreplayed": report.unreplayed[:MOST_SHOWN],
+            "flips": report.flips[:MAX_SHOWN],
+            "unreplayed": report.unreplayed[:MAX_SHOWN],
             "exposures": [each for each in self._after if self._before.get(each.pk, each.state) != each.state],
-            "most": MOST_REPLAYED,
+            "most": MAX_REPLAYED,
             "span": f"{SPAN:,}",
         }
         return TemplateResponse(request, "admin/insights/preview.html", context)
@@ -53,4 +53,4 @@ def _touching(decisions: QuerySet[Decision], subject: Profile | Tool) -> QuerySe
         f"{server}/{name}" for server, name, how in carriers if how.get("server", server) == subject.server.name
     ]
     calls = decisions.filter(Q(tool=subject.full_name) | Q(tool__in=reaching))
-    return decisions.filter(conversation__in=set(calls.values_list("conversation", flat=True)[:MOST_REPLAYED]))
+    return decisions.filter(conversation__in=set(calls.values_list("conversation", flat=True)[:MAX_REPLAYED]))

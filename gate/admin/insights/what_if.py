@@ -21,8 +21,8 @@ from registry.admin.base import person
 from registry.admin.fields import CheckboxesField, text_area
 from registry.models import Agent, Profile, Tool
 
-MOST_CONVERSATIONS = 30
-MOST_SUGGESTED = 300
+MAX_CONVERSATIONS = 30
+MAX_SUGGESTED = 300
 _LABELS = [("private", "Private data"), ("untrusted", "Untrusted content"), ("secret", "Secrets")]
 
 
@@ -31,7 +31,7 @@ def agents_triable(user: User) -> QuerySet[Agent]:
     return Agent.objects.filter(curated | Q(pk__in=access.agents_overseen(user)), retired=False)
 
 
-class TrialForm(forms.Form):
+class WhatIfForm(forms.Form):
     agent = forms.ModelChoiceField(
         Agent.objects.none(),
         empty_label=None,
@@ -80,7 +80,7 @@ class TrialForm(forms.Form):
             access.is_auditor(user) or access.agents_overseen(user).filter(name=str(self.chosen)).exists()
         )
         live = Conversation.objects.filter(agent=self.chosen, ended_at=None).defer("credentials").order_by("-active_at")
-        self.conversations = {each.pk: each for each in live[:MOST_CONVERSATIONS]} if self.reads_log else {}
+        self.conversations = {each.pk: each for each in live[:MAX_CONVERSATIONS]} if self.reads_log else {}
         named = [(pk, _described(each)) for pk, each in self.conversations.items()]
         fields["conversation"].choices = [("", "A fresh one"), *named]
 
@@ -101,7 +101,7 @@ class TrialForm(forms.Form):
 
 def what_if(request: HttpRequest) -> HttpResponse:
     user = person(request)
-    form = TrialForm(user, request.POST if request.method == "POST" else None, _initial(user, request))
+    form = WhatIfForm(user, request.POST if request.method == "POST" else None, _initial(user, request))
     context: dict[str, Any] = {"form": form, "tools": _suggested(user)}
     if form.is_valid():
         given = form.cleaned_data
@@ -140,7 +140,7 @@ def _initial(user: User, request: HttpRequest) -> dict[str, Any]:
 def _suggested(user: User) -> list[str]:
     called = recent(access.decisions_viewable(user)).exclude(outcome="deny").values_list("tool", flat=True)
     offered = tools_viewable(user).filter(active=True).values_list("server__name", "name")
-    return sorted({*called[:MOST_SUGGESTED], *map("/".join, offered[:MOST_SUGGESTED])})
+    return sorted({*called[:MAX_SUGGESTED], *map("/".join, offered[:MAX_SUGGESTED])})
 
 
 def _described(conversation: Conversation) -> str:

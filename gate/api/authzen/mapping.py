@@ -10,7 +10,7 @@ from gate.http.serializers import DecisionSerializer
 from gate.policy.model import Call
 from gate.policy.text import excerpt
 from gate.services.callers import Caller
-from gate.services.decisions import Question, decision_make
+from gate.services.decisions import DecisionRequest, decision_make
 from gate.services.omissions import arguments_are_needed
 
 Json = dict[str, Any]
@@ -44,8 +44,8 @@ def evaluate(caller: Caller, evaluation: Mapping[str, Any], header: Mapping[str,
     # Unknown fields are ignored here, so arguments that seem absent may have been sent elsewhere.
     if call.arguments is None and arguments_are_needed(caller=caller, tool=call.tool):
         return failed(400, f"This tool is decided by its arguments. Send `arguments` in {_PLACES}; {{}} means none.")
-    question = Question(call, "authzen", told.get("conversation", ""), told.get("call_id", ""))
-    decision = decision_make(caller=caller, question=question)
+    question = DecisionRequest(call, "authzen", told.get("conversation", ""), told.get("call_id", ""))
+    decision = decision_make(caller=caller, request=question)
     return {"decision": decision.outcome == "allow", "context": _DECISION.to_representation(decision)}
 
 

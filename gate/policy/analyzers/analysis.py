@@ -17,12 +17,12 @@ from gate.policy.verdict import Loss, Reason, Refusal
 if TYPE_CHECKING:
     from gate.policy.analyzers.shell import Walk
 
-_MOST_DOUBTS = 3
+_MAX_DOUBTS = 3
 _WHAT = {"python": "a script", "shell": "a command", "sql": "SQL"}
 
 
 @dataclass(slots=True)
-class Cargo:
+class Analysis:
     calls: list[InnerCall] = field(default_factory=list)
     losses: list[Loss] = field(default_factory=list)
     may_call_anything: bool = False
@@ -30,33 +30,33 @@ class Cargo:
     """Of each shell command, for deriving its labels."""
 
 
-def cargo_of(tool: Tool, arguments: Arguments, tools: Tools, profile: Profile, cwd: str) -> Cargo:
-    cargo, carries = Cargo(), tool.carries or {}
+def analysis_of(tool: Tool, arguments: Arguments, tools: Tools, profile: Profile, cwd: str) -> Analysis:
+    analysis, carries = Analysis(), tool.carries or {}
     kind = carries["kind"]
     if kind == "dispatch":
         if why := _misfit(carries):
             raise Refusal(Reason.INVALID_NAME, f"The call that this one carries cannot be read: {why}.")
-        _add_calls(cargo, kind, dispatched(tool, arguments))
-        return cargo
+        _add_calls(analysis, kind, dispatched(tool, arguments))
+        return analysis
     texts = carried_texts(tool, arguments) if kind != "patch" else []
     if kind == "sql" and (why := excess_of([text for text in texts if isinstance(text, str)])):
-        _doubt(cargo, kind, why)
-        return cargo
+        _doubt(analysis, kind, why)
+        return analysis
     for text in texts:
         if not isinstance(text, str):
             why = "it is known only once the script runs" if text is UNKNOWN else "it is not text"
-            _doubt(cargo, kind, _misfit(carries) or why)
+            _doubt(analysis, kind, _misfit(carries) or why)
         elif kind == "python":
-            _read_script(cargo, text, Toolbox.of(tool, tools))
+            _read_script(analysis, text, Toolbox.of(tool, tools))
         elif kind == "sql":
-            cargo.losses += sql_losses(text, carries.get("dialect"))
+            analysis.losses += sql_losses(text, carries.get("dialect"))
         else:
             # Imported here, like the other parsers, so that a policy without them never loads them.
             from gate.policy.analyzers.shell import losses_of, walk
 
-            cargo.walks[text] = walk(text, cwd)
-            cargo.losses += losses_of(cargo.walks[text], tools.shell_rules(profile.packs_off), cwd)
-    return cargo
+            analysis.walks[text] = walk(text, cwd)
+            analysis.losses += losses_of(analysis.walks[text], tools.shell_rules(profile.packs_off), cwd)
+    return analysis
 
 
 def _misfit(carries: Mapping[str, Any]) -> str:
@@ -64,9 +64,9 @@ def _misfit(carries: Mapping[str, Any]) -> str:
     return f"the tool's carries setting names the argument {path}" if path.endswith(MISCONFIGURED) else ""
 
 
-def _doubt(cargo: Cargo, kind: str, why: str) -> None:
-    cargo.losses.append(unreadable(_WHAT.get(kind, "a call"), why, f"{kind}/unreadable"))
-    cargo.may_call_anything |= kind in ("python", "dispatch")
+def _doubt(analysis: Analysis, kind: str, why: str) -> None:
+    analysis.losses.append(unreadable(_WHAT.get(kind, "a call"), why, f"{kind}/unreadable"))
+    analysis.may_call_anything |= kind in ("python", "dispatch")
 
 
 def carried_texts(tool: Tool, arguments: Arguments) -> list[object]:
@@ -94,20 +94,20 @@ def _as_command(value: object) -> object:
     return value[0] if len(value) == 1 else shlex.join(value)
 
 
-def _read_script(cargo: Cargo, code: str, toolbox: Toolbox) -> None:
+def _read_script(analysis: Analysis, code: str, toolbox: Toolbox) -> None:
     from gate.policy.analyzers.python import read_script
 
     script = read_script(code, toolbox)
     if script.doubts:
-        _doubt(cargo, "python", ", and ".join(script.doubts[:_MOST_DOUBTS]))
-    _add_calls(cargo, "python", script.calls)
+        _doubt(analysis, "python", ", and ".join(script.doubts[:_MAX_DOUBTS]))
+    _add_calls(analysis, "python", script.calls)
 
 
-def _add_calls(cargo: Cargo, kind: str, calls: list[InnerCall]) -> None:
+def _add_calls(analysis: Analysis, kind: str, calls: list[InnerCall]) -> None:
     for call in calls:
         if call.name is UNKNOWN:
-            _doubt(cargo, kind, "the name of a tool that it calls is known only once it runs")
+            _doubt(analysis, kind, "the name of a tool that it calls is known only once it runs")
         elif isinstance(call.name, str):
-            cargo.calls.append(call)
+            analysis.calls.append(call)
         elif call.is_reached:
             raise Refusal(Reason.INVALID_NAME, "The call that this one carries does not name its tool as text.")

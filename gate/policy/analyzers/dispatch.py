@@ -59,7 +59,7 @@ def as_if_direct(returned: Returned, arguments: Arguments | None, tools: Tools) 
     if not carries_calls(returned.tool):
         return returned
     source = _Source(_mute(returned.tool), returned.labels)
-    # A door that is unsure which call a result belongs to reports an error, so the inner tool may be another one.
+    # A result whose call is uncertain is reported as an error, so the inner tool may be another one.
     if arguments is not None and not returned.result.get("isError"):
         with suppress(Refusal):
             source = _source(returned.tool, arguments, tools)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from gate.policy.analyzers.analysis import Cargo, carried_texts
+from gate.policy.analyzers.analysis import Analysis, carried_texts
 from gate.policy.analyzers.dispatch import carries_calls
 from gate.policy.analyzers.tool_names import InnerCall, Toolbox
 from gate.policy.arguments import UNKNOWN, OpenObject, texts_in
@@ -12,10 +12,10 @@ from gate.policy.steps import Step
 from gate.policy.text import excerpt
 from gate.policy.verdict import Loss, Reason, Refusal
 
-MOST_DEPTH = 5
-MOST_CALLS = 500
-MOST_SCRIPTS = 10
-MOST_CHARACTERS = 1_000_000
+MAX_DEPTH = 5
+MAX_CALLS = 500
+MAX_SCRIPTS = 10
+MAX_CHARACTERS = 1_000_000
 
 Admit = Callable[[str, object], list[Step]]
 
@@ -34,22 +34,22 @@ class Allowance:
         if kind == "python":
             self.scripts += sum(isinstance(text, str) for text in carried_texts(tool, arguments))
         self.characters += sum(map(len, texts_in(arguments))) if depth and kind != "dispatch" else 0
-        if depth >= MOST_DEPTH and carries_calls(tool):
-            raise Refusal(Reason.INVALID_ARGUMENTS, f"Calls are nested more than {MOST_DEPTH} deep.")
-        if self.scripts > MOST_SCRIPTS or self.characters > MOST_CHARACTERS:
-            limits = f"{MOST_SCRIPTS} scripts or {MOST_CHARACTERS:,} characters of code"
+        if depth >= MAX_DEPTH and carries_calls(tool):
+            raise Refusal(Reason.INVALID_ARGUMENTS, f"Calls are nested more than {MAX_DEPTH} deep.")
+        if self.scripts > MAX_SCRIPTS or self.characters > MAX_CHARACTERS:
+            limits = f"{MAX_SCRIPTS} scripts or {MAX_CHARACTERS:,} characters of code"
             raise Refusal(Reason.INVALID_ARGUMENTS, f"The call carries more than {limits}. Split it up.")
 
     def count(self, calls: int) -> None:
         self.calls += calls
-        if self.calls > MOST_CALLS:
-            raise Refusal(Reason.INVALID_ARGUMENTS, f"The call carries more than {MOST_CALLS} others. Split it up.")
+        if self.calls > MAX_CALLS:
+            raise Refusal(Reason.INVALID_ARGUMENTS, f"The call carries more than {MAX_CALLS} others. Split it up.")
 
 
-def carried_steps(carrier: Tool, cargo: Cargo, tools: Tools, allowance: Allowance, admit: Admit) -> list[Step]:
+def carried_steps(carrier: Tool, analysis: Analysis, tools: Tools, allowance: Allowance, admit: Admit) -> list[Step]:
     toolbox, steps = Toolbox.of(carrier, tools), []
-    allowance.count(len(cargo.calls))
-    for call in cargo.calls:
+    allowance.count(len(analysis.calls))
+    for call in analysis.calls:
         for name in toolbox.meanings(str(call.name)):
             try:
                 steps += _admitted(call, name, tools, allowance, admit)
@@ -57,9 +57,9 @@ def carried_steps(carrier: Tool, cargo: Cargo, tools: Tools, allowance: Allowanc
                 raise _within(
                     refusal, f"{carrier.name} carries a call to {excerpt(name, 80)}. {refusal.message}"
                 ) from None
-    if cargo.may_call_anything and toolbox.server not in allowance.opened_servers:
+    if analysis.may_call_anything and toolbox.server not in allowance.opened_servers:
         allowance.opened_servers.add(toolbox.server)
-        steps += _every_tool(carrier, toolbox.server, cargo, tools, admit)
+        steps += _every_tool(carrier, toolbox.server, analysis, tools, admit)
     return steps
 
 
@@ -87,7 +87,7 @@ def _as_carried(loss: Loss, call: InnerCall) -> Loss:
     return replace(loss, summary=summary)
 
 
-def _every_tool(carrier: Tool, server: str, cargo: Cargo, tools: Tools, admit: Admit) -> list[Step]:
+def _every_tool(carrier: Tool, server: str, analysis: Analysis, tools: Tools, admit: Admit) -> list[Step]:
     """What cannot be read counts as a call to each of the server's tools, with any arguments.
 
     So it brings all their labels, and an approval cannot open a tool or a target that the agent is not granted.
@@ -99,7 +99,7 @@ def _every_tool(carrier: Tool, server: str, cargo: Cargo, tools: Tools, admit: A
             message = f"{carrier.name} could call any tool of {server} here, and one is frozen."
             raise _within(refusal, message) from None
         message = (
-            f"{cargo.losses[0].summary}. Through {carrier.name} it could call any tool of {server} in any way, "
+            f"{analysis.losses[0].summary}. Through {carrier.name} it could call any tool of {server} in any way, "
             "and this agent is not granted that. Write out each call plainly."
         )
         cause = f"{refusal.message} {refusal.cause}".strip()

@@ -6,7 +6,7 @@ from gate.policy.flow import mentions
 from gate.policy.flow.evidence import UNREADABLE_MEMBER, Evidence, Voucher, records_edited
 from gate.policy.flow.extraction import member_fingerprint
 from gate.policy.flow.insiders import is_insider
-from gate.policy.flow.parties import MOST_PARTIES, UNKNOWN_PARTY, Kind, Party, hidden_party
+from gate.policy.flow.parties import MAX_PARTIES, UNKNOWN_PARTY, Kind, Party, hidden_party
 from gate.policy.model import FETCHES, PRIVILEGED, Profile, Reach
 from gate.policy.steps import Step
 from gate.policy.text import excerpt
@@ -61,7 +61,7 @@ def _add_records(audience: Audience, step: Step, profile: Profile, evidence: Evi
     fingerprints, edited = evidence.fingerprints, records_edited(step)
     named = {member_fingerprint(party, fingerprints) for party in audience.parties}
     patterns = set(map(fingerprints.of, profile.insiders))
-    for id, key in edited[:MOST_PARTIES]:
+    for id, key in edited[:MAX_PARTIES]:
         name = f"{step.tool.edits['kind']} {excerpt(str(id), 80)}"
         members = evidence.records.get(fingerprints.of(key)) if key else None
         if members is None:
@@ -74,5 +74,5 @@ def _add_records(audience: Audience, step: Step, profile: Profile, evidence: Evi
                 audience.parties[party], audience.records[party] = [member], name
                 if pattern in patterns:
                     audience.insiders.add(party)
-    if len(edited) > MOST_PARTIES or len(audience.parties) > 2 * MOST_PARTIES:
+    if len(edited) > MAX_PARTIES or len(audience.parties) > 2 * MAX_PARTIES:
         audience.parties = {UNKNOWN_PARTY: []}

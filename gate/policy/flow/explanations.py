@@ -14,7 +14,7 @@ from gate.policy.targets import PATH
 from gate.policy.text import excerpt, listing
 from gate.policy.verdict import Finding, Reason
 
-_MOST_EXPLAINED = 3
+_MAX_EXPLAINED = 3
 
 
 def credential(step: Step, leak: Leak) -> Finding:
@@ -56,8 +56,8 @@ def public(step: Step, audience: Audience, taint: Taint) -> Finding:
 def unvouched(step: Step, doubted: list[Party], audience: Audience, taint: Taint, evidence: Evidence) -> Finding:
     sightings = {party: _sighting(audience.parties[party], evidence) for party in doubted}
     plain = [party for party in doubted if party not in audience.records]
-    sentences = [_doubt(step, party, sightings[party], audience, evidence) for party in plain[:_MOST_EXPLAINED]]
-    if rest := plain[_MOST_EXPLAINED:]:
+    sentences = [_doubt(step, party, sightings[party], audience, evidence) for party in plain[:_MAX_EXPLAINED]]
+    if rest := plain[_MAX_EXPLAINED:]:
         sentences.append(f"Nor does anybody vouch for {_names(rest, audience)}.")
     sentences += _record_doubts(step, [party for party in doubted if party in audience.records], audience)
     written = step.targets.get(PATH) or [name for kind, name in step.touched if kind == PATH]
@@ -93,7 +93,7 @@ def _record_doubts(step: Step, doubted: list[Party], audience: Audience) -> list
     shared = Counter(audience.records[party] for party in doubted if party.kind is Kind.HIDDEN)
     sentences = [
         f"{step.tool.name} would change {record}, which is open to {_count(count)} that nobody vouches for."
-        for record, count in list(shared.items())[:_MOST_EXPLAINED]
+        for record, count in list(shared.items())[:_MAX_EXPLAINED]
     ]
     if unseen:
         sentences.append(

@@ -17,10 +17,10 @@ from gate.policy.flow.parties import Kind, Party, parties_in
 from gate.policy.model import UNTRUSTED, WRITES, Arguments, Profile, Tool
 from gate.policy.steps import bounded
 
-MOST_VOUCHED = 20_000
-MOST_SIGHTED = 4096
-MOST_RECORDS = 10_000
-MOST_MEMBERS = 200
+MAX_VOUCHED = 20_000
+MAX_SIGHTED = 4096
+MAX_RECORDS = 10_000
+MAX_MEMBERS = 200
 # How many repeats are read through, for each token that may be kept.
 _PATIENCE = 5
 
@@ -28,7 +28,7 @@ Result = Mapping[str, Any]
 
 
 @dataclass(slots=True)
-class Reduction:
+class Extraction:
     vouched: list[tuple[int, Voucher]] = field(default_factory=list)
     """Those that matter most come first."""
     records: dict[int, Members] = field(default_factory=dict)
@@ -47,29 +47,29 @@ class Returned:
     result: Result
 
 
-def reduce_prompt(text: str, fingerprints: Fingerprints) -> Reduction:
-    return Reduction([(fingerprints.of(token), Voucher.PROMPT) for token in _tokens([text], MOST_VOUCHED)])
+def extract_from_prompt(text: str, fingerprints: Fingerprints) -> Extraction:
+    return Extraction([(fingerprints.of(token), Voucher.PROMPT) for token in _tokens([text], MAX_VOUCHED)])
 
 
-def reduce_result(returned: Returned, profile: Profile, fingerprints: Fingerprints) -> Reduction:
-    tool, reduction = returned.tool, Reduction()
+def extract_from_result(returned: Returned, profile: Profile, fingerprints: Fingerprints) -> Extraction:
+    tool, extraction = returned.tool, Extraction()
     # An error mostly quotes what it was given.
     vouches = returned.arguments is not None and not returned.result.get("isError")
     is_sighted = UNTRUSTED in returned.labels and profile.flow == "provenance"
     texts = list(_readable(_values(returned.result))) if is_sighted or tool.vouches != "no" else []
     if vouches and tool.vouches != "no":
-        reduction.vouched += _vouched(returned, texts, fingerprints)
+        extraction.vouched += _vouched(returned, texts, fingerprints)
     if tool.records:
-        _read_records(returned, profile, fingerprints, reduction, vouches=vouches and WRITES not in returned.labels)
+        _read_records(returned, profile, fingerprints, extraction, vouches=vouches and WRITES not in returned.labels)
     if is_sighted:
-        reduction.sighted = [fingerprints.of(token) for token in _tokens(texts, MOST_SIGHTED)]
-    return reduction
+        extraction.sighted = [fingerprints.of(token) for token in _tokens(texts, MAX_SIGHTED)]
+    return extraction
 
 
 def merged(members: Members, more: Members) -> Members:
     """A record's parties only grow: a later result cannot hide one."""
     both = {**members, **more}
-    return both if len(both) <= MOST_MEMBERS else {UNREADABLE_MEMBER: 0}
+    return both if len(both) <= MAX_MEMBERS else {UNREADABLE_MEMBER: 0}
 
 
 def plain_text(result: Result) -> str:
@@ -94,9 +94,9 @@ def _distinct(kinds: Iterable[Iterator[str]], most: int) -> list[str]:
 def _vouched(returned: Returned, texts: list[str], fingerprints: Fingerprints) -> list[tuple[int, Voucher]]:
     if returned.tool.vouches == "links":
         links = (party.key for party in mentions.addresses_and_links(texts) if party.kind is Kind.URL)
-        tokens, voucher = _distinct([links], MOST_VOUCHED), Voucher.SEARCH
+        tokens, voucher = _distinct([links], MAX_VOUCHED), Voucher.SEARCH
     else:
-        tokens, voucher = _tokens(texts, MOST_VOUCHED), Voucher.RESULT
+        tokens, voucher = _tokens(texts, MAX_VOUCHED), Voucher.RESULT
     given = json.dumps(returned.arguments, ensure_ascii=False)
     asked = list(texts_in(returned.arguments))
     asked += [unquote_plus(text) for text in asked] + [party.key for party in mentions.addresses_and_links(asked)]
@@ -106,23 +106,23 @@ def _vouched(returned: Returned, texts: list[str], fingerprints: Fingerprints) -
 
 
 def _read_records(
-    returned: Returned, profile: Profile, fingerprints: Fingerprints, reduction: Reduction, *, vouches: bool
+    returned: Returned, profile: Profile, fingerprints: Fingerprints, extraction: Extraction, *, vouches: bool
 ) -> None:
     shape = returned.tool.records or {}
     records = _records(returned.result, shape.get("at", ""))
-    reduction.has_more_records = len(records) > MOST_RECORDS
-    for record in records[:MOST_RECORDS]:
+    extraction.has_more_records = len(records) > MAX_RECORDS
+    for record in records[:MAX_RECORDS]:
         parties = _parties(record, shape.get("parties", ()))
         authors = _parties(record, [shape["author"]] if "author" in shape else ())
         if vouches and authors and all(is_insider(author, profile.insiders) for author in authors):
             marks = (mark for party in parties for mark in _marks(party, fingerprints))
-            room = max(0, MOST_VOUCHED - len(reduction.vouched))
-            reduction.vouched += [(mark, Voucher.RESULT) for mark in islice(marks, room)]
+            room = max(0, MAX_VOUCHED - len(extraction.vouched))
+            extraction.vouched += [(mark, Voucher.RESULT) for mark in islice(marks, room)]
         members = dict(_member(party, profile, fingerprints) for party in parties)
         for id in values_at(record, shape["id"])[:1] if "id" in shape else ():
             if key := record_key(returned.tool.server, shape["kind"], id):
                 digest = fingerprints.of(key)
-                reduction.records[digest] = merged(reduction.records.get(digest, {}), members)
+                extraction.records[digest] = merged(extraction.records.get(digest, {}), members)
 
 
 def _marks(party: Party, fingerprints: Fingerprints) -> list[int]:

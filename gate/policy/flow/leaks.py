@@ -15,8 +15,8 @@ from gate.policy.flow.fingerprints import Fingerprints
 SHORTEST = 8
 
 _LAYERS = 2
-_MOST_COMPARISONS = 200_000
-_MOST_BYTES_SEARCHED = 2**30
+_MAX_COMPARISONS = 200_000
+_MAX_BYTES_SEARCHED = 2**30
 _BASE64 = re.compile(rb"[A-Za-z0-9+/_-]{11,}(?:\r?\n[A-Za-z0-9+/_-]{4,})*")
 _HEX = re.compile(rb"[0-9a-fA-F]{2}(?:(?:[ :\n]|\\x)?[0-9a-fA-F]{2}){7,}[0-9a-fA-F]?")
 ENCODED_RUNS = tuple(re.compile(each) for each in (_HEX.pattern.decode(), _BASE64.pattern.decode(), r"[\w%+.~-]+"))
@@ -62,7 +62,7 @@ class Watchlist:
         if not self._wanted:
             return
         text = readings_of("\0".join(texts_in(value)), layers)
-        if len(text) * len(self._wanted) > _MOST_BYTES_SEARCHED:
+        if len(text) * len(self._wanted) > _MAX_BYTES_SEARCHED:
             yield b"", ""
             return
         starts, comparisons = _starts(self._fingerprints), 0
@@ -70,7 +70,7 @@ class Watchlist:
             for at in _places(text, starts.get(start, b"")):
                 if source := sources.get(self._fingerprints.of(candidate := text[at : at + length])):
                     yield candidate, source
-                if (comparisons := comparisons + 1) > _MOST_COMPARISONS:
+                if (comparisons := comparisons + 1) > _MAX_COMPARISONS:
                     yield b"", ""
                     return
 

@@ -33,7 +33,7 @@ WIDE_PUNCTUATION = (
     "\u201c\u201d\u201e\u2018\u201a\u00ab\u00bb\u2039\u203a\u00a1\u00bf\u2014\u2026\u060c\u061f"
     "\u3001\u3002\u300a\u300b\u300c\u300d\u300e\u300f\u3010\u3011\uff01\uff08\uff09\uff0c\uff1a\uff1b\uff1f"
 )
-MOST_PARTIES = 1000
+MAX_PARTIES = 1000
 HIDDEN_PREFIX = "record party "
 
 
@@ -162,7 +162,7 @@ def _parse_item(item: str, are_links: bool) -> list[Party]:
     if (words := item.split())[1:] == [f"<{words[0]}>"]:
         return [parse(words[0])]
     if len(words) > 1 and any("@" in word[1:] or _STARTS_AS_LINK.match(word) for word in words):
-        if len(words) > MOST_PARTIES:
+        if len(words) > MAX_PARTIES:
             return [UNKNOWN_PARTY]
         parsed = [parse(word) for word in words]
         return parsed if all(party.kind is not Kind.NAME for party in parsed) else [_unreadable(item)]

@@ -9,7 +9,7 @@ from gate.policy import paths
 from gate.policy.flow.extraction import member_fingerprint
 from gate.policy.flow.fingerprints import Fingerprints
 from gate.policy.flow.insiders import is_insider
-from gate.policy.flow.parties import MOST_PARTIES, UNKNOWN_PARTY, Kind, Party, hidden_party, parties_in
+from gate.policy.flow.parties import MAX_PARTIES, UNKNOWN_PARTY, Kind, Party, hidden_party, parties_in
 from gate.policy.model import Permit, Target
 from gate.policy.targets import PATH
 from gate.policy.verdict import Flow
@@ -97,7 +97,7 @@ def from_kinds(stored: Mapping[str, Iterable[str]] | None) -> frozenset[Target] 
 
 
 def _can_keep(targets: frozenset[Target] | None) -> bool:
-    if targets is None or len(targets) > MOST_PARTIES:
+    if targets is None or len(targets) > MAX_PARTIES:
         return False
     return all(len(name) <= _LONGEST_BOUND for _, name in targets)
 

@@ -17,14 +17,14 @@ def targets_read(steps: Sequence[Step]) -> set[Target]:
     return {target for step in steps for target in (*_shown(step), *(_targets(step) if _copies(step) else ()))}
 
 
-def readers(steps: Sequence[Step], stained: frozenset[Target]) -> list[Step]:
-    return [step for step in steps if not stained.isdisjoint(_shown(step))]
+def readers(steps: Sequence[Step], tainted: frozenset[Target]) -> list[Step]:
+    return [step for step in steps if not tainted.isdisjoint(_shown(step))]
 
 
-def targets_stained(steps: Sequence[Step], stained: frozenset[Target], *, is_untrusted: bool) -> tuple[Target, ...]:
-    """What this call stains if it runs."""
+def targets_tainted(steps: Sequence[Step], tainted: frozenset[Target], *, is_untrusted: bool) -> tuple[Target, ...]:
+    """What this call taints if it runs."""
     writes = (step for step in steps if WRITES in step.labels and FETCHES not in step.labels)
-    steered = (step for step in writes if is_untrusted or not stained.isdisjoint(_targets(step)))
+    steered = (step for step in writes if is_untrusted or not tainted.isdisjoint(_targets(step)))
     return tuple(dict.fromkeys(target for step in steered for target in _targets(step)))
 
 

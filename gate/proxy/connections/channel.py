@@ -53,10 +53,10 @@ class Channel:
         self.post(frame)
         await self._writer.drain()
 
-    async def receive(self, most_bytes: int = 0) -> dict[str, Any]:
+    async def receive(self, max_bytes: int = 0) -> dict[str, Any]:
         size = int.from_bytes(await _read(self._reader, 4))
         # A message can grow when it is written out again.
-        if size > (most_bytes or 4 * limits.MESSAGE_BYTES):
+        if size > (max_bytes or 4 * limits.MESSAGE_BYTES):
             raise ConnectionError("The frame is too large.")
         try:
             text = self._opener.decrypt(next(self._received).to_bytes(12), await _read(self._reader, size), None)

@@ -16,12 +16,12 @@ from gate.proxy.connections.requests import ANSWER_SECONDS, Disconnection, Json,
 from registry.mcp.connection import IDENTITY, Connection
 from registry.mcp.errors import UpstreamRpcError
 from registry.mcp.multiplexer import Call
-from registry.mcp.transport import Trouble, is_too_deep
+from registry.mcp.transport import TransportError, is_too_deep
 
 _RESERVED = "io.modelcontextprotocol/"
 _CLIENT_INFO = {"name": IDENTITY.name, "version": IDENTITY.version}
-_MOST_ROUNDS = 10
-_MOST_QUESTIONS = 16
+_MAX_ROUNDS = 10
+_MAX_QUESTIONS = 16
 # These turn a request away before any tool sees it.
 _TURNED_AWAY = frozenset({401, 403, 404, 405, 413, 415, 429})
 # What the SDK says in the server's place when an HTTP answer is not one.
@@ -31,7 +31,7 @@ _STAND_INS = ("Failed to parse ", "Unexpected content type", "SSE stream ", "ser
 class Exchange:
     def __init__(self, connection: Connection, request: Request, header_map: dict[tuple[str, ...], str]) -> None:
         self.connection, self.request, self.header_map = connection, request, header_map
-        self.spec, self.switchboard = connection.spec, connection.switchboard
+        self.spec, self.multiplexer = connection.spec, connection.multiplexer
         self.protocol, self.is_modern = connection.protocol, connection.is_modern
         self.questions: dict[Any, asyncio.Task[None]] = {}
         self.seconds_left = self.spec.timeout_seconds
@@ -39,7 +39,7 @@ class Exchange:
 
     async def result(self) -> Json:
         params = self.request.params
-        for _ in range(_MOST_ROUNDS):
+        for _ in range(_MAX_ROUNDS):
             result = await self._round(params)
             if result.get("resultType") != "input_required":
                 return self._cleaned(result)
@@ -55,11 +55,11 @@ class Exchange:
                 await asyncio.sleep(0.1)
             if result.get("requestState") is not None:
                 params["requestState"] = result["requestState"]
-        raise self.request.failure(f"The server still asked for input after {_MOST_ROUNDS} rounds.", may_have_run=True)
+        raise self.request.failure(f"The server still asked for input after {_MAX_ROUNDS} rounds.", may_have_run=True)
 
     def _questions_in(self, result: Json) -> dict[str, Json]:
         match result.get("inputRequests") or {}:
-            case dict(asked) if len(asked) <= _MOST_QUESTIONS and all(map(_is_question, asked.values())):
+            case dict(asked) if len(asked) <= _MAX_QUESTIONS and all(map(_is_question, asked.values())):
                 return {key: self.spec.redactor.redact_answer(each["params"]) for key, each in asked.items()}
         raise self.request.failure("The server asked for input of a kind that is not relayed.", may_have_run=True)
 
@@ -71,12 +71,12 @@ class Exchange:
         return cleaned
 
     async def _round(self, params: Json) -> Json:
-        call = self.call = self.switchboard.open()
+        call = self.call = self.multiplexer.open()
         self.limit = asyncio.timeout(self.spec.timeout_seconds)
         try:
             async with self.limit:
                 try:
-                    await self.switchboard.send(
+                    await self.multiplexer.send(
                         call, self.request.method, self._params(params, call), self._headers(params)
                     )
                 except (ValueError, RecursionError):
@@ -88,14 +88,14 @@ class Exchange:
             if not self.limit.expired():
                 raise
             raise Silence(
-                self.spec.name, str(self.connection.explain(TimeoutError(), Trouble())), may_have_run=True
+                self.spec.name, str(self.connection.explain(TimeoutError(), TransportError())), may_have_run=True
             ) from None
         finally:
             while self.questions:
                 question_id, asking = self.questions.popitem()
                 asking.cancel()
-                self.switchboard.tell({"id": question_id, "result": {"action": "cancel"}})
-            self.switchboard.finish(call)
+                self.multiplexer.tell({"id": question_id, "result": {"action": "cancel"}})
+            self.multiplexer.finish(call)
 
     def _params(self, params: Json, call: Call) -> Json:
         # Tasks are not relayed, so the server is asked for the result itself.
@@ -123,7 +123,7 @@ class Exchange:
     async def _answer(self, call: Call) -> Json:
         while True:
             item = await call.inbox.get()
-            if isinstance(item, Trouble):
+            if isinstance(item, TransportError):
                 cause = self.spec.redactor.line(item.cause or "The connection to the server has closed.")
                 raise self.request.failure(cause, may_have_run=call.is_sent or self.has_begun)
             message = item.message
@@ -141,11 +141,11 @@ class Exchange:
 
     def _ask(self, question_id: int | str, question: Json) -> None:
         async def relay() -> None:
-            self.switchboard.tell({"id": question_id, "result": await self.request.ask(question)})
+            self.multiplexer.tell({"id": question_id, "result": await self.request.ask(question)})
             self._settle(question_id)
 
-        if question_id in self.questions or len(self.questions) >= _MOST_QUESTIONS:
-            self.switchboard.tell({"id": question_id, "result": {"action": "cancel"}})
+        if question_id in self.questions or len(self.questions) >= _MAX_QUESTIONS:
+            self.multiplexer.tell({"id": question_id, "result": {"action": "cancel"}})
             return
         now = asyncio.get_running_loop().time()
         if not self.questions:
@@ -166,21 +166,21 @@ class Exchange:
 
     def _error(self, call: Call, item: SessionMessage, message: JSONRPCError) -> Exception:
         """The server's own error, or else what the HTTP transport reports in that form."""
-        said, trouble, redactor = message.error, call.trouble, self.spec.redactor
+        said, failure, redactor = message.error, call.failure, self.spec.redactor
         own = UpstreamRpcError(said.code, redactor.redact_credentials(said.message), redactor.redact_answer(said.data))
-        if trouble is None:
+        if failure is None:
             return own
         network_error = getattr(item.metadata, "cause", None)
-        cause = str(self.connection.explain(network_error or MCPError(said.code, said.message), trouble))
+        cause = str(self.connection.explain(network_error or MCPError(said.code, said.message), failure))
         is_forgotten = getattr(item.metadata, "error_type", None) is SessionNotFoundError
         if is_forgotten or (
-            isinstance(network_error, httpx2.ConnectError | httpx2.ConnectTimeout) and not trouble.status
+            isinstance(network_error, httpx2.ConnectError | httpx2.ConnectTimeout) and not failure.status
         ):
             return Disconnection(self.spec.name, cause, may_have_run=self.has_begun)
         # A 2026-07-28 server sends its own errors with these statuses.
-        is_own = said.code == -32601 or trouble.status == 400 if self.is_modern else False
-        if (trouble.cause and not is_own) or item.metadata or said.message.startswith(_STAND_INS) or is_too_deep(said):
-            is_turned_away = trouble.status in _TURNED_AWAY or 300 <= trouble.status < 400
+        is_own = said.code == -32601 or failure.status == 400 if self.is_modern else False
+        if (failure.cause and not is_own) or item.metadata or said.message.startswith(_STAND_INS) or is_too_deep(said):
+            is_turned_away = failure.status in _TURNED_AWAY or 300 <= failure.status < 400
             return self.request.failure(cause, may_have_run=self.has_begun or not is_turned_away)
         return own
 

@@ -64,7 +64,7 @@ class Link:
             try:
                 await self._list()
             except UpstreamError as error:
-                is_idle = self._connection and not self._connection.switchboard.calls
+                is_idle = self._connection and not self._connection.multiplexer.calls
                 if is_idle:
                     self.close(str(error))
                 raise request.failure(self.ending or str(error)) from None
@@ -92,7 +92,7 @@ class Link:
             return
         self._is_stopping.set()
         if self._connection:
-            self._connection.switchboard.close(self.ending)
+            self._connection.multiplexer.close(self.ending)
         if not self.has_opened:
             self._scope.cancel()
 
@@ -110,11 +110,11 @@ class Link:
             with self._scope:
                 async with connect(self.spec, middleware=[self._reader.set_entries_aside]) as connection:
                     self._connection = connection
-                    connection.switchboard.on_list_changed = self._on_list_changed
+                    connection.multiplexer.on_list_changed = self._on_list_changed
                     await self._list()
                     self.has_opened = True
-                    connection.switchboard.on_closed = lambda: self._on_closed(connection)
-                    if connection.switchboard.is_closed:
+                    connection.multiplexer.on_closed = lambda: self._on_closed(connection)
+                    if connection.multiplexer.is_closed:
                         self._on_closed(connection)
                     self._settled.set()
                     await self._is_stopping.wait()
@@ -129,7 +129,7 @@ class Link:
                 task.cancel()
 
     def _on_closed(self, connection: Connection) -> None:
-        self.close(self.spec.redactor.line(connection.trouble.cause or "The server closed the connection."))
+        self.close(self.spec.redactor.line(connection.failure.cause or "The server closed the connection."))
 
     async def _list(self) -> None:
         assert self._connection
@@ -160,7 +160,7 @@ class Link:
         self._listed_until, self._changes = 0.0, self._changes + 1
 
     def _listen(self, connection: Connection) -> None:
-        """A 2026-07-28 server announces changes only to those who subscribe. The switchboard sees them pass."""
+        """A 2026-07-28 server announces changes only to those who subscribe. The multiplexer sees them pass."""
         client = connection.client
         offered = client.server_capabilities
         kinds = {"tools": offered.tools, "prompts": offered.prompts, "resources": offered.resources}

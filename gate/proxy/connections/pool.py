@@ -18,7 +18,7 @@ UPKEEP_SECONDS = 5.0
 # How soon an open connection follows a change of policy, such as its owner's deactivation.
 LOOK_SECONDS = 1.0
 _ATTEMPTS = 5
-_MOST_REMEMBERED = 10_000
+_MAX_REMEMBERED = 10_000
 
 logger = logging.getLogger(__name__)
 
@@ -94,7 +94,7 @@ class Pool:
         agent_id, name = key
         target = await records.run(records.target_load, name, agent_id)
         targets = self._targets.setdefault(name, {})
-        if target.agent_id is None or None in targets or len(targets) > _MOST_REMEMBERED:
+        if target.agent_id is None or None in targets or len(targets) > _MAX_REMEMBERED:
             targets.clear()
         targets[target.agent_id] = version, target
         self.slots.retarget(name, target)
@@ -134,7 +134,7 @@ class Pool:
                 continue
             seen, kept_at = version, self.loop.time()
             self.slots.drop_idle()
-            if len(self._elsewhere) > _MOST_REMEMBERED:
+            if len(self._elsewhere) > _MAX_REMEMBERED:
                 self._elsewhere.clear()
             try:
                 await self._follow_records()

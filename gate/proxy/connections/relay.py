@@ -22,7 +22,7 @@ LOOPBACK = "127.0.0.1"
 GREETING_SECONDS = 5.0
 PULSE_SECONDS = 5.0
 _MISSED_PULSES = 4
-_MOST_SPARE = 16
+_MAX_SPARE = 16
 
 Serve = Callable[[Request], Awaitable[Json]]
 
@@ -78,7 +78,7 @@ class Relay:
             self._forget(holder)
             raise
         spare = self._spare.setdefault(holder, [])
-        if len(spare) < _MOST_SPARE:
+        if len(spare) < _MAX_SPARE:
             spare.append(channel)
         else:
             channel.close()

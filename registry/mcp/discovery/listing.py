@@ -36,13 +36,13 @@ def listing_fetch(spec: ServerSpec) -> Listing:
     import anyio
 
     from registry.mcp.discovery.pages import pages_read
-    from registry.mcp.discovery.validation import screen, screen_offers
+    from registry.mcp.discovery.validation import screen, screen_resources
 
     asked_at = timezone.now()
     pages = anyio.run(pages_read, spec)
     tools, refused = screen(pages.entries, spec.redactor)
     for kind, entries in pages.offers.items():
-        found, broken = screen_offers(kind, entries, spec.redactor)
+        found, broken = screen_resources(kind, entries, spec.redactor)
         tools, refused = tools | found, refused + broken
     refused += tuple(Refusal(f"{kind.capitalize()}s", why) for kind, why in pages.shortfalls.items())
     return Listing(

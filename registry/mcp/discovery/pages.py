@@ -121,8 +121,10 @@ class Reader:
                 raise spec.error(f"The server lists more than {limits.LISTING_TOOLS:,} tools.")
             if size > limits.LISTING_BYTES:
                 raise spec.error(f"The server's list of {kind}s is over {limits.LISTING_BYTES // limits.MEBIBYTE} MiB.")
-            if kind != offers.TOOL and len(entries) > limits.LISTING_OFFERS:
-                return entries[: limits.LISTING_OFFERS], f"Only the first {limits.LISTING_OFFERS:,} are registered."
+            if kind != offers.TOOL and len(entries) > limits.LISTING_RESOURCES:
+                return entries[
+                    : limits.LISTING_RESOURCES
+                ], f"Only the first {limits.LISTING_RESOURCES:,} are registered."
             if is_looping:
                 return entries, f"The server's pages go round in a loop, so its list of {kind}s may be incomplete."
             if cursor is None:

@@ -50,7 +50,7 @@ def screen(entries: list[Any], redactor: Redactor) -> tuple[dict[str, dict[str, 
     return tools, tuple(dict.fromkeys(refused))
 
 
-def screen_offers(
+def screen_resources(
     kind: str, entries: list[Any], redactor: Redactor
 ) -> tuple[dict[str, dict[str, Any]], tuple[Refusal, ...]]:
     """The same for resources, templates or prompts."""

@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from gate.admin.chart import chart_of
-from gate.models import Tally
+from gate.models import DailyCount
 from gate.services import daily_counts
 from registry.models import Server
 from registry.services.curation import tool_activate
@@ -81,11 +81,11 @@ def test_the_counts_are_the_same_before_and_after_each_roll_up(ada, bot, monkeyp
         assert totals(ada) == {"allow": 5, "ask": 3, "deny": 3}
         daily_counts.daily_counts_update()
 
-    assert sum(Tally.objects.values_list("count", flat=True)) == 12
+    assert sum(DailyCount.objects.values_list("count", flat=True)) == 12
 
 
 def test_home_says_so_while_the_roll_up_is_far_behind(ada, bot, monkeypatch):
-    monkeypatch.setattr(daily_counts, "MOST_COUNTED_LIVE", 2)
+    monkeypatch.setattr(daily_counts, "MAX_COUNTED_LIVE", 2)
     log_rows(bot.agent, 5, at=timezone.now() - timedelta(hours=1))
     assert "still being counted" in ada.get("/admin/").text
 

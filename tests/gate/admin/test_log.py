@@ -84,7 +84,7 @@ def test_a_download_holds_only_the_calls_that_the_person_may_see(client, bot, ou
 
 @pytest.mark.parametrize("query", [{}, {"outcome": "deny"}, {"since": "50m", "until": "9m"}, {"agent": "laptop"}])
 def test_paging_through_small_windows_finds_each_match_once(bot, monkeypatch, query):
-    monkeypatch.setattr(browsing, "MOST_READ", 7)
+    monkeypatch.setattr(browsing, "MAX_READ", 7)
     monkeypatch.setattr(export, "_ROWS_A_QUERY", 5)
     start = timezone.now() - timedelta(minutes=59.5)
     log_rows(bot.agent, 60, at=lambda n: start + timedelta(minutes=n), outcome=lambda n: "allow" if n % 17 else "deny")

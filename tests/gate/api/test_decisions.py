@@ -13,7 +13,7 @@ from gate.models.decisions import AppendOnlyError
 from gate.policy.model import Call
 from gate.services.callers import caller_for_key
 from gate.services.conversations import conversation_reset
-from gate.services.decisions import Question, decision_make
+from gate.services.decisions import DecisionRequest, decision_make
 from registry.models import Tool
 from registry.services.credentials import agent_key_issue, credential_revoke
 from registry.services.curation import tool_accept_definition, tool_deactivate
@@ -131,7 +131,7 @@ def test_a_change_in_the_middle_of_a_request_is_seen_whole(bot):
     assert caller.agent.profile.grants
     bot.agent.profile.grants.all().delete()
 
-    assert decision_make(caller=caller, question=Question(Call("lab/notes"), "api")).reason == "not_granted"
+    assert decision_make(caller=caller, request=DecisionRequest(Call("lab/notes"), "api")).reason == "not_granted"
 
 
 def test_a_changed_definition_is_refused_until_it_is_accepted(bot, lab):

@@ -13,7 +13,7 @@ from gate.audit import masking
 from gate.audit.retention import arguments_erase
 from gate.audit.seals import log_seal
 from gate.audit.verification import log_verify
-from gate.models import Approval, Conversation, Decision, HeldArguments, Repair, Stain
+from gate.models import Approval, Conversation, Decision, HeldArguments, Repair, TaintedTarget
 from gate.policy.flow.mask import WITHHELD
 from gate.services import decisions
 from gate.services.conversations import conversation_reset
@@ -62,7 +62,7 @@ def migrate():
 
 
 def stored():
-    tables = (Decision, Approval, Stain)
+    tables = (Decision, Approval, TaintedTarget)
     return repr([row for model in tables for row in model.objects.values()])
 
 
@@ -138,7 +138,7 @@ def test_tainted_targets_move_to_the_folder_above_and_still_taint(old, bot):
     migrate()
 
     assert not shows(stored())
-    assert sorted(Stain.objects.values_list("target", flat=True)) == ["/w/.env", "/w/keys"]
+    assert sorted(TaintedTarget.objects.values_list("target", flat=True)) == ["/w/.env", "/w/keys"]
     make_tool("lab/read", targets={"path": ["path"]})
     read = bot.new_conversation().decide("lab/read", {"path": f"/w/keys/{TOKEN}"})
     assert Decision.objects.get(id=read["id"]).labels == ["untrusted"]

@@ -6,7 +6,7 @@ from django.utils import timezone
 from django_q.models import Task
 
 from gate.audit import verification
-from gate.audit.expired_rows import leftovers_prune
+from gate.audit.expired_rows import expired_rows_prune
 from gate.audit.retention import ERASED, arguments_erase
 from gate.audit.seals import log_seal
 from gate.audit.tasks import log_seal_task, retention_task
@@ -123,5 +123,5 @@ def test_only_what_has_served_is_pruned(owner, days_pass):
     days_pass(8)
     add("new")
 
-    assert leftovers_prune() == 3
+    assert expired_rows_prune() == 3
     assert (Session.objects.get().pk, Task.objects.get().pk, SignInLink.objects.count()) == ("new", "new", 1)

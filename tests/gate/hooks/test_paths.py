@@ -5,10 +5,10 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from gate.models import Conversation, Decision, Stain
+from gate.models import Conversation, Decision, TaintedTarget
 from gate.proxy import calls
 from gate.proxy.requests import Request
-from gate.proxy.revisions import Client
+from gate.proxy.revisions import McpClient
 from gate.proxy.rpc import message_from
 from gate.services.callers import caller_for_key
 from registry.models import Server
@@ -41,7 +41,9 @@ def bens(key, outsider):
 def through_gateway(key, tool, conversation="one", **arguments):
     params = {"name": f"lab__{tool}", "arguments": arguments}
     message = message_from({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
-    calls.call_plan(Request(caller_for_key(key), Client("2025-11-25"), message, {"trigate-conversation": conversation}))
+    calls.call_plan(
+        Request(caller_for_key(key), McpClient("2025-11-25"), message, {"trigate-conversation": conversation})
+    )
     return Decision.objects.latest("pk")
 
 
@@ -95,12 +97,12 @@ def test_the_upgrade_finds_out_which_stored_paths_are_local(files, key):
     session.use("mcp__drive__save", {"path": "/remote"})
     through_gateway(key, "web")
     through_gateway(key, "save", path="/served")
-    written = dict(Stain.objects.values_list("target", "is_local"))
-    Stain.objects.update(is_local=False)
+    written = dict(TaintedTarget.objects.values_list("target", "is_local"))
+    TaintedTarget.objects.update(is_local=False)
 
     import_module("gate.migrations.0003_stains_by_machine").find_local_stains(apps, None)
 
-    assert dict(Stain.objects.values_list("target", "is_local")) == written
+    assert dict(TaintedTarget.objects.values_list("target", "is_local")) == written
     assert written == {"/tmp/local": True, "/remote": False, "/served": False}
 
 

@@ -1,4 +1,4 @@
-from gate.models import Announcement, Approval, Decision
+from gate.models import Approval, Decision, ExpectedCall
 from gate.services.callers import caller_for_key
 from gate.services.hooks import Named, decision_behind
 from tests.gate.hooks.conftest import Session
@@ -38,7 +38,7 @@ def test_the_gateway_finds_the_hooks_conversation_although_an_ignored_argument_d
 def test_an_announced_call_does_not_keep_its_id_in_clear(gateway, key):  # noqa: F811
     Session(key).use("mcp__trigate__lab__notes", tool_use_id=TOKEN)
 
-    assert TOKEN not in repr(Announcement.objects.values().get())
+    assert TOKEN not in repr(ExpectedCall.objects.values().get())
 
 
 def test_a_credential_that_a_command_puts_together_or_that_names_its_folder_is_not_stored(claude):

@@ -161,7 +161,7 @@ def test_cursors_events_name_each_call_once(key):
 
 
 def test_an_unknown_built_in_is_refused_and_a_bounded_number_wait_for_review(claude, key, monkeypatch):
-    monkeypatch.setattr(builtins, "MOST_UNREVIEWED", 2)
+    monkeypatch.setattr(builtins, "MAX_UNREVIEWED", 2)
     make_tool("codex/own")
 
     answers = [claude.use(name) for name in ("Teleport", "Teleport", "a/b", "Two", "Three")]

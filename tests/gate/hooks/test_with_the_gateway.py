@@ -3,10 +3,10 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from gate.models import Announcement, Conversation, Decision
+from gate.models import Conversation, Decision, ExpectedCall
 from gate.proxy import calls, resume
 from gate.proxy.requests import Allowed, Request
-from gate.proxy.revisions import Client
+from gate.proxy.revisions import McpClient
 from gate.proxy.rpc import message_from
 from gate.services.callers import caller_for_key
 from tests.gate.hooks.conftest import Session
@@ -27,7 +27,7 @@ def gateway(key):
     def call(name, arguments=None, meta=None, headers=None):
         params = {"name": name, "arguments": arguments or {}, "_meta": meta or {}}
         message = message_from({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
-        request = Request(caller_for_key(key), Client("2025-11-25"), message, headers or {})
+        request = Request(caller_for_key(key), McpClient("2025-11-25"), message, headers or {})
         return isinstance((resume.resume_plan if name == calls.RESUME else calls.call_plan)(request), Allowed)
 
     return call
@@ -52,7 +52,7 @@ def test_a_call_that_both_see_is_decided_once_in_the_hooks_conversation(gateway,
     assert list(Decision.objects.values_list("door", "conversation__name")) == [("gateway", session.id)]
     assert (labels(session), labels(other)) == (["private"], [])
     session.send("PostToolUse", tool_name="mcp__trigate__lab__notes", tool_use_id="t", tool_response="")
-    assert Announcement.objects.get().conversation == other.id
+    assert ExpectedCall.objects.get().conversation == other.id
 
 
 def test_the_header_comes_before_the_hook(gateway, key):

@@ -4,7 +4,7 @@ from django.test import Client
 from py_vapid import Vapid
 
 from gate.models.notifications import PushKey, PushSubscription
-from gate.notifications.subscriptions import MOST_PER_PERSON, permitted_host
+from gate.notifications.subscriptions import MAX_PER_PERSON, permitted_host
 from governance.settings.notifications import _origins
 from tests.support.receivers import Subscriber
 
@@ -136,9 +136,9 @@ def test_only_its_person_tests_or_removes_a_browser_and_it_stays_removed(client,
 
 
 def test_a_person_keeps_only_their_newest_browsers(owner, phone, receiver):
-    for number in range(MOST_PER_PERSON):
+    for number in range(MAX_PER_PERSON):
         other = Client()
         other.force_login(owner)
         other.post(ADDRESS, Subscriber(receiver, f"/{number}").fields)
 
-    assert PushSubscription.objects.count() == MOST_PER_PERSON
+    assert PushSubscription.objects.count() == MAX_PER_PERSON

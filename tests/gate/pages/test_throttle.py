@@ -38,7 +38,7 @@ def test_guesses_from_many_places_shut_out_neither_a_known_browser_nor_a_link(li
     own = Client()
     attempt(PASSWORD, client=own)
     own.post("/sign-out/")
-    for number in range(throttle.MOST_FOR_NAME):
+    for number in range(throttle.MAX_FOR_NAME):
         attempt(address=f"192.0.2.{number}")
 
     assert attempt(PASSWORD, "198.51.100.1").status_code == 429
@@ -49,7 +49,7 @@ def test_guesses_from_many_places_shut_out_neither_a_known_browser_nor_a_link(li
 def test_one_network_cannot_try_name_after_name_even_from_a_browser_known_for_another():
     own = Client()
     attempt(PASSWORD, client=own)
-    for number in range(throttle.MOST_FOR_ADDRESS):
+    for number in range(throttle.MAX_FOR_ADDRESS):
         assert attempt(name=f"user{number}", address=f"2001:db8::{number}", client=own).status_code == 200
 
     assert attempt(name="ben", address="2001:db8::ffff", client=own).status_code == 429

@@ -1,4 +1,4 @@
-from gate.models import Decision, Parcel
+from gate.models import Decision, WorkerMessage
 from gate.proxy import elicitation
 from registry.services.credentials import agent_key_issue
 from tests.gate.proxy.clients import MODERN, messages_in, text_of
@@ -55,7 +55,7 @@ def test_a_modern_client_answers_in_rounds_while_the_call_is_decided_and_run_onc
     assert result["structuredContent"] == {"answers": [ADA, NO]}
     assert "no longer waiting" in text_of(answered(client, second, times=2))
     assert Decision.objects.count() == len(lab.calls("ask")) == 1
-    assert not Parcel.objects.exclude(ciphertext="").exists()
+    assert not WorkerMessage.objects.exclude(ciphertext="").exists()
 
 
 def test_a_request_state_serves_only_its_own_agent_conversation_and_call(lab):
@@ -89,5 +89,5 @@ def test_a_question_that_nobody_answers_is_cancelled_and_leaves_no_result_behind
 
     lab.client(MODERN, capabilities=FORMS).call("lab__ask")
 
-    assert eventually(Parcel.objects.first).ciphertext == ""
+    assert eventually(WorkerMessage.objects.first).ciphertext == ""
     assert UNANSWERED in [message.get("result") for message in lab.journal.noted("message")]

@@ -2,7 +2,7 @@ import socket
 
 import pytest
 
-from governance.asgi import _doors
+from governance.asgi import _entry_points
 from governance.server.probes import PROBES
 from tests.faults.crowd import POLICY
 from tests.support.live import LiveGate
@@ -10,7 +10,7 @@ from tests.support.live import LiveGate
 pytestmark = [pytest.mark.live, pytest.mark.once]
 
 ROUTES = [
-    *sorted(_doors.keys() - PROBES.keys()),
+    *sorted(_entry_points.keys() - PROBES.keys()),
     "/api/v1/prompts",
     "/api/v1/hooks/codex/result",
     "/healthz",

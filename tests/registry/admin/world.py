@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 from guardian.shortcuts import assign_perm
 
-from gate.models import Approval, Conversation, Decision, Stain
+from gate.models import Approval, Conversation, Decision, TaintedTarget
 from gate.models.notifications import Destination
 from registry import access
 from registry.models import Change, FlowException, RulePack
@@ -55,7 +55,9 @@ def make_world(word):
         RulePack.objects.create(name=f"pack-{word[0]}", definition={"rules": []}),
         conversation,
         approval,
-        Stain.objects.create(key=word.encode(), kind="path", target=word, agent=agent, decision=uuid.uuid4(), at=now),
+        TaintedTarget.objects.create(
+            key=word.encode(), kind="path", target=word, agent=agent, decision=uuid.uuid4(), at=now
+        ),
         Decision.objects.create(**call, id=uuid.uuid4(), at=now, outcome="ask", reason="trifecta", approval=approval),
     ]
     return World({row._meta.model_name: row for row in rows})

@@ -89,7 +89,7 @@ def test_a_server_that_fails_to_list_resources_still_has_its_tools(upstream, ins
 
 
 def test_broken_entries_impostors_and_a_surplus_are_left_out(upstream, monkeypatch):
-    monkeypatch.setattr(limits, "LISTING_OFFERS", 3)
+    monkeypatch.setattr(limits, "LISTING_RESOURCES", 3)
     offer(
         upstream,
         resources=[{"uri": f"a://{number}", "name": "n"} for number in range(4)],

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from gate.models import Parcel
+from gate.models import WorkerMessage
 from gate.services.callers import caller_for_key
 from governance import checks, startup
 from governance.cli import CommandError, main
@@ -85,13 +85,13 @@ def key_file(db, settings, tmp_path):
     path.write_text(new_key())
     for name in "ABC":
         ServerSecret.objects.create(server=make_server(), name=name, ciphertext=encryption.encrypt(name))
-    Parcel.objects.create(key="p", ciphertext=encryption.encrypt("D"))
-    Parcel.objects.create(key="taken")
+    WorkerMessage.objects.create(key="p", ciphertext=encryption.encrypt("D"))
+    WorkerMessage.objects.create(key="taken")
     return path
 
 
 def stored():
-    rows = [*ServerSecret.objects.all(), Parcel.objects.get(key="p")]
+    rows = [*ServerSecret.objects.all(), WorkerMessage.objects.get(key="p")]
     return "".join(encryption.decrypt(row.ciphertext) for row in rows)
 
 

@@ -5,17 +5,17 @@ import textwrap
 import warnings
 from dataclasses import dataclass
 
-from gate.policy.analyzers.python.dynamic_code import names_bound_in, tricks_in
+from gate.policy.analyzers.python.dynamic_code import dynamic_code_in, names_bound_in
 from gate.policy.analyzers.python.statements import Interpreter
 from gate.policy.analyzers.python.values import TooIntricate
 from gate.policy.analyzers.tool_names import InnerCall, Toolbox
 
-MOST_CHARACTERS = 100_000
+MAX_CHARACTERS = 100_000
 
 # The work allowed, and the longest loop that is followed item by item. The second try is for what the first finds
 # too intricate, or to be too many calls.
 _TRIES = ((100_000, 200), (200_000, 0))
-_MOST_CALLS = 400
+_MAX_CALLS = 400
 _FILE_NAME = "<carried script>"
 
 
@@ -28,8 +28,8 @@ class Script:
 
 
 def read_script(code: str, toolbox: Toolbox) -> Script:
-    if len(code) > MOST_CHARACTERS:
-        return Script([], [f"it is longer than {MOST_CHARACTERS:,} characters"])
+    if len(code) > MAX_CHARACTERS:
+        return Script([], [f"it is longer than {MAX_CHARACTERS:,} characters"])
     try:
         tree = _parsed(code.removeprefix("\ufeff"))
     except SyntaxError as error:
@@ -37,15 +37,15 @@ def read_script(code: str, toolbox: Toolbox) -> Script:
     except (ValueError, RecursionError, MemoryError, SystemError):
         return Script([], ["it does not parse as Python"])
     own_names = names_bound_in(tree)
-    tricks = tricks_in(tree, own_names, toolbox)
-    for most_work, most_unrolled in _TRIES:
-        interpreter = Interpreter(most_work, toolbox, most_unrolled)
+    tricks = dynamic_code_in(tree, own_names, toolbox)
+    for max_work, max_unrolled in _TRIES:
+        interpreter = Interpreter(max_work, toolbox, max_unrolled)
         try:
             interpreter.run(tree, own_names)
         except (TooIntricate, RecursionError):
             interpreter.doubts.append("it is too intricate to follow")
         else:
-            if len(interpreter.calls()) <= _MOST_CALLS:
+            if len(interpreter.calls()) <= _MAX_CALLS:
                 break
     return Script(interpreter.calls(), list(dict.fromkeys([*tricks, *interpreter.doubts])))
 

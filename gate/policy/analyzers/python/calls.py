@@ -39,8 +39,8 @@ _ANY_ARGUMENTS = Given(named=Fields(others=ANYTHING), more=ANYTHING)
 
 
 class Calls(Sandbox):
-    def __init__(self, most_work: int, toolbox: Toolbox) -> None:
-        super().__init__(most_work, toolbox)
+    def __init__(self, max_work: int, toolbox: Toolbox) -> None:
+        super().__init__(max_work, toolbox)
         self.entered: set[ast.AST] = set()
         self._yields: dict[ast.AST, bool] = {}
 

@@ -38,8 +38,8 @@ class Frame:
 
 
 class Deferring(Memory, ABC):
-    def __init__(self, most_work: int) -> None:
-        super().__init__(most_work)
+    def __init__(self, max_work: int) -> None:
+        super().__init__(max_work)
         self.site: Site = ()
         self.frames: tuple[Frame, ...] = (Frame(),)
         self.unused: dict[Site, Later | None] = {}

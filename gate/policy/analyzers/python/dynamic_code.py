@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gate.policy.analyzers.tool_names import Toolbox
 from gate.policy.text import excerpt, listing
 
-_MOST_MEANINGS = 3
+_MAX_MEANINGS = 3
 _REFLECTION = frozenset(
     {"eval", "exec", "compile", "globals", "locals", "vars", "getattr", "setattr", "delattr", "breakpoint", "open"}
 )
@@ -52,7 +52,7 @@ _PATH_ACTIONS = frozenset(
 )
 
 
-def tricks_in(tree: ast.Module, own: set[str], toolbox: Toolbox) -> list[str]:
+def dynamic_code_in(tree: ast.Module, own: set[str], toolbox: Toolbox) -> list[str]:
     nodes = list(ast.walk(tree))
     named = {node.id for node in nodes if isinstance(node, ast.Name)}
     parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
@@ -61,11 +61,11 @@ def tricks_in(tree: ast.Module, own: set[str], toolbox: Toolbox) -> list[str]:
     for name, path in imports:
         modules.setdefault(name, set()).add(path)
     used = [path for path in _imported(nodes, imports) if not (_computes(path) or path in _PARENTS)]
-    crowded = [name for name, paths in modules.items() if len(paths) > _MOST_MEANINGS]
+    crowded = [name for name, paths in modules.items() if len(paths) > _MAX_MEANINGS]
     used += [f"{name} for many imports" for name in crowded]
     for node in nodes:
         used += _suspects(node, parents, own)
-        if isinstance(node, ast.Name) and len(modules.get(node.id, ())) <= _MOST_MEANINGS:
+        if isinstance(node, ast.Name) and len(modules.get(node.id, ())) <= _MAX_MEANINGS:
             used += filter(None, (_misuse(node, path, parents) for path in sorted(modules.get(node.id, ()))))
     if any(path.startswith("pathlib") for name, paths in modules.items() if name in named for path in paths):
         used += _path_actions(nodes)

@@ -35,11 +35,11 @@ _COLLECTORS = [(Named(name),) for name in ("dict", "list", "tuple")]
 
 
 class Expressions(Conditions):
-    def __init__(self, most_work: int, toolbox: Toolbox, most_unrolled: int) -> None:
-        super().__init__(most_work, toolbox)
+    def __init__(self, max_work: int, toolbox: Toolbox, max_unrolled: int) -> None:
+        super().__init__(max_work, toolbox)
         self.defined: dict[ast.AST, Function] = {}
-        self.most_told_apart = min(16, most_unrolled)
-        self._most_unrolled = most_unrolled
+        self.max_told_apart = min(16, max_unrolled)
+        self._max_unrolled = max_unrolled
         self._awaited: set[ast.AST] = set()
         self._comprehensions: set[Scope] = set()
 
@@ -79,7 +79,7 @@ class Expressions(Conditions):
             options = either(*self.items(sequence).values)
             if not options:
                 self.unreached(partial(one, ANYTHING))
-            elif 1 < len(options) <= self.most_told_apart:
+            elif 1 < len(options) <= self.max_told_apart:
                 # Apart, a tool's name stays with its own arguments.
                 for option in options:
                     self.maybe(partial(one, (option,)))
@@ -87,7 +87,7 @@ class Expressions(Conditions):
                 one(options)
 
         items, before = self.items(sequence), self.snapshot()
-        if items.is_exact and 0 < len(items.values) <= self._most_unrolled:
+        if items.is_exact and 0 < len(items.values) <= self._max_unrolled:
             for item in items.values:
                 one(item)
             after = self.items(sequence)

@@ -32,9 +32,9 @@ from gate.policy.analyzers.python.values import (
 )
 from gate.policy.arguments import UNKNOWN, OpenObject
 
-_MOST_ROUNDS = 10
-_MOST_VARIANTS = 200
-_MOST_DEPTH = 12
+_MAX_ROUNDS = 10
+_MAX_VARIANTS = 200
+_MAX_DEPTH = 12
 
 State = dict[Any, Any]
 """A Value for each (scope, name), and Contents for each Box."""
@@ -45,12 +45,12 @@ like any other, but where paths meet, only those with the fewest count."""
 
 
 class Memory:
-    def __init__(self, most_work: int) -> None:
+    def __init__(self, max_work: int) -> None:
         self.module = self.scope = Scope()
         self.state: State = {DETOURS: 0, (self.module, "call_tool"): (CALL_TOOL,)}
         self.doubts: list[str] = []
         self._trails: list[State] = []
-        self._work_left = most_work
+        self._work_left = max_work
 
     def spend(self, work: int = 1) -> None:
         self._work_left -= work
@@ -215,7 +215,7 @@ class Memory:
         """Follows an action that is done any number of times, until another round shows nothing new."""
         start = self.snapshot()
         widened: list[object] = []
-        for round in range(_MOST_ROUNDS):
+        for round in range(_MAX_ROUNDS):
             before = self.snapshot()
             action()
             self.merge([before])
@@ -259,7 +259,7 @@ class Memory:
 
         self.spend()
         match held:
-            case _ if depth > _MOST_DEPTH:
+            case _ if depth > _MAX_DEPTH:
                 return None
             case tuple():
                 return frozenset(map(inner, held))
@@ -287,7 +287,7 @@ class Memory:
         return list({repr(variant): variant for variant in found}.values()) if len(found) > 1 else found
 
     def _variants(self, option: object, depth: int) -> list[Any]:
-        contents = self.contents(option) if depth < _MOST_DEPTH else None
+        contents = self.contents(option) if depth < _MAX_DEPTH else None
         if isinstance(contents, Fields) and all(key.kind is str for key in contents.known):
             kind, keys = OpenObject if contents.others else dict, [key.value for key in contents.known]
             rows = self._combinations(contents.known.values(), depth)
@@ -300,7 +300,7 @@ class Memory:
 
     def _combinations(self, values: Iterable[Value], depth: int) -> list[tuple[Any, ...]]:
         choices = [self.variants(value, depth + 1) or [UNKNOWN] for value in values]
-        while prod(map(len, choices)) > _MOST_VARIANTS:
+        while prod(map(len, choices)) > _MAX_VARIANTS:
             self.spend(len(choices))
             choices[max(range(len(choices)), key=lambda index: len(choices[index]))] = [UNKNOWN]
         self.spend(prod(map(len, choices)) * len(choices))

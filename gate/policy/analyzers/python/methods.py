@@ -31,7 +31,7 @@ from gate.policy.analyzers.python.values import (
     updated,
 )
 
-_MOST_RESULTS = 200
+_MAX_RESULTS = 200
 _LONGEST_RESULT = 1_000_000
 _TEXT_METHODS = frozenset(
     {"strip", "lstrip", "rstrip", "lower", "upper", "title", "removeprefix", "removesuffix", "split", "splitlines"}
@@ -45,7 +45,7 @@ NONE = constant(None)
 def computed(memory: Memory, function: Callable[..., object], *values: Value) -> Value:
     """The results of a harmless function, if all it is given is constant."""
     choices = [constants_of(value) or [] for value in values]
-    if not 0 < prod(map(len, choices)) <= _MOST_RESULTS:
+    if not 0 < prod(map(len, choices)) <= _MAX_RESULTS:
         return ANYTHING
     rows = list(product(*choices))
     memory.spend(len(rows) + sum(len(each) for row in rows for each in row if isinstance(each, str)) // 200)
@@ -64,9 +64,9 @@ def filled(template: object, *values: object) -> str:
 
 def _formatted(names: list[str], template: str, *values: object) -> str:
     """The last of the values go by these names."""
-    parts = list(islice(Formatter().parse(template), _MOST_RESULTS + 1))
+    parts = list(islice(Formatter().parse(template), _MAX_RESULTS + 1))
     blanks = [(name, spec) for _, name, spec, _ in parts if name is not None]
-    if len(parts) > _MOST_RESULTS or any(spec or "." in name or "[" in name for name, spec in blanks):
+    if len(parts) > _MAX_RESULTS or any(spec or "." in name or "[" in name for name, spec in blanks):
         raise ValueError
     _check_size(len(blanks), values)
     count = len(values) - len(names)

@@ -51,8 +51,8 @@ _DESTROYS = re.compile(r"(^|_)(delete|purge|destroy|drop|wipe|erase|truncate|unl
 
 
 class Sandbox(Deferring):
-    def __init__(self, most_work: int, toolbox: Toolbox) -> None:
-        super().__init__(most_work)
+    def __init__(self, max_work: int, toolbox: Toolbox) -> None:
+        super().__init__(max_work)
         self.toolbox = toolbox
         self.own_names: set[str] = set()
         self.is_async = False

@@ -24,8 +24,8 @@ from gate.policy.analyzers.tool_names import Toolbox
 
 
 class Interpreter(Expressions):
-    def __init__(self, most_work: int, toolbox: Toolbox, most_unrolled: int) -> None:
-        super().__init__(most_work, toolbox, most_unrolled)
+    def __init__(self, max_work: int, toolbox: Toolbox, max_unrolled: int) -> None:
+        super().__init__(max_work, toolbox, max_unrolled)
         self._breaks: list[State] = []
         self._continues: list[State] = []
 
@@ -91,7 +91,7 @@ class Interpreter(Expressions):
     def _on_assign(self, node: ast.Assign) -> list[State]:
         value, outcomes = self.value(node.value), []
         parts = (part for option in value for part in parts_of(self.contents(option))[:3])
-        is_choice = isinstance(node.targets[0], ast.Tuple) and 1 < len(value) <= self.most_told_apart
+        is_choice = isinstance(node.targets[0], ast.Tuple) and 1 < len(value) <= self.max_told_apart
         if not (is_choice and any(map(self._names_tool, parts))):
             for target in node.targets:
                 self.assign(target, value)
@@ -188,7 +188,7 @@ class Interpreter(Expressions):
             self.state, rest = if_false, arm.orelse
             is_choice |= any(self._names_tool(constant(text)) for text in _constants_assigned(arm.body))
         self.block(rest)
-        if is_choice and len(outcomes) < self.most_told_apart:
+        if is_choice and len(outcomes) < self.max_told_apart:
             return [*outcomes, self.state]
         self.merge(outcomes)
         return []

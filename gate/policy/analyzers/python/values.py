@@ -8,7 +8,7 @@ from typing import Any
 
 from gate.policy.arguments import UNKNOWN
 
-_MOST_CONSTANTS = 200
+_MAX_CONSTANTS = 200
 _LONGEST_TEXT = 100_000
 
 Value = tuple[Any, ...]
@@ -169,10 +169,10 @@ def constant(value: object) -> Value:
 
 def either(*values: Value) -> Value:
     options = tuple(dict.fromkeys(option for value in values for option in value))
-    if len(options) <= _MOST_CONSTANTS:
+    if len(options) <= _MAX_CONSTANTS:
         return options
     kept = tuple(dict.fromkeys(UNKNOWN if isinstance(option, Constant) else option for option in options))
-    if len(kept) > 2 * _MOST_CONSTANTS:
+    if len(kept) > 2 * _MAX_CONSTANTS:
         raise TooIntricate
     return kept
 

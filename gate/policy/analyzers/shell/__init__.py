@@ -2,7 +2,7 @@
 
 from gate.policy.analyzers.shell.command_rules import Matcher
 from gate.policy.analyzers.shell.commands import Command, Redirection, Walk
-from gate.policy.analyzers.shell.disposable_paths import PLACING, Spared
+from gate.policy.analyzers.shell.disposable_paths import PLACING, DisposablePaths
 from gate.policy.analyzers.shell.http_rules import request_losses
 from gate.policy.analyzers.shell.requests import CLIENTS, Request, requests_of
 from gate.policy.analyzers.shell.rules import Rules, compile_packs
@@ -29,7 +29,7 @@ __all__ = [
     "walk",
 ]
 
-_MOST_EMBEDDED = 32
+_MAX_EMBEDDED = 32
 
 
 def losses_in(command: str, rules: Rules, cwd: str = "") -> list[Loss]:
@@ -43,14 +43,14 @@ def losses_of(whole: Walk, rules: Rules, cwd: str = "") -> list[Loss]:
     losses: list[Loss] = []
 
     def embed(code: str, outer: Command) -> None:
-        if len(walks) > _MOST_EMBEDDED:
-            walks[-1].unread.append(f"embeds more than {_MOST_EMBEDDED} others")
+        if len(walks) > _MAX_EMBEDDED:
+            walks[-1].unread.append(f"embeds more than {_MAX_EMBEDDED} others")
         else:
             folder = "~" if outer.remote or not is_known(outer.folder) else outer.folder
             walks.append(walk(MARK.sub("${unknown}", code), folder))
 
     for walked in walks:
-        spared = Spared(rules, start_folder(cwd), walked.made)
+        spared = DisposablePaths(rules, start_folder(cwd), walked.made)
         matcher = Matcher(rules, spared, embed)
         for each in walked.commands:
             found = matcher.losses(each)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from gate.policy.analyzers.shell.commands import Command
 from gate.policy.analyzers.shell.database_clients import client_losses
-from gate.policy.analyzers.shell.disposable_paths import Spared, folder_of
+from gate.policy.analyzers.shell.disposable_paths import DisposablePaths, folder_of
 from gate.policy.analyzers.shell.file_writes import writes_of
 from gate.policy.analyzers.shell.find import read_find
 from gate.policy.analyzers.shell.options import Arguments, Syntax, read_arguments
@@ -17,7 +17,7 @@ from gate.policy.analyzers.shell.unknowns import FILE_TEXT, UNKNOWN, is_known, l
 from gate.policy.model import Severity
 from gate.policy.verdict import Loss
 
-_MOST_SUBCOMMANDS = 8
+_MAX_SUBCOMMANDS = 8
 _PATTERN_SECONDS = 0.5
 _LIST_ITEM = re.compile(r"""\s*+(?:(?:'([^']*+)'|"([^"]*+)")\s*+(?:,|\Z)|([^,]++),?)""")
 _PLACES = {
@@ -33,7 +33,7 @@ _FILE_OPTIONS = frozenset({"-f", "--file"})
 @dataclass(frozen=True, slots=True)
 class Matcher:
     rules: Rules
-    spared: Spared
+    spared: DisposablePaths
     shell: Callable[[str, Command], None]
     """Takes a command that a rule's pattern found in another language."""
 
@@ -173,7 +173,7 @@ def _arguments(command: Command, how: Syntax) -> Arguments:
 
 
 def _leading(operands: list[str]) -> str:
-    return "".join([word[:200].replace(SEPARATOR, " ") + SEPARATOR for word in operands[:_MOST_SUBCOMMANDS]])
+    return "".join([word[:200].replace(SEPARATOR, " ") + SEPARATOR for word in operands[:_MAX_SUBCOMMANDS]])
 
 
 def _as_command(found: str) -> str:

@@ -10,7 +10,7 @@ from gate.policy.analyzers.shell.rules import Rules
 from gate.policy.analyzers.shell.unknowns import WILDCARD, is_known, located, shown
 from gate.policy.paths import is_inside
 
-_MOST_MOVED = 64
+_MAX_MOVED = 64
 # As in host:folder and s3://bucket.
 _ELSEWHERE = re.compile(r"[^/:]*+:")
 _COPYING = syntax("-t --target-directory -S --suffix")
@@ -33,7 +33,7 @@ def folder_of(command: Command, read: Arguments) -> str:
     return folder
 
 
-class Spared:
+class DisposablePaths:
     def __init__(self, rules: Rules, project: str, made: set[str]) -> None:
         self.rules, self.project, self.made = rules, project, set(made)
         self.copied: set[str] = set()
@@ -79,7 +79,7 @@ class Spared:
                 if not self._is_spared(source, only_files=not command.remote, remote=command.remote):
                     # The target may be a folder.
                     self.moved += [place, located(source.rpartition("/")[2], place)]
-                    if command.program == "ln" and place != command.folder and len(self.moved) <= _MOST_MOVED:
+                    if command.program == "ln" and place != command.folder and len(self.moved) <= _MAX_MOVED:
                         self.linked += (place + "/",)
         self.placing.clear()
 
@@ -95,7 +95,7 @@ class Spared:
         return is_known(path) and not WILDCARD.search(path) and not self._reaches_what_was_moved(path)
 
     def _reaches_what_was_moved(self, path: str) -> bool:
-        if len(self.moved) > _MOST_MOVED:
+        if len(self.moved) > _MAX_MOVED:
             return True
         start = _fixed_start(path)
         return any((place + "/").startswith(start) for place in self.moved) or path.startswith(self.linked)

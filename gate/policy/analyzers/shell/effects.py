@@ -16,7 +16,7 @@ from gate.policy.targets import PATH, readings
 # The argument under which a tool's overrides see each file that is written.
 WRITTEN = "written"
 
-_MOST_FILES = 500
+_MAX_FILES = 500
 _UNPACKS = frozenset({"tar", "unzip"})
 _REMOVES = frozenset({"rm", "mv", "chmod", "chown", "ln", "trash"})
 # Beside a plain request, these leave it one: they add nothing of this machine's to it.
@@ -122,5 +122,5 @@ def _effect(step: Step, conduct: _Conduct, written: list[str], call: Call) -> Ef
 def _of_files(tool: Tool, written: list[str], call: Call, own: Effect) -> Effect:
     as_paths = replace(tool, targets={PATH: [WRITTEN]}, schema={})
     # Past the limit they are judged together, which can only be stricter.
-    batches = [*written[:_MOST_FILES], written[_MOST_FILES:]] if len(written) > _MOST_FILES else written
+    batches = [*written[:_MAX_FILES], written[_MAX_FILES:]] if len(written) > _MAX_FILES else written
     return strictest([own, *(effect_of(as_paths, {WRITTEN: each}, call.place) for each in batches)])

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from gate.policy.analyzers.shell.syntax import ASSIGNMENT, Array, Parameter, Part, Quoted, Script, Substitution, Word
 from gate.policy.analyzers.shell.unknowns import UNKNOWN, Unreadable, is_known, unknown
 
-_MOST_VARIABLES = 256
-_MOST_ALTERNATIVES = 64
-_MOST_WORK = 4_000_000
+_MAX_VARIABLES = 256
+_MAX_ALTERNATIVES = 64
+_MAX_WORK = 4_000_000
 _USUAL = {"HOME": "~", "IFS": " "}
 _BRACES = re.compile(r"\{([^{},]*+(?:,[^{},]*+)++)\}")
 _BLANKS = re.compile(r"[ \t\n]+")
@@ -42,7 +42,7 @@ class Scope:
         return is_changed
 
     def set(self, name: str, values: list[str]) -> None:
-        if name in self.variables or len(self.variables) < _MOST_VARIABLES:
+        if name in self.variables or len(self.variables) < _MAX_VARIABLES:
             self.variables[name] = values
 
     def values(self, name: str) -> list[str]:
@@ -77,7 +77,7 @@ class Expander(ABC):
     def spend(self, characters: int) -> None:
         """Variables, loops and functions can multiply a short text, so all work counts against one limit."""
         self.work += characters
-        if self.work > _MOST_WORK:
+        if self.work > _MAX_WORK:
             raise Unreadable("expands to more than can be checked")
 
     def fields(self, words: list[Word], scope: Scope) -> list[str]:
@@ -173,7 +173,7 @@ def _joined(word: list[Part], scope: Scope) -> str | None:
             text += part
         else:
             return None
-        if len(text) > _MOST_WORK:
+        if len(text) > _MAX_WORK:
             return None
     return text
 
@@ -187,7 +187,7 @@ def _braced(word: list[Part]) -> list[list[Part]]:
         for at, part in enumerate(parts):
             if isinstance(part, str) and "{" in part and (found := _BRACES.search(part)):
                 choices = found[1].split(",")
-                if len(done) + len(waiting) + len(choices) > _MOST_ALTERNATIVES:
+                if len(done) + len(waiting) + len(choices) > _MAX_ALTERNATIVES:
                     return [word]
                 before, after = part[: found.start()], part[found.end() :]
                 waiting += [[*parts[:at], before + each + after, *parts[at + 1 :]] for each in reversed(choices)]

@@ -9,7 +9,7 @@ _RUNS = frozenset({"-exec", "-execdir", "-ok", "-okdir"})
 _ACTIONS = frozenset({"-delete", "-print", "-print0", *_RUNS})
 _NAMES = frozenset({"-name", "-iname", "-path", "-ipath", "-wholename"})
 _LEADING = re.compile(r"-[HLPEXdsx]+|-O\d|--")
-_MOST_PATHS = 64
+_MAX_PATHS = 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +43,7 @@ def read_find(arguments: Sequence[str]) -> Search:
     names = _names(expression)
     if "-empty" in expression and not all(map(_deletes_only_the_empty, _branches(expression))):
         expression = [word for word in expression if word != "-empty"]
-    if len(names) * len(roots) > _MOST_PATHS:
+    if len(names) * len(roots) > _MAX_PATHS:
         names = []
     below = [f"/**/{name}" for name in names] or ["/**"]
     return Search([root + each for root in roots or ["."] for each in below], commands, expression)

@@ -27,10 +27,10 @@ from gate.policy.analyzers.shell.syntax import (
     While,
     Word,
 )
-from gate.policy.analyzers.shell.unknowns import MOST_DEPTH, Unreadable, too_deep
+from gate.policy.analyzers.shell.unknowns import MAX_DEPTH, Unreadable, too_deep
 
 _BASH = Language(tree_sitter_bash.language())
-_MOST_STAGES = 64
+_MAX_STAGES = 64
 _CLAUSES = frozenset({"elif_clause", "else_clause", "case_item"})
 
 
@@ -89,7 +89,7 @@ class Outline:
             self.commands[len(source)] = stages
         self.after_command = True
         self.stages += len(stages) - 1
-        if self.stages >= _MOST_STAGES:
+        if self.stages >= _MAX_STAGES:
             raise _too_long()
 
     def add_head(self, words: list[Word]) -> None:
@@ -115,13 +115,13 @@ class Outline:
         if not self.after_command:
             raise invalid()
         self.stages = self.stages + 1 if operator == "|" else 0
-        if self.stages >= _MOST_STAGES:
+        if self.stages >= _MAX_STAGES:
             raise _too_long()
         self.add(operator)
 
     def begin(self, token: str) -> None:
         self.open += 1
-        if self.open > MOST_DEPTH:
+        if self.open > MAX_DEPTH:
             raise too_deep()
         self.add(token)
 
@@ -206,7 +206,7 @@ class Outline:
 
 
 def _too_long() -> Unreadable:
-    return Unreadable(f"has a pipeline of more than {_MOST_STAGES} commands")
+    return Unreadable(f"has a pipeline of more than {_MAX_STAGES} commands")
 
 
 def _flattened(node: Node) -> list[Node]:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from gate.policy.analyzers.shell.commands import Command
 from gate.policy.analyzers.shell.find import read_find
-from gate.policy.analyzers.shell.unknowns import FILE_TEXT, MOST_CHARACTERS, UNCOMMITTED, UNKNOWN, is_known
+from gate.policy.analyzers.shell.unknowns import FILE_TEXT, MAX_CHARACTERS, UNCOMMITTED, UNKNOWN, is_known
 from gate.policy.analyzers.shell.words import unescaped
 
 _CONVERSION = re.compile(r"(%%|%[-+ #0-9.]*+[a-zA-Z])")
@@ -36,7 +36,7 @@ def _echo(command: Command) -> str:
 
 def _printf(command: Command) -> str:
     template, *values = command.arguments[command.arguments[:1] == ["--"] :] or [""]
-    if len(template) * len(values) > MOST_CHARACTERS:
+    if len(template) * len(values) > MAX_CHARACTERS:
         return UNKNOWN
     pieces = _CONVERSION.split(unescaped(template))
     values.reverse()
@@ -57,7 +57,7 @@ def _cat(command: Command) -> str:
         return FILE_TEXT
     stdin = FILE_TEXT if command.stdin is None else command.stdin
     texts = [stdin if name == "-" else command.written.get(name, FILE_TEXT) for name in _operands(command) or ["-"]]
-    return "".join(texts) if sum(map(len, texts)) <= MOST_CHARACTERS else UNKNOWN
+    return "".join(texts) if sum(map(len, texts)) <= MAX_CHARACTERS else UNKNOWN
 
 
 def _base64(command: Command) -> str:

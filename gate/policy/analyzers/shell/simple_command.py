@@ -16,7 +16,7 @@ from gate.policy.analyzers.shell.syntax import Function, Plain, Redirect, Script
 from gate.policy.analyzers.shell.unknowns import (
     FILE_TEXT,
     MARK,
-    MOST_DEPTH,
+    MAX_DEPTH,
     TEARDOWN,
     UNKNOWN,
     Unreadable,
@@ -81,7 +81,7 @@ class Runner(Expander):
 
     def descend(self) -> None:
         self.depth += 1
-        if self.depth > MOST_DEPTH:
+        if self.depth > MAX_DEPTH:
             raise too_deep()
 
     def plain(self, plain: Plain, scope: Scope, stdin: str | None, is_piped: bool = False) -> str:

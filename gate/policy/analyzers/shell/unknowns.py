@@ -17,8 +17,8 @@ UNCOMMITTED = "\0.diff\0"
 TEARDOWN = "\0.destroy\0"
 """A saved Terraform plan that destroys what it covers."""
 
-MOST_CHARACTERS = 256_000
-MOST_DEPTH = 32
+MAX_CHARACTERS = 256_000
+MAX_DEPTH = 32
 
 
 class Unreadable(Exception):
@@ -26,7 +26,7 @@ class Unreadable(Exception):
 
 
 def too_deep() -> Unreadable:
-    return Unreadable(f"is nested more than {MOST_DEPTH} deep")
+    return Unreadable(f"is nested more than {MAX_DEPTH} deep")
 
 
 def unknown(name: str) -> str:

@@ -22,9 +22,9 @@ from gate.policy.analyzers.shell.syntax import (
     Statement,
     While,
 )
-from gate.policy.analyzers.shell.unknowns import MOST_CHARACTERS, UNKNOWN, Unreadable, located, too_deep, unknown
+from gate.policy.analyzers.shell.unknowns import MAX_CHARACTERS, UNKNOWN, Unreadable, located, too_deep, unknown
 
-_MOST_PASSES = 32
+_MAX_PASSES = 32
 _STANDS_FOR_MANY = re.compile(r"[\0*?[{]")
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
@@ -33,8 +33,8 @@ def walk(command: str, cwd: str = "") -> Walk:
     """Never raises: what stopped it is in `unread`, beside the commands found until then."""
     walker = _Walker()
     try:
-        if len(command) > MOST_CHARACTERS:
-            raise Unreadable(f"is longer than {MOST_CHARACTERS:,} characters")
+        if len(command) > MAX_CHARACTERS:
+            raise Unreadable(f"is longer than {MAX_CHARACTERS:,} characters")
         if _NOT_TEXT.search(command):
             raise Unreadable("holds a NUL or is not valid Unicode")
         scope = Scope(start_folder(cwd), "", {})
@@ -181,7 +181,7 @@ class _Walker(Runner):
     def _loop(self, loop: For | While, values: list[str], otherwise: str, scope: Scope, stdin: str | None) -> str:
         """A short loop is followed once for each value, and any other with an unknown value."""
         before, passes = scope.copy(), self.passes
-        is_counted = bool(values) and passes * len(values) <= _MOST_PASSES
+        is_counted = bool(values) and passes * len(values) <= _MAX_PASSES
         values = values if is_counted else [otherwise]
         self.passes *= len(values)
         output = ""

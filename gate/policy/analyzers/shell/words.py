@@ -15,7 +15,7 @@ from gate.policy.analyzers.shell.syntax import (
     Substitution,
     Word,
 )
-from gate.policy.analyzers.shell.unknowns import MOST_DEPTH, Unreadable, too_deep
+from gate.policy.analyzers.shell.unknowns import MAX_DEPTH, Unreadable, too_deep
 
 QUOTATION = r"""'[^']*+'|"(?:[^"\\$`]++|\$[A-Za-z_]|\$\{[A-Za-z_][A-Za-z0-9_]*+\})*+\""""
 """Single quotes, or double quotes with nothing in them but text and variables."""
@@ -85,7 +85,7 @@ class WordReader(ABC):
 
     def descend(self) -> None:
         self.depth += 1
-        if self.depth > MOST_DEPTH:
+        if self.depth > MAX_DEPTH:
             raise too_deep()
 
     def take(self, pattern: re.Pattern[str]) -> str:

@@ -8,13 +8,13 @@ from gate.policy.analyzers.shell.options import read_arguments, syntax
 from gate.policy.analyzers.shell.unknowns import FILE_TEXT, UNKNOWN
 from gate.policy.analyzers.shell.wrapper_forms import Inner
 
-_MOST_INPUTS = 32
+_MAX_INPUTS = 32
 
 
 def _inputs(stdin: str | None, *, by_line: bool) -> list[str]:
     text = UNKNOWN if stdin is None or stdin == FILE_TEXT else stdin
     found = [line for line in text.split("\n") if line] if by_line else text.split()
-    return found if len(found) <= _MOST_INPUTS else [*found[:_MOST_INPUTS], UNKNOWN]
+    return found if len(found) <= _MAX_INPUTS else [*found[:_MAX_INPUTS], UNKNOWN]
 
 
 _XARGS = syntax(
@@ -79,6 +79,6 @@ def fd(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
         if word in ("-x", "-X", "--exec", "--exec-batch"):
             read = read_arguments(arguments[:at], _FD)
             names = [f"*.{end}" for end in read.values("-e", "--extension")] or read.operands[:1] or ["*"]
-            paths = [f"{root}/**/{name}" for root in read.operands[1:9] or ["."] for name in names[:_MOST_INPUTS]]
+            paths = [f"{root}/**/{name}" for root in read.operands[1:9] or ["."] for name in names[:_MAX_INPUTS]]
             yield Inner([*(each for each in arguments[at + 1 :] if each not in ("{}", ";")), *paths])
             return

@@ -5,8 +5,8 @@ from dataclasses import replace
 from gate.policy.analyzers.doubt import unreadable
 from gate.policy.verdict import Loss
 
-MOST_CHARACTERS = 200_000
-MOST_TEXTS = 2_000
+MAX_CHARACTERS = 200_000
+MAX_TEXTS = 2_000
 UNREADABLE = "sql/unreadable"
 GAP = "\N{FULLWIDTH DOLLAR SIGN}"
 """Put before a name, it marks a part that is not known yet. Every dialect reads the two as one plain word."""
@@ -18,9 +18,9 @@ def unchecked(why: str) -> Loss:
 
 def excess_of(texts: list[str]) -> str:
     """Why they are too much to read for one call, if they are."""
-    if len(texts) > MOST_TEXTS:
-        return f"it is a list of more than {MOST_TEXTS:,} statements"
-    return f"it is longer than {MOST_CHARACTERS:,} characters" if sum(map(len, texts)) > MOST_CHARACTERS else ""
+    if len(texts) > MAX_TEXTS:
+        return f"it is a list of more than {MAX_TEXTS:,} statements"
+    return f"it is longer than {MAX_CHARACTERS:,} characters" if sum(map(len, texts)) > MAX_CHARACTERS else ""
 
 
 def sql_losses(text: str, dialect: str | None = None) -> list[Loss]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache
 from itertools import pairwise
 
-from gate.policy.analyzers.sql import MOST_CHARACTERS, UNREADABLE, unchecked
+from gate.policy.analyzers.sql import MAX_CHARACTERS, UNREADABLE, unchecked
 from gate.policy.analyzers.sql.statements import Reader, engines_of, is_known
 from gate.policy.analyzers.sql.tokens import Statement, statements_in, words_of
 from gate.policy.analyzers.sql.trees import parsed
@@ -20,19 +20,19 @@ _MAY_DESTROY = re.compile(
     re.IGNORECASE,
 )
 _BEFORE_A_NAME = words_of("TABLE TRUNCATE DROP COLUMN EXISTS DATABASE SCHEMA VIEW INDEX PROCEDURE FUNCTION .")
-_MOST_DEPTH = 4
+_MAX_DEPTH = 4
 
 
 def losses_in(text: str, dialect: str | None) -> list[Loss]:
     """Raises RecursionError if the SQL that it holds as strings is too deep, or too much in all."""
-    characters_left = len(text) + MOST_CHARACTERS
+    characters_left = len(text) + MAX_CHARACTERS
 
     # Each dialect's reading finds the same strings, at every level.
     @cache
     def read(part: str, depth: int) -> list[Loss]:
         nonlocal characters_left
         characters_left -= len(part)
-        if depth > _MOST_DEPTH or characters_left < 0:
+        if depth > _MAX_DEPTH or characters_left < 0:
             raise RecursionError
         return _in_every_dialect(part, dialect, lambda inner: read(inner, depth + 1), is_nested=depth > 0)
 

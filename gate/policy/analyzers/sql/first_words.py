@@ -8,7 +8,7 @@ import re
 
 from gate.policy.analyzers.sql.tokens import Statement
 
-_MOST_WORDS = 2000
+_MAX_WORDS = 2000
 
 
 def _either(words: str) -> str:
@@ -101,7 +101,7 @@ def opens_well(statement: Statement) -> bool:
     first, words = statement.word(0), statement.words
     if first in _FREE:
         return True
-    if (_PATTERNS.get(first, _ANY_OTHER)).match(" ".join(words[1:_MOST_WORDS]) + " " * (len(words) > 1)):
+    if (_PATTERNS.get(first, _ANY_OTHER)).match(" ".join(words[1:_MAX_WORDS]) + " " * (len(words) > 1)):
         return True
     # What it needs may come after the part that was read.
-    return len(words) > _MOST_WORDS
+    return len(words) > _MAX_WORDS

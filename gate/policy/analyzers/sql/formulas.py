@@ -9,8 +9,8 @@ from typing import Any
 
 Value = float | str
 
-_MOST_BOUNDS = 64
-_MOST_TRIES = 100
+_MAX_BOUNDS = 64
+_MAX_TRIES = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +54,7 @@ def always_holds(formula: Formula) -> bool:
     sufficient = _by_key(choice for choice in choices if isinstance(choice, Test))
     candidates = {key: _telling_values(tests, sufficient[key]) for key, tests in _by_key(_tests_in(formula)).items()}
     for tried, values in enumerate(product(*candidates.values())):
-        if tried > _MOST_TRIES or not _holds(formula, dict(zip(candidates, values, strict=True))):
+        if tried > _MAX_TRIES or not _holds(formula, dict(zip(candidates, values, strict=True))):
             return False
     return True
 
@@ -79,7 +79,7 @@ def _telling_values(tests: list[Test], sufficient: list[Test]) -> list[Value]:
     bounds: list[Any] = sorted({bound for test in tests for bound in test.bounds})
     values = (
         value
-        for bound in (bounds if len(bounds) <= _MOST_BOUNDS else bounds[:: len(bounds) - 1])
+        for bound in (bounds if len(bounds) <= _MAX_BOUNDS else bounds[:: len(bounds) - 1])
         for value in _around(bound)
     )
     open_values = (

@@ -12,9 +12,9 @@ from gate.policy.model import Severity
 from gate.policy.text import excerpt, listing
 from gate.policy.verdict import Loss
 
-_MOST_LIMITED_ROWS = 1000
+_MAX_LIMITED_ROWS = 1000
 _CATALOGS = frozenset({"sqlite_master", "sqlite_schema"})
-_MOST_TARGETS = 16
+_MAX_TARGETS = 16
 
 Sources = list[tuple[exp.Expr, exp.Join | None]]
 
@@ -39,12 +39,12 @@ def _write_losses(write: exp.Expr, queries: dict[str, exp.Expr], grammar: str, t
     most = constant(limit.expression) if limit and limit.expression else top
     if isinstance(most, str) or most is None or most < 0:
         rows = "every row"
-    elif most <= _MOST_LIMITED_ROWS:
+    elif most <= _MAX_LIMITED_ROWS:
         return
     else:
         rows = f"any {most:,.0f} rows"
     named, sources = _named(write), _sources(write)
-    for name, columns in named.items() if len(named) <= _MOST_TARGETS else [(None, [])]:
+    for name, columns in named.items() if len(named) <= _MAX_TARGETS else [(None, [])]:
         target = _resolved(name, sources, grammar) if name else None
         if target and target.name.lower() in _CATALOGS:
             yield lost(f"Changes {target.name}, and can lose the tables that it lists", "catalog")

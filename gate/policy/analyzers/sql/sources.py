@@ -10,7 +10,7 @@ from gate.policy.analyzers.sql.tokens import HOLE
 
 _NARROWING = ("limit", "offset", "joins", "having", "qualify", "sample", "laterals")
 _PER_ROW = frozenset({"rand", "random", "newid"})
-_MOST_DEPTH = 8
+_MAX_DEPTH = 8
 
 
 def alias_of(source: exp.Expr) -> str:
@@ -83,7 +83,7 @@ class Scope:
 
     def passed_on(self, source: exp.Expr, column: str, depth: int = 0) -> list[exp.Expr] | None:
         """If the source's column is the target's column of that name: the conditions on the rows that it keeps."""
-        if depth > _MOST_DEPTH or source.alias_column_names:
+        if depth > _MAX_DEPTH or source.alias_column_names:
             return None
         if isinstance(source, exp.Subquery):
             return self.passed_on(source.this, column, depth + 1)
@@ -115,7 +115,7 @@ def _yields(item: exp.Expr, column: str) -> bool:
 
 def _is_matched_with_a_column(column: exp.Column) -> bool:
     side: exp.Expr = column
-    for _ in range(_MOST_DEPTH):
+    for _ in range(_MAX_DEPTH):
         if isinstance(match := side.parent, exp.EQ):
             other = match.expression if side is match.this else match.this
             return any(isinstance(each, exp.Column) and not is_hole(each) for each in islice(other.walk(), 20))

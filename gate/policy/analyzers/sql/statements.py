@@ -37,7 +37,7 @@ _ROW_CHANGES = words_of("DELETE UPDATE MERGE")
 _NOT_A_STATEMENT_AFTER = words_of("FOR DO KEY ON AS SELECT , = ||")
 _ONLY_NAME_A_ROUTINE = words_of("CREATE ALTER DROP GRANT REVOKE COMMENT SHOW")
 _KNOWN = _HARMLESS | CONTROL | _ACTIONS | _EXPLAINS | _QUERIES | {"PREPARE"}
-_MOST_FAILURES = 50
+_MAX_FAILURES = 50
 _OFF = words_of("FALSE OFF 0")
 
 
@@ -125,7 +125,7 @@ class Reader:
 
     def _query(self, statement: Statement) -> list[Loss]:
         """Failing is slow, so text that keeps doing so is given up on. It asks anyway."""
-        losses = self._parsed_query(statement) if statement.words and len(self.failures) < _MOST_FAILURES else None
+        losses = self._parsed_query(statement) if statement.words and len(self.failures) < _MAX_FAILURES else None
         if losses is None:
             self.failures.append(statement)
         return [_unparsed(statement)] if losses is None else losses

@@ -17,7 +17,7 @@ from gate.policy.analyzers.sql.tokens import Statement, words_of
 # Its warnings quote the SQL, which may hold secrets.
 logging.getLogger("sqlglot").disabled = True
 
-_MOST_RETRIED_TOKENS = 20_000
+_MAX_RETRIED_TOKENS = 20_000
 _STEPS_PER_TOKEN = 20
 _DEEPEST_COMPILED_TYPE = 5
 _LONGEST_COMPARED_ITEM = 400
@@ -46,7 +46,7 @@ class Parsed:
 
 def parsed(statement: Statement, grammars: Iterable[str]) -> Parsed | None:
     """By the first grammar that can. A long statement gets fewer tries."""
-    tries = max(1, _MOST_RETRIED_TOKENS // max(1, len(statement.tokens)))
+    tries = max(1, _MAX_RETRIED_TOKENS // max(1, len(statement.tokens)))
     for grammar in list(dict.fromkeys([statement.dialect, *grammars]))[:tries]:
         try:
             tree = _parser(statement, grammar).parse(_tokens_for(statement, grammar), "")[0]

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from gate.policy.analyzers.inner_calls import MOST_CALLS, MOST_DEPTH
+from gate.policy.analyzers.inner_calls import MAX_CALLS, MAX_DEPTH
 from gate.policy.model import Grant, Level, Rule, Tool
 from tests.gate.policy.analyzers.support import decide, severity
 
@@ -84,7 +84,7 @@ def test_a_detached_call_carries_only_tools_that_may_run_detached():
 
 def test_nesting_is_followed_to_the_limit_and_refused_past_it():
     call = {"tool": "update", "args": {"purged": True}}
-    for _ in range(MOST_DEPTH - 1):
+    for _ in range(MAX_DEPTH - 1):
         call = {"tool": "call", "args": json.dumps(call)}
 
     assert severity(decide("call", call)) == "irreversible"
@@ -95,7 +95,7 @@ def test_a_batch_pairs_each_name_with_its_own_arguments():
     calls = [{"tool": "list", "args": {"purged": True}}, {"tool": "update", "args": {"deleted": True}}]
 
     assert severity(decide("batch", {"calls": calls})) == "recoverable"
-    assert decide("batch", {"calls": calls * MOST_CALLS}).reason == "invalid_arguments"
+    assert decide("batch", {"calls": calls * MAX_CALLS}).reason == "invalid_arguments"
 
 
 def test_destructive_sql_takes_the_full_level():

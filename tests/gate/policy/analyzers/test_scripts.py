@@ -3,8 +3,8 @@ import warnings
 
 import pytest
 
-from gate.policy.analyzers.inner_calls import MOST_SCRIPTS
-from gate.policy.analyzers.python import MOST_CHARACTERS
+from gate.policy.analyzers.inner_calls import MAX_SCRIPTS
+from gate.policy.analyzers.python import MAX_CHARACTERS
 from gate.policy.model import Grant, Level, Tool
 from tests.gate.policy.analyzers.support import RULES, decide, severity
 
@@ -164,7 +164,7 @@ call_tool('call', {'tool': name})
     "'\ud800'",
     "(" * 5000,
     "x" + "+x" * 20_000,
-    "#" * (MOST_CHARACTERS + 1),
+    "#" * (MAX_CHARACTERS + 1),
     "def f0(): pass\n" + "".join(f"def f{n + 1}(): f{n}(); f{n}()\n" for n in range(30)),
 ]
 
@@ -243,8 +243,8 @@ def test_the_parsers_warnings_are_neither_raised_nor_shown():
 
 
 def test_each_script_of_a_list_counts_towards_the_limit():
-    assert decide("script", {"code": ["pass"] * MOST_SCRIPTS}).reason == "granted"
-    assert decide("script", {"code": ["pass"] * (MOST_SCRIPTS + 1)}).reason == "invalid_arguments"
+    assert decide("script", {"code": ["pass"] * MAX_SCRIPTS}).reason == "granted"
+    assert decide("script", {"code": ["pass"] * (MAX_SCRIPTS + 1)}).reason == "invalid_arguments"
 
 
 def test_a_script_that_cannot_be_read_brings_the_labels_of_every_tool():

@@ -2,7 +2,7 @@ import logging
 
 import pytest
 
-from gate.policy.analyzers.sql import GAP, MOST_CHARACTERS, MOST_TEXTS, UNREADABLE, sql_losses, trees
+from gate.policy.analyzers.sql import GAP, MAX_CHARACTERS, MAX_TEXTS, UNREADABLE, sql_losses, trees
 from registry.validators import SQL_DIALECTS
 from tests.gate.policy.analyzers.sql_tables import cases, verdict_of
 from tests.gate.policy.analyzers.support import decide
@@ -179,7 +179,7 @@ UNCLEAR = [
     "DELETE FROM t WHERE " + "(" * 2000 + "a" + ")" * 2000,
     "SELECT " + "struct(" * 30 + "1 1" + ")" * 30,
     "ALTER TABLE " + "IF " * 200,
-    "SELECT 1;" * (MOST_CHARACTERS // 9 + 1),
+    "SELECT 1;" * (MAX_CHARACTERS // 9 + 1),
 ]
 
 
@@ -288,7 +288,7 @@ def test_sql_that_runs_a_program_asks(sql):
     assert "it runs a program on the server" in loss.summary
 
 
-@pytest.mark.parametrize("texts", [["SELECT 1"] * (MOST_TEXTS + 1), [" " * MOST_CHARACTERS, "SELECT 1"]], ids=len)
+@pytest.mark.parametrize("texts", [["SELECT 1"] * (MAX_TEXTS + 1), [" " * MAX_CHARACTERS, "SELECT 1"]], ids=len)
 def test_the_limits_hold_for_a_list_as_a_whole(texts):
     assert "cannot be checked" in decide("sql", {"sql": texts}).loss.summary
 

@@ -1,6 +1,6 @@
 import pytest
 
-from gate.policy.flow.extraction import reduce_prompt
+from gate.policy.flow.extraction import extract_from_prompt
 from gate.policy.flow.fingerprints import Fingerprints
 from gate.policy.flow.mentions import spellings
 from gate.policy.flow.parties import parties_in
@@ -58,7 +58,7 @@ KEYED = Fingerprints(b"key")
     ],
 )
 def test_a_party_stands_in_a_text_only_as_a_whole_token_or_phrase(text, party, stands):
-    kept = {digest for digest, _ in reduce_prompt(text, KEYED).vouched}
+    kept = {digest for digest, _ in extract_from_prompt(text, KEYED).vouched}
     (parsed,) = parties_in(party)
 
     assert (bool(spellings(parsed)) and all(KEYED.of(each) in kept for each in spellings(parsed))) is stands

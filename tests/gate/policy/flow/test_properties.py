@@ -3,7 +3,7 @@ import json
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gate.policy.flow.extraction import reduce_prompt
+from gate.policy.flow.extraction import extract_from_prompt
 from gate.policy.flow.fingerprints import Fingerprints
 from gate.policy.flow.leaks import Watchlist, credential
 from gate.policy.flow.parties import links_in, parties_in
@@ -56,6 +56,6 @@ def test_no_text_breaks_a_reader(text):
 
     assert all(party.text for party in [*parties_in(text), *parties_in(text, are_links=True)])
     assert all(link.kind in ("url", "unreadable") for link in links_in(text))
-    assert len(reduce_prompt(text, keyed).vouched) <= 4 * len(text)
+    assert len(extract_from_prompt(text, keyed).vouched) <= 4 * len(text)
     assert all(len(value) >= 8 for value in credentials_in(text))
     assert not Watchlist([credential("n0t-in-the-text", "lab/x", keyed)], keyed).leaks_in(text)

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from gate.models import Conversation, Mark
+from gate.models import Conversation, EvidenceHash
 from registry.models import FlowException, Profile, Tool
 from registry.services.curation import exception_save
 from tests.support.agents import AgentClient
@@ -217,20 +217,20 @@ def test_prompts_and_results_are_not_stored(chat, stored):
 
 
 def test_a_full_memory_only_makes_the_gate_stricter(chat, monkeypatch):
-    monkeypatch.setattr("gate.services.evidence.MOST_MARKS", 8)
+    monkeypatch.setattr("gate.services.evidence.MAX_MARKS", 8)
     chat.reads("docs", items=[OURS])
     assert chat.outcome("append", doc=1) == "allow"
 
     chat.reads("staff", " ".join(f"p{n}@example.com" for n in range(50)))
     chat.reads("docs", items=[OURS | {"owner": None, "shared": [f"p{n}@example.com" for n in range(50)]}])
 
-    assert Mark.objects.count() <= 8
+    assert EvidenceHash.objects.count() <= 8
     assert (chat.outcome("send", to="p49@example.com"), chat.outcome("append", doc=1)) == ("ask", "ask")
     assert chat.types("Mail kim@example.com").outcome("send", to="kim@example.com") == "allow"
 
 
 def test_records_that_were_cut_off_make_every_edit_ask(chat, monkeypatch):
-    monkeypatch.setattr("gate.policy.flow.extraction.MOST_RECORDS", 1)
+    monkeypatch.setattr("gate.policy.flow.extraction.MAX_RECORDS", 1)
     chat.reads("docs", items=[OURS, OURS | {"shared": ["x@example.com"]}])
 
     assert chat.outcome("append", doc=1) == "ask"

@@ -8,7 +8,7 @@ from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gate.models import Approval, Conversation, Decision, HeldArguments, Stain
+from gate.models import Approval, Conversation, Decision, HeldArguments, TaintedTarget
 from gate.policy.flow.fingerprints import Fingerprints
 from gate.policy.flow.leaks import Watchlist, credential
 from gate.policy.flow.mask import WITHHELD, Mask
@@ -118,7 +118,7 @@ def test_a_tainted_target_that_names_a_credential_is_stored_as_the_folder_above_
     assert knows.outcome("save", path=f"/w/keys/{TOKEN}/note") == "allow"
     knows.reads("read", path=f"/w/keys/{TOKEN}/note")
 
-    assert Stain.objects.get().target == "/w/keys"
+    assert TaintedTarget.objects.get().target == "/w/keys"
     assert not shows(stored())
     later = knows.new_conversation().call("read", path=f"/w/keys/{TOKEN}/note")
     assert "untrusted" in Decision.objects.get(id=later["id"]).labels

@@ -1,6 +1,6 @@
 import pytest
 
-from gate.models import Stain
+from gate.models import TaintedTarget
 from registry.models import Change
 from tests.gate.policy.flow.conftest import Chat
 from tests.support.registry import make_agent, make_tool
@@ -32,7 +32,7 @@ def test_a_clean_write_or_a_held_one_stains_nothing(clean):
     clean.call("save", path="/w/a")
     clean.new_conversation("lab/notes", "lab/web").call("save", path="/w/www/a")
 
-    assert not Stain.objects.exists()
+    assert not TaintedTarget.objects.exists()
 
 
 def test_a_copy_takes_the_stain_along_and_a_plain_overwrite_reads_nothing(chat):
@@ -45,7 +45,7 @@ def test_a_copy_takes_the_stain_along_and_a_plain_overwrite_reads_nothing(chat):
 
 def test_a_person_clears_it_until_the_next_such_write(chat, ada, outsider, client):
     chat.call("save", path="/w/a")
-    clear = f"/admin/gate/stain/{Stain.objects.get().pk}/clear/"
+    clear = f"/admin/gate/taintedtarget/{TaintedTarget.objects.get().pk}/clear/"
     client.force_login(outsider)
     client.post(clear)
     assert is_untrusted_after(chat, "read", path="/w/a")
@@ -70,7 +70,7 @@ def test_an_odd_item_among_the_paths_hides_none_of_the_others(chat, odd):
     assert chat.outcome("keep", paths=["/w/a", odd]) == "allow"
     assert is_untrusted_after(chat, "read", path="/w/a")
 
-    Stain.objects.all().delete()
+    TaintedTarget.objects.all().delete()
     chat.new_conversation("lab/web").call("save", path="/w/b")
     assert is_untrusted_after(chat, "read", path=[odd, "/w/b"])
 
@@ -101,13 +101,13 @@ def test_whoever_reads_a_shared_stain_can_find_it_but_not_clear_it(chat, outside
     chat.call("save", path=["/w/met", "/w/other"])
     client.force_login(outsider)
     bens = Chat(make_agent("bens", owner=outsider))
-    assert "/w/met" not in client.get("/admin/gate/stain/").text
+    assert "/w/met" not in client.get("/admin/gate/taintedtarget/").text
 
     assert is_untrusted_after(bens, "read", path="/w/met")
 
-    page, stain = client.get("/admin/gate/stain/").text, Stain.objects.get(target="/w/met")
+    page, stain = client.get("/admin/gate/taintedtarget/").text, TaintedTarget.objects.get(target="/w/met")
     assert "/w/met" in page
     assert "/w/other" not in page
-    assert "which ada owns" in client.get(f"/admin/gate/stain/{stain.pk}/change/").text
-    client.post(f"/admin/gate/stain/{stain.pk}/clear/")
+    assert "which ada owns" in client.get(f"/admin/gate/taintedtarget/{stain.pk}/change/").text
+    client.post(f"/admin/gate/taintedtarget/{stain.pk}/clear/")
     assert is_untrusted_after(bens, "read", path="/w/met")

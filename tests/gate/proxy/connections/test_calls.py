@@ -158,7 +158,7 @@ def test_a_question_on_a_shared_stream_goes_only_to_the_call_that_asked(gateway,
 
 
 def test_a_server_that_never_stops_asking_is_given_up(gateway, monkeypatch):
-    monkeypatch.setattr(exchange, "_MOST_ROUNDS", 3)
+    monkeypatch.setattr(exchange, "_MAX_ROUNDS", 3)
     form = {"resultType": "input_required", "inputRequests": {"a": {"method": "elicitation/create", "params": FORM}}}
     roots = {"resultType": "input_required", "inputRequests": {"a": {"method": "roots/list"}}}
     gateway.server(script={"on": {"tools/call form": {"result": form}, "tools/call roots": {"result": roots}}})

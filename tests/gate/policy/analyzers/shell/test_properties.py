@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gate.policy.analyzers.shell import losses_in, requests_of, shown, walk
-from gate.policy.analyzers.shell.unknowns import MOST_CHARACTERS
+from gate.policy.analyzers.shell.unknowns import MAX_CHARACTERS
 from tests.gate.policy.analyzers.shell.tables import cases, verdict_of
 
 seeded = settings(max_examples=200, derandomize=True, deadline=None, database=None)
@@ -69,7 +69,7 @@ def test_any_text_gets_summaries_that_can_be_stored(rules, text):
     [
         ("ls\0", "NUL"),
         ("ls \ud800", "not valid Unicode"),
-        ("a" * (MOST_CHARACTERS + 1), "longer than 256,000"),
+        ("a" * (MAX_CHARACTERS + 1), "longer than 256,000"),
         ("$(" * 5000, "nested more than 32"),
         ("( " * 100 + "ls" + " )" * 100, "nested more than 32"),
         ("sudo " * 100 + "ls", "nested more than 32"),
