@@ -56,8 +56,12 @@ def tainted_targets_clearable(user: User) -> QuerySet[TaintedTarget]:
     return TaintedTarget.objects.filter(agent__in=agents_answerable(user))
 
 
+def sees_all_tainted_targets(user: User) -> bool:
+    return is_auditor(user) or user.has_perm("gate.view_stain") or user.has_perm("gate.change_stain")
+
+
 def tainted_targets_viewable(user: User) -> QuerySet[TaintedTarget]:
-    if is_auditor(user) or user.has_perm("gate.view_stain") or user.has_perm("gate.change_stain"):
+    if sees_all_tainted_targets(user):
         return TaintedTarget.objects.all()
     overseen = agents_overseen(user)
     read = TaintedTarget.read_by.through.objects.filter(agent__in=overseen).values("taintedtarget")

@@ -1,3 +1,6 @@
+from dataclasses import dataclass
+
+
 class UpstreamError(Exception):
     """A server could not be used. The message is one line that names the cause and holds no secret."""
 
@@ -21,3 +24,14 @@ class UpstreamRpcError(Exception):
     def __init__(self, code: int, message: str, data: object = None) -> None:
         super().__init__(message)
         self.code, self.message, self.data = code, message, data
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """An entry of a server's list that cannot be stored."""
+
+    name: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.reason}"

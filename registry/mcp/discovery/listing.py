@@ -6,16 +6,8 @@ from typing import Any
 
 from django.utils import timezone
 
+from registry.mcp.errors import Refusal
 from registry.mcp.server_spec import ServerSpec
-
-
-@dataclass(frozen=True)
-class Refusal:
-    name: str
-    reason: str
-
-    def __str__(self) -> str:
-        return f"{self.name}: {self.reason}"
 
 
 @dataclass(frozen=True)

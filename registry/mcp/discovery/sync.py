@@ -7,8 +7,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from registry.drift import drift_announce
-from registry.mcp.discovery.listing import Listing, Refusal, listing_fetch
-from registry.mcp.errors import UpstreamError
+from registry.mcp.discovery.listing import Listing, listing_fetch
+from registry.mcp.errors import Refusal, UpstreamError
 from registry.mcp.server_spec import ServerSpec
 from registry.models import Server, ServerStatus, Tool
 from registry.models.tools import fingerprint_of

@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 
 from registry import resources
 from registry.mcp import limits
-from registry.mcp.discovery.listing import Refusal
+from registry.mcp.errors import Refusal
 from registry.mcp.redaction import Redactor
 from registry.mcp.transport import UNREADABLE
 from registry.models.tools import fingerprint_of

@@ -3,7 +3,7 @@
 from importlib import import_module
 
 import pytest
-from django.apps import apps
+from django.db.migrations.loader import MigrationLoader
 
 from gate.models import Conversation, Decision, TaintedTarget
 from gate.proxy import calls
@@ -100,7 +100,8 @@ def test_the_upgrade_finds_out_which_stored_paths_are_local(files, key):
     written = dict(TaintedTarget.objects.values_list("target", "is_local"))
     TaintedTarget.objects.update(is_local=False)
 
-    import_module("gate.migrations.0003_stains_by_machine").find_local_stains(apps, None)
+    models = MigrationLoader(None).project_state(("gate", "0003_stains_by_machine")).apps
+    import_module("gate.migrations.0003_stains_by_machine").find_local_stains(models, None)
 
     assert dict(TaintedTarget.objects.values_list("target", "is_local")) == written
     assert written == {"/tmp/local": True, "/remote": False, "/served": False}

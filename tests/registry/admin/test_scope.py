@@ -28,7 +28,8 @@ every_model = pytest.mark.parametrize("model", MODELS, ids=lambda model: model._
 
 
 def hold(user, model, *verbs):
-    codenames = [f"{verb}_{model._meta.model_name}" for verb in verbs]
+    # A renamed model's permissions keep the name that its table has.
+    codenames = [f"{verb}_{model._meta.db_table.partition('_')[2]}" for verb in verbs]
     user.user_permissions.add(*Permission.objects.filter(codename__in=codenames))
 
 

@@ -53,7 +53,7 @@ def test_a_person_clears_it_until_the_next_such_write(chat, ada, outsider, clien
     client.force_login(ada.user)
     client.post(clear)
     assert not is_untrusted_after(chat, "read", path="/w/a")
-    assert Change.objects.get(model="stain").actor == "ada"
+    assert Change.objects.get(model="taintedtarget").actor == "ada"
 
     chat.new_conversation("lab/web").call("save", path="/w/a")
     assert is_untrusted_after(chat, "read", path="/w/a")
