@@ -32,6 +32,9 @@ class TaintedTargetAdmin(LogAdmin):
         )
     ]
 
+    def sees_all(self, user: User) -> bool:
+        return access.sees_all_tainted_targets(user)
+
     def viewable(self, user: User) -> Rows:
         return access.tainted_targets_viewable(user)
 
