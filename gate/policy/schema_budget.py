@@ -1,6 +1,7 @@
-"""Bounds the work of checking one call against a schema. The engine has no clock, so work is counted in steps.
+"""Bounds the work of checking one call against a schema. Work is counted in steps of about ten microseconds.
 
-A step is about ten microseconds.
+One thing cannot be counted: `regex` has no limit on backtracking but a timeout. A pattern that RE2 cannot take
+therefore gets its steps as time, and a match that runs out of it refuses the call.
 """
 
 import math
@@ -72,7 +73,7 @@ def spend(steps: int) -> None:
 
 
 def search(pattern: str, text: str) -> bool:
-    """RE2 never backtracks. What it cannot read, such as a look-ahead, goes to `regex`, which can give up."""
+    """RE2 never backtracks. A pattern that it cannot read, such as a look-ahead, goes to `regex`."""
     # RE2's classes, such as that of letters and digits, know only ASCII.
     linear = _linear(pattern) if text.isascii() else None
     if linear and (steps := len(text) * linear.programsize // _RE2_WORK_A_STEP) < _RE2_MAX_STEPS:
@@ -102,13 +103,3 @@ def _backtracking(pattern: str) -> regex.Pattern[str]:
     if nested * max((count for is_group, count in counts if not is_group), default=1) > _MAX_REPEATS:
         raise TooMuchWorkError
     return regex.compile(pattern)
-
-
-class BoundedRe:
-    """Stands in for `re` inside jsonschema, which matches property names with it in several places."""
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(re, name)
-
-    def search(self, pattern: str, text: str) -> object:
-        return search(pattern, text) if _allowance.get() else re.search(pattern, text)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
+from types import FunctionType, SimpleNamespace
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -20,11 +21,8 @@ _NEED_EVERY_KEY = frozenset({"required", "minProperties", "dependentRequired", "
 _NEED_EVERY_VALUE = frozenset(
     {"not", "if", "const", "enum", "uniqueItems", "contains", "unevaluatedProperties", "unevaluatedItems"}
 )
+_MATCH_PATTERNS = ("jsonschema._keywords", "jsonschema._legacy_keywords", "jsonschema._utils")
 _compiled: WeakKeyDictionary[Tool, Validator] = WeakKeyDictionary()
-
-# The library has no setting for its pattern engine.
-for _module in ("_keywords", "_legacy_keywords", "_utils"):
-    vars(import_module(f"jsonschema.{_module}"))["re"] = schema_budget.BoundedRe()
 
 
 def mismatch(tool: Tool, arguments: Arguments) -> str:
@@ -61,8 +59,26 @@ def _validator(tool: Tool) -> Validator:
 
 @cache
 def _guarded(draft: Any) -> Any:
-    keywords = {**draft.VALIDATORS, "uniqueItems": _unique_items}
+    keywords = {keyword: _with_bounded_patterns(check) for keyword, check in draft.VALIDATORS.items()}
+    keywords["uniqueItems"] = _unique_items
     return _extended(draft, {keyword: _counted(check) for keyword, check in keywords.items()})
+
+
+def _with_bounded_patterns(value: Any) -> Any:
+    """A copy of one of the library's functions that matches patterns within the budget. Anything else is unchanged.
+
+    The library has no setting for its pattern engine, and matches property names deep inside its helpers.
+    """
+    if not isinstance(value, FunctionType) or value.__module__ not in _MATCH_PATTERNS:
+        return value
+    return FunctionType(value.__code__, _own_globals[value.__module__], None, value.__defaults__, value.__closure__)
+
+
+# The copies run with their own globals, so other users of the library keep Python's `re`.
+_own_globals: dict[str, dict[str, Any]] = {module: {} for module in _MATCH_PATTERNS}
+for _module, _globals in _own_globals.items():
+    _globals |= {name: _with_bounded_patterns(value) for name, value in vars(import_module(_module)).items()}
+    _globals["re"] = SimpleNamespace(search=schema_budget.search)
 
 
 def _counted(check: Any) -> Any:
@@ -74,7 +90,7 @@ def _counted(check: Any) -> Any:
 
 
 def _charged(error: ValidationError) -> ValidationError:
-    """Its message quotes the value, however large."""
+    """An error costs steps by its length, since its message quotes the value, however large."""
     schema_budget.spend(1 + (0 if error.schema_path else len(error.message) // 200))
     return error
 
