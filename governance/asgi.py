@@ -5,6 +5,7 @@ WSGI handler on fixed threads instead. Agents' decisions have threads of their o
 """
 
 import os
+import re
 from typing import Any
 
 from a2wsgi import WSGIMiddleware
@@ -15,10 +16,8 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "governance.settings")
 _django: Any = get_wsgi_application()
 
 from gate.bell import bell  # noqa: E402
-from gate.client.hook.clients import HOOKS  # noqa: E402
 from gate.http.asgi import Receive, Scope, Send  # noqa: E402
-from gate.http.direct import direct_handler  # noqa: E402
-from gate.http.held_requests import HoldingApplication  # noqa: E402
+from gate.http.held_requests import DecisionApplication  # noqa: E402
 from gate.http.limits import Limits  # noqa: E402
 from gate.http.threads import current_quota  # noqa: E402
 from gate.pages.routing import websocket_application  # noqa: E402
@@ -27,19 +26,16 @@ from gate.proxy.application import gateway  # noqa: E402
 from governance.server.probes import PROBES  # noqa: E402
 
 _pages: Any = WSGIMiddleware(_django, workers=6)
-_entry_points: dict[str, Any] = {
-    **PROBES,
-    "/api/v1/decisions": HoldingApplication(direct_handler),
-    "/mcp": gateway,
-    "/mcp/": gateway,
-}
-_entry_points |= dict.fromkeys((f"/api/v1/hooks/{client}" for client in HOOKS), HoldingApplication(direct_handler))
-_entry_points |= dict.fromkeys(("/access/v1/evaluation", "/access/v1/evaluations"), HoldingApplication(_django))
+_decisions = DecisionApplication(_django)
+_DECISION_ROUTES = re.compile(r"/api/v1/decisions|/api/v1/hooks/[^/]+|/access/v1/evaluations?")
+_entry_points: dict[str, Any] = {**PROBES, "/mcp": gateway, "/mcp/": gateway}
 
 
 async def _http(scope: Scope, receive: Receive, send: Send) -> None:
     if entry_point := _entry_points.get(scope["path"]):
         await entry_point(scope, receive, send)
+    elif _DECISION_ROUTES.fullmatch(scope["path"]):
+        await _decisions(scope, receive, send)
     elif quota := current_quota.get():
         async with quota.pages:
             await _pages(scope, receive, send)

@@ -14,8 +14,7 @@ from rest_framework.views import APIView
 from gate import access
 from gate.api import serializers
 from gate.http.authentication import IsAgent, IsPerson, agent_of, caller_of, person_of
-from gate.http.held_requests import HOLD_HEADER
-from gate.http.json_views import ResultParser
+from gate.http.held_requests import DecisionResponse
 from gate.http.serializers import DecisionSerializer, ErrorSerializer
 from gate.models import Approval, Decision
 from gate.policy.model import Call
@@ -70,9 +69,8 @@ class DecisionsView(APIView):
         )
         question = DecisionRequest(call, "api", asked.get("conversation", ""), asked.get("call_id", ""))
         decision = decision_make(caller=agent_of(request), request=question)
-        holds = decision.approval_id and asked.get("wait")
-        headers = {HOLD_HEADER: f"{decision.approval_id} {min(asked['wait'], 3600)}"} if holds else None
-        return Response(_DECISION.to_representation(decision), headers=headers)
+        data = _DECISION.to_representation(decision)
+        return DecisionResponse(data, approval_id=decision.approval_id, wait=asked.get("wait", 0))
 
 
 class DecisionView(APIView):
@@ -93,7 +91,6 @@ class DecisionView(APIView):
 
 class ResultView(APIView):
     permission_classes = [IsAgent]
-    parser_classes = [ResultParser]
 
     @extend_schema(
         operation_id="report_result",

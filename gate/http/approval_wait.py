@@ -14,21 +14,21 @@ MAX_WAITING_EACH = 100
 # Events are only hints, so the approval is also read now and then.
 _RECHECK_SECONDS = 5
 
-_everyone = CallerQuota()
+_all_callers = CallerQuota()
 
 
 async def answer_arrives(approval_id: str, seconds: float) -> bool:
-    """True as soon as the approval is no longer pending; False when the time is up, or there is no room to wait."""
+    """True as soon as the approval is no longer pending; False when the time is up, or too many calls wait."""
     quota = current_quota.get() or CallerQuota()
-    if quota.held_calls >= MAX_WAITING_EACH or _everyone.held_calls >= MAX_WAITING:
+    if quota.held_calls >= MAX_WAITING_EACH or _all_callers.held_calls >= MAX_WAITING:
         return False
     quota.held_calls += 1
-    _everyone.held_calls += 1
+    _all_callers.held_calls += 1
     try:
         return await _wait(approval_id, min(seconds, MAX_WAIT_SECONDS))
     finally:
         quota.held_calls -= 1
-        _everyone.held_calls -= 1
+        _all_callers.held_calls -= 1
 
 
 async def _wait(approval_id: str, seconds: float) -> bool:

@@ -1,4 +1,4 @@
-"""The little ASGI that the entry points share."""
+"""Reads requests and sends responses, for the entry points that use ASGI directly."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Mapping, MutableMapping
@@ -28,6 +28,12 @@ def headers_of(scope: Mapping[str, Any]) -> dict[str, str]:
     return found
 
 
+def bearer_secret(authorization: str) -> str:
+    """The secret in an Authorization header. Empty if there is none, or the scheme is not Bearer."""
+    scheme, _, secret = authorization.partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else ""
+
+
 def is_own_host(host: str) -> bool:
     """Any other name may be one that a web page has pointed at this address (DNS rebinding)."""
     name = split_domain_port(host)[0]
@@ -43,19 +49,14 @@ def is_own_origin(origin: str, host: str) -> bool:
     return is_own_host(host) and origin in (f"{scheme}://{host}" for scheme in schemes)
 
 
-async def read_body(receive: Receive, max_bytes: int) -> bytes | None:
-    """None if the client left first."""
-    chunks, size = [], 0
-    while True:
-        message = await receive()
-        if message["type"] == "http.disconnect":
-            return None
+async def read_body(receive: Receive) -> bytes | None:
+    """None if the client left first. `Limits` has already refused a body that is too large."""
+    chunks = []
+    while (message := await receive())["type"] != "http.disconnect":
         chunks.append(message.get("body", b""))
-        size += len(chunks[-1])
-        if size > max_bytes:
-            raise TooLargeError(max_bytes)
         if not message.get("more_body"):
             return b"".join(chunks)
+    return None
 
 
 async def respond(send: Send, status: int, body: bytes, headers: Mapping[str, str] | None = None) -> None:

@@ -9,6 +9,7 @@ from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 
+from gate.http.asgi import bearer_secret
 from gate.services.callers import Caller, caller_for_key
 from registry.services.credentials import PERSON_TOKEN_PREFIX, person_for_token
 
@@ -20,9 +21,7 @@ class BearerAuthentication(BaseAuthentication):
         header = request.META.get("HTTP_AUTHORIZATION", "")
         if not header:
             return None
-        scheme, _, secret = header.partition(" ")
-        secret = secret.strip()
-        if scheme.lower() != "bearer" or not secret:
+        if not (secret := bearer_secret(header)):
             raise AuthenticationFailed("Send the secret as: Authorization: Bearer SECRET.")
         if secret.startswith(PERSON_TOKEN_PREFIX):
             if person := person_for_token(secret):

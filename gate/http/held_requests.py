@@ -1,58 +1,59 @@
-"""Serves agents' requests on the decision threads, and lets a held call wait without one."""
+"""Serves the routes that decide calls on the decision threads, and lets a held call wait without one."""
 
 import io
-import json
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import Any
+from uuid import UUID
 
 from a2wsgi.wsgi import build_environ
+from django.http import HttpResponse
+from rest_framework.response import Response
 
 from gate.http.approval_wait import answer_arrives
-from gate.http.asgi import Receive, Scope, Send, TooLargeError, read_body, respond, unless_gone
-from gate.http.threads import in_turn
-from gate.services.decisions import MAX_CALL_BYTES
+from gate.http.asgi import Receive, Scope, Send, read_body, respond, unless_gone
+from gate.http.threads import run_within_quota
 
-# Set by the view as "APPROVAL SECONDS". It never leaves the process.
 HOLD_HEADER = "Trigate-Hold"
 
 
-@dataclass(slots=True)
-class Reply:
-    status: int
-    headers: dict[str, str]
-    body: bytes
+class DecisionResponse(Response):
+    """A decision, with the approval that it needs, if any, and the seconds that its caller will wait for that."""
+
+    def __init__(self, data: Any, *, approval_id: UUID | None, wait: float) -> None:
+        super().__init__(data)
+        self.approval_id, self.wait = approval_id, wait
 
 
-class HoldingApplication:
-    """Runs a request through Django's WSGI handler in one hop, and again if a person answers while it waits."""
+class DecisionApplication:
+    """Runs a request through Django's WSGI handler, middleware included. A view cannot wait, so the wait is here."""
 
-    def __init__(self, django: Callable[..., Any]) -> None:
-        self.django = django
+    def __init__(self, django: Callable[..., HttpResponse]) -> None:
+        self._django = django
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        try:
-            body = await read_body(receive, MAX_CALL_BYTES)
-        except TooLargeError as error:
-            return await respond(send, 413, json.dumps({"detail": str(error)}).encode())
-        if body is None:
-            return None
-        reply = await self._ask(scope, body)
-        if hold := reply.headers.get(HOLD_HEADER):
-            approval_id, seconds = hold.split()
-            # Asking again spends the approval, so a client that has gone must not.
-            if await unless_gone(answer_arrives(approval_id, float(seconds)), receive):
-                reply = await self._ask(scope, body)
-        reply.headers.pop(HOLD_HEADER, None)
-        return await respond(send, reply.status, reply.body, reply.headers)
+        if (body := await read_body(receive)) is None:
+            return
+        response = await run_within_quota(lambda: self._respond(scope, body))
+        if hold := response.headers.get(HOLD_HEADER):
+            del response[HOLD_HEADER]
+            if await unless_gone(answer_arrives(hold.split()[0], float(hold.split()[1])), receive):
+                response = await run_within_quota(lambda: self._respond(scope, body))
+                del response[HOLD_HEADER]
+        if await _is_answered_in_time(response, receive):
+            # The call is decided again, which spends the approval and sees a key or grant revoked in the meantime.
+            response = await run_within_quota(lambda: self._respond(scope, body))
+        await respond(send, response.status_code, response.content, dict(response.items()))
 
-    def _ask(self, scope: Scope, body: bytes) -> Awaitable[Reply]:
-        return in_turn(lambda: self._run(scope, body))
-
-    def _run(self, scope: Any, body: bytes) -> Reply:
+    def _respond(self, scope: Any, body: bytes) -> HttpResponse:
         stream: Any = io.BytesIO(body)
-        response = self.django({**build_environ(scope, stream), "CONTENT_LENGTH": str(len(body))}, lambda *_: None)
-        try:
-            return Reply(response.status_code, dict(response.items()), response.content)
-        finally:
-            response.close()
+        response = self._django({**build_environ(scope, stream), "CONTENT_LENGTH": str(len(body))}, lambda *_: None)
+        # Closing the response checks this thread's database connection.
+        response.close()
+        return response
+
+
+async def _is_answered_in_time(response: HttpResponse, receive: Receive) -> bool:
+    """False if the client leaves first, so that the approval is not spent on a reply that nobody reads."""
+    if not (isinstance(response, DecisionResponse) and response.approval_id and response.wait):
+        return False
+    return bool(await unless_gone(answer_arrives(str(response.approval_id), response.wait), receive))

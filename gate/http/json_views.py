@@ -17,9 +17,8 @@ from rest_framework.views import exception_handler
 from gate.http.asgi import TooLargeError
 from gate.policy import strict_json
 from gate.services import approvals
-from gate.services.decisions import MAX_CALL_BYTES
 from gate.services.rates import RateLimitedError
-from gate.services.results import MAX_RESULT_BYTES, NotAllowedError
+from gate.services.results import NotAllowedError
 
 logger = logging.getLogger(__name__)
 
@@ -34,14 +33,10 @@ _STATUSES: dict[type[Exception], int] = {
 
 class StrictJsonParser(BaseParser):
     media_type = "application/json"
-    max_bytes = MAX_CALL_BYTES
 
     def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None) -> Any:
-        body = stream.read(self.max_bytes + 1)
-        if len(body) > self.max_bytes:
-            raise TooLargeError(self.max_bytes)
         try:
-            value = strict_json.parse(body)
+            value = strict_json.parse(stream.read())
         except strict_json.JsonError as error:
             raise exceptions.ParseError(str(error)) from None
         if not isinstance(value, dict):
@@ -49,8 +44,7 @@ class StrictJsonParser(BaseParser):
         return value
 
 
-class ResultParser(StrictJsonParser):
-    max_bytes = MAX_RESULT_BYTES
+ResultParser = StrictJsonParser
 
 
 class AsciiJsonRenderer(JSONRenderer):

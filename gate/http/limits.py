@@ -1,7 +1,7 @@
-"""Stands before every HTTP entry point, so that no caller can take the process's memory or threads from the others.
+"""Limits every HTTP request, so that no caller can take the process's memory or threads from the others.
 
-It finds the caller's quota and reads the whole body on the event loop. It lets nobody in: each entry point checks the
-secret itself, on every request.
+It finds the caller's quota and reads the whole body on the event loop. This is the only limit on a body's size.
+It grants no access: each entry point checks the secret itself, on every request.
 """
 
 import asyncio
@@ -12,7 +12,7 @@ from typing import Any
 
 from django.db import InterfaceError, OperationalError
 
-from gate.http.asgi import Receive, Scope, Send, TooLargeError, headers_of, is_own_host, respond
+from gate.http.asgi import Receive, Scope, Send, TooLargeError, bearer_secret, headers_of, is_own_host, respond
 from gate.http.threads import CallerQuota, current_quota, on_decision_thread
 from gate.services import rates
 from gate.services.callers import caller_for_key
@@ -22,7 +22,7 @@ from registry.services.credentials import PERSON_TOKEN_PREFIX, digest_of, person
 
 Application = Callable[[Scope, Receive, Send], Awaitable[None]]
 
-# A body past this size takes a secret that is in force, and room.
+# A larger body waits for free memory. On the API and the gateway it also needs a valid secret.
 SMALL_BYTES = 64 * 1024
 MAX_FORM_BYTES = 16 * 2**20
 BODY_MEMORY_BYTES = 64 * 2**20
@@ -30,9 +30,9 @@ BODY_MEMORY_BYTES_EACH = 40 * 2**20
 BODY_MEMORY_SECONDS = 10.0
 SILENCE_SECONDS = 10.0
 BODY_SECONDS = 60.0
-MAX_IN_LINE = 256
-# A client that ignores its refusals waits this long for each, which costs the process nothing.
-FLOOD_PAUSE_SECONDS = 0.1
+MAX_QUEUED = 256
+# A refusal for a bad secret or a rate is sent this late, which slows a client that retries at once.
+REFUSAL_DELAY_SECONDS = 0.1
 _COLLECT_AFTER_BYTES = 24 * 2**20
 _MAX_SECRETS = 50_000
 _GATEWAY = ("/mcp", "/mcp/")
@@ -47,8 +47,8 @@ class RefusedError(Exception):
         self.status, self.headers = status, headers or {}
 
 
-class _GoneError(Exception):
-    """The client left."""
+class _DisconnectedError(Exception):
+    pass
 
 
 def _busy(status: int, cause: str) -> RefusedError:
@@ -58,11 +58,11 @@ def _busy(status: int, cause: str) -> RefusedError:
 class Limits:
     def __init__(self, application: Application) -> None:
         self._application = application
-        # Those who send no secret, as browsers do, and those whose secret is not known to be in force.
+        # All requests for pages share one quota, and all API requests without a valid secret share another.
         self._browsers, self._unauthenticated = CallerQuota(), CallerQuota()
         self._by_secret: dict[str, CallerQuota] = {}
         self._by_holder: dict[tuple[str, int], CallerQuota] = {}
-        self._room = _BodyMemory()
+        self._memory = _BodyMemory()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = dict(scope["headers"])
@@ -70,49 +70,47 @@ class Limits:
         try:
             try:
                 _check_host(scope)
-                quota = await self._take_in(scope["path"], headers.get(b"authorization"), body)
+                quota = await self._read_within_quota(scope["path"], headers.get(b"authorization"), body)
             except RefusedError as refusal:
                 return await _refuse(scope, send, refusal)
-            except _GoneError:
+            except _DisconnectedError:
                 return None
             if body.declared is None and body.size:
                 # Django reads no body of unstated length.
                 scope = {**scope, "headers": [*scope["headers"], (b"content-length", b"%d" % body.size)]}
             current_quota.set(None if quota is self._browsers else quota)
-            return await self._application(scope, body.replay, _paced(send, quota) if self._may_flood(quota) else send)
+            if quota is self._unauthenticated or _is_past_rate(quota):
+                send = _delaying_refusals(send, quota)
+            return await self._application(scope, body.replay, send)
         finally:
-            self._room.leave(body)
+            self._memory.release(body)
 
-    def _may_flood(self, quota: CallerQuota) -> bool:
-        return quota is self._unauthenticated or _is_past_rate(quota)
-
-    async def _take_in(self, path: str, authorization: bytes | None, body: "_Body") -> CallerQuota:
+    async def _read_within_quota(self, path: str, authorization: bytes | None, body: "_Body") -> CallerQuota:
         body.check_size(body.declared or 0)
         is_small = (body.declared or 0) <= SMALL_BYTES and await body.read(SMALL_BYTES)
         quota = await self._quota(authorization, afresh=not is_small) if _takes_secret(path) else self._browsers
-        if quota.decisions.in_line + quota.pages.in_line >= MAX_IN_LINE:
-            raise _busy(429, f"This caller already has {MAX_IN_LINE} requests in line.")
+        if quota.decisions.waiting + quota.pages.waiting >= MAX_QUEUED:
+            raise _busy(429, f"This caller already has {MAX_QUEUED} requests in line.")
         if is_small:
             return quota
         if quota is self._unauthenticated:
             detail = "Send a secret that is in force, as: Authorization: Bearer SECRET."
             raise RefusedError(401, detail, {"www-authenticate": 'Bearer realm="trigate"'})
         share = MAX_FORM_BYTES if quota is self._browsers else BODY_MEMORY_BYTES_EACH
-        await self._room.take(body, quota, share)
+        await self._memory.reserve(body, quota, share)
         await body.read(body.max_bytes)
-        self._room.keep(body, body.size)
+        self._memory.resize(body, body.size)
         return quota
 
     async def _quota(self, authorization: bytes | None, *, afresh: bool) -> CallerQuota:
-        scheme, _, secret = (authorization or b"").decode("latin-1").partition(" ")
-        if scheme.lower() != "bearer":
+        if not (secret := bearer_secret((authorization or b"").decode("latin-1"))):
             return self._unauthenticated
-        digest = digest_of(secret := secret.strip())
+        digest = digest_of(secret)
         known = self._by_secret.get(digest)
         if known and not afresh:
             return known
         quota = known or self._unauthenticated
-        if quota.decisions.in_line >= MAX_IN_LINE:
+        if quota.decisions.waiting >= MAX_QUEUED:
             return quota
         current_quota.set(quota)
         try:
@@ -134,7 +132,7 @@ def _takes_secret(path: str) -> bool:
 
 
 def _check_host(scope: Scope) -> None:
-    """Django checks the pages' host, but the gateway and the busiest API routes do not pass through it."""
+    """The gateway does not pass through Django's check of the host, and that check answers the API in HTML."""
     if _takes_secret(scope["path"]) and not is_own_host(headers_of(scope).get("host", "")):
         advice = "Use its public address, or add the name to TRIGATE_ALLOWED_HOSTS."
         raise RefusedError(400, f"The gate does not answer to the name in the Host header. {advice}")
@@ -158,7 +156,7 @@ class _Body:
         self.declared = None if length is None else int(length)
         self.max_bytes, self.size = max_bytes, 0
         self.quota: CallerQuota | None = None
-        self.room = 0
+        self.reserved = 0
         self._receive = receive
         self._chunks: list[bytes] | None = []
         self._is_whole = False
@@ -168,7 +166,7 @@ class _Body:
             raise RefusedError(413, str(TooLargeError(self.max_bytes)))
 
     async def read(self, up_to: int) -> bool:
-        """Whether the whole body is within this size. Reads little more than that."""
+        """Reads until the body ends or passes this size, and says whether it ended within the size."""
         assert self._chunks is not None
         loop = asyncio.get_running_loop()
         deadline = loop.time() + BODY_SECONDS
@@ -180,7 +178,7 @@ class _Body:
                 detail = f"Send the body within {BODY_SECONDS:g} s, with no pause of {SILENCE_SECONDS:g} s."
                 raise RefusedError(408, f"The request came too slowly. {detail}", {"connection": "close"}) from None
             if message["type"] == "http.disconnect":
-                raise _GoneError
+                raise _DisconnectedError
             self._chunks.append(message.get("body", b""))
             self.size += len(self._chunks[-1])
             self._is_whole = not message.get("more_body")
@@ -193,40 +191,40 @@ class _Body:
 
 
 class _BodyMemory:
-    """The memory for large bodies. One that waits for it stays in the sender's socket."""
+    """Shares out the memory for large bodies. A body that waits for memory is not read, and so takes none."""
 
     def __init__(self) -> None:
-        self._taken = self._uncollected = 0
+        self._reserved = self._uncollected = 0
         self._freed = asyncio.Event()
 
-    async def take(self, body: _Body, quota: CallerQuota, share: int) -> None:
+    async def reserve(self, body: _Body, quota: CallerQuota, share: int) -> None:
         size = body.declared or body.max_bytes
-        quota.decisions.in_line += 1
+        quota.decisions.waiting += 1
         try:
             async with asyncio.timeout(BODY_MEMORY_SECONDS):
-                while self._taken + size > BODY_MEMORY_BYTES or quota.body_bytes + size > share:
+                while self._reserved + size > BODY_MEMORY_BYTES or quota.body_bytes + size > share:
                     self._freed.clear()
                     await self._freed.wait()
         except TimeoutError:
             raise _busy(503, "Too many large requests are under way.") from None
         finally:
-            quota.decisions.in_line -= 1
+            quota.decisions.waiting -= 1
         body.quota = quota
-        self.keep(body, size)
+        self.resize(body, size)
 
-    def leave(self, body: _Body) -> None:
+    def release(self, body: _Body) -> None:
         if body.quota:
             self._uncollected += body.size
             # A request and its response refer to each other, and Python collects by the number of objects, not size.
             if self._uncollected >= _COLLECT_AFTER_BYTES:
                 self._uncollected = 0
                 gc.collect()
-            self.keep(body, 0)
+            self.resize(body, 0)
 
-    def keep(self, body: _Body, size: int) -> None:
+    def resize(self, body: _Body, size: int) -> None:
         if body.quota:
-            more, body.room = size - body.room, size
-            self._taken += more
+            more, body.reserved = size - body.reserved, size
+            self._reserved += more
             body.quota.body_bytes += more
             if more < 0:
                 self._freed.set()
@@ -236,14 +234,14 @@ def _is_past_rate(quota: CallerQuota) -> bool:
     return quota.agent_id is not None and rates.was_refused(quota.agent_id)
 
 
-def _paced(send: Send, quota: CallerQuota) -> Send:
-    async def paced(message: MutableMapping[str, Any]) -> None:
+def _delaying_refusals(send: Send, quota: CallerQuota) -> Send:
+    async def delayed(message: MutableMapping[str, Any]) -> None:
         # The gateway reports a rate's refusal as a tool's error, with status 200.
         if message["type"] == "http.response.start" and (message["status"] == 401 or _is_past_rate(quota)):
-            await asyncio.sleep(FLOOD_PAUSE_SECONDS)
+            await asyncio.sleep(REFUSAL_DELAY_SECONDS)
         await send(message)
 
-    return paced
+    return delayed
 
 
 async def _refuse(scope: Scope, send: Send, refusal: RefusedError) -> None:

@@ -1,6 +1,6 @@
 """The fixed threads on which async entry points reach the database. Each keeps its connection.
 
-Every caller has a quota, which leads to only some of the threads. So a flood queues behind itself.
+A caller's quota lets it use only some of the threads at once, so its other requests wait and other callers' do not.
 """
 
 import asyncio
@@ -18,19 +18,19 @@ R = TypeVar("R")
 DECISION_THREADS = ThreadPoolExecutor(4, thread_name_prefix="decisions")
 
 
-class Turns:
-    """Lets so many through at a time, in order, and counts those that are in line."""
+class CountingSemaphore:
+    """A semaphore that counts the tasks that are waiting for it."""
 
     def __init__(self, at_once: int) -> None:
         self._free = asyncio.Semaphore(at_once)
-        self.in_line = 0
+        self.waiting = 0
 
     async def __aenter__(self) -> None:
-        self.in_line += 1
+        self.waiting += 1
         try:
             await self._free.acquire()
         finally:
-            self.in_line -= 1
+            self.waiting -= 1
 
     async def __aexit__(self, *_: object) -> None:
         self._free.release()
@@ -41,8 +41,8 @@ class CallerQuota:
     """One caller's use of this process."""
 
     agent_id: int | None = None
-    decisions: Turns = field(default_factory=lambda: Turns(2))
-    pages: Turns = field(default_factory=lambda: Turns(3))
+    decisions: CountingSemaphore = field(default_factory=lambda: CountingSemaphore(2))
+    pages: CountingSemaphore = field(default_factory=lambda: CountingSemaphore(3))
     held_calls: int = 0
     body_bytes: int = 0
 
@@ -55,11 +55,11 @@ async def on_decision_thread(function: Callable[P, R], *args: P.args, **kwargs: 
         close_old_connections()
         return function(*args, **kwargs)
 
-    return await in_turn(run)
+    return await run_within_quota(run)
 
 
-async def in_turn(work: Callable[[], R]) -> R:
-    """For work that checks its own connection."""
+async def run_within_quota(work: Callable[[], R]) -> R:
+    """Runs work on a decision thread once the caller's quota allows it. The work checks its own connection."""
     loop = asyncio.get_running_loop()
     if (quota := current_quota.get()) is None:
         return await loop.run_in_executor(DECISION_THREADS, work)

@@ -9,14 +9,13 @@ import asyncio
 from collections.abc import Coroutine, Mapping
 from typing import Any
 
-from gate.http.asgi import Receive, Scope, Send, TooLargeError, headers_of, is_own_origin, read_body
+from gate.http.asgi import Receive, Scope, Send, headers_of, is_own_origin, read_body
 from gate.http.threads import on_decision_thread
 from gate.policy import strict_json
 from gate.proxy import list_changes, revisions, rpc
 from gate.proxy.exchange import Exchange, agent_in, caller_in, described
 from gate.proxy.replies import Reply
 from gate.proxy.rpc import RpcError
-from gate.services.decisions import MAX_CALL_BYTES
 
 MAX_BATCH = 100
 # Clients and proxies give up on a request that stays silent.
@@ -30,9 +29,9 @@ async def gateway(scope: Scope, receive: Receive, send: Send) -> None:
         if "origin" in headers and not is_own_origin(headers["origin"], headers.get("host", "")):
             raise RpcError(rpc.INVALID_REQUEST, "Pages of another origin may not use the gateway.", status=403)
         if "authorization" not in headers:
-            # Refused before its body is read.
+            # A request without a key is refused here, so that it takes no decision thread.
             agent_in(headers)
-        body = await read_body(receive, MAX_CALL_BYTES)
+        body = await read_body(receive)
         if body is None:
             return
         if scope["method"] == "POST":
@@ -40,8 +39,6 @@ async def gateway(scope: Scope, receive: Receive, send: Send) -> None:
         else:
             await on_decision_thread(_check_can_listen, scope["method"], headers, reply)
             await _while_connected(_listen(headers, reply), receive, reply)
-    except TooLargeError as error:
-        await reply.finish(rpc.failure(None, RpcError(rpc.INVALID_REQUEST, str(error))), 413)
     except Exception as error:
         await _finish(reply, rpc.failure(None, failure := described(error)), failure.status or 400)
 
@@ -57,7 +54,7 @@ async def _post(body: bytes, headers: Mapping[str, str], receive: Receive, reply
 
 
 def _begin(body: bytes, headers: Mapping[str, str]) -> Exchange | list[Exchange]:
-    """The key, the message and the decision, in one visit to a thread."""
+    """Checks the key, parses the message and decides it together, since each switch to a thread takes time."""
     caller = agent_in(headers)
     try:
         raw = strict_json.parse(body)
@@ -122,9 +119,10 @@ async def _while_connected(work: Coroutine[Any, Any, None], receive: Receive, re
     """Cancels the work if the client leaves: no stream can be resumed, so nobody would see its result."""
     working, leaving = asyncio.ensure_future(work), asyncio.ensure_future(receive())
     try:
-        while not (await asyncio.wait([working, leaving], timeout=KEEP_ALIVE_SECONDS, return_when="FIRST_COMPLETED"))[
-            0
-        ]:
+        while True:
+            done, _ = await asyncio.wait([working, leaving], timeout=KEEP_ALIVE_SECONDS, return_when="FIRST_COMPLETED")
+            if done:
+                break
             await reply.keep_alive()
         if working.done():
             working.result()

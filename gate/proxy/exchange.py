@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from django.db import InterfaceError, OperationalError
 
 from gate.http.approval_wait import answer_arrives
+from gate.http.asgi import bearer_secret
 from gate.http.threads import on_decision_thread
 from gate.proxy import cancellation, elicitation, list_changes, methods, revisions, rpc
 from gate.proxy.replies import Reply
@@ -22,8 +23,8 @@ logger = logging.getLogger(__name__)
 
 
 def caller_in(headers: Mapping[str, str]) -> Caller | None:
-    scheme, _, secret = headers.get("authorization", "").partition(" ")
-    return caller_for_key(secret.strip()) if scheme.lower() == "bearer" else None
+    secret = bearer_secret(headers.get("authorization", ""))
+    return caller_for_key(secret) if secret else None
 
 
 def agent_in(headers: Mapping[str, str]) -> Caller:

@@ -17,7 +17,7 @@ from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from gate.http.asgi import Receive, Scope, Send, headers_of, respond
+from gate.http.asgi import Receive, Scope, Send, bearer_secret, headers_of, respond
 from governance.state import migration
 from registry.models import PolicyVersion
 
@@ -61,8 +61,8 @@ def _hindrance() -> str:
 async def _metrics(scope: Scope) -> Answer:
     if not settings.TRIGATE_METRICS_TOKEN:
         return 404, _json(detail="Metrics are off. Set TRIGATE_METRICS_TOKEN to turn them on."), {}
-    scheme, _, token = headers_of(scope).get("authorization", "").partition(" ")
-    if scheme.lower() != "bearer" or not hmac.compare_digest(token.encode(), settings.TRIGATE_METRICS_TOKEN.encode()):
+    token = bearer_secret(headers_of(scope).get("authorization", ""))
+    if not hmac.compare_digest(token.encode(), settings.TRIGATE_METRICS_TOKEN.encode()):
         return 401, _json(detail="Send TRIGATE_METRICS_TOKEN as a bearer token."), {"www-authenticate": "Bearer"}
     from governance.server import metrics
 

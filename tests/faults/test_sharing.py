@@ -24,8 +24,8 @@ def bot(owner):
 
 
 @pytest.fixture
-def door(monkeypatch):
-    """Makes a function that sends a request through the intake to this work, and returns its status and detail."""
+def entry_point(monkeypatch):
+    """Makes a function that sends a request through the limits to this work, and returns its status and detail."""
     monkeypatch.setattr(limits, "_holder_of", lambda secret: ("agent", -len(secret)))
 
     def make(work):
@@ -55,10 +55,10 @@ def door(monkeypatch):
     return make
 
 
-def test_one_agents_slow_calls_leave_threads_for_others_and_its_line_has_an_end(door, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_IN_LINE", 6)
+def test_one_agents_slow_calls_leave_threads_for_others_and_its_queue_is_limited(entry_point, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_QUEUED", 6)
     release = threading.Event()
-    request = door(lambda path: threads.in_turn(lambda: path != "/api/slow" or release.wait(30)))
+    request = entry_point(lambda path: threads.run_within_quota(lambda: path != "/api/slow" or release.wait(30)))
 
     async def story():
         await request(b"greedy")
@@ -73,9 +73,9 @@ def test_one_agents_slow_calls_leave_threads_for_others_and_its_line_has_an_end(
     assert asyncio.run(story()) == (429, 200, 8)
 
 
-def test_a_sender_that_stalls_is_cut_off_and_its_room_is_freed(door, monkeypatch):
+def test_a_sender_that_stalls_is_cut_off_and_its_memory_is_freed(entry_point, monkeypatch):
     monkeypatch.setattr(limits, "SILENCE_SECONDS", 0.01)
-    request = door(lambda _: asyncio.sleep(0))
+    request = entry_point(lambda _: asyncio.sleep(0))
 
     async def story():
         return [await request(b"slow", "/api/result", 32 * 2**20, stalls=True) for _ in range(3)]
@@ -83,12 +83,12 @@ def test_a_sender_that_stalls_is_cut_off_and_its_room_is_freed(door, monkeypatch
     assert {(status, detail[:28]) for status, detail in asyncio.run(story())} == {(408, "The request came too slowly.")}
 
 
-def test_one_agents_large_bodies_leave_room_for_anothers(door, monkeypatch):
+def test_one_agents_large_bodies_leave_memory_for_anothers(entry_point, monkeypatch):
     monkeypatch.setattr(limits, "BODY_MEMORY_SECONDS", 0.05)
 
     async def story():
         release = asyncio.Event()
-        request = door(lambda path: release.wait() if path == "/api/slow" else asyncio.sleep(0))
+        request = entry_point(lambda path: release.wait() if path == "/api/slow" else asyncio.sleep(0))
         held = [asyncio.create_task(request(b"greedy", "/api/slow", 4 * 2**20)) for _ in range(11)]
         answers = await next(asyncio.as_completed(held)), await request(b"other", size=4 * 2**20)
         release.set()

@@ -74,12 +74,6 @@ def test_a_call_may_be_64_levels_deep_and_start_with_a_byte_order_mark(bot):
     assert bot.post("decisions", body).json()["outcome"] == "allow"
 
 
-def test_a_call_past_4_mib_is_refused(bot):
-    response = bot.post("decisions", {"tool": "lab/notes", "arguments": {"text": "x" * 4 * 2**20}})
-
-    assert (response.status_code, response.json()) == (413, {"detail": "The request is larger than 4 MiB."})
-
-
 def test_the_log_keeps_any_arguments_exactly(bot):
     arguments = {"z": "nul \0 lone \ud800 日本語", "a": [1.5, 10**30]}
 

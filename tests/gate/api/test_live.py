@@ -71,7 +71,6 @@ def test_an_unanswered_wait_returns_the_ask(gate):
     response = send(gate, json.dumps({"tool": "lab/purge", "conversation": fresh(), "wait": 0.2})).getresponse()
 
     assert json.load(response)["outcome"] == "ask"
-    assert response.getheader("Trigate-Hold") is None
 
 
 def test_an_approval_is_spent_once_and_no_label_is_lost_in_a_race(gate):

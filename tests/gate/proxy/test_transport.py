@@ -1,5 +1,3 @@
-import json
-
 import pytest
 from django.db import OperationalError
 
@@ -76,7 +74,6 @@ def test_a_body_that_could_be_read_two_ways_or_not_at_all_decides_nothing(lab):
 
     assert {refusal(client.post(body)) for body in unreadable} == {(400, -32700)}
     assert {refusal(client.post(message)) for message in invalid} == {(400, -32600)}
-    assert client.post(call % json.dumps({"a": "x" * 4 * 2**20}).encode()).status_code == 413
     assert client.request("tools/call", name=["lab__echo"])["code"] == -32602
     assert client.post({"jsonrpc": "2.0", "method": "tools/call", "params": {"name": "lab__echo"}}).status_code == 202
     assert not Decision.objects.exists()
