@@ -5,7 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.db import models
 
-from registry import resources, validators
+from registry import resources, spec, validators
 from registry.fields import JsonTextField
 from registry.models.servers import Server
 
@@ -127,6 +127,11 @@ class Tool(models.Model):
     @property
     def full_name(self) -> str:
         return f"{self.server.name}/{self.name}"
+
+    @property
+    def settings(self) -> spec.ToolSettings:
+        """Raises pydantic's ValidationError if a value was stored without validation and is wrong."""
+        return spec.ToolSettings.model_validate({key: getattr(self, key) for key in spec.ToolSettings.model_fields})
 
     @property
     def has_changed(self) -> bool:
