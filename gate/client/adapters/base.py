@@ -1,0 +1,191 @@
+"""What an adapter can say about its client. The defaults are what most clients do, so it sets only what differs."""
+
+from __future__ import annotations
+
+import re
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+    from typing import Any
+
+    from gate.client.machine import Machine
+
+# A JSON object: an event, an answer to one, or an entry in a settings file.
+Json = dict[str, "Any"]
+
+# What `trigate connect` calls the gateway in a client's MCP settings.
+GATEWAY_ENTRY = "trigate"
+_MAX_ID_LENGTH = 200
+
+
+class Adapter:
+    """A client that reaches the gate through the MCP gateway."""
+
+    # The client's name as its makers write it.
+    title: str
+    # A project's MCP settings, from the project's root. It is empty if the client has none.
+    project_file = ""
+    # The key that holds the MCP servers in a settings file, and any fixed members that a server's entry needs.
+    servers_key = "mcpServers"
+    server_fields: Json = {}
+    # The key, if there is one, under which the user's file holds further servers for each project's folder.
+    projects_key = ""
+    # What `trigate connect --project` also tells the user.
+    project_note = ""
+    # The keys of an MCP request's `_meta`, if there are any, that hold the client's ids for the conversation and call.
+    conversation_meta_key = ""
+    call_id_meta_key = ""
+
+    @property
+    def name(self) -> str:
+        """The client's name in commands and routes, which its catalog entry has too."""
+        return self.__module__.rpartition(".")[2].replace("_", "-")
+
+    def user_file(self, machine: Machine) -> Path:
+        """The user's MCP settings: TOML if the name ends in .toml, and otherwise JSON, which may have comments."""
+        raise NotImplementedError
+
+
+class HookAdapter(Adapter):
+    """A client that also runs `trigate hook`, so that the gate sees its prompts and its built-in tools."""
+
+    # Setting the hook up, for `trigate connect`.
+
+    # The folder of the hook settings, in the user's home and in a project's root.
+    hook_folder: str
+    # The files in it that can switch the hook off, which no call may name. `trigate connect` writes the first.
+    hook_files: tuple[str, ...]
+    # Top-level settings that the first file needs beside its hooks.
+    hook_file_fields: Json = {}
+    # The environment variables, if there are any, that move the user's hook folder, move the home that it is in, and
+    # give a running hook the project's root.
+    folder_variable = ""
+    home_variable = ""
+    project_variable = ""
+    # What `trigate connect` also tells the user when it sets the hook up.
+    hook_note = ""
+
+    # The events for a prompt, before a tool runs, and after it has run.
+    prompt_event = "UserPromptSubmit"
+    before_events: tuple[str, ...] = ("PreToolUse",)
+    after_events: tuple[str, ...] = ("PostToolUse",)
+
+    @property
+    def events(self) -> tuple[str, ...]:
+        return (self.prompt_event, *self.before_events, *self.after_events)
+
+    def hook_entry(self, event_name: str, command: str, seconds: int, platform: str) -> Json | None:
+        """The item for this event's list of hooks, or None to leave the event out."""
+        handler = {"type": "command", **self.hook_handler(event_name, command, seconds, platform)}
+        return {"hooks": [handler]} if event_name == self.prompt_event else {"matcher": "*", "hooks": [handler]}
+
+    def hook_handler(self, event_name: str, command: str, seconds: int, platform: str) -> Json:
+        """Makes the client run the command and wait `seconds` for it. Before a tool, a failure must block the tool."""
+        on_failure = {"onFailure": "block"} if event_name in self.before_events else {}
+        return {"command": command, "timeout": seconds, **on_failure}
+
+    # Answering an event, in `trigate hook`.
+
+    def sender(self, event: Json) -> str:
+        """The name of the client that sent the event. One client may run the hooks in another's settings."""
+        return self.name
+
+    def trimmed(self, event: Json) -> Json | None:
+        """The event without a large part that the gate does not need, or None if it has no such part."""
+        return None
+
+    def workspace_roots(self, event: Json) -> list[str]:
+        """The open projects' folders, if the event lists them."""
+        return []
+
+    def proceed_answer(self, event_name: str, warning: str = "") -> Json:
+        """Raises no objection. It never says "allow", which would skip the client's own question to the user.
+
+        A warning is for the user, not for the model.
+        """
+        return {"systemMessage": warning} if warning else {}
+
+    def block_answer(self, reason: str) -> Json:
+        """Stops the tool. Some clients run the tool anyway if the answer says "ask" or has a key they don't know."""
+        verdict = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason}
+        return {"hookSpecificOutput": verdict}
+
+    # Reading an event, at the gate. A method raises EventError if the event lacks what it needs.
+
+    # The characters of an MCP tool's name that the client turns into underscores.
+    underscored = ""
+    # The built-in tools whose `prompt` argument comes back later as if the user had typed it.
+    scheduling_tools: tuple[str, ...] = ()
+    # A pattern for where the client's own additions to a prompt begin. Most wrap them in tags such as <task-update>.
+    added_text = r"\A\s*<[a-z][\w-]*[\s>]|<(?:channel|[a-z]+[-_][\w-]{1,60})[\s>]"
+
+    def conversation(self, event: Json) -> str:
+        """The conversation's id. A subagent belongs to the conversation that started it."""
+        for field in ("parent_conversation_id", "conversation_id", "session_id"):
+            if name := id_at(event, field):
+                return name
+        raise EventError("It has no session_id or conversation_id.")
+
+    def typed_prompt(self, event: Json) -> str:
+        """The part of a prompt that the user typed. The gate trusts that part, so text in doubt is left out."""
+        prompt = text_at(event, "prompt", is_required=True)
+        if event.get("agent_id") or event.get("source") not in (None, "user", "sdk"):
+            return ""
+        # All that follows an addition is left out too, since the added text could close its own tag.
+        added = re.search(self.added_text, prompt, re.IGNORECASE)
+        return prompt[: added.start()] if added else prompt
+
+    def tool_use(self, event: Json) -> ToolUse | None:
+        """The call that the event is about, or None if another of the client's events describes it better."""
+        name, call_id = tool_name_in(event), id_at(event, "tool_use_id")
+        is_mcp, name = name.startswith("mcp__"), name.removeprefix("mcp__")
+        named = event.get("mcp_server")
+        server = text_at(named, "name") if is_mcp and isinstance(named, dict) else ""
+        if server and name[len(server) :].startswith("__"):
+            return ToolUse(name[len(server) + 2 :], event.get("tool_input"), call_id, is_mcp=True, server=server)
+        return ToolUse(name, event.get("tool_input"), call_id, is_mcp=is_mcp)
+
+    def tool_response(self, event: Json) -> tuple[object, bool]:
+        """What the tool returned, and whether it failed."""
+        fields = ("tool_response", "tool_output", "result_json", "output", "error", "error_message")
+        response = next((event[field] for field in fields if event.get(field) is not None), None)
+        return response, event["hook_event_name"].endswith("Failure")
+
+
+class ToolUse:
+    """A call of a tool, in the client's own words.
+
+    An MCP tool's `server` is empty if the client gives only one name, in the form SERVER__TOOL.
+    """
+
+    def __init__(
+        self, name: str, arguments: object, call_id: str = "", *, is_mcp: bool = False, server: str = ""
+    ) -> None:
+        self.name, self.arguments, self.call_id = name, arguments, call_id
+        self.is_mcp, self.server = is_mcp, server
+
+
+class EventError(Exception):
+    """The event lacks something, which the message names."""
+
+
+def text_at(event: Json, field: str, *, is_required: bool = False) -> str:
+    value = event.get(field)
+    if isinstance(value, str):
+        return value
+    if value is None and not is_required:
+        return ""
+    raise EventError(f"Its {field} must be text.")
+
+
+def tool_name_in(event: Json) -> str:
+    return text_at(event, "tool_name", is_required=True)
+
+
+def id_at(event: Json, field: str) -> str:
+    # A call's id can be two ids on two lines.
+    value = text_at(event, field).replace("\n", " ")
+    if len(value) > _MAX_ID_LENGTH or not value.isprintable():
+        raise EventError(f"Its {field} takes at most {_MAX_ID_LENGTH} characters, and no control characters.")
+    return value
