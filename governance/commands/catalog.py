@@ -38,7 +38,7 @@ def run(options: argparse.Namespace) -> int:
 def _list() -> int:
     from registry.catalog import catalog_load, catalog_match
     from registry.models import Server
-    from registry.policyfile.document import printable
+    from registry.text import printable
 
     catalog = catalog_load()
     rows = [("ENTRY", "TOOLS", "FROM", "LABELLED BY", "WRITTEN FOR")]

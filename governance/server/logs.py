@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 
 from registry.mcp.redaction import HIDDEN, Redactor
+from registry.text import printable
 
 OWN_LOGGERS = ("governance", "gate", "registry")
 _LONGEST_MESSAGE = 2000
@@ -44,8 +45,7 @@ class SafeFormatter(logging.Formatter):
             return json.dumps({**line, "pid": record.process, **fields, **failure})
         text = " ".join([message, *(f"{name}={json.dumps(value)}" for name, value in fields.items())])
         # Text from outside must not be able to start a line of its own, or steer a terminal.
-        printable = "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
-        return f"{moment} {record.levelname} {record.name}: {printable}\n{trace}".rstrip()
+        return f"{moment} {record.levelname} {record.name}: {printable(text)}\n{trace}".rstrip()
 
     def _clean(self, text: str) -> str:
         return _CREDENTIALS.sub(lambda found: (found[1] or found[2] or found[3]) + HIDDEN, self._redactor.redact(text))

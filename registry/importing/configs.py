@@ -15,12 +15,12 @@ from registry.importing.imported import (
     NotForImportError,
     list_of,
     mapping_of,
-    printable,
 )
 from registry.importing.names import name_guess
 from registry.importing.server_entries import Context, command_words, entry_read, is_entry
-from registry.importing.syntax import documents_parse, text_decode
+from registry.importing.syntax import config_decode, documents_parse
 from registry.mcp.launchers import package_of, program_name
+from registry.text import printable
 
 MAX_BYTES = 64 * 2**20
 MAX_SERVERS = 500
@@ -39,7 +39,7 @@ def config_read(content: bytes | str, *, name: str, path: PurePath | None = None
     """`path` is where the file lies on this host, and `own` holds the addresses of this Trigate."""
     if len(content) > MAX_BYTES:
         raise ConfigError(f"{name} is larger than {MAX_BYTES // 2**20} MiB, the most that a config may hold.")
-    text = content if isinstance(content, str) else text_decode(content, name)
+    text = content if isinstance(content, str) else config_decode(content, name)
     config, has_section = Config(), False
     for document in documents_parse(text, name):
         context = Context(client=_client(document, path or PurePath(name)), workspace=_workspace(path))
@@ -94,7 +94,7 @@ def _sections(document: Any, context: Context, config: Config) -> Iterator[tuple
             yield inner, context
     for project, own in mapping_of(settings.get("projects")).items():
         if "mcpServers" in mapping_of(own):
-            folder = printable(project)
+            folder = printable(project, 2000)
             yield from _sections(own, replace(context, project=folder, workspace=folder), config)
 
 

@@ -59,11 +59,6 @@ class Config:
     left_out: list[str] = field(default_factory=list)
 
 
-def printable(text: str, most: int = 2000) -> str:
-    shown = "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text[:most])
-    return shown + "…" * (len(text) > most)
-
-
 def text_of(value: Any, key: str) -> str:
     """People write a port as a number and a switch as true; a program receives either as text."""
     if isinstance(value, bool):

@@ -12,10 +12,10 @@ from registry.importing.imported import (
     NotForImportError,
     list_of,
     mapping_of,
-    printable,
     text_of,
 )
 from registry.mcp.launchers import program_name
+from registry.text import printable
 
 _URL_KEYS = ("httpUrl", "serverUrl", "url")
 _TRANSPORTS = {

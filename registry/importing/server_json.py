@@ -3,7 +3,8 @@
 import re
 from typing import Any
 
-from registry.importing.imported import EntryError, ImportedServer, list_of, mapping_of, printable, text_of
+from registry.importing.imported import EntryError, ImportedServer, list_of, mapping_of, text_of
+from registry.text import printable
 
 # For each kind of package: the program that runs it, its usual options, and what joins the version to the name.
 _RUNNERS = {

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
-from registry.importing.imported import ImportedServer, printable
+from registry.importing.imported import ImportedServer
 from registry.importing.names import name_fit, name_unique
 from registry.mcp.launchers import command_warnings
 from registry.models import Server, ServerSecret
@@ -16,6 +16,7 @@ from registry.models.tools import fingerprint_of
 from registry.secrets.encryption import UnreadableSecretError
 from registry.secrets.extraction import PLACEHOLDER
 from registry.secrets.placeholders import Connection, connection_of
+from registry.text import printable
 
 # Their values are stored as secrets and so not shown, yet they decide what code a command runs.
 _STEERS_CODE = re.compile(

@@ -35,7 +35,8 @@ class Members(dict[str, Any]):
             self[key] = value
 
 
-def text_decode(content: bytes, name: str) -> str:
+def config_decode(content: bytes, name: str) -> str:
+    """Unlike `text_decode`, this reads Windows-1252 too: other programs and old editors save these files."""
     from charset_normalizer import from_bytes
 
     found = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False).best()
@@ -71,6 +72,7 @@ def _first_token(text: str) -> str:
 
 def _parse(text: str, name: str) -> Any:
     try:
+        # JSON5 would read strict JSON too, but far more slowly.
         return json.loads(text, object_pairs_hook=Members)
     except json.JSONDecodeError as error:
         if len(text) > MAX_LENIENT_CHARACTERS and not _TOML_START.match(text):

@@ -4,21 +4,26 @@ import json
 import math
 import re
 import warnings
-from collections.abc import Iterable, Sequence
+from collections import ChainMap
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from django.core.exceptions import ValidationError
 from ruamel.yaml import YAML
+from ruamel.yaml.constructor import ConstructorError, SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
+
+from registry.text import printable, text_decode
 
 MAX_BYTES = 16 * 2**20
 MAX_VALUES = 1_000_000
 MAX_DEPTH = 64
-# Booleans in YAML 1.1 and text in 1.2, so an author could mean either.
+# These words are booleans in YAML 1.1 and text in 1.2, so an author could mean either.
 AMBIGUOUS_WORD = re.compile(r"yes|no|on|off", re.IGNORECASE)
 
 _TAG = "tag:yaml.org,2002:"
@@ -34,6 +39,13 @@ class PolicyFileError(ValidationError):
 @dataclass(frozen=True)
 class Mistake:
     place: Place
+    message: str
+
+
+@dataclass(frozen=True)
+class _Unreadable:
+    """Stands where a value was refused, until `_mistakes` finds its place."""
+
     message: str
 
 
@@ -70,10 +82,6 @@ class Document:
         return spelled.removeprefix(".")
 
 
-def printable(text: str) -> str:
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
-
-
 def policy_load(source: str | Path | BinaryIO) -> Document:
     if not isinstance(source, str | Path):
         return policy_parse(source.read(MAX_BYTES + 1), name="standard input")
@@ -88,54 +96,54 @@ def policy_parse(content: bytes, *, name: str = "policy") -> Document:
     if len(content) > MAX_BYTES:
         raise _refusal(name, 0, f"A policy file holds at most {MAX_BYTES // 2**20} MiB.")
     try:
-        text = content.decode(json.detect_encoding(content))
+        text = text_decode(content)
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise _refusal(name, line, "This is not UTF-8 or UTF-16 text. Save the file as UTF-8.") from None
     try:
-        return _parse_json(text, name) or _parse_yaml(text, name)
+        # The YAML parser is far slower, and misreads some JSON, such as an emoji written as two escapes.
+        document = _parse_json(text, name) or _parse_yaml(text, name)
+        mistakes = list(_mistakes(document.data, ()))
     except RecursionError:
         raise _refusal(name, 0, _TOO_DEEP) from None
+    if mistakes:
+        raise document.error(mistakes)
+    return document
 
 
 def _parse_json(text: str, name: str) -> Document | None:
     """None unless it is JSON."""
-    repeating: dict[int, str] = {}
-
-    def mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        result: dict[str, Any] = {}
-        for key, value in pairs:
-            if key in result:
-                repeating[id(result)] = key
-            result[key] = value
-        return result
-
     try:
-        document = Document(json.loads(text, object_pairs_hook=mapping), name, text)
+        return Document(json.loads(text, object_pairs_hook=_object), name, text)
     except ValueError as error:
         if name.lower().endswith(".json"):
             problem = getattr(error, "msg", "a number is too long")
             raise _refusal(name, getattr(error, "lineno", 0), f"This is not valid JSON: {problem}.") from None
         return None
-    if found := list(_json_mistakes(document.data, (), repeating)):
-        raise document.error(found)
-    return document
 
 
-def _json_mistakes(value: Any, place: Place, repeating: dict[int, str]) -> Iterable[Mistake]:
+def _object(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        found[key] = _Unreadable("This key is given twice.") if key in found else value
+    return found
+
+
+def _mistakes(value: Any, place: Place) -> Iterable[Mistake]:
     if len(place) > MAX_DEPTH:
         raise RecursionError
+    if isinstance(value, _Unreadable):
+        yield Mistake(place, value.message)
     if isinstance(value, float) and not math.isfinite(value):
         yield Mistake(place, "Expected a finite number.")
-    if isinstance(value, dict) and id(value) in repeating:
-        yield Mistake((*place, repeating[id(value)]), "This key is given twice.")
     if isinstance(value, dict | list):
         for step, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _json_mistakes(item, (*place, step), repeating)
+            yield from _mistakes(item, (*place, step))
 
 
 def _parse_yaml(text: str, name: str) -> Document:
     yaml = YAML(typ="safe", pure=True)
+    yaml.Constructor = _Constructor
     try:
         root = _compose(yaml, text)
     except MarkedYAMLError as error:
@@ -144,17 +152,14 @@ def _parse_yaml(text: str, name: str) -> Document:
         line = text.count("\n", 0, getattr(error, "position", 0)) + 1
         raise _refusal(name, line, "This is not valid YAML: it holds a control character.") from None
     except (AssertionError, ValueError, OverflowError):
-        # How ruamel meets an unknown %YAML version, or an escape past the end of Unicode.
+        # ruamel raises these for an unknown %YAML version, or an escape past the end of Unicode.
         raise _refusal(name, 0, "This is not valid YAML: its version or an escape cannot be read.") from None
     if root is None:
         raise _refusal(name, 0, "The file is empty. Start it with version: 1.")
     if _size(root, {}, 0) > MAX_VALUES:
         raise _refusal(name, 0, f"With its aliases written out, the file holds more than {MAX_VALUES:,} values.")
-    builder = _Builder(yaml)
-    document = Document(builder.build(root, ()), name, root=root)
-    if builder.mistakes:
-        raise document.error(builder.mistakes)
-    return document
+    with warnings.catch_warnings(action="ignore"):
+        return Document(yaml.constructor.construct_document(root), name, root=root)
 
 
 def _compose(yaml: YAML, text: str) -> Node | None:
@@ -198,50 +203,44 @@ def _size(node: Node, sizes: dict[int, int], depth: int) -> int:
     return sizes[id(node)]
 
 
-class _Builder:
-    """Builds only what JSON could hold: keys and dates stay as the text that was written."""
+class _Constructor(SafeConstructor):
+    """Limits ruamel to what JSON can hold: keys and dates stay as the text that was written."""
 
-    def __init__(self, yaml: YAML) -> None:
-        self.constructor = yaml.constructor
-        self.mistakes: list[Mistake] = []
+    def construct_object(self, node: Any, deep: bool = False) -> Any:
+        with suppress(ValueError, LookupError, ConstructorError):
+            # This skips ruamel's cache, so that each alias is a copy.
+            value = self.construct_non_recursive_object(node)
+            if not isinstance(value, float) or math.isfinite(value):
+                return value
+        return _Unreadable("This value or its tag cannot be read. Put it in quotes if it is text.")
 
-    def build(self, node: Node, place: Place) -> Any:
-        if len(place) > MAX_DEPTH:
-            raise RecursionError
-        kind = str(node.tag).removeprefix(_TAG)
-        if isinstance(node, MappingNode) and kind == "map":
-            return self._mapping(node.value, place)
-        if isinstance(node, SequenceNode) and kind == "seq":
-            return [self.build(item, (*place, index)) for index, item in enumerate(node.value)]
-        if isinstance(node, ScalarNode) and kind in ("str", "timestamp", "value"):
-            if not node.style and AMBIGUOUS_WORD.fullmatch(node.value):
-                self.mistakes.append(Mistake(place, "Write true or false, or put the word in quotes if it is text."))
-            return node.value
-        if isinstance(node, ScalarNode) and kind in ("null", "bool", "int", "float"):
-            with suppress(ValueError, LookupError), warnings.catch_warnings(action="ignore"):
-                value = self.constructor.construct_object(node)
-                if not isinstance(value, float) or math.isfinite(value):
-                    return value
-        self.mistakes.append(Mistake(place, "This value or its tag cannot be read. Put it in quotes if it is text."))
-        return None
+    def _text(self, node: Any) -> Any:
+        if not isinstance(node, ScalarNode):
+            raise ValueError
+        if not node.style and AMBIGUOUS_WORD.fullmatch(node.value):
+            return _Unreadable("Write true or false, or put the word in quotes if it is text.")
+        return node.value
 
-    def _mapping(self, pairs: Sequence[tuple[Node, Node]], place: Place) -> dict[str, Any]:
-        own: dict[str, Any] = {}
-        merged: dict[str, Any] = {}
-        for key, value in pairs:
-            if not isinstance(key, ScalarNode):
-                self.mistakes.append(Mistake(place, "A key must be text. Put a value that starts with { in quotes."))
-            elif str(key.tag) == f"{_TAG}merge":
-                for source in value.value if isinstance(value, SequenceNode) else [value]:
-                    if isinstance(source, MappingNode):
-                        merged = self._mapping(source.value, place) | merged
-                    else:
-                        self.mistakes.append(Mistake(place, "<< merges only mappings."))
-            else:
-                if key.value in own:
-                    self.mistakes.append(Mistake((*place, key.value), "This key is given twice."))
-                own[key.value] = self.build(value, (*place, key.value))
-        return merged | own
+    def _mapping(self, node: Any) -> Any:
+        if not isinstance(node, MappingNode):
+            raise ValueError
+        if not all(isinstance(key, ScalarNode) for key, _ in node.value):
+            return _Unreadable("A key must be text. Put a value that starts with { in quotes.")
+        pairs = [(key, self.construct_object(value)) for key, value in node.value]
+        own = _object((key.value, value) for key, value in pairs if key.tag != f"{_TAG}merge")
+        # ruamel's own merging refuses a second <<, which released policy files may hold.
+        merges = [value if isinstance(value, list) else [value] for key, value in pairs if key.tag == f"{_TAG}merge"]
+        if all(isinstance(source, dict) for source in chain(*merges)):
+            return dict(ChainMap(own, *chain(*merges)))
+        return _Unreadable("<< merges only mappings.")
+
+    yaml_constructors = {
+        **{_TAG + kind: SafeConstructor.yaml_constructors[_TAG + kind] for kind in ("null", "bool", "int", "float")},
+        **dict.fromkeys((f"{_TAG}str", f"{_TAG}timestamp", f"{_TAG}value"), _text),
+        f"{_TAG}seq": SafeConstructor.construct_sequence,
+        f"{_TAG}map": _mapping,
+        None: SafeConstructor.construct_undefined,
+    }
 
 
 def _line_of(node: Node | None, place: Place) -> int:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from registry.models import Change
-from registry.policyfile.document import printable
 from registry.policyfile.pins import PENDING
+from registry.text import printable
 
 _SIGNS: dict[str, str] = {Change.Action.CREATED: "+", Change.Action.CHANGED: "~", Change.Action.DELETED: "-"}
 _KINDS = {"trifectalabel": "label", "destructiverule": "rule", "flowexception": "exception", "serversecret": "secret"}

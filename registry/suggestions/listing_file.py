@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from registry.suggestions.flags import shown
+from registry.text import text_decode
 
 MAX_BYTES = 16 * 2**20
 MAX_TOOLS = 5000
-# The lenient reader takes about a second for this much.
+# JSON5 takes about a second to read this much, so it reads only small files that are not strict JSON.
 _MAX_LENIENT = 2**16
 
 
@@ -34,7 +35,7 @@ def listing_parse(content: bytes) -> list[dict[str, Any]]:
     if len(content) > MAX_BYTES:
         raise ListingError(f"A listing holds at most {MAX_BYTES // 2**20} MiB.")
     try:
-        data = _data(content.decode(json.detect_encoding(content)))
+        data = _data(text_decode(content))
     except UnicodeDecodeError:
         raise ListingError("This is not UTF-8 or UTF-16 text. Save the file as UTF-8.") from None
     except RecursionError:
@@ -66,7 +67,7 @@ def _data(text: str) -> Any:
         raise ListingError("It holds a number that is too long to read.") from None
     if len(text) > _MAX_LENIENT:
         raise failure
-    # For comments and trailing commas.
+    # JSON5 allows comments and trailing commas.
     import json5
 
     try:

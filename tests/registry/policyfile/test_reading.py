@@ -95,3 +95,13 @@ JSON = st.recursive(
 def test_whatever_is_exported_reads_back_exactly(value):
     read = policy_parse(policy_text({"value": value}).encode()).data
     assert json.dumps(read) == json.dumps({"value": value})
+
+
+def test_merges_keep_their_order_and_an_alias_is_a_copy():
+    text = b"a: &a {x: [1], y: 1}\nb: &b {y: 2, z: 2}\nc: {<<: *a, <<: *b, z: 3}\nd: {<<: [*b, *a]}"
+
+    data = policy_parse(text).data
+
+    assert (data["c"], data["d"]) == ({"x": [1], "y": 1, "z": 3}, {"x": [1], "y": 2, "z": 2})
+    assert data["c"]["x"] is not data["a"]["x"]
+    assert policy_parse(policy_text(data).encode()).data == data
