@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, Literal
 
 from django.contrib import admin
 from django.contrib.auth.models import User
@@ -18,7 +18,7 @@ from registry.admin.site import site
 from registry.models import DestructiveRule, FlowException, Grant, RulePack
 from registry.packs.in_force import packs_in_force
 
-_BASIS: list[tuple[str, str, type[Model]]] = [
+_BASIS: list[tuple[Literal["grants", "rules", "exceptions", "approvals"], str, type[Model]]] = [
     ("grants", "Grant", Grant),
     ("rules", "Destructive rule", DestructiveRule),
     ("exceptions", "Exception", FlowException),
@@ -57,7 +57,7 @@ class DecisionAdmin(CallAdmin):
         basis = [("Cause", visible(row.basis["cause"]))] if row.basis.get("cause") else []
         for key, title, model in _BASIS:
             page: Any = site.get_model_admin(model)
-            ids = row.basis.get(key) or []
+            ids: list[Any] = row.basis.get(key) or []
             if key == "rules":
                 if named := [_pack_rule(user, id) for id in ids if isinstance(id, str)]:
                     basis.append(("Rules" if named[1:] else "Rule", display.lines(named)))

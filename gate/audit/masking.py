@@ -100,7 +100,7 @@ def _said(row: Approval | Decision, hide: Callable[[str], str]) -> Columns:
 
 def _words_left(decision: Decision, mask: Mask | None) -> Columns:
     """The columns to rewrite. Without the call's exact arguments, nobody can tell which words quote the credential."""
-    basis = dict(decision.basis)
+    basis = decision.basis.copy()
     if mask:
         said = _said(decision, mask.quoted)
         return {"message": mask.quoted(decision.message), "basis": basis_masked(basis, mask), **said}

@@ -14,7 +14,7 @@ from gate import sql
 from gate.audit import chain
 from gate.audit.rows import LAYOUTS, Row, rows_between, tag
 from gate.models import Approval, Seal
-from gate.services.records import ID_BASIS
+from gate.policy.verdict import ID_BASIS
 
 ERASED = "Erased after the retention period."
 _APPROVALS_AT_ONCE = 100

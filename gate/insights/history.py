@@ -8,19 +8,17 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from gate.models import Approval, Conversation, Decision, EvidenceHash
-from gate.models.approvals import LIFETIME
 from gate.policy.engine import Examination
-from gate.policy.facts import Answered, Facts, Sources
-from gate.policy.flow import stored_taint
+from gate.policy.facts import Facts, Sources
 from gate.policy.flow.audience import audience_of
 from gate.policy.flow.evidence import Evidence, Members, Voucher, records_edited
 from gate.policy.flow.parties import MAX_PARTIES, Party
-from gate.policy.model import WRITES, Severity
+from gate.policy.model import WRITES
 from gate.policy.steps import Step
 from gate.policy.text import excerpt
 from gate.policy.verdict import Reason
-from gate.services.approvals import conversation_permit
 from gate.services.digests import fingerprints
+from gate.services.facts import Answer, GivenAnswer, facts_from
 
 # The characters of a decision's id that say when it was made.
 _MOMENT = 13
@@ -49,20 +47,16 @@ class Thread:
         return {label: tools for label, tools in earlier.items() if tools}
 
     def facts(self, decision: Decision, examination: Examination, sources: Sources) -> Facts:
-        given = [each for each in self.approvals.values() if each.answered_at and each.answered_at <= decision.at]
-        given = [each for each in given if not (each.revoked_at and each.revoked_at <= decision.at)]
-        lasting = [
-            conversation_permit(str(each.pk), flow, None if self.conversation.name else each.answered_at + LIFETIME)
-            for each in given
-            if each.answer == Approval.Answer.CONVERSATION and each.answered_at
-            for flow in each.flows
-        ]
+        """The facts as they stood when this decision was made."""
         tainted = decision.basis.get("stained", ())
-        targets = frozenset(
-            each for each in stored_taint.targets_read(examination.steps) if excerpt(each[1]) in tainted
+        return facts_from(
+            examination,
+            sources=sources,
+            answers=self._answers(decision),
+            is_default=not self.conversation.name,
+            tainted_of=lambda read: frozenset(each for each in read if excerpt(each[1]) in tainted),
+            evidence_of=lambda: self._evidence(decision, examination),
         )
-        evidence = self._evidence(decision, examination)
-        return Facts(sources, self._answered(decision, given), tuple(lasting), evidence, tainted=targets)
 
     def needs_lost_evidence(self, decision: Decision, examination: Examination) -> bool:
         """Whether the call has a party that the dropped prompts and results may have vouched for."""
@@ -72,15 +66,17 @@ class Thread:
         audiences = (audience_of(step, examination.context.agent.profile, evidence) for step in _writes(examination))
         return any(not _is_among(party, doubted) for audience in audiences for party in audience.outsiders)
 
-    def _answered(self, decision: Decision, given: list[Approval]) -> Answered | None:
-        for each in given:
-            if each.answer == Approval.Answer.DENY and each.digest == decision.digest:
-                return Answered(str(each.pk), refuses=True)
-        # "Once" is spent on one call, and the log says which.
-        for id in decision.basis.get("approvals", ()):
-            if (spent := self.approvals.get(id)) and spent.answer == Approval.Answer.ONCE:
-                return Answered(id, severity=Severity(spent.destructive["severity"]) if spent.destructive else None)
-        return None
+    def _answers(self, decision: Decision) -> Iterator[GivenAnswer]:
+        for id, each in self.approvals.items():
+            is_revoked = each.revoked_at and each.revoked_at <= decision.at
+            in_force = each.answered_at and each.answered_at <= decision.at and not is_revoked
+            if (
+                (each.answer == Answer.CONVERSATION and in_force)
+                or (each.answer == Answer.DENY and in_force and each.digest == decision.digest)
+                # "Once" is spent on one call, and the log says which.
+                or (each.answer == Answer.ONCE and id in decision.basis.get("approvals", ()))
+            ):
+                yield GivenAnswer(id, each.answer, each.answered_at, each.destructive, each.flows)
 
     def _evidence(self, decision: Decision, examination: Examination) -> Evidence:
         """Evidence carries no time. But a party that was in doubt at this call can only have been vouched for later."""
@@ -118,7 +114,7 @@ def threads_of(decisions: QuerySet[Decision], most: int) -> list[Thread]:
     }
     logged = [decision for decisions in grouped.values() for decision in decisions]
     named = {id for each in logged for id in (each.approval_id, *each.basis.get("approvals", ())) if id}
-    lasting = Q(conversation__in=grouped, answer__in=(Approval.Answer.CONVERSATION, Approval.Answer.DENY))
+    lasting = Q(conversation__in=grouped, answer__in=(Answer.CONVERSATION, Answer.DENY))
     for approval in Approval.objects.filter(lasting | Q(pk__in=named)).defer("arguments", "findings", "sources"):
         threads[approval.conversation_id].approvals[str(approval.pk)] = approval
     return list(threads.values())

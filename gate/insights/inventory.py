@@ -1,4 +1,4 @@
-"""Every tool that can be called, reduced to the legs that it supplies. A set of tools is an integer's bits."""
+"""An index of the callable tools by the legs of the trifecta that they supply. A set of tools is an integer's bits."""
 
 import json
 import re
@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from django.db.models import F, TextField
 from django.db.models.functions import Cast
 
+from gate.policy.admission import level_needed
 from gate.policy.model import PRIVATE, UNTRUSTED, WRITES, Grant, Level, with_implied
 from registry import resources
 from registry.models import DestructiveRule, Tool, TrifectaLabel
@@ -42,7 +43,7 @@ class Item:
 
 
 class Inventory:
-    """Read in four queries, without the definitions that make a tool slow to load."""
+    """It covers the whole registry, so it reads a few columns in four queries and compiles no tool."""
 
     def __init__(self) -> None:
         self.items: list[Item] = []
@@ -132,7 +133,7 @@ def _ways(own: tuple[str, ...], overrides: str, is_destructive: bool, derives: b
     ways: list[Way] = []
     for given, when in effects:
         labels = with_implied(given)
-        level = Level.FULL if is_destructive else Level(derives or WRITES in labels)
+        level = level_needed(may_write=derives or WRITES in labels, is_destructive=is_destructive)
         ways += [Way(leg, level, when) for leg in LEGS if leg in labels]
     return tuple(ways)
 

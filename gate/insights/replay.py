@@ -86,10 +86,10 @@ class Replay:
 
     def capture(self, only: Profile | Tool | None = None) -> None:
         """`only` names the one thing that has changed, which spares compiling the rest again."""
-        if isinstance(only, Tool):
-            self._after = self._before.with_tool_reloaded(only.full_name)
+        if only is None:
+            self._after = Snapshot(self._agents, self._tools)
         else:
-            self._after = self._before.with_agents_reloaded() if only else Snapshot(self._agents, self._tools)
+            self._after = self._before.reloaded(only.full_name if isinstance(only, Tool) else "")
 
     def run(self) -> ReplayReport:
         examined = {
@@ -147,13 +147,14 @@ class Replay:
 
     def _examine(self, decision: Decision, policy: Snapshot) -> Examination:
         today = self._before.agents[decision.agent_id]
-        # The log holds the stricter of the call and its agent. What the agent accounts for is policy, and may change.
+        # The log says unattended or weak if the call or its agent was. The agent's part is policy, which may change.
         attended, weak = decision.attended or not today.attended, decision.model_tier == "weak" and not today.weak
         logged = call_logged(decision.tool, decision.arguments, decision.background, decision.basis)
         call = replace(logged, attended=attended, weak=weak)
         agent, given = policy.agents[decision.agent_id], self._before.answered_at
-        standing = tuple(each for each in agent.exceptions if given.get(each.id, decision.at) <= decision.at)
-        return engine.examine(call, Context(replace(agent, exceptions=standing), policy, decision.at))
+        given_by_then = tuple(each for each in agent.exceptions if given.get(each.id, decision.at) <= decision.at)
+        tools = policy.toolset(call.tool, agent.profile.packs_off)
+        return engine.examine(call, Context(replace(agent, exceptions=given_by_then), tools, decision.at))
 
     def _relabelled_sources(self, sources: Sources) -> Sources:
         changed: Sources = {}

@@ -5,6 +5,7 @@ from django.db import models
 from gate.models.approvals import Approval
 from gate.models.conversations import Conversation
 from gate.policy.text import excerpt
+from gate.policy.verdict import Basis
 from registry.fields import JsonTextField
 from registry.models import Agent
 
@@ -51,7 +52,7 @@ class Decision(models.Model):
     findings = JsonTextField(default=list, help_text="[{reason, message}]")
     destructive = JsonTextField(null=True, help_text="{severity, summary}")
     labels = JsonTextField(default=list, help_text="The call's own labels.")
-    basis = JsonTextField(
+    basis: "models.Field[Basis, Basis]" = JsonTextField(
         default=dict,
         help_text="What led to the outcome: {cause, grants, rules, exceptions, approvals, earlier}. "
         "The cause of a refusal is kept from the agent.",

@@ -1,4 +1,4 @@
-"""The freezes, then checks 1 to 7, in order. Each raises a Refusal, which no approval or exception lifts."""
+"""The freezes, then checks 1 to 7, as `trace.Check` lists them. Each raises a Refusal, which no answer lifts."""
 
 import re
 from collections.abc import Mapping
@@ -31,12 +31,12 @@ class Context:
     now: datetime
 
 
-def admit(call: Call, context: Context) -> list[Step]:
-    """The call as a step, followed by the calls that it carries."""
-    return _admit(call, context, Allowance())
+def admit(call: Call, context: Context, levels: list[Level]) -> list[Step]:
+    """The call as a step, followed by the calls that it carries. The level that each needs is added to `levels`."""
+    return _admit(call, context, levels, Allowance())
 
 
-def _admit(call: Call, context: Context, allowance: Allowance, depth: int = 0) -> list[Step]:
+def _admit(call: Call, context: Context, levels: list[Level], allowance: Allowance, depth: int = 0) -> list[Step]:
     _check_frozen(call, context.agent)
     arguments = _check_arguments(call)
     _check_name(call)
@@ -54,7 +54,8 @@ def _admit(call: Call, context: Context, allowance: Allowance, depth: int = 0) -
         losses += tuple(analysis.losses)
     targets, writes = targets_of(tool, arguments, call.place), WRITES in effect.labels
     derives = bool(tool.carries and tool.carries.get("derive"))
-    grant = _check_level_and_scope(grants, tool, Level.FULL if losses else Level(writes or derives), targets)
+    levels.append(needed := level_needed(may_write=writes or derives, is_destructive=bool(losses)))
+    grant = _check_level_and_scope(grants, tool, needed, targets)
     touched = touched_by(tool, arguments, call, writes=writes or derives)
     if call.guarded:
         # A tool with no labels, such as a to-do list, may well quote an approval's link.
@@ -79,9 +80,22 @@ def _admit(call: Call, context: Context, allowance: Allowance, depth: int = 0) -
         return [step]
 
     def admit_inner(name: str, given: object) -> list[Step]:
-        return _admit(replace(call, tool=name, arguments=given), context, allowance, depth + 1)
+        return _admit(replace(call, tool=name, arguments=given), context, levels, allowance, depth + 1)
 
     return [step, *carried_steps(tool, analysis, context.tools, allowance, admit_inner)]
+
+
+def level_needed(*, may_write: bool, is_destructive: bool) -> Level:
+    if is_destructive:
+        return Level.FULL
+    return Level.WRITE if may_write else Level.READ
+
+
+def least_level(tool: Tool) -> Level:
+    """Below this level no call to the tool passes, whatever its arguments."""
+    possible = [tool.labels, *(override.labels for override in tool.overrides if override.labels is not None)]
+    always_writes = all(WRITES in labels for labels in possible)
+    return level_needed(may_write=always_writes, is_destructive=any(not rule.when for rule in tool.rules))
 
 
 def grants_for(profile: Profile, tool: Tool, now: datetime) -> list[Grant]:

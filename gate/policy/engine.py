@@ -6,7 +6,7 @@ conversation has seen. Neither raises: a check that does denies the call.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Unpack, cast
 
 from gate.policy import destructive
 from gate.policy.admission import Context, admit
@@ -14,10 +14,10 @@ from gate.policy.facts import Facts, sources_after
 from gate.policy.flow import permits, stored_taint
 from gate.policy.flow.rule import Risk, leaking, refusal_of, risks_of
 from gate.policy.flow.taint import Taint
-from gate.policy.model import UNTRUSTED, Call, Permit, Severity
+from gate.policy.model import UNTRUSTED, Call, Level, Permit, Severity
 from gate.policy.steps import Step
 from gate.policy.text import excerpt
-from gate.policy.verdict import Finding, Loss, Outcome, Reason, Refusal, Verdict
+from gate.policy.verdict import Basis, Finding, Loss, Outcome, Reason, Refusal, Verdict
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,15 +26,28 @@ class Examination:
     context: Context
     steps: tuple[Step, ...] = ()
     refusal: Refusal | None = None
+    needed: Level | None = None
+    """The highest level that the call or a call that it carries needs, once the level check has been reached."""
 
 
 def examine(call: Call, context: Context) -> Examination:
+    levels: list[Level] = []
+    steps, refusal = list[Step](), None
     try:
-        return Examination(call, context, tuple(admit(call, context)))
-    except Refusal as refusal:
-        return Examination(call, context, refusal=refusal)
+        steps = admit(call, context, levels)
+    except Refusal as raised:
+        refusal = raised
     except Exception as error:
-        return Examination(call, context, refusal=_failure(error))
+        refusal = _failure(error)
+    return Examination(call, context, tuple(steps), refusal, max(levels, default=None))
+
+
+def examine_unloaded(call: Call, context: Context, error: Exception) -> Examination:
+    """For a call whose tools could not be loaded. The checks that need no tool, such as a freeze, still come first."""
+    examination = examine(call, context)
+    if examination.refusal and examination.refusal.reason is not Reason.NOT_GRANTED:
+        return examination
+    return Examination(call, context, refusal=_failure(error))
 
 
 def decide(examination: Examination, facts: Facts) -> Verdict:
@@ -53,41 +66,42 @@ def _failure(error: Exception) -> Refusal:
 
 
 def _refused(refusal: Refusal) -> Verdict:
-    basis = _basis(grants=[refusal.grant]) | ({"cause": refusal.cause} if refusal.cause else {})
+    basis = _tidied(Basis(grants=[] if refusal.grant is None else [refusal.grant], cause=refusal.cause))
     finding = Finding(refusal.reason, refusal.message)
     return Verdict(Outcome.DENY, refusal.reason, (finding,), basis=basis, error=refusal.error)
 
 
 def _weigh(examination: Examination, facts: Facts) -> Verdict:
-    """Checks 8 and 9 both run; then what people said about the call is applied to what they found."""
+    """Runs both the destructive check and the flow check, and then applies people's answers to the findings."""
     steps, profile = examination.steps, examination.context.agent.profile
     labels = _labels(steps, facts)
     taint = Taint(sources_after(facts.sources, labels, ""), profile.assume)
     leak = leaking(steps, facts)
     if leak and not profile.monitor:
-        # Alone, since the other findings would quote the arguments.
-        return Verdict(Outcome.DENY, Reason.SECRET_FLOW, (leak,), labels=labels, basis=_basis(grants=_grants(steps)))
+        # The leak is the only finding, since the others would quote the arguments.
+        basis = _tidied(Basis(grants=_grants(steps)))
+        return Verdict(Outcome.DENY, Reason.SECRET_FLOW, (leak,), labels=labels, basis=basis)
     losses = [loss for step in steps for loss in step.losses]
-    standing = _in_force([*facts.permits, *examination.context.agent.exceptions], examination)
-    risks = list(risks_of(steps, profile, taint, facts, standing))
-    refusal = refusal_of(steps, profile, taint, facts.evidence, standing)
+    in_force = _unexpired([*facts.permits, *examination.context.agent.exceptions], examination)
+    risks = list(risks_of(steps, profile, taint, facts, in_force))
+    refusal = refusal_of(steps, profile, taint, facts.evidence, in_force)
 
     loss = destructive.summed_up(losses)
     findings = (
         *(Finding(Reason.DESTRUCTIVE, destructive.worded(each)) for each in destructive.listed(losses)),
         *([leak] if leak else dict.fromkeys(finding for risk in risks for finding in risk.findings)),
     )
-    basis = _basis(
+    basis = Basis(
         grants=_grants(steps),
-        stained=(excerpt(name) for _, name in sorted(facts.tainted)[:20]),
-        rules=(each.rule for each in losses),
-        earlier=(decision for finding in findings for decision in finding.earlier),
+        stained=[excerpt(name) for _, name in sorted(facts.tainted)[:20]],
+        rules=[each.rule for each in losses if each.rule is not None],
+        earlier=[decision for finding in findings for decision in finding.earlier],
     )
     tainted = stored_taint.targets_tainted(steps, facts.tainted, is_untrusted=taint.holds(UNTRUSTED))
-    found = Verdict(Outcome.ALLOW, Reason.GRANTED, findings, loss, labels=labels, tainted=tainted, basis=basis)
+    found = Verdict(Outcome.ALLOW, Reason.GRANTED, findings, loss, labels=labels, tainted=tainted, basis=_tidied(basis))
     if not (loss or risks or refusal or facts.answered):
         return found
-    return _denial(found, refusal, examination, facts) or _pass_or_hold(found, risks, standing, examination, facts)
+    return _denial(found, refusal, examination, facts) or _pass_or_hold(found, risks, in_force, examination, facts)
 
 
 def _labels(steps: Sequence[Step], facts: Facts) -> dict[str, frozenset[str]]:
@@ -99,8 +113,8 @@ def _labels(steps: Sequence[Step], facts: Facts) -> dict[str, frozenset[str]]:
     return labels
 
 
-def _grants(steps: Sequence[Step]) -> list[int | None]:
-    return [step.grant.id for step in steps]
+def _grants(steps: Sequence[Step]) -> list[int]:
+    return [step.grant.id for step in steps if step.grant.id is not None]
 
 
 def _denial(found: Verdict, refusal: Permit | None, examination: Examination, facts: Facts) -> Verdict | None:
@@ -115,14 +129,14 @@ def _denial(found: Verdict, refusal: Permit | None, examination: Examination, fa
 
 
 def _pass_or_hold(
-    found: Verdict, risks: list[Risk], standing: list[Permit], examination: Examination, facts: Facts
+    found: Verdict, risks: list[Risk], in_force: list[Permit], examination: Examination, facts: Facts
 ) -> Verdict:
     if examination.context.agent.profile.monitor:
         found, risks = _monitored(found, risks, facts), []
     if not found.loss and not risks:
         return found
 
-    covers = [permits.covering(risk.flow, standing) for risk in risks]
+    covers = [permits.covering(risk.flow, in_force) for risk in risks]
     open_risks = [risk for risk, cover in zip(risks, covers, strict=True) if not cover]
     if found.loss or open_risks:
         if facts.answered and _was_told(facts.answered.severity, found.loss):
@@ -132,7 +146,7 @@ def _pass_or_hold(
         return _held(replace(found, findings=findings), open_risks, examination)
     used = [permit for cover in covers for permit in cover]
     exceptions = [permit.id for permit in used if permit not in facts.permits]
-    approvals = [permit.id for permit in used if permit in facts.permits]
+    approvals = [str(permit.id) for permit in used if permit in facts.permits]
     reason = Reason.EXCEPTION if exceptions else Reason.APPROVED
     return _as(found, Outcome.ALLOW, reason, exceptions=exceptions, approvals=approvals)
 
@@ -143,7 +157,7 @@ def _monitored(found: Verdict, risks: list[Risk], facts: Facts) -> Verdict:
     holds_secret = facts.leaks or any(finding.reason is Reason.SECRET_FLOW for finding in found.findings)
     if not flows or found.loss or holds_secret or not all(map(permits.can_allow, flows)):
         return found
-    return replace(found, basis={**found.basis, "flows": [permits.binding(flow) for flow in flows]})
+    return replace(found, basis=found.basis | Basis(flows=[permits.binding(flow) for flow in flows]))
 
 
 def _held(found: Verdict, risks: list[Risk], examination: Examination) -> Verdict:
@@ -158,8 +172,7 @@ def _held(found: Verdict, risks: list[Risk], examination: Examination) -> Verdic
     applies = {"once": True, "conversation": can_allow, "always": can_allow, "deny": True, "never": can_refuse}
     answers = tuple(dict.fromkeys([*filter(applies.get, agent.profile.answers), "deny"]))
     reason = Reason.DESTRUCTIVE if found.loss else risks[0].findings[0].reason
-    # Stopping any of these tools ends the approval.
-    found = _as(found, Outcome.ASK, reason, carried=(step.tool.name for step in examination.steps[1:]))
+    found = _as(found, Outcome.ASK, reason, carried=[step.tool.name for step in examination.steps[1:]])
     return replace(found, flows=flows if can_refuse else (), answers=answers)
 
 
@@ -168,14 +181,15 @@ def _was_told(told: Severity | None, loss: Loss | None) -> bool:
     return loss is None or told in (loss.severity, Severity.IRREVERSIBLE)
 
 
-def _in_force(standing: Iterable[Permit], examination: Examination) -> list[Permit]:
-    return [permit for permit in standing if permit.expires is None or permit.expires > examination.context.now]
+def _unexpired(given: Iterable[Permit], examination: Examination) -> list[Permit]:
+    return [permit for permit in given if permit.expires is None or permit.expires > examination.context.now]
 
 
-def _as(found: Verdict, outcome: Outcome, reason: Reason, **because: Iterable[object]) -> Verdict:
-    return replace(found, outcome=outcome, reason=reason, basis={**found.basis, **_basis(**because)})
+def _as(found: Verdict, outcome: Outcome, reason: Reason, **because: Unpack[Basis]) -> Verdict:
+    return replace(found, outcome=outcome, reason=reason, basis=found.basis | _tidied(because))
 
 
-def _basis(**rows: Iterable[object]) -> dict[str, Any]:
-    listed = {name: [id for id in dict.fromkeys(ids) if id is not None] for name, ids in rows.items()}
-    return {name: ids for name, ids in listed.items() if ids}
+def _tidied(basis: Basis) -> Basis:
+    """Without empty keys, and with each item of a list once."""
+    kept = {key: list(dict.fromkeys(each)) if isinstance(each, list) else each for key, each in basis.items() if each}
+    return cast(Basis, kept)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Any, TypedDict
 
 from gate.policy.flow.fingerprints import Fingerprints
 from gate.policy.flow.parties import Party
@@ -61,7 +61,7 @@ class Refusal(Exception):
         super().__init__(message)
         self.reason, self.message, self.grant = reason, message, grant
         self.cause = cause
-        """For the log alone."""
+        """The real cause, which is logged and never told to the agent."""
         self.error = error
 
 
@@ -95,6 +95,36 @@ class Flow:
     """By its own labels, and not through an override."""
 
 
+class Basis(TypedDict, total=False):
+    """What led to an outcome. It is stored and sealed as it stands, so no key may be renamed."""
+
+    cause: str
+    """Why the call was refused. The agent is never told."""
+    grants: list[int]
+    rules: list[int | str]
+    """A destructive rule's row, or `pack/rule`."""
+    exceptions: list[int | str]
+    approvals: list[str]
+    earlier: list[str]
+    """The decisions that the findings rest on."""
+    stained: list[str]
+    """The names of the tainted targets that the call reads."""
+    carried: list[str]
+    """The tools that a held call carries. Stopping any of them ends its approval."""
+    flows: list[dict[str, Any]]
+    """The flows that a monitoring profile let pass, as `permits.binding` writes them."""
+    place: dict[str, str | list[str]]
+    """The fields of the `Call` that say where it was made, which a replay needs."""
+    shared_with: list[int]
+    """The other conversations that the call's result may reach."""
+    withheld: bool
+    """A credential was masked in the stored call."""
+
+
+ID_BASIS = frozenset({"grants", "rules", "exceptions", "approvals", "earlier", "withheld"})
+"""The keys of a basis that hold only the ids of rows. Any other may quote the call."""
+
+
 @dataclass(frozen=True, slots=True)
 class Verdict:
     outcome: Outcome
@@ -109,7 +139,6 @@ class Verdict:
     """By tool, for the call and those that it carries. They join the conversation only if it is allowed."""
     tainted: tuple[tuple[str, str], ...] = ()
     """The targets, by kind and name, that become untrusted if it is allowed."""
-    basis: Mapping[str, Any] = field(default_factory=dict)
-    """What led to it: cause, grants, rules, exceptions, approvals, earlier."""
+    basis: Basis = field(default_factory=lambda: Basis())
     error: Exception | None = field(default=None, compare=False, repr=False)
     """What a check raised, for the caller to log. Its text may quote the arguments."""

@@ -13,8 +13,6 @@ from django.core import signing
 from django.utils import timezone
 
 from gate.http.threads import on_decision_thread
-from gate.policy import engine
-from gate.policy.admission import Context
 from gate.policy.model import Call
 from gate.proxy import calls, cancellation, rpc, worker_messages
 from gate.proxy.conversation import conversation_of
@@ -165,8 +163,8 @@ class _ParkedCall:
 
 def _is_withdrawn(request: Request, tool: str) -> bool:
     """Whether the agent has lost the tool since its call was allowed."""
-    context = Context(request.caller.agent, request.caller.policy, timezone.now())
-    refusal = engine.examine(Call(tool), context).refusal
+    caller = request.caller
+    refusal = caller.policy.examine(caller.agent_id, Call(tool), timezone.now()).refusal
     return refusal is not None and refusal.reason in ("frozen", "not_granted", "definition_changed")
 
 

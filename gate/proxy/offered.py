@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from gate.gateway_names import exposed_name
 from gate.policy import model
-from gate.policy.admission import grants_for
+from gate.policy.admission import grants_for, least_level
 from gate.services.callers import Caller
 from gate.services.policies import Policy
 from registry import resources
@@ -154,7 +154,7 @@ def _usable(policy: Policy, profile: model.Profile, kind: str) -> list[OfferedTo
     least = _index(policy).least_levels
     # Compiling is the slow part, and the full level suffices without it.
     for rows in _rows([entry for entry, level in granted if level < model.Level.FULL and entry.full_name not in least]):
-        least.update({tool.name: _least_level(tool) for tool in policy.load_tools(rows)})
+        least.update({tool.name: least_level(tool) for tool in policy.load_tools(rows)})
     return [entry for entry, level in granted if level >= least.get(entry.full_name, model.Level.FULL)]
 
 
@@ -163,11 +163,3 @@ def _best_level(profile: model.Profile, entry: OfferedTool) -> model.Level | Non
         return None
     grants = grants_for(profile, model.Tool(entry.full_name, always_active=entry.always_active), timezone.now())
     return max((grant.level for grant in grants), default=None)
-
-
-def _least_level(tool: model.Tool) -> model.Level:
-    """Below this, no call to the tool passes, whatever its arguments."""
-    if any(not rule.when for rule in tool.rules):
-        return model.Level.FULL
-    possible = [tool.labels, *(override.labels for override in tool.overrides if override.labels is not None)]
-    return model.Level.WRITE if all(model.WRITES in labels for labels in possible) else model.Level.READ

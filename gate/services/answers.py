@@ -10,7 +10,6 @@ from gate import access, events, sql
 from gate.models import Approval
 from gate.models.approvals import LIFETIME
 from gate.policy import engine
-from gate.policy.admission import Context
 from gate.policy.text import listing
 from gate.policy.verdict import Outcome, Reason, Verdict
 from gate.services import approvals
@@ -74,7 +73,7 @@ def held_examination(approval: Approval, policy: Policy) -> engine.Examination |
     if basis is None or (arguments := arguments_of(approval)) is None:
         return None
     call = call_logged(approval.tool, arguments, approval.background, basis)
-    return engine.examine(call, Context(policy.agent(approval.agent_id), policy, timezone.now()))
+    return policy.examine(approval.agent_id, call, timezone.now())
 
 
 def _lock(approval: Approval, answer: str, now: datetime) -> None:

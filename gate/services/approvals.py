@@ -1,17 +1,15 @@
-"""Raises, spends and ends approvals, and loads the answers that bear on a call."""
+"""Raises, spends and ends approvals."""
 
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from gate import events
 from gate.models import Approval, Conversation, Decision
 from gate.models.approvals import LIFETIME
-from gate.policy.facts import Answered, Facts
 from gate.policy.flow import permits
-from gate.policy.model import Permit, Severity
 from gate.policy.verdict import Verdict
 from gate.sql import LiveConversation
 
@@ -112,39 +110,6 @@ def approvals_expire(approvals: QuerySet[Approval]) -> None:
 
 def approval_is_pending(approval_id: str) -> bool:
     return Approval.objects.filter(pk=approval_id).in_state(State.PENDING).exists()
-
-
-def answers_given(*, conversation: LiveConversation, is_default: bool, digest: str, now: datetime) -> Facts:
-    """The conversation's sources, with what people have answered about this call and for the whole conversation."""
-    if not conversation.was_held:
-        return Facts(conversation.sources)
-    about_call = Q(digest=digest) & (
-        Q(answer=Answer.DENY) | Q(answer=Answer.ONCE, state=State.APPROVED, expires_at__gt=now)
-    )
-    given = Approval.objects.filter(conversation_id=conversation.id, revoked_at=None)
-    rows = given.filter(about_call | Q(answer=Answer.CONVERSATION))
-    answered, lasting = [], []
-    for pk, answer, at, loss, flows in rows.values_list("pk", "answer", "answered_at", "destructive", "flows"):
-        if answer == Answer.CONVERSATION:
-            expires = at + LIFETIME if at and is_default else None
-            lasting += [conversation_permit(str(pk), flow, expires) for flow in flows]
-        else:
-            answered.append(Answered(str(pk), answer == Answer.DENY, Severity(loss["severity"]) if loss else None))
-    return Facts(conversation.sources, max(answered, key=lambda each: each.refuses, default=None), tuple(lasting))
-
-
-def conversation_permit(approval_id: str, flow: dict[str, Any], expires: datetime | None) -> Permit:
-    terms = terms_of(flow, Answer.CONVERSATION)
-    return Permit(
-        approval_id,
-        flow["tool"],
-        tuple(terms["parties"]),
-        stamp=flow["stamp"],
-        any_sources=flow["sources"] is not None,
-        expires=expires,
-        targets=permits.from_kinds(terms["targets"]),
-        privileged=terms["privileged"],
-    )
 
 
 def terms_of(flow: dict[str, Any], answer: str) -> dict[str, Any]:

@@ -13,13 +13,12 @@ from gate import sql
 from gate.audit.counters import decision_count
 from gate.models import Approval, Decision
 from gate.policy import engine
-from gate.policy.admission import Context
 from gate.policy.facts import sources_after
 from gate.policy.flow.leaks import Leak, Watchlist
 from gate.policy.messages import message_for
 from gate.policy.model import Call
 from gate.policy.text import excerpt
-from gate.policy.verdict import Outcome, Reason, Verdict
+from gate.policy.verdict import Basis, Outcome, Reason, Verdict
 from gate.services import approvals, conversations
 from gate.services.callers import Caller
 from gate.services.digests import digest_of
@@ -72,12 +71,13 @@ def decision_make(*, caller: Caller, request: DecisionRequest) -> Decision:
             caller=caller, name=request.conversation, now=now, is_hooked=request.is_hooked
         )
         others = conversations.conversations_live(caller=caller, now=now) if request.is_unmatched else []
-        # Its result reaches one of the hooks' conversations, and nobody can tell which.
+        # An unmatched call's result reaches one of the hooked conversations, so all of them take its labels.
         learners = [conversation, *(other for other in others if other.is_hooked)]
         conversation = conversations.pooled(conversation, others)
         is_default = request.conversation == conversations.DEFAULT
-        facts = facts_load(examination=examination, conversation=conversation, is_default=is_default, digest=digest)
-        facts = replace(facts, leaks=(*leaks, *facts.leaks)) if leaks else facts
+        facts = facts_load(
+            examination=examination, conversation=conversation, is_default=is_default, digest=digest, leaks=leaks
+        )
         verdict = engine.decide(examination, facts)
         error_log(verdict)
         if earlier := _replayed(caller, request, verdict, conversation, digest, now):
@@ -110,13 +110,10 @@ def error_log(verdict: Verdict) -> None:
 
 
 def _examine(caller: Caller, call: Call, now: datetime) -> tuple[engine.Examination, str, Watchlist, list[Leak]]:
-    """All that depends on the policy and needs no lock."""
-    examination = engine.examine(call, Context(caller.agent, caller.policy, now))
+    """Does the work that depends only on the policy, so that it can run before the agent's lock is taken."""
+    examination = caller.policy.examine(caller.agent_id, call, now)
     settings = settings_watchlist(caller.policy, caller.agent_id)
-    # A freeze refuses a call before its tool is loaded or its name is checked.
-    is_frozen = examination.refusal and examination.refusal.reason is Reason.FROZEN
-    tool = caller.policy.get(call.tool) if is_frozen else caller.policy.cached(call.tool)
-    return examination, digest_of(call, tool), settings, settings.leaks_in(call.arguments)
+    return examination, digest_of(call, caller.policy.cached(call.tool)), settings, settings.leaks_in(call.arguments)
 
 
 def _replayed(
@@ -172,7 +169,7 @@ def _carry_out(
             sources = sources_after(learner.sources, verdict.labels, str(decision.id))
             conversations.conversation_learn(conversation=learner, sources=sources)
         if shared := [learner.id for learner in learners if learner.id != conversation.id]:
-            decision.basis = {**decision.basis, "shared_with": shared}
+            decision.basis = decision.basis | Basis(shared_with=shared)
         approvals.approvals_spend(conversation=conversation, digest=decision.digest)
     elif verdict.outcome is Outcome.ASK:
         decision.approval = approvals.approval_raise(decision=decision, verdict=verdict, conversation=conversation)

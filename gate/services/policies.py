@@ -1,16 +1,22 @@
-"""The compiled policy, cached in each process under the version that every change replaces."""
+"""The one loader of policy: it compiles the registry's rows for the engine, and caches them by the policy's version."""
 
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import datetime
 from typing import TYPE_CHECKING
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
-from gate.policy import model
-from gate.services.compiler import compile_agent, compile_profile, compile_tool
-from registry.models import Agent, PolicyVersion, Tool
+from gate.policy import engine, model
+from gate.policy.admission import Context
+from gate.policy.toolset import Toolset
+from gate.services.compiler import agent_with, compile_exception, compile_profile, compile_tool
+from registry.models import Agent, FlowException, Freeze, PolicyVersion, Profile, Tool
 from registry.packs.in_force import packs_in_force
 
 if TYPE_CHECKING:
-    from gate.policy.analyzers.shell import Rules
+    from gate.policy.analyzers.shell.rules import Rules
 
 
 class Policy:
@@ -22,10 +28,25 @@ class Policy:
     def __init__(self, version: int | None = None) -> None:
         self.version = version
         self._tools: dict[str, model.Tool] = {}
-        self._listed: dict[str, list[str]] = {}
+        self._servers: dict[str, Toolset] = {}
+        self._toolsets: dict[tuple[str, frozenset[str]], Toolset] = {}
         self._shell_rules: dict[frozenset[str], Rules] = {}
         self._profiles: dict[int, model.Profile] = {}
         self._agents: dict[int, model.Agent] = {}
+
+    def examine(self, agent_id: int, call: model.Call, now: datetime) -> engine.Examination:
+        """Loads all that the call can need, and runs the checks that do not depend on its conversation."""
+        agent = self.agent(agent_id)
+        try:
+            tools = self.toolset(call.tool, agent.profile.packs_off)
+        except Exception as error:
+            return engine.examine_unloaded(call, Context(agent, Toolset(), now), error)
+        return engine.examine(call, Context(agent, tools, now))
+
+    def agent(self, agent_id: int) -> model.Agent:
+        if agent_id not in self._agents:
+            self.load_agents([agent_id])
+        return self._agents[agent_id]
 
     def get(self, name: str, /) -> model.Tool | None:
         """The tool named `server/tool`. Unknown names are not kept: an agent can make up any number."""
@@ -39,13 +60,21 @@ class Policy:
         """The tool if it is loaded already; safe on the event loop."""
         return self._tools.get(name)
 
-    def names_on(self, server: str, /) -> list[str]:
-        if server not in self._listed:
-            listed = Tool.objects.filter(server__name=server, listed=True, kind=Tool.Kind.TOOL)
-            self._listed[server] = [tool.name for tool in self.load_tools(listed)]
-        return self._listed[server]
+    def toolset(self, name: str, packs_off: frozenset[str]) -> Toolset:
+        if (name, packs_off) not in self._toolsets:
+            if (tool := self.get(name)) is None:
+                return Toolset()
+            tools, listed = {name: tool}, dict[str, Collection[str]]()
+            # A carried call may go to a tool that carries calls to yet another server.
+            while servers := set(map(server_called, tools.values())) - {"", *listed}:
+                for server in map(self._server, servers):
+                    tools.update(server.tools)
+                    listed.update(server.listed)
+            rules = {packs_off: self.shell_rules(packs_off)} if any(map(needs_shell_rules, tools.values())) else {}
+            self._toolsets[name, packs_off] = Toolset(tools, listed, rules)
+        return self._toolsets[name, packs_off]
 
-    def shell_rules(self, packs_off: frozenset[str], /) -> "Rules":
+    def shell_rules(self, packs_off: frozenset[str]) -> "Rules":
         if packs_off not in self._shell_rules:
             # Imported here: a policy that carries no commands never loads the shell's parser.
             from gate.policy.analyzers.shell import compile_packs
@@ -55,16 +84,63 @@ class Policy:
         return self._shell_rules[packs_off]
 
     def load_tools(self, rows: QuerySet[Tool]) -> list[model.Tool]:
-        loaded = rows.select_related("server").defer("definition").prefetch_related("labels", "destructive_rules")
-        return [self._tools.setdefault(row.full_name, compile_tool(row)) for row in loaded]
+        loaded = rows.select_related("server").defer("definition", "from_catalog")
+        return [
+            self._tools.get(row.full_name) or self._tools.setdefault(row.full_name, compile_tool(row))
+            for row in loaded.prefetch_related("labels", "destructive_rules")
+        ]
 
-    def agent(self, agent_id: int) -> model.Agent:
-        if agent_id not in self._agents:
-            row = Agent.objects.select_related("profile").get(pk=agent_id)
-            if row.profile_id not in self._profiles:
-                self._profiles[row.profile_id] = compile_profile(row.profile)
-            self._agents[agent_id] = compile_agent(row, self._profiles[row.profile_id])
-        return self._agents[agent_id]
+    def load_agents(self, ids: Collection[int]) -> dict[int, model.Agent]:
+        """The number of queries does not grow with the number of agents."""
+        rows = list(Agent.objects.filter(pk__in=ids))
+        profile_ids = {row.profile_id for row in rows}
+        for profile in Profile.objects.filter(pk__in=profile_ids.difference(self._profiles)).prefetch_related("grants"):
+            self._profiles[profile.pk] = compile_profile(profile)
+        exceptions, freezes = _exceptions_of(rows), frozenset(Freeze.objects.values_list("kind", "name"))
+        for row in rows:
+            agent = agent_with(row, self._profiles[row.profile_id], exceptions[row.pk])
+            self._agents[row.pk] = replace(agent, freezes=freezes)
+        return {row.pk: self._agents[row.pk] for row in rows}
+
+    def forgetting(self, tool: str = "") -> "Policy":
+        """A copy that loads its agents and this tool again, and keeps the other tools and the shell rules."""
+        policy = Policy()
+        policy._tools = {name: each for name, each in self._tools.items() if name != tool}
+        policy._shell_rules = dict(self._shell_rules)
+        return policy
+
+    def _server(self, server: str) -> Toolset:
+        if server not in self._servers:
+            rows = Tool.objects.filter(server__name=server)
+            names = rows.filter(listed=True, kind=Tool.Kind.TOOL).values_list("name", flat=True)
+            listed = [f"{server}/{name}" for name in names]
+            self._servers[server] = Toolset({tool.name: tool for tool in self.load_tools(rows)}, {server: listed})
+        return self._servers[server]
+
+
+def server_called(tool: model.Tool) -> str:
+    how = tool.carries
+    return how.get("server", tool.server) if how and how["kind"] in ("dispatch", "python") else ""
+
+
+def needs_shell_rules(tool: model.Tool) -> bool:
+    return bool(tool.carries and tool.carries["kind"] == "shell")
+
+
+def _exceptions_of(agents: list[Agent]) -> dict[int, list[model.Permit]]:
+    """Each agent's own exceptions and those of its profile."""
+    members: dict[int | None, list[int]] = defaultdict(list)
+    for agent in agents:
+        members[agent.profile_id].append(agent.pk)
+    rows = FlowException.objects.standing().filter(Q(agent__in=agents) | Q(profile__in=list(members)))
+    # Whole rows would bring each tool's definition along.
+    terms = ("agent", "profile", "effect", "parties", "sources", "targets", "privileged", "tool_stamp", "expires")
+    held: dict[int, list[model.Permit]] = defaultdict(list)
+    for row in rows.select_related("tool__server").only(*terms, "tool__name", "tool__server__name"):
+        permit = compile_exception(row)
+        for agent_id in [row.agent_id] if row.agent_id else members[row.profile_id]:
+            held[agent_id].append(permit)
+    return held
 
 
 _cached = Policy()

@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 from django.db.models import QuerySet
 
@@ -14,11 +14,9 @@ from gate.policy.flow.leaks import Watchlist
 from gate.policy.flow.mask import WITHHELD, Mask
 from gate.policy.model import Call
 from gate.policy.targets import ANY, PATH
-from gate.policy.verdict import Verdict
+from gate.policy.verdict import ID_BASIS, Basis, Verdict
 from gate.services.digests import fingerprints
 
-ID_BASIS = frozenset({"grants", "rules", "exceptions", "approvals", "earlier", "withheld"})
-"""The keys of a basis that hold only the ids of rows. Any other may quote the call."""
 _ONE_CALL_ANSWERS = ("once", "deny")
 
 
@@ -36,7 +34,7 @@ def record_of(
     """`has_leaks` says what the search of the arguments found, so that clean ones are not searched twice."""
     arguments = {} if call.arguments is None else call.arguments
     if place := _place(call):
-        verdict = replace(verdict, basis={**verdict.basis, "place": place})
+        verdict = replace(verdict, basis=verdict.basis | Basis(place=place))
     # A tool that the engine admitted has its name from the registry.
     tool = "" if verdict.labels else call.tool
     if not has_leaks and not any(_is_elsewhere(each, call_id, call, verdict) for each in watchlists if each):
@@ -46,8 +44,8 @@ def record_of(
     return Record(mask.exact(tool) or call.tool, stored_id, mask.exact(arguments), _masked(verdict, mask))
 
 
-def basis_masked(basis: Mapping[str, Any], mask: Mask) -> dict[str, Any]:
-    return {key: value if key in ID_BASIS else _quoted(value, mask) for key, value in basis.items()}
+def basis_masked(basis: Basis, mask: Mask) -> Basis:
+    return cast(Basis, {key: value if key in ID_BASIS else _quoted(value, mask) for key, value in basis.items()})
 
 
 def _quoted(value: Any, mask: Mask) -> Any:
@@ -82,7 +80,7 @@ def target_masked(kind: str, name: str, mask: Mask) -> str:
     return (posixpath.dirname(clear) if kind == PATH else "") or ANY
 
 
-def call_logged(tool: str, arguments: object, background: bool, basis: Mapping[str, Any]) -> Call:
+def call_logged(tool: str, arguments: object, background: bool, basis: Basis) -> Call:
     """The call again, in the place that its decision's basis names."""
     place: dict[str, Any] = {
         name: tuple(value) if isinstance(value, list) else value for name, value in basis.get("place", {}).items()
@@ -90,9 +88,14 @@ def call_logged(tool: str, arguments: object, background: bool, basis: Mapping[s
     return Call(tool, arguments, background, **place)
 
 
-def _place(call: Call) -> dict[str, object]:
+def _place(call: Call) -> dict[str, str | list[str]]:
     """What a replay needs besides the arguments."""
-    given = {"cwd": call.cwd, "project": call.project, "home": call.home, "guarded": list(call.guarded)}
+    given: dict[str, str | list[str]] = {
+        "cwd": call.cwd,
+        "project": call.project,
+        "home": call.home,
+        "guarded": list(call.guarded),
+    }
     given |= {"server_folders": list(call.server_folders), "server_home": call.server_home}
     return {name: value for name, value in given.items() if value}
 
@@ -116,6 +119,6 @@ def _masked(verdict: Verdict, mask: Mask) -> Verdict:
         verdict,
         findings=tuple(replace(finding, message=mask.quoted(finding.message)) for finding in verdict.findings),
         loss=verdict.loss and replace(verdict.loss, summary=mask.quoted(verdict.loss.summary)),
-        basis={**basis_masked(verdict.basis, mask), "withheld": True},
+        basis=basis_masked(verdict.basis, mask) | Basis(withheld=True),
         tainted=tuple((kind, target_masked(kind, name, mask)) for kind, name in verdict.tainted),
     )

@@ -11,6 +11,7 @@ from gate.insights.inventory import LEGS
 from gate.policy import engine
 from gate.policy.admission import Context
 from gate.policy.model import Agent, Call
+from gate.policy.toolset import Toolset
 from gate.services.policies import Policy
 from registry.models import Profile
 from tests.support.registry import make_profile, make_tool
@@ -38,7 +39,8 @@ def test_the_legs_and_the_fewest_grants_agree_with_the_engine_and_with_brute_for
 
     def legs(profile, without=()):
         kept = replace(profile, grants=tuple(grant for grant in profile.grants if grant not in without))
-        context = Context(Agent("a", kept), policy, timezone.now())
+        compiled = Toolset({tool.full_name: policy.get(tool.full_name) for tool in tools})
+        context = Context(Agent("a", kept), compiled, timezone.now())
         calls = [Call(tool.full_name, {"path": "/w/x", "post": post}) for tool in tools for post in (True, False)]
         steps = [step for call in calls for step in engine.examine(call, context).steps]
         return profile.assume.union(*(step.labels for step in steps)) & set(LEGS)

@@ -1,6 +1,7 @@
 import pytest
 from django.db import transaction
 
+from gate.policy.toolset import Toolset
 from gate.services.policies import Policy
 from registry.catalog import catalog_apply
 from registry.models import Server, Tool
@@ -24,16 +25,16 @@ def builtins(django_db_setup, django_db_blocker):
         for name in ("claude-code", "codex", "gemini", "cursor"):
             catalog_apply(server=Server.objects.create(name=name, vetted=True), name=name)
         policy = Policy()
-        policy.load_tools(Tool.objects.all())
-        policy.shell_rules(frozenset())
+        tools = {tool.name: tool for tool in policy.load_tools(Tool.objects.all())}
+        toolset = Toolset(tools, rules={frozenset(): policy.shell_rules(frozenset())})
         transaction.set_rollback(True)
-    return policy
+    return toolset
 
 
 class Session(Bench):
-    def __init__(self, policy):
+    def __init__(self, toolset):
         super().__init__(flow="provenance", insiders=("https://*.example.org",))
-        self.context = type(self.context)(self.context.agent, policy, self.context.now)
+        self.context = type(self.context)(self.context.agent, toolset, self.context.now)
 
     def use(self, name, **arguments):
         return self.decide(name if "/" in name else f"claude-code/{name}", arguments, guarded=GUARDED, **PLACE)
