@@ -32,7 +32,7 @@ def truth(value: object) -> bool | None:
 
 
 def _entry(path: str, wanted: object, tool: Tool, arguments: Arguments, place: Place) -> Match:
-    is_path = any(keys_of(path) == keys_of(name) for name in tool.targets.get("path", ()))
+    is_path = any(keys_of(path) == keys_of(name) for name in tool.settings.targets.get("path", ()))
     options = wanted if isinstance(wanted, list) else [wanted]
     values = values_at(arguments, path, tool.schema)
     return _agreed(max(_value(value, option, is_path, place) for option in options) for value in values)

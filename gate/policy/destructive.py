@@ -69,3 +69,8 @@ def summed_up(losses: Sequence[Loss]) -> Loss | None:
 def worded(loss: Loss) -> str:
     undoing = "it can be restored" if loss.severity is Severity.RECOVERABLE else "it cannot be undone"
     return f"{_unstopped(loss.summary)} ({undoing})."
+
+
+def unreadable(what: str, why: str, rule: str) -> Loss:
+    """Code that cannot be read counts as the worst that it could be."""
+    return Loss(Severity.IRREVERSIBLE, f"Runs {what} that cannot be checked and may destroy data: {why}", rule)

@@ -30,7 +30,7 @@ def check_mentions(call: Call, *, with_addresses: bool) -> None:
 
 def check_targets(call: Call, tool: Tool, touched: Sequence[Target]) -> None:
     """Where nobody has declared which arguments are paths, any text that looks like one counts."""
-    if PATH in tool.targets or not call.server_folders:
+    if PATH in tool.settings.targets or not call.server_folders:
         check_paths(call, (name for kind, name in touched if kind == PATH))
     else:
         check_paths(call, (text for text in texts_in(call.arguments) if "/" in text and "\n" not in text))

@@ -1,13 +1,13 @@
 """The policy as the engine sees it."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import IntEnum, StrEnum
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol
 
-if TYPE_CHECKING:
-    from gate.policy.analyzers.shell import Rules
+from registry.spec import ToolSettings
 
 Arguments = Mapping[str, Any]
 When = Mapping[str, Any]
@@ -54,6 +54,8 @@ class Rule:
 
 @dataclass(frozen=True, slots=True)
 class Override:
+    """One of a tool's `overrides`, with the labels that its own imply and with a reach that can be compared."""
+
     when: When
     labels: frozenset[str] | None = None
     reach: Reach | None = None
@@ -68,19 +70,9 @@ class Tool:
     unavailable: str = ""
     """Why nobody may call it, if that is so."""
     has_changed: bool = False
-    always_active: bool = False
-    background: bool = False
-    reach: Reach = Reach.PARTIES
-    vouches: str = "no"
-    destinations: tuple[str, ...] = ()
-    targets: Mapping[str, list[str]] = field(default_factory=dict)
-    overrides: tuple[Override, ...] = ()
+    settings: ToolSettings = field(default_factory=ToolSettings)
     rules: tuple[Rule, ...] = ()
-    records: Mapping[str, Any] | None = None
-    edits: Mapping[str, str] | None = None
-    carries: Mapping[str, Any] | None = None
-    ignores: tuple[str, ...] = ()
-    """Top-level arguments that change nothing that a call does."""
+    always_active: bool = False
     stamp: str = ""
     """Changes with the pin or the labels."""
 
@@ -88,14 +80,35 @@ class Tool:
     def server(self) -> str:
         return self.name.partition("/")[0]
 
+    @cached_property
+    def reach(self) -> Reach:
+        return Reach[self.settings.reach.upper()]
+
+    @cached_property
+    def overrides(self) -> tuple[Override, ...]:
+        return tuple(
+            Override(
+                each.when,
+                None if each.labels is None else with_implied(each.labels),
+                None if each.reach is None else Reach[each.reach.upper()],
+            )
+            for each in self.settings.overrides
+        )
+
+    def with_settings(self, **changes: Any) -> "Tool":
+        return replace(self, settings=self.settings.model_copy(update=changes))
+
+    def __getattr__(self, name: str) -> Any:
+        """This stays until every caller reads `settings`."""
+        value = getattr(self.settings, name)
+        return value.model_dump(exclude_defaults=True) if value and name == "carries" else value
+
 
 class Tools(Protocol):
     def get(self, name: str, /) -> Tool | None: ...
 
     def names_on(self, server: str, /) -> Iterable[str]:
         """Every tool that the server lists, whether or not anybody may call it."""
-
-    def shell_rules(self, packs_off: frozenset[str], /) -> "Rules": ...
 
 
 @dataclass(frozen=True, slots=True)

@@ -64,12 +64,12 @@ def strictest(effects: list[Effect]) -> Effect:
 
 
 def destinations_of(tool: Tool, arguments: Arguments, labels: frozenset[str]) -> tuple[Party, ...]:
-    values = [values_at(arguments, path, tool.schema) for path in tool.destinations]
+    values = [values_at(arguments, path, tool.schema) for path in tool.settings.destinations]
     return bounded(parties_in(values, are_links=FETCHES in labels))
 
 
 def links_of(tool: Tool, arguments: Arguments) -> tuple[Party, ...]:
-    texts = texts_in(arguments, frozenset(map(keys_of, tool.destinations)))
+    texts = texts_in(arguments, frozenset(map(keys_of, tool.settings.destinations)))
     return bounded(link for text in texts for link in links_in(text))
 
 

@@ -1,6 +1,6 @@
 """What a call touches, and whether a grant's scope covers it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from itertools import product
 from math import prod
@@ -8,6 +8,7 @@ from math import prod
 from gate.policy import paths
 from gate.policy.arguments import PLACEHOLDER, values_at
 from gate.policy.model import NOWHERE, Arguments, Call, Grant, Place, Tool
+from gate.policy.model import Target as Target
 from gate.policy.text import excerpt, listing
 from gate.policy.verdict import Reason, Refusal
 
@@ -17,20 +18,18 @@ ANY = "*"
 _MAX_COMBINATIONS = 10_000
 _MAX_CHARACTERS = 8 * 1024 * 1024
 
-Target = tuple[str, str]
-"""A kind and a name."""
 Targets = Mapping[str, tuple[str, ...] | None]
 """By kind. None: the call should name some, but they are absent or ill-typed."""
 
 
 def targets_of(tool: Tool, arguments: Arguments, place: Place = NOWHERE) -> Targets:
-    return {kind: _of_kind(kind, names, tool, arguments, place) for kind, names in tool.targets.items()}
+    return {kind: _of_kind(kind, names, tool, arguments, place) for kind, names in tool.settings.targets.items()}
 
 
 def touched_by(tool: Tool, arguments: Arguments, call: Call, *, writes: bool) -> tuple[Target, ...]:
     """All that the call may touch. Unlike `targets_of`, it keeps the other items when one cannot be read."""
     touched: list[Target] = []
-    for kind, templates in tool.targets.items():
+    for kind, templates in tool.settings.targets.items():
         names = [name for template in templates for name in _possible(template, tool, arguments)]
         if kind != PATH:
             touched += [(kind, name) for name in names if name]
@@ -70,12 +69,13 @@ def check_scope(grant: Grant, tool: Tool, targets: Targets) -> None:
 
 
 def _missing(kind: str, tool: Tool) -> str:
-    if kind not in tool.targets:
+    if kind not in tool.settings.targets:
         return f"The grant is limited by {kind}, and nobody has declared which {kind} {tool.name} touches."
-    return f"The grant is limited by {kind}, so the call must name it plainly, in {listing(tool.targets[kind])}."
+    declared = listing(list(tool.settings.targets[kind]))
+    return f"The grant is limited by {kind}, so the call must name it plainly, in {declared}."
 
 
-def _of_kind(kind: str, names: list[str], tool: Tool, arguments: Arguments, place: Place) -> tuple[str, ...] | None:
+def _of_kind(kind: str, names: Sequence[str], tool: Tool, arguments: Arguments, place: Place) -> tuple[str, ...] | None:
     found: list[str] = []
     for name in names:
         texts = _expanded(name, tool, arguments, numbers=kind != PATH)

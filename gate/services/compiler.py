@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
 
 from django.db.models import Q
 
@@ -21,21 +20,13 @@ def compile_tool(tool: rows.Tool) -> model.Tool:
         schema=tool_faults.schema_of(tool.pinned_definition),
         unavailable=_why_unavailable(tool),
         has_changed=tool.has_changed,
+        settings=tool.settings,
         always_active=tool.always_active,
-        background=tool.background,
-        reach=model.Reach[tool.reach.upper()],
-        vouches=tool.vouches,
-        destinations=tuple(tool.destinations),
-        targets=resources.targets_of(tool.kind, tool.targets),
-        overrides=tuple(map(_override, tool.overrides)),
         rules=_rules(tool),
-        records=tool.records,
-        edits=tool.edits,
-        carries=tool.carries,
-        ignores=tool_faults.ignorable(tool),
         stamp=tool.stamp,
     )
-    return with_faults_marked(compiled, tool)
+    targets = {kind: tuple(names) for kind, names in resources.targets_of(tool.kind, tool.targets).items()}
+    return with_faults_marked(compiled.with_settings(targets=targets, ignores=tool_faults.ignorable(tool)), tool)
 
 
 def compile_profile(profile: rows.Profile) -> model.Profile:
@@ -83,14 +74,6 @@ def _why_unavailable(tool: rows.Tool) -> str:
     if not tool.listed:
         return "The server no longer lists the tool."
     return "" if tool.active else "The tool is not active."
-
-
-def _override(given: dict[str, Any]) -> model.Override:
-    return model.Override(
-        given["when"],
-        model.with_implied(given["labels"]) if "labels" in given else None,
-        model.Reach[given["reach"].upper()] if "reach" in given else None,
-    )
 
 
 def _rules(tool: rows.Tool) -> tuple[model.Rule, ...]:

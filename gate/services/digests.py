@@ -8,7 +8,7 @@ from functools import cache
 from django.conf import settings
 
 from gate.policy.arguments import texts_in
-from gate.policy.flow.fingerprints import Fingerprints
+from gate.policy.flow.evidence import Fingerprints
 from gate.policy.flow.parties import LINK
 from gate.policy.model import Call, Tool
 
@@ -27,10 +27,15 @@ def call_digest(tool: str, arguments: object, background: bool = False) -> str:
 def digest_of(call: Call, tool: Tool | None) -> str:
     """Identifies a call to approvals, denials and replays, however the arguments that its tool ignores are worded."""
     arguments = {} if call.arguments is None else call.arguments
-    if tool and tool.ignores and isinstance(arguments, Mapping):
+    if tool and tool.settings.ignores and isinstance(arguments, Mapping):
         # The flow rule weighs a link wherever it stands, so an answer must not stretch to one that nobody saw.
-        links = {link for name in tool.ignores for text in texts_in(arguments.get(name)) for link in LINK.findall(text)}
-        kept = {name: value for name, value in arguments.items() if name not in tool.ignores}
+        links = {
+            link
+            for name in tool.settings.ignores
+            for text in texts_in(arguments.get(name))
+            for link in LINK.findall(text)
+        }
+        kept = {name: value for name, value in arguments.items() if name not in tool.settings.ignores}
         arguments = [kept, sorted(links)] if links else kept
     return call_digest(call.tool, arguments, call.background)
 

@@ -37,7 +37,7 @@ def at_gateway(call: Call, policy: Policy) -> Call:
     if launch.transport != Server.Transport.STDIO:
         return call
     starts = list(filter(isdir, launch.candidates))
-    if (tool := policy.get(call.tool)) and PATH not in tool.targets:
+    if (tool := policy.get(call.tool)) and PATH not in tool.settings.targets:
         starts = [start if _is_likely_start(start, call) else Path("/") for start in starts]
     folders = _spellings(*starts)
     guarded = tuple(dict.fromkeys([*call.guarded, *_spellings(settings.TRIGATE_HOME)]))

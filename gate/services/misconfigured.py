@@ -1,4 +1,4 @@
-"""Makes a setting that does not fit its tool's schema doubt every call, where it would otherwise see none."""
+"""A setting that names an argument which its tool lacks would match no call. This puts every call in doubt instead."""
 
 from dataclasses import replace
 from typing import Any
@@ -25,21 +25,21 @@ def with_faults_marked(tool: model.Tool, row: Tool) -> model.Tool:
             marked(path, each) if tool_faults.is_argument(path, row) else path: each for path, each in given.items()
         }
 
+    settings = tool.settings
     rules = [replace(rule, when=when(rule.when), says=template(rule.says)) for rule in tool.rules]
-    carries = {
-        key: marked(each) if key in tool_faults.CARRIED_PATHS else each for key, each in (tool.carries or {}).items()
-    }
-    if carries.get("folder", "").endswith(MISCONFIGURED):
-        rules.append(model.Rule(f"Runs in a folder that the gate cannot tell: {carries['folder']}"))
-    return replace(
-        tool,
-        destinations=tuple(map(marked, tool.destinations)),
+    carries, edits = settings.carries, settings.edits
+    if carries:
+        named = {key: path for key in tool_faults.CARRIED_PATHS if (path := getattr(carries, key))}
+        carries = carries.model_copy(update={key: marked(path) for key, path in named.items()})
+        if carries.folder.endswith(MISCONFIGURED):
+            rules.append(model.Rule(f"Runs in a folder that the gate cannot tell: {carries.folder}"))
+    return replace(tool, rules=tuple(rules)).with_settings(
+        destinations=tuple(map(marked, settings.destinations)),
         targets={
-            kind: [template(name) if "{" in name else marked(name) for name in names]
-            for kind, names in tool.targets.items()
+            kind: tuple(template(name) if "{" in name else marked(name) for name in names)
+            for kind, names in settings.targets.items()
         },
-        overrides=tuple(replace(override, when=when(override.when)) for override in tool.overrides),
-        rules=tuple(rules),
-        edits={**tool.edits, "id": marked(tool.edits["id"])} if tool.edits else None,
-        carries=carries or None,
+        overrides=tuple(each.model_copy(update={"when": when(each.when)}) for each in settings.overrides),
+        edits=edits.model_copy(update={"id": marked(edits.id)}) if edits else None,
+        carries=carries,
     )

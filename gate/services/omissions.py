@@ -16,9 +16,9 @@ def arguments_are_needed(*, caller: Caller, tool: str) -> bool:
         WRITES in found.labels
         or found.rules
         or found.overrides
-        or found.carries
-        or any(found.targets.values())
+        or found.settings.carries
+        or any(found.settings.targets.values())
         or found.schema.get("required")
         # Its result may vouch only for what is not an echo of them.
-        or found.vouches != "no"
+        or found.settings.vouches != "no"
     )

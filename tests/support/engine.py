@@ -1,18 +1,30 @@
 """Runs the pure engine as the service does, with no database."""
 
+from dataclasses import asdict
 from datetime import UTC, datetime
 
 from gate.policy import engine
 from gate.policy.admission import Context
 from gate.policy.facts import Facts, sources_after
-from gate.policy.model import Agent, Call, Grant, Level, Profile, Tool, with_implied
+from gate.policy.model import Agent, Call, Grant, Level, Profile, Reach, Tool, with_implied
+from registry.spec import ToolSettings
 
 NOW = datetime(2030, 1, 1, tzinfo=UTC)
 EVERYTHING = (Grant("*", Level.FULL, id=1),)
 
 
 def tool(name, *labels, **fields):
-    return Tool(name if "/" in name else f"lab/{name}", with_implied(labels), **fields)
+    """Takes the tool's settings and its other fields side by side."""
+    settings = {key: fields.pop(key) for key in ToolSettings.model_fields if key in fields}
+    settings["overrides"] = [_as_stored(asdict(each)) for each in settings.get("overrides", ())]
+    fields["always_active"] = settings.get("always_active", False)
+    name = name if "/" in name else f"lab/{name}"
+    return Tool(name, with_implied(labels), settings=ToolSettings(**_as_stored(settings)), **fields)
+
+
+def _as_stored(values):
+    given = {key: value for key, value in values.items() if value is not None}
+    return {key: value.name.lower() if isinstance(value, Reach) else value for key, value in given.items()}
 
 
 class Bench:

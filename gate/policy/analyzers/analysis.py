@@ -1,113 +1,89 @@
-"""Reads what a call carries, as its tool's `carries` describes it."""
+"""What every analyzer is given, and what it returns."""
 
-import shlex
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Protocol
 
-from gate.policy import paths
-from gate.policy.analyzers.dispatch import dispatched
-from gate.policy.analyzers.doubt import unreadable
-from gate.policy.analyzers.sql import excess_of, sql_losses
-from gate.policy.analyzers.tool_names import InnerCall, Toolbox
-from gate.policy.arguments import MISCONFIGURED, UNKNOWN, values_at, whole_values_at
+from gate.policy.analyzers.tool_names import InnerCall
+from gate.policy.arguments import MISCONFIGURED, UNKNOWN, values_at
+from gate.policy.destructive import unreadable
 from gate.policy.model import Arguments, Call, Profile, Tool, Tools
+from gate.policy.steps import Step
 from gate.policy.verdict import Loss, Reason, Refusal
+from registry.spec import Carries
 
 if TYPE_CHECKING:
-    from gate.policy.analyzers.shell import Walk
+    from gate.policy.analyzers.shell.rules import Rules
 
-_MAX_DOUBTS = 3
-_WHAT = {"python": "a script", "shell": "a command", "sql": "SQL"}
+
+class ToolsAndRules(Tools, Protocol):
+    def shell_rules(self, packs_off: frozenset[str], /) -> "Rules": ...
+
+
+@dataclass(frozen=True, slots=True)
+class Carrier:
+    """A call to a tool whose arguments hold other calls or code."""
+
+    tool: Tool
+    carries: Carries
+    arguments: Arguments
+    folder: str
+    """Where the relative paths in the code start."""
+    tools: ToolsAndRules
+    profile: Profile
+
+    def values(self) -> list[object]:
+        return code_in(self.tool, self.arguments)
+
+    def why_unreadable(self, value: object) -> str:
+        """Why one of its values, which is not text, cannot be analyzed."""
+        why = "it is known only once the script runs" if value is UNKNOWN else "it is not text"
+        return misconfiguration(self.carries.argument) or why
 
 
 @dataclass(slots=True)
 class Analysis:
-    calls: list[InnerCall] = field(default_factory=list)
     losses: list[Loss] = field(default_factory=list)
+    calls: list[InnerCall] = field(default_factory=list)
+    walks: object = None
     may_call_anything: bool = False
-    walks: "dict[str, Walk]" = field(default_factory=dict)
-    """Of each shell command, for deriving its labels."""
+    """A part that could call tools cannot be read."""
+    derive: Callable[[Step, Call], Step] | None = None
+    """Gives the admitted call the labels, reach and parties of what it carries, if its tool asks for that."""
+
+    def add_doubt(self, what: str, why: str, rule: str) -> None:
+        """Records that a part which could call any tool cannot be read."""
+        self.losses.append(unreadable(what, why, rule))
+        self.may_call_anything = True
+
+    def add_calls(self, calls: Iterable[InnerCall], what: str, rule: str) -> None:
+        for call in calls:
+            if call.name is UNKNOWN:
+                self.add_doubt(what, "the name of a tool that it calls is known only once it runs", rule)
+            elif isinstance(call.name, str):
+                self.calls.append(call)
+            elif call.is_reached:
+                raise Refusal(Reason.INVALID_NAME, "The call that this one carries does not name its tool as text.")
 
 
-def analysis_of(tool: Tool, arguments: Arguments, tools: Tools, profile: Profile, cwd: str) -> Analysis:
-    analysis, carries = Analysis(), tool.carries or {}
-    kind = carries["kind"]
-    if kind == "dispatch":
-        if why := _misfit(carries):
-            raise Refusal(Reason.INVALID_NAME, f"The call that this one carries cannot be read: {why}.")
-        _add_calls(analysis, kind, dispatched(tool, arguments))
-        return analysis
-    texts = carried_texts(tool, arguments) if kind != "patch" else []
-    if kind == "sql" and (why := excess_of([text for text in texts if isinstance(text, str)])):
-        _doubt(analysis, kind, why)
-        return analysis
-    for text in texts:
-        if not isinstance(text, str):
-            why = "it is known only once the script runs" if text is UNKNOWN else "it is not text"
-            _doubt(analysis, kind, _misfit(carries) or why)
-        elif kind == "python":
-            _read_script(analysis, text, Toolbox.of(tool, tools))
-        elif kind == "sql":
-            analysis.losses += sql_losses(text, carries.get("dialect"))
-        else:
-            # Imported here, like the other parsers, so that a policy without them never loads them.
-            from gate.policy.analyzers.shell import losses_of, walk
-
-            analysis.walks[text] = walk(text, cwd)
-            analysis.losses += losses_of(analysis.walks[text], tools.shell_rules(profile.packs_off), cwd)
-    return analysis
+def code_in(tool: Tool, arguments: Arguments) -> list[object]:
+    """The values of the argument that holds the code. They need not be text."""
+    path = tool.settings.carries.argument if tool.settings.carries else ""
+    return [value for value in values_at(arguments, path, tool.schema) if value is not None] if path else []
 
 
-def _misfit(carries: Mapping[str, Any]) -> str:
-    path = carries.get("argument") or carries.get("tool", "")
+def misconfiguration(path: str) -> str:
     return f"the tool's carries setting names the argument {path}" if path.endswith(MISCONFIGURED) else ""
 
 
-def _doubt(analysis: Analysis, kind: str, why: str) -> None:
-    analysis.losses.append(unreadable(_WHAT.get(kind, "a call"), why, f"{kind}/unreadable"))
-    analysis.may_call_anything |= kind in ("python", "dispatch")
-
-
-def carried_texts(tool: Tool, arguments: Arguments) -> list[object]:
-    carries = tool.carries or {}
-    path = carries["argument"]
-    if carries["kind"] != "shell" or path.endswith("[]"):
-        found = values_at(arguments, path, tool.schema)
-    else:
-        found = [_as_command(value) for value in whole_values_at(arguments, path, tool.schema)]
-    return [value for value in found if value is not None]
-
-
+# These stay until admission.py calls `kinds.analyze`.
 def working_folder(tool: Tool, arguments: Arguments, call: Call) -> str:
-    name = (tool.carries or {}).get("folder")
-    given = next(iter(values_at(arguments, name)), None) if name else None
-    return paths.normalize(given, call.cwd) if isinstance(given, str) and given else call.cwd
+    return call.cwd
 
 
-def _as_command(value: object) -> object:
-    if not isinstance(value, list):
-        return value
-    if not all(isinstance(word, str) for word in value):
-        return UNKNOWN if UNKNOWN in value else value
-    # Alone, a word with spaces in it is a whole command line rather than a program's name.
-    return value[0] if len(value) == 1 else shlex.join(value)
+def analysis_of(tool: Tool, arguments: Arguments, tools: ToolsAndRules, profile: Profile, cwd: str) -> Analysis:
+    from gate.policy.analyzers.kinds import analyze
 
-
-def _read_script(analysis: Analysis, code: str, toolbox: Toolbox) -> None:
-    from gate.policy.analyzers.python import read_script
-
-    script = read_script(code, toolbox)
-    if script.doubts:
-        _doubt(analysis, "python", ", and ".join(script.doubts[:_MAX_DOUBTS]))
-    _add_calls(analysis, "python", script.calls)
-
-
-def _add_calls(analysis: Analysis, kind: str, calls: list[InnerCall]) -> None:
-    for call in calls:
-        if call.name is UNKNOWN:
-            _doubt(analysis, kind, "the name of a tool that it calls is known only once it runs")
-        elif isinstance(call.name, str):
-            analysis.calls.append(call)
-        elif call.is_reached:
-            raise Refusal(Reason.INVALID_NAME, "The call that this one carries does not name its tool as text.")
+    analysis = analyze(tool, arguments, tools, profile, cwd)
+    analysis.walks = analysis.derive
+    return analysis

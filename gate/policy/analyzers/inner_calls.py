@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from gate.policy.analyzers.analysis import Analysis, carried_texts
-from gate.policy.analyzers.dispatch import carries_calls
+from gate.policy.analyzers.analysis import Analysis, code_in
+from gate.policy.analyzers.kinds import analyzer_of
 from gate.policy.analyzers.tool_names import InnerCall, Toolbox
 from gate.policy.arguments import UNKNOWN, OpenObject, texts_in
 from gate.policy.model import Arguments, Tool, Tools
@@ -30,11 +30,11 @@ class Allowance:
     opened_servers: set[str] = field(default_factory=set)
 
     def open(self, tool: Tool, arguments: Arguments, depth: int) -> None:
-        kind = (tool.carries or {})["kind"]
-        if kind == "python":
-            self.scripts += sum(isinstance(text, str) for text in carried_texts(tool, arguments))
-        self.characters += sum(map(len, texts_in(arguments))) if depth and kind != "dispatch" else 0
-        if depth >= MAX_DEPTH and carries_calls(tool):
+        analyzer = analyzer_of(tool.settings.carries)
+        if analyzer.is_code and analyzer.calls_tools:
+            self.scripts += sum(isinstance(text, str) for text in code_in(tool, arguments))
+        self.characters += sum(map(len, texts_in(arguments))) if depth and analyzer.is_code else 0
+        if depth >= MAX_DEPTH and analyzer.calls_tools:
             raise Refusal(Reason.INVALID_ARGUMENTS, f"Calls are nested more than {MAX_DEPTH} deep.")
         if self.scripts > MAX_SCRIPTS or self.characters > MAX_CHARACTERS:
             limits = f"{MAX_SCRIPTS} scripts or {MAX_CHARACTERS:,} characters of code"

@@ -14,9 +14,9 @@ from gate.policy.verdict import Reason, Refusal
 ARGUMENT_KEYWORDS = ("params", "arguments", "args", "parameters")
 
 _TOOL_NAME = re.compile(r"[A-Za-z0-9_-][A-Za-z0-9_.-]{0,127}")
-_HUMP = re.compile(r"(?<=[a-z0-9])[A-Z]")
-_LONGEST_NAME = 200
-_JOINTS = ("__", "_", "/", ".", ":", "-")
+_CAMEL_CASE = re.compile(r"(?<=[a-z0-9])[A-Z]")
+_MAX_NAME_LENGTH = 200
+_SEPARATORS = ("__", "_", "/", ".", ":", "-")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +51,8 @@ class Toolbox:
 
     @classmethod
     def of(cls, carrier: Tool, tools: Tools) -> "Toolbox":
-        return cls((carrier.carries or {}).get("server", carrier.server), tools)
+        carries = carrier.settings.carries
+        return cls((carries.server if carries else "") or carrier.server, tools)
 
     def meanings(self, written: str) -> list[str]:
         """If both `lab_run` and `run` are tools of `lab`, either may be the one that runs, so both are checked."""
@@ -74,7 +75,7 @@ class Toolbox:
     @cached_property
     def _prefixes(self) -> list[str]:
         servers = (self.server, _identifier(self.server))
-        forms = ("mcp__{}__", "mcp_{}_", *(f"{{}}{joint}" for joint in _JOINTS))
+        forms = ("mcp__{}__", "mcp_{}_", *(f"{{}}{separator}" for separator in _SEPARATORS))
         return [form.format(server) for server in servers for form in forms]
 
     @cached_property
@@ -100,7 +101,7 @@ def _identifier(name: str) -> str:
 
 
 def _snake(name: str) -> str:
-    return _HUMP.sub(lambda hump: f"_{hump[0].lower()}", _identifier(name[:_LONGEST_NAME]))
+    return _CAMEL_CASE.sub(lambda capital: f"_{capital[0].lower()}", _identifier(name[:_MAX_NAME_LENGTH]))
 
 
 def _parsed(given: object) -> object:

@@ -56,17 +56,17 @@ def _add(audience: Audience, parties: tuple[Party, ...], profile: Profile, evide
 
 
 def _add_records(audience: Audience, step: Step, profile: Profile, evidence: Evidence) -> None:
-    if not step.tool.edits:
+    if not step.tool.settings.edits:
         return
     fingerprints, edited = evidence.fingerprints, records_edited(step)
     named = {member_fingerprint(party, fingerprints) for party in audience.parties}
     patterns = set(map(fingerprints.of, profile.insiders))
     for id, key in edited[:MAX_PARTIES]:
-        name = f"{step.tool.edits['kind']} {excerpt(str(id), 80)}"
+        name = f"{step.tool.settings.edits.kind} {excerpt(str(id), 80)}"
         members = evidence.records.get(fingerprints.of(key)) if key else None
         if members is None:
             # Stands for whoever can see the record, so that an answer is bound to this record alone.
-            unseen = Party(Kind.UNREADABLE, f"{step.tool.edits['kind']} {id}", name) if key else UNKNOWN_PARTY
+            unseen = Party(Kind.UNREADABLE, f"{step.tool.settings.edits.kind} {id}", name) if key else UNKNOWN_PARTY
             audience.parties[unseen], audience.records[unseen] = [], name
         for member, pattern in (members or {}).items():
             if member not in named:

@@ -1,12 +1,28 @@
 """What a conversation keeps of its prompts and results, all of it by fingerprint."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
+from typing import TYPE_CHECKING
 
 from gate.policy.arguments import values_at
-from gate.policy.flow.fingerprints import Fingerprints
-from gate.policy.steps import Step
+
+if TYPE_CHECKING:
+    from gate.policy.steps import Step
+
+
+class Fingerprints:
+    """Keyed hashes of text."""
+
+    def __init__(self, key: bytes) -> None:
+        self._keyed = hashlib.blake2b(key=key, digest_size=8)
+
+    def of(self, text: str | bytes) -> int:
+        """A signed 64-bit number, as databases store them."""
+        hashed = self._keyed.copy()
+        hashed.update(text.encode(errors="surrogatepass") if isinstance(text, str) else text)
+        return int.from_bytes(hashed.digest(), signed=True)
 
 
 class Voucher(IntEnum):
@@ -47,10 +63,10 @@ def record_key(server: str, kind: str, id: object) -> str | None:
     return f"{server}\0{kind}\0{id}" if isinstance(id, str) or type(id) is int else None
 
 
-def records_edited(step: Step) -> list[tuple[object, str | None]]:
+def records_edited(step: "Step") -> list[tuple[object, str | None]]:
     """The id and the key of each record that the call changes."""
-    edits = step.tool.edits
+    edits = step.tool.settings.edits
     if not edits:
         return []
-    ids = values_at(step.arguments, edits["id"], step.tool.schema)
-    return [(id, record_key(step.tool.server, edits["kind"], id)) for id in ids if id is not None]
+    ids = values_at(step.arguments, edits.id, step.tool.schema)
+    return [(id, record_key(step.tool.server, edits.kind, id)) for id in ids if id is not None]

@@ -10,8 +10,7 @@ from urllib.parse import unquote_plus
 from gate.policy import strict_json
 from gate.policy.arguments import keys_of, texts_in, values_at
 from gate.policy.flow import mentions
-from gate.policy.flow.evidence import UNREADABLE_MEMBER, Members, Voucher, record_key
-from gate.policy.flow.fingerprints import Fingerprints
+from gate.policy.flow.evidence import UNREADABLE_MEMBER, Fingerprints, Members, Voucher, record_key
 from gate.policy.flow.insiders import insider_pattern, is_insider
 from gate.policy.flow.parties import Kind, Party, parties_in
 from gate.policy.model import UNTRUSTED, WRITES, Arguments, Profile, Tool
@@ -56,11 +55,10 @@ def extract_from_result(returned: Returned, profile: Profile, fingerprints: Fing
     # An error mostly quotes what it was given.
     vouches = returned.arguments is not None and not returned.result.get("isError")
     is_sighted = UNTRUSTED in returned.labels and profile.flow == "provenance"
-    texts = list(_readable(_values(returned.result))) if is_sighted or tool.vouches != "no" else []
-    if vouches and tool.vouches != "no":
+    texts = list(_readable(_values(returned.result))) if is_sighted or tool.settings.vouches != "no" else []
+    if vouches and tool.settings.vouches != "no":
         extraction.vouched += _vouched(returned, texts, fingerprints)
-    if tool.records:
-        _read_records(returned, profile, fingerprints, extraction, vouches=vouches and WRITES not in returned.labels)
+    _read_records(returned, profile, fingerprints, extraction, vouches=vouches and WRITES not in returned.labels)
     if is_sighted:
         extraction.sighted = [fingerprints.of(token) for token in _tokens(texts, MAX_SIGHTED)]
     return extraction
@@ -92,7 +90,7 @@ def _distinct(kinds: Iterable[Iterator[str]], most: int) -> list[str]:
 
 
 def _vouched(returned: Returned, texts: list[str], fingerprints: Fingerprints) -> list[tuple[int, Voucher]]:
-    if returned.tool.vouches == "links":
+    if returned.tool.settings.vouches == "links":
         links = (party.key for party in mentions.addresses_and_links(texts) if party.kind is Kind.URL)
         tokens, voucher = _distinct([links], MAX_VOUCHED), Voucher.SEARCH
     else:
@@ -108,19 +106,20 @@ def _vouched(returned: Returned, texts: list[str], fingerprints: Fingerprints) -
 def _read_records(
     returned: Returned, profile: Profile, fingerprints: Fingerprints, extraction: Extraction, *, vouches: bool
 ) -> None:
-    shape = returned.tool.records or {}
-    records = _records(returned.result, shape.get("at", ""))
+    if not (shape := returned.tool.settings.records):
+        return
+    records = _records(returned.result, shape.at)
     extraction.has_more_records = len(records) > MAX_RECORDS
     for record in records[:MAX_RECORDS]:
-        parties = _parties(record, shape.get("parties", ()))
-        authors = _parties(record, [shape["author"]] if "author" in shape else ())
+        parties = _parties(record, shape.parties)
+        authors = _parties(record, [shape.author] if shape.author else ())
         if vouches and authors and all(is_insider(author, profile.insiders) for author in authors):
             marks = (mark for party in parties for mark in _marks(party, fingerprints))
             room = max(0, MAX_VOUCHED - len(extraction.vouched))
             extraction.vouched += [(mark, Voucher.RESULT) for mark in islice(marks, room)]
         members = dict(_member(party, profile, fingerprints) for party in parties)
-        for id in values_at(record, shape["id"])[:1] if "id" in shape else ():
-            if key := record_key(returned.tool.server, shape["kind"], id):
+        for id in values_at(record, shape.id)[:1] if shape.id else ():
+            if key := record_key(returned.tool.server, shape.kind, id):
                 digest = fingerprints.of(key)
                 extraction.records[digest] = merged(extraction.records.get(digest, {}), members)
 

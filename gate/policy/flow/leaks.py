@@ -10,7 +10,7 @@ from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
 from gate.policy.arguments import texts_in
-from gate.policy.flow.fingerprints import Fingerprints
+from gate.policy.flow.evidence import Fingerprints
 
 SHORTEST = 8
 

@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import Any
 
 from gate.policy import paths
+from gate.policy.flow.evidence import Fingerprints
 from gate.policy.flow.extraction import member_fingerprint
-from gate.policy.flow.fingerprints import Fingerprints
 from gate.policy.flow.insiders import is_insider
 from gate.policy.flow.parties import MAX_PARTIES, UNKNOWN_PARTY, Kind, Party, hidden_party, parties_in
 from gate.policy.model import Permit, Target
@@ -149,7 +149,7 @@ def _patterns(texts: tuple[str, ...], by_host: bool) -> list[str]:
 
 
 def _names(permit: Permit, party: Party, flow: Flow) -> bool:
-    if party.kind is Kind.HIDDEN and party in _hidden(permit.parties, flow.fingerprints):
+    if party.kind is Kind.HIDDEN and party in _hidden(permit.parties, flow.evidence):
         return True
     return party != UNKNOWN_PARTY and _bound_text(party, flow.by_host) in _named(permit.parties, flow.by_host)
 

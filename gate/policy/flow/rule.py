@@ -73,7 +73,7 @@ def leaking(steps: Sequence[Step], facts: Facts) -> Finding | None:
     for leak in facts.leaks:
         for step in steps:
             if WRITES in step.labels:
-                leaves = step.reach is not Reach.SELF or bool(step.destinations or step.tool.edits)
+                leaves = step.reach is not Reach.SELF or bool(step.destinations or step.tool.settings.edits)
             else:
                 # A read that talks to the outside sends its arguments there, but may have its own cursor back.
                 leaves = UNTRUSTED in step.labels and step.reach is not Reach.SELF and leak.source != step.tool.name
@@ -152,8 +152,10 @@ def _write(step: Step, profile: Profile, taint: Taint, evidence: Evidence) -> _W
 def targets_named(step: Step) -> frozenset[Target] | None:
     """None if the call gives a target that cannot be read. One that it leaves out is simply not among them."""
     for kind in (kind for kind, names in step.targets.items() if names is None):
-        declared = [path for name in step.tool.targets.get(kind, ()) for path in PLACEHOLDER.findall(name) or [name]]
+        declared = [
+            path for name in step.tool.settings.targets.get(kind, ()) for path in PLACEHOLDER.findall(name) or [name]
+        ]
         given = (value for path in declared for value in values_at(step.arguments, path, step.tool.schema))
-        if step.tool.carries or any(value is not None for value in given):
+        if step.tool.settings.carries or any(value is not None for value in given):
             return None
     return frozenset((kind, name) for kind, names in step.targets.items() for name in names or ())

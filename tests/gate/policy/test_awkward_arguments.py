@@ -6,6 +6,7 @@ from gate.policy.model import Tool
 from gate.policy.schemas import mismatch
 from gate.policy.steps import links_of
 from gate.policy.targets import targets_of
+from tests.support import engine
 
 TOOL = Tool("files/act")
 
@@ -47,7 +48,7 @@ def test_a_rule_about_the_home_folder_may_match_a_path_written_in_full(path, mat
 
 
 def test_a_template_that_would_multiply_a_long_value_is_unreadable():
-    tool = Tool("git/act", targets={"repo": ["{owner}/{repo}"]})
+    tool = engine.tool("git/act", targets={"repo": ["{owner}/{repo}"]})
     assert targets_of(tool, {"owner": "a" * 10_000, "repo": ["b"] * 1000}) == {"repo": None}
     assert targets_of(tool, {"owner": "a", "repo": ["b", "c"]}) == {"repo": ("a/b", "a/c")}
 

@@ -1,13 +1,15 @@
 """Gives a command or a patch its labels, reach and parties from what it holds."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Any
 
 from gate.policy import guard, paths
-from gate.policy.analyzers.analysis import carried_texts, working_folder
-from gate.policy.analyzers.shell import Command, Walk, files, located
+from gate.policy.analyzers.shell import files
+from gate.policy.analyzers.shell.commands import Command, Walk
 from gate.policy.analyzers.shell.network import Traffic, traffic_of
-from gate.policy.analyzers.shell.unknowns import MARK, WILDCARD
+from gate.policy.analyzers.shell.unknowns import MARK, WILDCARD, located
 from gate.policy.flow.parties import UNKNOWN_PARTY
 from gate.policy.model import FETCHES, PRIVATE, UNTRUSTED, WRITES, Call, Reach, Tool
 from gate.policy.steps import Effect, Step, bounded, effect_of, strictest
@@ -19,14 +21,14 @@ WRITTEN = "written"
 _MAX_FILES = 500
 _UNPACKS = frozenset({"tar", "unzip"})
 _REMOVES = frozenset({"rm", "mv", "chmod", "chown", "ln", "trash"})
-# Beside a plain request, these leave it one: they add nothing of this machine's to it.
+# A request that is piped through these still only fetches, since they add no local data to it.
 _FILTERS = frozenset(
     {"head", "tail", "jq", "grep", "wc", "sort", "uniq", "cut", "tr", "cat", "echo", "timeout", "sleep"}
 )
 
 
 @dataclass(slots=True)
-class _Conduct:
+class _Activity:
     traffic: list[Traffic] = field(default_factory=list)
     written: list[str] = field(default_factory=list)
     read: list[str] = field(default_factory=list)
@@ -35,29 +37,26 @@ class _Conduct:
     """Whether `written` is exact. A variable, a wildcard or an archive may stand for any file."""
 
 
-def derived(step: Step, call: Call, walks: Mapping[str, Walk]) -> Step:
-    """The step's own labels and reach are those of a command that stays on this machine."""
-    conduct, tool = _Conduct(), step.tool
-    folder = working_folder(tool, step.arguments, call)
-    for text in carried_texts(tool, step.arguments):
-        if not isinstance(text, str):
-            conduct.traffic.append(Traffic([UNKNOWN_PARTY], brings_text=True))
-        elif (tool.carries or {})["kind"] == "patch":
-            conduct.written += [paths.normalize(path, folder) for path in files.patched_by(text)]
-        else:
-            _follow(conduct, walks[text], call)
-    written = list(dict.fromkeys(paths.at_home(path, call.home) for path in conduct.written))
+def with_effects(step: Step, call: Call, walks: Sequence[Walk | None], patched: Sequence[str] = ()) -> Step:
+    """Adds what the commands and patches do to the step, whose own labels are those of a local command.
+
+    None stands for a command or a patch that is not text.
+    """
+    activity, tool = _Activity(written=list(patched)), step.tool
+    for walked in walks:
+        _follow(activity, walked, call)
+    written = list(dict.fromkeys(paths.at_home(path, call.home) for path in activity.written))
     guard.check_paths(call, written)
-    # To copy or unpack into one of these is to write a file in it.
+    # Copying or unpacking into the project or /tmp writes some file inside that folder.
     written = [f"{path}/_" if path in (call.place.project or ".", "/tmp") else path for path in written]
 
-    effect = _effect(step, conduct, written, call)
-    destinations = [party for each in conduct.traffic for party in each.parties]
+    effect = _effect(step, activity, written, call)
+    destinations = [party for each in activity.traffic for party in each.parties]
     if destinations and _of_files(tool, written, call, Effect(step.labels, step.reach)).reach > Reach.SELF:
-        # Vouching for its hosts must not pass the file that it also writes.
+        # The command also writes a file that others can read, so vouching for its hosts must not be enough.
         destinations.append(UNKNOWN_PARTY)
     # A lasting answer is bound to the targets, and `_` stands for whatever a folder holds.
-    is_exact = conduct.names_every_file and not any(path.endswith("/_") for path in written)
+    is_exact = activity.names_every_file and not any(path.endswith("/_") for path in written)
     return replace(
         step,
         labels=effect.labels,
@@ -67,7 +66,7 @@ def derived(step: Step, call: Call, walks: Mapping[str, Walk]) -> Step:
         links=(),
         targets={**step.targets, PATH: tuple(written) if is_exact else None} if written else step.targets,
         touched=(*step.touched, *((PATH, path) for path in _readings(written, call))),
-        reads=_readings(conduct.read, call),
+        reads=_readings(activity.read, call),
     )
 
 
@@ -75,23 +74,23 @@ def _readings(named: list[str], call: Call) -> tuple[str, ...]:
     return tuple(dict.fromkeys(each for path in named for each in readings(path, call)))
 
 
-def _follow(conduct: _Conduct, walked: Walk, call: Call) -> None:
-    if walked.unread:
-        conduct.traffic.append(Traffic([UNKNOWN_PARTY], brings_text=True))
-    for command in walked.commands:
+def _follow(activity: _Activity, walked: Walk | None, call: Call) -> None:
+    if walked is None or walked.unread:
+        activity.traffic.append(Traffic([UNKNOWN_PARTY], brings_text=True))
+    for command in walked.commands if walked else ():
         traffic = traffic_of(command)
-        conduct.traffic += traffic
+        activity.traffic += traffic
         is_filter = command.program in _FILTERS and (
             command.stdin is not None or command.program in ("timeout", "sleep")
         )
-        conduct.only_requests &= is_filter or (bool(traffic) and all(each.only_fetches for each in traffic))
+        activity.only_requests &= is_filter or (bool(traffic) and all(each.only_fetches for each in traffic))
         if not command.remote:
             for path in files.written_by(command):
-                conduct.written.append(_placed(path, command, call))
+                activity.written.append(_placed(path, command, call))
                 found = located(path, command.folder)
                 if "\0" in found or WILDCARD.search(found) or command.program in _UNPACKS:
-                    conduct.names_every_file = False
-            conduct.read += [_placed(path, command, call) for path in files.read_by(command)]
+                    activity.names_every_file = False
+            activity.read += [_placed(path, command, call) for path in files.read_by(command)]
             if call.guarded:
                 _guard(command, call)
 
@@ -109,18 +108,27 @@ def _placed(path: str, command: Command, call: Call) -> str:
     return paths.normalize(MARK.sub("_", found), call.place.project) if "\0" in found else found
 
 
-def _effect(step: Step, conduct: _Conduct, written: list[str], call: Call) -> Effect:
+def _effect(step: Step, activity: _Activity, written: list[str], call: Call) -> Effect:
     local = _of_files(step.tool, written, call, Effect(step.labels, step.reach))
-    if not conduct.traffic:
+    if not activity.traffic:
         return local
-    brought = {UNTRUSTED} if any(each.brings_text for each in conduct.traffic) else set()
-    if conduct.only_requests and not written:
+    brought = {UNTRUSTED} if any(each.brings_text for each in activity.traffic) else set()
+    if activity.only_requests and not written:
         return Effect(step.labels - {PRIVATE} | {WRITES, FETCHES} | brought, Reach.PARTIES)
-    return Effect(local.labels | {WRITES} | brought, max(local.reach, *(each.reach for each in conduct.traffic)))
+    return Effect(local.labels | {WRITES} | brought, max(local.reach, *(each.reach for each in activity.traffic)))
 
 
 def _of_files(tool: Tool, written: list[str], call: Call, own: Effect) -> Effect:
-    as_paths = replace(tool, targets={PATH: [WRITTEN]}, schema={})
+    as_paths = _as_file_writer(tool)
     # Past the limit they are judged together, which can only be stricter.
     batches = [*written[:_MAX_FILES], written[_MAX_FILES:]] if len(written) > _MAX_FILES else written
     return strictest([own, *(effect_of(as_paths, {WRITTEN: each}, call.place) for each in batches)])
+
+
+@lru_cache(maxsize=64)
+def _as_file_writer(tool: Tool) -> Tool:
+    """The tool as its overrides see it: with one argument, the path of a written file."""
+    return replace(tool.with_settings(targets={PATH: (WRITTEN,)}), schema={})
+
+
+derived: Any = lambda step, call, derive: derive(step, call)  # noqa: E731

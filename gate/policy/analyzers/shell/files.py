@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from gate.policy.analyzers.shell import Command
+from gate.policy.analyzers.shell.commands import Command
 from gate.policy.analyzers.shell.options import read_arguments, syntax
 
 _COPIES = frozenset({"cp", "mv", "install", "ln", "rsync", "scp", "ditto"})

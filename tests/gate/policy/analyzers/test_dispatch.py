@@ -5,6 +5,7 @@ import pytest
 from gate.policy.analyzers.inner_calls import MAX_CALLS, MAX_DEPTH
 from gate.policy.model import Grant, Level, Rule, Tool
 from tests.gate.policy.analyzers.support import decide, severity
+from tests.support import engine
 
 
 @pytest.mark.parametrize(
@@ -56,7 +57,7 @@ def test_values_beside_the_inner_arguments_may_also_be_ignored():
 
 def test_what_the_dispatcher_declares_or_the_inner_tool_does_not_take_stays_with_the_dispatcher():
     carries = {"kind": "dispatch", "tool": "tool", "arguments": "args"}
-    runner = Tool("lab/run", schema={"properties": {"deleted": {"type": "boolean"}}}, carries=carries)
+    runner = engine.tool("lab/run", schema={"properties": {"deleted": {"type": "boolean"}}}, carries=carries)
 
     assert severity(decide("run", {"tool": "update", "deleted": True}, more=[runner])) == "none"
     assert severity(decide("call", {"tool": "mail", "args": {"to": "a"}, "timeout": 5})) == "none"
@@ -77,7 +78,9 @@ def test_a_name_that_really_starts_with_the_prefix_is_checked_under_both_meaning
 
 
 def test_a_detached_call_carries_only_tools_that_may_run_detached():
-    runner = Tool("lab/later", background=True, carries={"kind": "dispatch", "tool": "tool", "arguments": "args"})
+    runner = engine.tool(
+        "lab/later", background=True, carries={"kind": "dispatch", "tool": "tool", "arguments": "args"}
+    )
 
     assert decide("later", {"tool": "list"}, more=[runner], background=True).reason == "background_not_allowed"
 

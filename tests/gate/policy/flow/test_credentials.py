@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 import pytest
 
-from gate.policy.flow.fingerprints import Fingerprints
+from gate.policy.flow.evidence import Fingerprints
 from gate.policy.flow.leaks import Watchlist, credential
 from gate.services.credential_detector import credentials_in
 from registry.models import Server, ServerSecret

@@ -1,7 +1,7 @@
 import pytest
 
+from gate.policy.flow.evidence import Fingerprints
 from gate.policy.flow.extraction import extract_from_prompt
-from gate.policy.flow.fingerprints import Fingerprints
 from gate.policy.flow.mentions import spellings
 from gate.policy.flow.parties import parties_in
 

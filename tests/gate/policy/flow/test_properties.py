@@ -3,8 +3,8 @@ import json
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gate.policy.flow.evidence import Fingerprints
 from gate.policy.flow.extraction import extract_from_prompt
-from gate.policy.flow.fingerprints import Fingerprints
 from gate.policy.flow.leaks import Watchlist, credential
 from gate.policy.flow.parties import links_in, parties_in
 from gate.services.credential_detector import credentials_in

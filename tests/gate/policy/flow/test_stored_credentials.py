@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gate.models import Approval, Conversation, Decision, HeldArguments, TaintedTarget
-from gate.policy.flow.fingerprints import Fingerprints
+from gate.policy.flow.evidence import Fingerprints
 from gate.policy.flow.leaks import Watchlist, credential
 from gate.policy.flow.mask import WITHHELD, Mask
 from gate.policy.text import excerpt

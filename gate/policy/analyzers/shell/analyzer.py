@@ -1,0 +1,43 @@
+"""The analyzer of shell commands."""
+
+import shlex
+from functools import partial
+
+from gate.policy.analyzers.analysis import Analysis, Carrier
+from gate.policy.analyzers.shell import Walk, losses_of, walk
+from gate.policy.analyzers.shell.effects import with_effects
+from gate.policy.arguments import UNKNOWN, whole_values_at
+from gate.policy.destructive import unreadable
+
+
+def analyze(carrier: Carrier) -> Analysis:
+    analysis = Analysis()
+    walks: list[Walk | None] = []
+    for command in _commands(carrier):
+        if isinstance(command, str):
+            walks.append(walked := walk(command, carrier.folder))
+            analysis.losses += losses_of(walked, carrier.tools.shell_rules(carrier.profile.packs_off), carrier.folder)
+        else:
+            walks.append(None)
+            analysis.losses.append(unreadable("a command", carrier.why_unreadable(command), "shell/unreadable"))
+    if carrier.carries.derive:
+        analysis.derive = partial(with_effects, walks=walks)
+    return analysis
+
+
+def _commands(carrier: Carrier) -> list[object]:
+    """A list is the words of one command, unless the argument's path ends in `[]`."""
+    path = carrier.carries.argument
+    if path.endswith("[]"):
+        return carrier.values()
+    values = whole_values_at(carrier.arguments, path, carrier.tool.schema)
+    return [command for command in map(_joined, values) if command is not None]
+
+
+def _joined(value: object) -> object:
+    if not isinstance(value, list):
+        return value
+    if not all(isinstance(word, str) for word in value):
+        return UNKNOWN if UNKNOWN in value else value
+    # Alone, a word with spaces in it is a whole command line rather than a program's name.
+    return value[0] if len(value) == 1 else shlex.join(value)
