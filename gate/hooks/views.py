@@ -12,8 +12,7 @@ from gate.hooks.events import EventError
 from gate.hooks.handlers import Answer, HookReport, handle
 from gate.http.authentication import IsAgent, agent_of
 from gate.http.fields import AnyJson, Identifier, Seconds, StrictSerializer
-from gate.http.held_requests import HOLD_HEADER
-from gate.http.json_views import ResultParser
+from gate.http.held_requests import DecisionResponse
 from gate.http.serializers import DecisionSerializer, ErrorSerializer
 
 
@@ -63,20 +62,12 @@ class HookView(APIView):
             answer = handle(caller, HookReport(client, guarded=guarded, **given))
         except EventError as error:
             raise ValidationError({"event": str(error)}) from None
-        held = seconds and answer.decision and answer.decision.approval_id
-        return Response(_ANSWER.to_representation(answer), headers=self._hold(held, seconds) if held else None)
-
-    def _hold(self, approval: object, seconds: float) -> dict[str, str]:
-        return {HOLD_HEADER: f"{approval} {seconds}"}
+        approval_id = answer.decision.approval_id if answer.decision else None
+        return DecisionResponse(_ANSWER.to_representation(answer), approval_id=approval_id, wait=seconds)
 
 
 class HookResultView(HookView):
-    parser_classes = [ResultParser]
-
     @extend_schema(operation_id="hook_result", summary="Pass on a hook event that holds a result", **_SHAPES)
     def post(self, request: Request, client: str) -> Response:
         """The same, but it takes a large event, keeps no decision waiting, and never waits itself."""
         return super().post(request, client)
-
-    def _hold(self, approval: object, seconds: float) -> dict[str, str]:
-        return {}
