@@ -73,6 +73,12 @@ def test_an_unanswered_wait_returns_the_ask(gate):
     assert json.load(response)["outcome"] == "ask"
 
 
+def test_a_decision_passes_through_the_middleware(gate):
+    response = send(gate, json.dumps({"tool": "lab/notes", "conversation": fresh()})).getresponse()
+
+    assert (json.load(response)["outcome"], response.getheader("X-Frame-Options")) == ("allow", "DENY")
+
+
 def test_an_approval_is_spent_once_and_no_label_is_lost_in_a_race(gate):
     with ThreadPoolExecutor(8) as pool:
         for conversation in [fresh() for _ in range(5)]:
