@@ -1,14 +1,15 @@
-"""Hands each kind of event to its service."""
+"""Reads an event with its client's adapter, and hands the prompt, call or result in it to a service."""
 
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from django.conf import settings
 
-from gate.client.hook.clients import GATEWAY_ENTRY, HOOKS
-from gate.hooks import events, names, prompts
-from gate.hooks.events import Event, EventError, Use
+from gate.client.adapters.base import GATEWAY_ENTRY, EventError, HookAdapter, Json, ToolUse, text_at
+from gate.hooks import names
 from gate.models import Decision
+from gate.policy.arguments import texts_in
+from gate.policy.flow.extraction import Result
 from gate.policy.model import Call
 from gate.policy.verdict import Outcome, Reason
 from gate.services import hooks
@@ -27,8 +28,8 @@ _REPEATS_WITHIN = timedelta(seconds=5)
 class HookReport:
     """An event, with what the hook knows of its machine."""
 
-    client: str
-    event: Event
+    adapter: HookAdapter
+    event: Json
     home: str = ""
     project: str = ""
     guarded: tuple[str, ...] = ()
@@ -43,65 +44,94 @@ class Answer:
 
 
 def handle(caller: Caller, report: HookReport) -> Answer:
-    known, name = HOOKS[report.client], report.event.get("hook_event_name")
-    if name not in (handled := (known.prompt, *known.before, *known.after)):
-        raise EventError(f"Its hook_event_name must be one of: {', '.join(handled)}.")
-    conversation = events.conversation_in(report.event)
-    if name == known.prompt:
-        typed = prompts.typed_in(report.event)
+    adapter, name = report.adapter, report.event.get("hook_event_name")
+    if name not in adapter.events:
+        raise EventError(f"Its hook_event_name must be one of: {', '.join(adapter.events)}.")
+    conversation = adapter.conversation(report.event)
+    if name == adapter.prompt_event:
+        typed = adapter.typed_prompt(report.event)
         text = "" if hooks.was_scheduled(caller=caller, text=typed) else typed
         prompt_report(caller=caller, conversation=conversation, text=text, is_hooked=True)
-    elif use := events.use_in(report.client, report.event):
+    elif use := adapter.tool_use(report.event):
         own = (*report.guarded, str(settings.TRIGATE_HOME), settings.TRIGATE_PUBLIC_URL)
         report = replace(report, guarded=tuple(dict.fromkeys(own)))
-        if name in known.before:
+        if name in adapter.before_events:
             return _before(caller, report, conversation, use)
         _after(caller, report, conversation, use)
     return Answer()
 
 
-def _before(caller: Caller, report: HookReport, conversation: str, use: Use) -> Answer:
+def _before(caller: Caller, report: HookReport, conversation: str, use: ToolUse) -> Answer:
     if coming := _gateway_call(caller, report, use):
         hooks.call_expect(caller=caller, conversation=conversation, call=coming, guarded=report.guarded)
         return Answer()
-    tool = names.registered_name(caller.policy, report.client, use)
-    cwd, project = events.folders_in(report.event, report.project)
+    tool = names.registered_name(caller.policy, report.adapter, use)
+    cwd, project = _folders(report)
     call = Call(tool, use.arguments, cwd=cwd, project=project, home=report.home, guarded=report.guarded)
     call = at_hook(call, caller.policy, is_mcp=use.is_mcp)
     question = DecisionRequest(call, hooks.ENTRY_POINT, conversation, use.call_id, _REPEATS_WITHIN, is_hooked=True)
     decision = decision_make(caller=caller, request=question)
     if decision.outcome == Outcome.ALLOW:
-        if scheduled := prompts.scheduled_by(use):
+        if scheduled := _scheduled_prompt(report.adapter, use):
             hooks.prompt_schedule(caller=caller, text=scheduled)
         return Answer(True, decision.message, decision)
     if decision.reason not in (Reason.NOT_GRANTED, Reason.INVALID_NAME):
         return Answer(False, decision.message, decision)
     # A name that the log has masked holds a credential, and must not be stored in the registry either.
     if not use.is_mcp and decision.reason == Reason.NOT_GRANTED and decision.tool == tool:
-        builtin_seen(caller=caller, client=report.client, name=use.name)
-    return Answer(False, f"{decision.message} {_how_to_add(report.client, use)}", decision)
+        builtin_seen(caller=caller, client=report.adapter.name, name=use.name)
+    return Answer(False, f"{decision.message} {_how_to_add(report.adapter.name, use)}", decision)
 
 
-def _after(caller: Caller, report: HookReport, conversation: str, use: Use) -> None:
+def _after(caller: Caller, report: HookReport, conversation: str, use: ToolUse) -> None:
     if done := _gateway_call(caller, report, use):
         # The gateway has seen the result itself.
         hooks.call_withdraw(caller=caller, conversation=conversation, call=done)
         return
-    call = hooks.Named(names.registered_name(caller.policy, report.client, use), use.arguments, use.call_id)
+    call = hooks.Named(names.registered_name(caller.policy, report.adapter, use), use.arguments, use.call_id)
     decision, is_exact = hooks.decision_behind(caller=caller, conversation=conversation, call=call)
     if decision:
-        result = events.result_in(report.event, use)
-        # As an error it vouches for nobody: without the call's own arguments, an echo cannot be told.
+        result = _result(report, use)
+        # If the arguments differ from the decided ones, the result may only echo them. Marked as an error, it is
+        # not trusted as a source of recipients.
         result_report(caller=caller, decision=decision, result=result if is_exact else {**result, "isError": True})
 
 
-def _gateway_call(caller: Caller, report: HookReport, use: Use) -> hooks.Named | None:
-    name = names.gateway_tool(caller, report.client, use, report.gateway, report.guarded)
+def _gateway_call(caller: Caller, report: HookReport, use: ToolUse) -> hooks.Named | None:
+    name = names.gateway_tool(caller, report.adapter, use, report.gateway, report.guarded)
     return hooks.Named(name, use.arguments, use.call_id) if name else None
 
 
-def _how_to_add(client: str, use: Use) -> str:
-    """The same whatever the cause, so that an agent cannot map the registry."""
+def _folders(report: HookReport) -> tuple[str, str]:
+    """The working folder, and the project's root."""
+    cwd, roots = text_at(report.event, "cwd"), report.adapter.workspace_roots(report.event)
+    around = [root for root in roots if f"{cwd}/".startswith(f"{root}/")]
+    project = next(filter(None, [report.project, *around, *roots]), cwd)
+    return cwd or project, project
+
+
+def _scheduled_prompt(adapter: HookAdapter, use: ToolUse) -> str:
+    """The text that this call will have sent back later, as if the user had typed it."""
+    is_scheduler = use.name in adapter.scheduling_tools and not use.is_mcp
+    prompt = use.arguments.get("prompt") if is_scheduler and isinstance(use.arguments, dict) else ""
+    return prompt if isinstance(prompt, str) else ""
+
+
+def _result(report: HookReport, use: ToolUse) -> Result:
+    """What the tool returned, as an MCP CallToolResult."""
+    response, has_failed = report.adapter.tool_response(report.event)
+    if use.is_mcp and isinstance(response, dict) and isinstance(response.get("content"), list):
+        return {**response, "isError": has_failed or bool(response.get("isError"))}
+    if use.is_mcp and isinstance(response, dict):
+        return {"structuredContent": response, "isError": has_failed}
+    if use.is_mcp and isinstance(response, list):
+        blocks = [{"type": "text", "text": part} if isinstance(part, str) else part for part in response]
+        return {"content": blocks, "isError": has_failed}
+    return {"content": [{"type": "text", "text": "\n".join(texts_in(response))}], "isError": has_failed}
+
+
+def _how_to_add(client: str, use: ToolUse) -> str:
+    """The advice is the same whatever the cause, so that an agent cannot learn which tools are registered."""
     admin = f"{settings.TRIGATE_PUBLIC_URL}/admin/"
     if use.is_mcp:
         return (

@@ -5,26 +5,24 @@ from weakref import WeakKeyDictionary
 
 from django.utils import timezone
 
+from gate.client.adapters.base import HookAdapter, ToolUse
 from gate.gateway_names import RESUME, exposed_name
-from gate.hooks.events import Use
 from gate.policy.admission import grants_for
 from gate.services.callers import Caller
 from gate.services.policies import Policy
 from registry.models import Server, Tool
 
-# What each client turns into an underscore. The others say a tool's name as it is.
-_MANGLED = {"claude-code": str.maketrans(".", "_"), "codex": str.maketrans(".-", "__")}
 _NOT_ALPHANUMERIC = re.compile(r"[^a-z0-9]")
-_UNFIT = re.compile(r"[^A-Za-z0-9_-]")
+_NOT_IN_NAMES = re.compile(r"[^A-Za-z0-9_-]")
 _BRIDGE = re.compile(r"""(?:^|[/\\])trigate(?:\.exe)?["']? stdio\Z""")
-_LONGEST_SERVER = 32
+_MAX_SERVER_LENGTH = 32
 
 _listings: WeakKeyDictionary[Policy, dict[str, list[tuple[str, str]]]] = WeakKeyDictionary()
 _offers: WeakKeyDictionary[Policy, dict[str, str]] = WeakKeyDictionary()
 
 
-def gateway_tool(caller: Caller, client: str, use: Use, gateway: str, addresses: tuple[str, ...]) -> str:
-    """The name under which the gateway offers it, if the client is calling the gateway."""
+def gateway_tool(caller: Caller, adapter: HookAdapter, use: ToolUse, gateway: str, addresses: tuple[str, ...]) -> str:
+    """The gateway's name for the tool if the client is calling the gateway, and otherwise nothing."""
     if not use.is_mcp:
         return ""
     if use.server in (gateway, *(f"{url}/mcp" for url in addresses)):
@@ -32,33 +30,40 @@ def gateway_tool(caller: Caller, client: str, use: Use, gateway: str, addresses:
     if use.server:
         return use.name if _BRIDGE.search(use.server) and _is_offered(caller, use.name) else ""
     # The client has joined the two names, so `trigate__dev__wipe` may also be `wipe` on a server `trigate__dev`.
-    prefix = _UNFIT.sub("_", gateway).translate(_MANGLED.get(client, {})) + "__"
+    prefix = _as_named_by(adapter, _NOT_IN_NAMES.sub("_", gateway)) + "__"
     name = use.name.removeprefix(prefix)
-    is_gateway = name != use.name and _is_offered(caller, name) and not _fitting(caller.policy, client, use)
+    is_gateway = name != use.name and _is_offered(caller, name) and not _matching_tools(caller.policy, adapter, use)
     return name if is_gateway else ""
 
 
-def registered_name(policy: Policy, client: str, use: Use) -> str:
-    """As `server/tool`. A name that fits several tools comes out as one that the engine refuses."""
+def registered_name(policy: Policy, adapter: HookAdapter, use: ToolUse) -> str:
+    """The tool as `server/tool`. If several tools match, their names are joined into one that the engine refuses."""
     if not use.is_mcp:
-        return f"{client}/{use.name}"
-    found = _fitting(policy, client, use)
+        return f"{adapter.name}/{use.name}"
+    found = _matching_tools(policy, adapter, use)
     exact = [name for name in found if name.startswith(f"{use.server}/")]
-    return " or ".join(sorted(exact or found)) or next(map("/".join, _readings(use)), f"mcp__{use.name[:200]}")
+    return " or ".join(sorted(exact or found)) or next(map("/".join, _splits(use)), f"mcp__{use.name[:200]}")
 
 
-def _readings(use: Use) -> list[tuple[str, str]]:
-    cuts = (at for at in range(1, _LONGEST_SERVER + 1) if use.name.startswith("__", at))
+def _splits(use: ToolUse) -> list[tuple[str, str]]:
+    """Each way to read the client's name as a server and a tool."""
+    cuts = (at for at in range(1, _MAX_SERVER_LENGTH + 1) if use.name.startswith("__", at))
     return [(use.server, use.name)] if use.server else [(use.name[:at], use.name[at + 2 :]) for at in cuts]
 
 
-def _fitting(policy: Policy, client: str, use: Use) -> list[str]:
+def _matching_tools(policy: Policy, adapter: HookAdapter, use: ToolUse) -> list[str]:
     return [
         f"{server}/{tool}"
-        for said_server, said_tool in _readings(use)
+        for said_server, said_tool in _splits(use)
         for server, tool in _listing(policy).get(_folded(said_server), ())
-        if tool.translate(_MANGLED.get(client, {})) == said_tool
+        if _as_named_by(adapter, tool) == said_tool
     ]
+
+
+def _as_named_by(adapter: HookAdapter, name: str) -> str:
+    for character in adapter.underscored:
+        name = name.replace(character, "_")
+    return name
 
 
 def _is_offered(caller: Caller, name: str) -> bool:
@@ -73,7 +78,7 @@ def _is_offered(caller: Caller, name: str) -> bool:
 
 
 def _listing(policy: Policy) -> dict[str, list[tuple[str, str]]]:
-    """Tools that nobody may call are in it too: they could be what the client means."""
+    """The tools by their server's folded name. Those that nobody may call count too: the client may mean one."""
     if (listing := _listings.get(policy)) is None:
         listing = {}
         rows = Tool.objects.filter(kind=Tool.Kind.TOOL, listed=True, server__retired=False).order_by()

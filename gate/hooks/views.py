@@ -7,8 +7,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from gate.client.hook.clients import HOOKS
-from gate.hooks.events import EventError
+from gate.client.adapters import hook_adapters
+from gate.client.adapters.base import EventError
 from gate.hooks.handlers import Answer, HookReport, handle
 from gate.http.authentication import IsAgent, agent_of
 from gate.http.fields import AnyJson, Identifier, Seconds, StrictSerializer
@@ -39,7 +39,7 @@ class HookAnswerSerializer(serializers.Serializer[Answer]):
 
 _REPORT, _ANSWER = HookReportSerializer(), HookAnswerSerializer()
 _SHAPES: dict[str, Any] = {
-    "parameters": [OpenApiParameter("client", location=OpenApiParameter.PATH, enum=list(HOOKS))],
+    "parameters": [OpenApiParameter("client", location=OpenApiParameter.PATH, enum=list(hook_adapters()))],
     "request": HookReportSerializer,
     "responses": {200: HookAnswerSerializer, **dict.fromkeys((400, 401, 403, 404, 413, 429, 503), ErrorSerializer)},
 }
@@ -51,15 +51,15 @@ class HookView(APIView):
     @extend_schema(operation_id="hook", summary="Pass on a coding agent's hook event", **_SHAPES)
     def post(self, request: Request, client: str) -> Response:
         """A prompt or a result is recorded, and a tool call is decided."""
-        if client not in HOOKS:
-            raise NotFound(f"There is no hook for that client. Use one of: {', '.join(HOOKS)}.")
+        if not (adapter := hook_adapters().get(client)):
+            raise NotFound(f"There is no hook for that client. Use one of: {', '.join(hook_adapters())}.")
         caller, given = agent_of(request), _REPORT.run_validation(request.data)
         if not isinstance(given["event"], dict):
             raise ValidationError({"event": "Expected an object."})
         seconds = min(given.pop("wait", 0), caller.agent.profile.hold_seconds)
         guarded = tuple(filter(None, given.pop("guarded", ())))
         try:
-            answer = handle(caller, HookReport(client, guarded=guarded, **given))
+            answer = handle(caller, HookReport(adapter, guarded=guarded, **given))
         except EventError as error:
             raise ValidationError({"event": str(error)}) from None
         approval_id = answer.decision.approval_id if answer.decision else None

@@ -1,5 +1,6 @@
 """Finds the conversation that a gateway call belongs to."""
 
+from gate.client.adapters import all_adapters
 from gate.proxy import rpc
 from gate.proxy.requests import Request
 from gate.proxy.rpc import RpcError
@@ -7,16 +8,15 @@ from gate.services.conversations import DEFAULT
 from gate.services.hooks import Named, Placement, call_place
 
 _MAX_LENGTH = 200
-# Codex's and VS Code's. Codex's `threadId` would part a subagent from the agent that reads its report.
-_CLIENTS_OWN = ("sessionId", "vscode.conversationId")
-# Claude Code's and Codex's. Their hooks get the same id as `tool_use_id`.
-_TOOL_USE_IDS = ("claudecode/toolUseId", "callId")
+_CONVERSATION_KEYS = [key for adapter in all_adapters().values() if (key := adapter.conversation_meta_key)]
+# A client's hook gets the same id as `tool_use_id`.
+_CALL_ID_KEYS = [key for adapter in all_adapters().values() if (key := adapter.call_id_meta_key)]
 
 
 def placement_of(request: Request) -> Placement:
     """By the header, else by the call that a hook expects, else by the client's own id. Reads the database."""
     said, params = conversation_of(request), request.message.params
-    ids = (each for each in map(request.message.meta.get, _TOOL_USE_IDS) if isinstance(each, str))
+    ids = (each for each in map(request.message.meta.get, _CALL_ID_KEYS) if isinstance(each, str))
     call_id = next((each for each in ids if each.isprintable()), "")
     call = Named(str(params.get("name")), params.get("arguments"), call_id)
     placed = call_place(caller=request.caller, call=call, clients_own=said)
@@ -25,7 +25,7 @@ def placement_of(request: Request) -> Placement:
 
 def conversation_of(request: Request) -> str:
     """The one that the request itself names. Never the MCP session, which a reconnect replaces."""
-    named = (request.headers.get("trigate-conversation"), *map(request.message.meta.get, _CLIENTS_OWN))
+    named = (request.headers.get("trigate-conversation"), *map(request.message.meta.get, _CONVERSATION_KEYS))
     name = next((each for each in named if each and isinstance(each, str)), DEFAULT)
     if len(name) > _MAX_LENGTH or not name.isprintable():
         message = f"A conversation's name takes at most {_MAX_LENGTH} characters, and no control characters."

@@ -109,7 +109,7 @@ def _expected_of(caller: Caller, call: Named) -> QuerySet[ExpectedCall]:
     own = ExpectedCall.objects.filter(agent_id=caller.agent_id)
     if call.call_id:
         return own.filter(call_id__in=[call.call_id, stand_in(call.call_id)])
-    # Gemini and Cursor send no id, so there the call itself has to tell.
+    # Some clients send no id, so their calls are matched by tool and arguments.
     return own.filter(digest=_expected_digest(caller, call))
 
 

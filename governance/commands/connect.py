@@ -11,7 +11,11 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from gate.client.connect.clients import CLIENTS, Edit, Launch, Machine, hook_edits, own_command
+from gate.client.adapters import all_adapters
+from gate.client.adapters.base import HookAdapter
+from gate.client.connect.edits import Edit, Launch, gateway_edits, hook_edits, own_command, servers_file
+from gate.client.files import home_folder
+from gate.client.machine import Machine
 from gate.client.settings import LONGEST_KEY, ClientError, Settings, checked_key
 from governance.cli import CommandError
 
@@ -19,7 +23,7 @@ _CHECK_SECONDS = 5
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("client", metavar="CLIENT", choices=list(CLIENTS), help=", ".join(CLIENTS))
+    parser.add_argument("client", metavar="CLIENT", choices=list(all_adapters()), help=", ".join(all_adapters()))
     action = parser.add_mutually_exclusive_group()
     action.add_argument("--write", action="store_true", help="edit the client's settings, after making a backup")
     action.add_argument("--undo", action="store_true", help="take that edit back, and keep any made since")
@@ -36,8 +40,8 @@ def run(options: argparse.Namespace) -> None:
 
     if options.agent is not None and not options.write:
         raise CommandError("--agent issues a key, so it needs --write.")
-    client, machine, project = CLIENTS[options.client], Machine(), Path.cwd() if options.project else None
-    installation = Installation(options.client, client.file(machine, project))
+    adapter, machine, project = all_adapters()[options.client], Machine(), Path.cwd() if options.project else None
+    installation = Installation(options.client, servers_file(adapter, machine, project))
     if options.undo:
         for line in installation.undo():
             print(line)
@@ -47,12 +51,14 @@ def run(options: argparse.Namespace) -> None:
     settings = Settings(url=next(filter(None, [options.url, os.environ.get("TRIGATE_URL"), *known_urls]), ""))
     key_file = Path(settings.key_file).absolute() if settings.key_file and not options.write else installation.key_file
     launch = Launch(own_command(), settings.url, key_file, os.environ.get("TRIGATE_TIMEOUT", ""))
-    hooks = [] if options.no_hooks else hook_edits(options.client, machine, project, launch)
-    edits = client.edits(machine, project, launch) + hooks
-    notes = _hook_notes(options.client) if hooks else []
-    notes += bypass_notes(client, machine, project, settings.url, is_hooked=bool(hooks))
+    edits, notes = gateway_edits(adapter, machine, project, launch), []
+    hooked = adapter if isinstance(adapter, HookAdapter) and not options.no_hooks else None
+    if hooked:
+        edits += hook_edits(hooked, machine, project, launch)
+        notes += _hook_notes(hooked)
+    notes += bypass_notes(adapter, machine, project, settings.url, is_hooked=bool(hooked))
     if project:
-        notes.append(f"The file names paths on this machine, so think before committing it. {client.project_note}")
+        notes.append(f"The file names paths on this machine, so think before committing it. {adapter.project_note}")
     if settings.url.startswith("http:") and not settings.is_local:
         notes.append(f"{settings.url} is not HTTPS, so the key crosses the network unencrypted.")
 
@@ -62,7 +68,7 @@ def run(options: argparse.Namespace) -> None:
         for line in installation.install(edits, url=settings.url, key=key):
             print(line)
         undo = f"trigate connect {options.client}{' --project' if project else ''} --undo"
-        print(f"The key is in {key_file}\nRestart {client.title} to use the gate. To take this back: {undo}")
+        print(f"The key is in {key_file}\nRestart {adapter.title} to use the gate. To take this back: {undo}")
         problem = connection_problem(Settings(url=settings.url, key_file=str(key_file), timeout=_CHECK_SECONDS))
         notes += filter(None, [problem])
     else:
@@ -72,13 +78,12 @@ def run(options: argparse.Namespace) -> None:
         print(f"Note: {note.strip()}", file=sys.stdout if options.write else sys.stderr)
 
 
-def _hook_notes(client: str) -> list[str]:
+def _hook_notes(adapter: HookAdapter) -> list[str]:
     needs = (
         "The hook blocks every built-in tool that the gate does not grant. The policy needs the server "
-        f"{{name: {client}, catalog: {client}, vetted: true}} and a grant of {client}/*."
+        f"{{name: {adapter.name}, catalog: {adapter.name}, vetted: true}} and a grant of {adapter.name}/*."
     )
-    trust = "Codex skips a new or changed hook until you trust it: start Codex, and run /hooks."
-    return [needs, trust] if client == "codex" else [needs]
+    return [needs, adapter.hook_note] if adapter.hook_note else [needs]
 
 
 def _show(edits: list[Edit], key_file: Path) -> None:
@@ -92,8 +97,6 @@ def _show(edits: list[Edit], key_file: Path) -> None:
 
 
 def _local_url() -> str:
-    from gate.client.files import home_folder
-
     with suppress(OSError):
         return (home_folder() / "last-url").read_text(encoding="utf-8").strip()
     return ""
@@ -122,7 +125,6 @@ def _given_key(settings: Settings, key_file: Path) -> str:
 
 
 def _issued_key(name: str, key_file: Path) -> str:
-    from gate.client.files import home_folder
     from governance.commands._operator import operating
     from governance.commands.key import working_agent
 

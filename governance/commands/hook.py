@@ -9,7 +9,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import argparse
 
-_CLIENTS = "claude-code, codex, gemini or cursor"
 _OPTIONS = {
     "--url": ("URL", "the gate's address (default: TRIGATE_URL)"),
     "--key-file": ("FILE", "the file with the agent's key (default: TRIGATE_KEY_FILE, or TRIGATE_KEY)"),
@@ -20,8 +19,8 @@ _OPTIONS = {
 
 
 def add_arguments(parser: "argparse.ArgumentParser") -> None:
-    """Only for the help: `shortcut` reads them."""
-    parser.add_argument("client", metavar="CLIENT", help=_CLIENTS)
+    """These only make the help. `shortcut` reads the arguments itself, since importing argparse is slow."""
+    parser.add_argument("client", metavar="CLIENT", help=_clients())
     for flag, (metavar, text) in _OPTIONS.items():
         parser.add_argument(flag, metavar=metavar, help=text)
 
@@ -45,8 +44,9 @@ def run(options: "argparse.Namespace") -> int:
 
 
 def _hook(words: list[str]) -> int:
-    from gate.client.hook.clients import HOOKS
-    from gate.client.hook.runner import Hook
+    from gate.client.adapters import find_adapter
+    from gate.client.adapters.base import HookAdapter
+    from gate.client.hook import Hook
     from gate.client.settings import ClientError
 
     given: dict[str, list[str]] = {flag: [""] for flag in _OPTIONS}
@@ -59,13 +59,23 @@ def _hook(words: list[str]) -> int:
             given[flag].append(value)
         else:
             raise ClientError(f"{flag} needs a value.")
-    if len(clients) != 1 or clients[0] not in HOOKS:
-        raise ClientError(f"Use `trigate hook CLIENT`, with {_CLIENTS}, and only these options: {', '.join(_OPTIONS)}.")
+    adapter = find_adapter(clients[0]) if len(clients) == 1 else None
+    if not isinstance(adapter, HookAdapter):
+        raise ClientError(
+            f"Use `trigate hook CLIENT`, with {_clients()}, and only these options: {', '.join(_OPTIONS)}."
+        )
     return Hook(
-        clients[0],
+        adapter,
         url=given["--url"][-1],
         key_file=given["--key-file"][-1],
         timeout=given["--timeout"][-1],
         gateway=given["--gateway"][-1],
         guarded=given["--guard"][1:],
     ).run()
+
+
+def _clients() -> str:
+    from gate.client.adapters import hook_adapters
+
+    *others, last = hook_adapters()
+    return f"{', '.join(others)} or {last}"

@@ -3,7 +3,7 @@
 A module is found by its file name: `my_client.py` is the client `my-client`, and holds its adapter as `ADAPTER`.
 
 `trigate hook` loads its client's module before and after every tool call. An adapter therefore imports `pathlib`,
-`typing`, `dataclasses` and Trigate's other packages only for type checking, or inside a method that the hook never calls.
+`typing`, `dataclasses` and Trigate's other packages only for type checking, or in code that the hook never runs.
 """
 
 import os

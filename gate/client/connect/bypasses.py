@@ -4,26 +4,30 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from gate.client.connect.clients import ENTRY_NAME, Client, Machine
+from gate.client.adapters.base import GATEWAY_ENTRY, Adapter
 from gate.client.connect.config import Config
+from gate.client.connect.edits import servers_file
+from gate.client.machine import Machine
 from gate.client.settings import ClientError
 
 
-def bypass_notes(client: Client, machine: Machine, project: Path | None, url: str, *, is_hooked: bool) -> Iterator[str]:
-    """A line for each of the files that the client reads here, the user's and the project's, that has any."""
-    files = [client.file(machine, None)]
-    if client.project_file:
-        files.append(client.file(machine, project or Path.cwd()))
+def bypass_notes(
+    adapter: Adapter, machine: Machine, project: Path | None, url: str, *, is_hooked: bool
+) -> Iterator[str]:
+    """One line for the user's settings and one for the project's, if they list such servers."""
+    files = [servers_file(adapter, machine, None)]
+    if adapter.project_file:
+        files.append(servers_file(adapter, machine, project or Path.cwd()))
     for file in dict.fromkeys(files):
         try:
             config = Config.read(file)
         except ClientError as error:
             yield f"Not checked for servers that bypass the gate. {error}"
             continue
-        names = _direct(config.get((client.root,)), url)
-        # Claude Code keeps each project's private servers in the user's file.
-        for folder in _mapping(config.get(("projects",))):
-            names += [f"{name} (in {folder})" for name in _direct(config.get(("projects", folder, client.root)), url)]
+        names = _direct(config.get((adapter.servers_key,)), url)
+        projects = _mapping(config.get((adapter.projects_key,))) if adapter.projects_key else {}
+        for folder, settings in projects.items():
+            names += [f"{name} (in {folder})" for name in _direct(_mapping(settings).get(adapter.servers_key), url)]
         if names:
             listed = ", ".join(name if name.isprintable() else ascii(name) for name in names)
             yield (
@@ -39,7 +43,7 @@ def _direct(servers: Any, url: str) -> list[str]:
     return [
         name
         for name, entry in _mapping(servers).items()
-        if name != ENTRY_NAME and isinstance(entry, dict) and _is_on(entry) and not _is_gate(entry, url)
+        if name != GATEWAY_ENTRY and isinstance(entry, dict) and _is_on(entry) and not _is_gate(entry, url)
     ]
 
 

@@ -12,9 +12,9 @@ from gate.client.connect import jsonc_editor, toml_editor
 from gate.client.connect.jsonc_editor import Where
 from gate.client.files import write_in_place
 from gate.client.settings import ClientError
+from registry.text import text_decode
 
-LARGEST_BYTES = 64 * 2**20
-_BOM = "\ufeff"
+_MAX_BYTES = 64 * 2**20
 
 
 class Config:
@@ -23,10 +23,9 @@ class Config:
         self.path, self.original = path, content
         self._kind, self._format = ("TOML", toml_editor) if path.suffix == ".toml" else ("JSON", jsonc_editor)
         try:
-            text = (content or b"").decode()
+            self._text = self._original_text = text = text_decode(content or b"")
         except UnicodeDecodeError:
-            raise self._error("it is not UTF-8 text") from None
-        self._bom, self._text = _BOM if text.startswith(_BOM) else "", text.removeprefix(_BOM)
+            raise self._error("it is not UTF-8 or UTF-16 text") from None
         self._newline = "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
         try:
             self._data = self._format.parse(self._text)
@@ -41,11 +40,13 @@ class Config:
 
     @property
     def content(self) -> bytes:
-        return (self._bom + self._text).encode()
+        """The file's new bytes, in the encoding that it had."""
+        original = self.original or b""
+        return self._text.encode(json.detect_encoding(original)) if self.is_changed else original
 
     @property
     def is_changed(self) -> bool:
-        return self.content != (self.original or b"")
+        return self._text != self._original_text
 
     def get(self, where: Where) -> Any:
         """The value there, or None."""
@@ -104,13 +105,13 @@ class Config:
             parent[name] = value
 
     def _verify(self, may_drop: Where = ()) -> None:
-        """The text must now say just what was meant."""
+        """Checks that the edited text parses to the intended data, and to nothing else."""
         meant = self._data
         try:
             self._data = self._format.parse(self._text)
         except ValueError:
             self._data = None
-        # In TOML, a table with no header of its own goes with its last member.
+        # In TOML, a table with no header of its own disappears when its last member is removed.
         if may_drop and self.get(may_drop) is None and self.get(may_drop[:-1]) is not None:
             self._data_put(self.get(may_drop[:-1]), may_drop[-1], {})
             spelling = _spelling(self._data)
@@ -131,11 +132,11 @@ def _spelling(data: Any) -> str:
 def _content(path: Path) -> bytes | None:
     try:
         with path.open("rb") as file:
-            content = file.read(LARGEST_BYTES + 1)
+            content = file.read(_MAX_BYTES + 1)
     except FileNotFoundError:
         return None
     except OSError as error:
         raise ClientError(f"Cannot read {path}: {error.strerror}. It was left alone.") from None
-    if len(content) > LARGEST_BYTES:
-        raise ClientError(f"Cannot use {path}: it is larger than {LARGEST_BYTES // 2**20} MiB. It was left alone.")
+    if len(content) > _MAX_BYTES:
+        raise ClientError(f"Cannot use {path}: it is larger than {_MAX_BYTES // 2**20} MiB. It was left alone.")
     return content

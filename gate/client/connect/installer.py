@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from gate.client.connect.clients import Edit
 from gate.client.connect.config import Config
+from gate.client.connect.edits import Edit
 from gate.client.connect.jsonc_editor import Where
 from gate.client.files import home_folder, write_private
 from gate.client.settings import ClientError
@@ -29,9 +29,9 @@ class _Made:
 
 @dataclass
 class _FileReceipt:
-    # The file before the first edit; empty if there was none.
+    # The path of the copy made before the first edit. It is empty if there was no file.
     backup: str = ""
-    # Of the file as it was written; empty once it also holds changes that the backup lacks.
+    # The hash of the file as it was written. It is empty once the file also holds changes that the backup lacks.
     digest: str = ""
     edits: list[_Made] = field(default_factory=list)
 
@@ -126,7 +126,7 @@ class Installation:
         return config, config.content, False
 
     def _back_up(self, config: Config) -> str:
-        """Not beside the file: it may hold secrets, and a project's folder gets committed."""
+        """The copy goes in Trigate's folder, since it may hold secrets and a project's folder gets committed."""
         if config.original is None:
             return ""
         backup = self._folder / "backups" / f"{self._name}-{datetime.now(UTC):%Y%m%dT%H%M%S.%f}-{config.path.name}"
@@ -157,7 +157,7 @@ def _make(config: Config, edit: Edit, earlier: _Made | None) -> _Made:
             config.put((*edit.where, index), edit.value)
         replaced = None
     else:
-        # A value that someone copied from `trigate connect` is as good as ours; a plain setting stays theirs.
+        # An entry that the user pasted from `trigate connect` is removed on undo. An equal plain setting is kept.
         replaced = (
             None
             if current == edit.value and isinstance(current, dict)

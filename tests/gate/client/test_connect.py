@@ -7,11 +7,13 @@ from pathlib import Path
 import json5
 import pytest
 
-from gate.client.connect.clients import CLIENTS, Machine
+from gate.client.adapters import all_adapters
 from gate.client.connect.config import Config
+from gate.client.machine import Machine
 from gate.client.settings import ClientError
 from tests.gate.client.conftest import KEY
 
+CLIENTS = all_adapters()
 MESSY = b'\xef\xbb\xbf{\r\n\t// mine\r\n\t"mcpServers": {\r\n\t\t"git": {"command": "git"}, /* keep */\r\n\t},\r\n}\r\n'
 
 
@@ -49,14 +51,14 @@ def stored_key(file):
     ],
 )
 def test_each_client_has_its_own_file(client, platform, environment, path):
-    assert CLIENTS[client].file(Machine(platform, Path("/h"), environment), None) == Path(path)
+    assert CLIENTS[client].user_file(Machine(platform, Path("/h"), environment)) == Path(path)
 
 
 def test_the_packaged_windows_app_has_a_folder_of_its_own(home):
     folder = home / "AppData/Local/Packages/Claude_abc/LocalCache/Roaming/Claude"
     folder.mkdir(parents=True)
 
-    assert CLIENTS["claude-desktop"].file(Machine("win32", home, {}), None).parent == folder
+    assert CLIENTS["claude-desktop"].user_file(Machine("win32", home, {})).parent == folder
 
 
 @pytest.mark.parametrize("client", CLIENTS)
@@ -157,7 +159,7 @@ def test_an_entry_of_the_same_name_is_replaced_and_comes_back(connect, file):
         (b"{,}", "not valid JSON"),
         (b"[]", "does not hold a JSON object"),
         (b'{"mcpServers": []}', "mcpServers is not an object"),
-        ("{}".encode("utf-16"), "not UTF-8"),
+        ('{"é": 1}'.encode("latin-1"), "not UTF-8"),
         (b"[" * 100_000, "not valid JSON"),
     ],
     ids=range(6),
@@ -167,6 +169,19 @@ def test_an_unreadable_file_is_left_alone(connect, file, home, content, cause):
 
     assert cause in connect("cursor", "--write", status=1)
     assert file.read_bytes() == content and not (home.parent / "state").exists()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+def test_a_file_keeps_its_encoding(connect, file, encoding):
+    file.write_bytes(original := '{"name": "Zoë"}'.encode(encoding))
+
+    connect("cursor", "--write")
+
+    assert file.read_bytes().startswith(original[:4])
+    assert json.loads(file.read_bytes().decode(encoding))["name"] == "Zoë" and entry_in(file.read_text(encoding))
+    assert f"{file} is already set up" in connect("cursor", "--write")
+    connect("cursor", "--undo")
+    assert file.read_bytes() == original
 
 
 def test_a_file_that_the_client_saved_meanwhile_is_not_overwritten(file):

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gate.client.connect.clients import Edit
 from gate.client.connect.config import Config
+from gate.client.connect.edits import Edit
 from gate.client.connect.installer import Installation
 
 ENTRY = {"command": "C:\\Users\\Zoë\\trigate.exe", "args": ["stdio"], "env": {"A": "1"}}

@@ -9,8 +9,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from gate.client.hook import request
-from gate.client.hook.clients import HOOKS
+from gate.client.adapters import hook_adapters
+from gate.client.hook import _post
 from gate.client.settings import Settings
 from tests.gate.client.conftest import KEY, connect, dead_url, home  # noqa: F401
 
@@ -58,7 +58,7 @@ def hook(gate, tmp_path):
 
 
 def before(client):
-    return {"hook_event_name": HOOKS[client].before[0], "tool_name": "Bash"}
+    return {"hook_event_name": hook_adapters()[client].before_events[0], "tool_name": "Bash"}
 
 
 @pytest.mark.parametrize(
@@ -83,13 +83,13 @@ def before(client):
     ],
 )
 def test_the_installed_hook_answers_in_the_clients_own_form(hook, gate, connect, home, client, passes, blocks):  # noqa: F811
-    hooks = HOOKS[client]
-    file = home / hooks.folder / hooks.settings[0]
+    hooks = hook_adapters()[client]
+    file = home / hooks.hook_folder / hooks.hook_files[0]
     file.parent.mkdir()
-    file.write_text(theirs := json.dumps({"hooks": {hooks.before[0]: [{"command": "mine"}]}}))
+    file.write_text(theirs := json.dumps({"hooks": {hooks.before_events[0]: [{"command": "mine"}]}}))
     connect(client, "--write", "--url", f"{gate.url}/old")
     connect(client, "--write", "--url", gate.url)
-    mine, ours = json.loads(file.read_text())["hooks"][hooks.before[0]]
+    mine, ours = json.loads(file.read_text())["hooks"][hooks.before_events[0]]
     handler = ours.get("hooks", [ours])[0]
     assert mine == {"command": "mine"}
     assert handler.get("onFailure") == "block" or handler.get("failClosed") or "exit 2" in handler["command"]
@@ -101,7 +101,7 @@ def test_the_installed_hook_answers_in_the_clients_own_form(hook, gate, connect,
 
     path, authorization, body = gate.asked
     assert (path, authorization) == (f"/api/v1/hooks/{client}", f"Bearer {KEY}")
-    assert {gate.url, str(home.parent / "state"), f"/srv/app/{hooks.folder}/{hooks.settings[0]}"} <= set(
+    assert {gate.url, str(home.parent / "state"), f"/srv/app/{hooks.hook_folder}/{hooks.hook_files[0]}"} <= set(
         body["guarded"]
     )
     connect(client, "--undo")
@@ -158,9 +158,20 @@ def test_it_imports_nothing_heavy(hook):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert done.stdout == "{}\n" and "json" in imported
     assert not imported & {"django", "argparse", "http.client", "ssl", "asyncio", "dataclasses", "platformdirs"}
+    assert {name for name in imported if name.startswith("gate.client.adapters.")} == {
+        "gate.client.adapters.base",
+        "gate.client.adapters.codex",
+    }
+
+
+def test_cursor_is_answered_in_its_own_form_when_it_runs_claude_codes_hook(hook, gate):
+    done = hook(before("cursor") | {"cursor_version": "2.0"}, "claude-code")
+
+    assert json.loads(done.stdout) == {"permission": "allow"}
+    assert gate.asked[0] == "/api/v1/hooks/cursor"
 
 
 def test_the_way_to_a_remote_gate_reads_any_status(gate):
     gate.answer = 307, {"detail": "moved"}
 
-    assert request._post(Settings(url=gate.url, key=KEY), "/x", {}, b"{}") == (307, b'{"detail": "moved"}')
+    assert _post(Settings(url=gate.url, key=KEY), "/x", {}, b"{}") == (307, b'{"detail": "moved"}')

@@ -1,0 +1,90 @@
+"""The edits that point a client at the gate. Printing, installing and undoing all work from a list of them."""
+
+import math
+import shlex
+import shutil
+import sys
+import sysconfig
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from gate.client.adapters.base import GATEWAY_ENTRY, Adapter, HookAdapter
+from gate.client.files import home_folder
+from gate.client.machine import Machine
+from gate.client.settings import DEFAULT_TIMEOUT_SECONDS, ClientError
+
+# The client waits this much longer than the hook's own deadline, so that the hook answers before the client gives up.
+_GRACE_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Sets the value at `where` in a file or, with `in_list`, makes it an item of the list there."""
+
+    file: Path
+    where: tuple[str, ...]
+    value: Any
+    in_list: bool = False
+
+
+@dataclass(frozen=True)
+class Launch:
+    """How a client starts `trigate`, and finds the gate."""
+
+    command: list[str]
+    url: str
+    key_file: Path
+    timeout: str = ""
+
+
+def servers_file(adapter: Adapter, machine: Machine, project: Path | None) -> Path:
+    """The file that lists the MCP servers of this project or, without one, of the user."""
+    if project is None:
+        return adapter.user_file(machine)
+    if not adapter.project_file:
+        raise ClientError(f"{adapter.title} has no settings for one project. Leave --project out.")
+    return project / adapter.project_file
+
+
+def gateway_edits(adapter: Adapter, machine: Machine, project: Path | None, launch: Launch) -> list[Edit]:
+    """They add `trigate stdio` to the client's MCP servers."""
+    environment = {"TRIGATE_URL": launch.url, "TRIGATE_KEY_FILE": str(launch.key_file)}
+    if launch.timeout:
+        environment["TRIGATE_TIMEOUT"] = launch.timeout
+    entry = {"command": launch.command[0], "args": [*launch.command[1:], "stdio"], "env": environment}
+    where = (adapter.servers_key, GATEWAY_ENTRY)
+    return [Edit(servers_file(adapter, machine, project), where, adapter.server_fields | entry)]
+
+
+def hook_edits(adapter: HookAdapter, machine: Machine, project: Path | None, launch: Launch) -> list[Edit]:
+    """They make the client run `trigate hook` at each of its events."""
+    home = machine.folder(adapter.home_variable, machine.home)
+    users = machine.folder(adapter.folder_variable, home / adapter.hook_folder)
+    file = (project / adapter.hook_folder if project else users) / adapter.hook_files[0]
+    seconds = float(launch.timeout or DEFAULT_TIMEOUT_SECONDS)
+    words = [*launch.command, "hook", adapter.name, "--url", launch.url, "--key-file", str(launch.key_file)]
+    command = _command_line([*words, "--guard", str(home_folder()), "--timeout", f"{seconds:g}"], machine.platform)
+    edits = [Edit(file, (key,), value) for key, value in adapter.hook_file_fields.items()]
+    for event in adapter.events:
+        if entry := adapter.hook_entry(event, command, math.ceil(seconds) + _GRACE_SECONDS, machine.platform):
+            edits.append(Edit(file, ("hooks", event), entry, in_list=True))
+    return edits
+
+
+def _command_line(words: list[str], platform: str) -> str:
+    if platform != "win32":
+        return shlex.join(words)
+    # Forward slashes and double quotes read alike in Git Bash, cmd and PowerShell.
+    return " ".join(f'"{word}"' if " " in word else word for word in words).replace("\\", "/")
+
+
+def own_command() -> list[str]:
+    """This `trigate`, by its full path: a desktop application does not have the shell's PATH."""
+    started = Path(sys.argv[0]).absolute()
+    if started.stem == "trigate" and started.is_file():
+        return [str(started)]
+    if script := shutil.which(str(Path(sysconfig.get_path("scripts")) / "trigate")):
+        return [script]
+    # -P keeps the client's working folder off the import path.
+    return [sys.executable, "-P", "-m", "governance"]
