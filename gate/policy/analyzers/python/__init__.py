@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from gate.policy.analyzers.python.dynamic_code import dynamic_code_in, names_bound_in
 from gate.policy.analyzers.python.statements import Interpreter
-from gate.policy.analyzers.python.values import TooIntricate
+from gate.policy.analyzers.python.values import TooComplex
 from gate.policy.analyzers.tool_names import InnerCall, Toolbox
 
 MAX_CHARACTERS = 100_000
@@ -37,17 +37,17 @@ def read_script(code: str, toolbox: Toolbox) -> Script:
     except (ValueError, RecursionError, MemoryError, SystemError):
         return Script([], ["it does not parse as Python"])
     own_names = names_bound_in(tree)
-    tricks = dynamic_code_in(tree, own_names, toolbox)
+    dynamic_code = dynamic_code_in(tree, own_names, toolbox)
     for max_work, max_unrolled in _TRIES:
         interpreter = Interpreter(max_work, toolbox, max_unrolled)
         try:
             interpreter.run(tree, own_names)
-        except (TooIntricate, RecursionError):
+        except (TooComplex, RecursionError):
             interpreter.doubts.append("it is too intricate to follow")
         else:
-            if len(interpreter.calls()) <= _MAX_CALLS:
+            if len(interpreter.sandbox.calls()) <= _MAX_CALLS:
                 break
-    return Script(interpreter.calls(), list(dict.fromkeys([*tricks, *interpreter.doubts])))
+    return Script(interpreter.sandbox.calls(), list(dict.fromkeys([*dynamic_code, *interpreter.doubts])))
 
 
 def _parsed(code: str) -> ast.Module:

@@ -7,22 +7,22 @@ from dataclasses import replace
 from functools import partial
 
 from gate.policy.analyzers.python import library, methods
-from gate.policy.analyzers.python.deferred_calls import Frame, is_coroutine
-from gate.policy.analyzers.python.memory import DETOURS
+from gate.policy.analyzers.python.deferred_calls import Frame, Scheduler, is_coroutine
+from gate.policy.analyzers.python.memory import DEAD_BRANCHES
 from gate.policy.analyzers.python.sandbox import Sandbox
 from gate.policy.analyzers.python.values import (
     ABSENT,
     ANYTHING,
     FAILURE,
     Box,
+    CallArguments,
     Constant,
+    Deferred,
+    DeferredKind,
     Fields,
     Function,
-    Given,
     Items,
-    Later,
     Named,
-    Pace,
     Partial,
     Scope,
     Value,
@@ -35,12 +35,14 @@ from gate.policy.analyzers.python.values import (
 )
 from gate.policy.analyzers.tool_names import Toolbox
 
-_ANY_ARGUMENTS = Given(named=Fields(others=ANYTHING), more=ANYTHING)
+_ANY_ARGUMENTS = CallArguments(named=Fields(others=ANYTHING), more=ANYTHING)
 
 
-class Calls(Sandbox):
+class Calls(Scheduler):
     def __init__(self, max_work: int, toolbox: Toolbox) -> None:
-        super().__init__(max_work, toolbox)
+        super().__init__(max_work)
+        self.toolbox = toolbox
+        self.sandbox = Sandbox(self, toolbox)
         self.entered: set[ast.AST] = set()
         self._yields: dict[ast.AST, bool] = {}
 
@@ -48,7 +50,7 @@ class Calls(Sandbox):
     def body_of(self, function: Function) -> Value:
         """Follows the function's body in the current scope, and gives what it returns by running off its end."""
 
-    def call(self, callee: Value, given: Given) -> Value:
+    def call(self, callee: Value, given: CallArguments) -> Value:
         if len(callee) == 1:
             return self._call(callee[0], given)
         before, paths = self.state, []
@@ -58,30 +60,30 @@ class Calls(Sandbox):
             paths.append((self._call(option, given), self.state))
         return self.converge(paths) if paths else ANYTHING
 
-    def call_blindly(self, function: Function) -> Value:
+    def call_with_any_arguments(self, function: Function) -> Value:
         return self._call(function, _ANY_ARGUMENTS)
 
-    def call_method(self, holder: Value, name: str, given: Given) -> Value:
+    def call_method(self, holder: Value, name: str, given: CallArguments) -> Value:
         return either(*(self._call_method(holder, option, name, given) for option in holder))
 
-    def _call_method(self, holder: Value, option: object, name: str, given: Given) -> Value:
+    def _call_method(self, holder: Value, option: object, name: str, given: CallArguments) -> Value:
         if name == "create_task" and given.positional and all(map(is_coroutine, given.at(0))):
             return self.schedule(given.at(0))
         if isinstance(option, Named):
             return self._call(Named(f"{option.name}.{name}"), given)
-        if isinstance(option, Later) and is_coroutine(option) and name in ("result", "done", "cancel"):
+        if isinstance(option, Deferred) and is_coroutine(option) and name in ("result", "done", "cancel"):
             return self.resume(option) if name == "result" else ANYTHING
         if name == "sort" and isinstance(option, Box) and isinstance(items := self.contents(option), Items):
             self.change(holder, option, any_of(items.values))
-            return self._apply("sorted", Given(((option,),), given.named))
+            return self._apply("sorted", CallArguments(((option,),), given.named))
         if result := methods.method_result(self, holder, option, name, given):
             return result
-        result = None if isinstance(option, Box) else self.call_provided(f".{name}", given)
-        if result and name not in self.own_names:
+        result = None if isinstance(option, Box) else self.sandbox.call_provided(f".{name}", given)
+        if result and name not in self.sandbox.own_names:
             return result
         return self.call_unknown(either((option,), given.everything))
 
-    def _call(self, callee: object, given: Given) -> Value:
+    def _call(self, callee: object, given: CallArguments) -> Value:
         self.spend()
         if isinstance(callee, Function):
             return self._start(callee, given)
@@ -90,22 +92,28 @@ class Calls(Sandbox):
             more = either(first.more, *given.positional, given.more) if first.more else given.more
             positional = first.positional if first.more else (*first.positional, *given.positional)
             return self.call(
-                callee.callee, Given(positional, updated(first.named, given.named), more, given.is_awaited)
+                callee.callee, CallArguments(positional, updated(first.named, given.named), more, given.is_awaited)
             )
         if isinstance(callee, Named):
             name = callee.name
-            result = self.call_provided(name, given) or self._call_through(name, given)
+            result = self.sandbox.call_provided(name, given) or self._call_through(name, given)
             return result or library.function_result(self, name, given) or self.call_unknown(given.everything)
         return self.call_unknown(given.everything)
 
     def call_unknown(self, handed: Value) -> Value:
-        self.lose(handed)
-        self.stir()
+        self.escape(handed)
+        self.run_background()
         return ANYTHING
+
+    def _escape(self, option: object) -> None:
+        if isinstance(option, Named):
+            self.sandbox.record_escape(option)
+        else:
+            super()._escape(option)
 
     # Library functions that run the script's code
 
-    def _call_through(self, name: str, given: Given) -> Value | None:
+    def _call_through(self, name: str, given: CallArguments) -> Value | None:
         if name == "asyncio.gather":
             return self._gather(given)
         if given.more or given.named.others or not given.positional:
@@ -114,7 +122,7 @@ class Calls(Sandbox):
             case "sorted" | "min" | "max" | "next":
                 return self._apply(name, given)
             case "map" | "filter":
-                return self.later(lambda: self._apply(name, given), Pace.GENERATOR)
+                return self.defer(lambda: self._apply(name, given), DeferredKind.GENERATOR)
             case "asyncio.run":
                 return self.awaited(given.at(0))
             case "asyncio.wait_for":
@@ -125,24 +133,25 @@ class Calls(Sandbox):
                 tasks = any_of([self.schedule(either(*self.items(given.at(0)).values))])
                 return self.box(Items((self.box(tasks), self.box(tasks))) if name == "asyncio.wait" else tasks)
             case "asyncio.to_thread":
-                return self.later(
-                    lambda: self.call(given.at(0), Given(given.positional[1:], given.named)), Pace.COROUTINE
+                return self.defer(
+                    lambda: self.call(given.at(0), CallArguments(given.positional[1:], given.named)),
+                    DeferredKind.COROUTINE,
                 )
         return None
 
-    def _gather(self, given: Given) -> Value:
+    def _gather(self, given: CallArguments) -> Value:
         def results() -> Value:
-            *known, more = self.together((*given.positional, given.more))
+            *known, more = self.await_all((*given.positional, given.more))
             # A failure may stand in for any of them.
             failure = (FAILURE,) if given.named.known or given.named.others else ()
             items = tuple(either(each, failure) for each in known)
             return self.box(any_of([*items, more, failure]) if given.more else Items(items))
 
-        gathered = self.later(results, Pace.COROUTINE)
+        gathered = self.defer(results, DeferredKind.COROUTINE)
         # Its tasks start whether or not it is awaited.
         return gathered if given.is_awaited else self.schedule(gathered)
 
-    def _apply(self, name: str, given: Given) -> Value:
+    def _apply(self, name: str, given: CallArguments) -> Value:
         """A built-in that goes through a sequence, perhaps calling a function on each item."""
         takes_function = name in ("map", "filter")
         function = given.at(0) if takes_function else present(field_of(given.named, constant("key")[0]))
@@ -154,37 +163,37 @@ class Calls(Sandbox):
             items = [tuple(option for option in item if self.truth((option,)) is not False) for item in items]
         results: list[Value] = []
         if function and all(items):
-            self.repeatedly(lambda: results.append(self.call(function, Given(tuple(items)))))
+            self.until_fixed_point(lambda: results.append(self.call(function, CallArguments(tuple(items)))))
         if name in ("min", "max", "next"):
             return either(items[0], *sources[1:], present(field_of(given.named, constant("default")[0])))
         return self.box(any_of(results if name == "map" else items))
 
     # The script's own functions
 
-    def _start(self, function: Function, given: Given) -> Value:
+    def _start(self, function: Function, given: CallArguments) -> Value:
         self.entered.add(function.node)
         enter = partial(self._enter, function, replace(given, is_awaited=False))
         if self._is_generator(function.node):
-            return self.later(enter, Pace.GENERATOR)
-        return self.later(enter, Pace.COROUTINE) if isinstance(function.node, ast.AsyncFunctionDef) else enter()
+            return self.defer(enter, DeferredKind.GENERATOR)
+        return self.defer(enter, DeferredKind.COROUTINE) if isinstance(function.node, ast.AsyncFunctionDef) else enter()
 
     def _is_generator(self, node: ast.AST) -> bool:
         if node not in self._yields:
             self._yields[node] = any(isinstance(part, ast.Yield | ast.YieldFrom) for part in _own_parts(node))
         return self._yields[node]
 
-    def _enter(self, function: Function, given: Given) -> Value:
+    def _enter(self, function: Function, given: CallArguments) -> Value:
         parameters = dict(self._parameters(function, given))
         for frame in self.frames:
             if frame.is_open and frame.function is function:
                 return self._recurse(frame, parameters)
-        frame, outer = Frame(function, self.state[DETOURS]), (self.frames, self.scope)
+        frame, outer = Frame(function, self.state[DEAD_BRANCHES]), (self.frames, self.scope)
         self.frames += (frame,)
         result = self._run(frame, function, parameters)
         if frame.recursions:
             self._widen_parameters(frame, parameters)
-            self.lose(result)
-            self.repeatedly(lambda: self._run_again(frame, function, list(parameters)))
+            self.escape(result)
+            self.until_fixed_point(lambda: self._run_again(frame, function, list(parameters)))
             result = ANYTHING
         frame.is_open = False
         self.frames, self.scope = outer
@@ -194,22 +203,22 @@ class Calls(Sandbox):
         self.scope, frame.returns, frame.yields = Scope(function.scope), [], []
         for name, value in parameters.items():
             self.bind(name, value)
-        detours, last = self.state[DETOURS], self.body_of(function)
+        dead_branches, last = self.state[DEAD_BRANCHES], self.body_of(function)
         result = self.converge([*frame.returns, (last, self.state)])
         if not self._is_generator(function.node):
             return result
         self.merge(state for _, state in frame.yields)
-        self.lose(result)
-        return self.box(any_of(value for value, state in frame.yields if state[DETOURS] == detours))
+        self.escape(result)
+        return self.box(any_of(value for value, state in frame.yields if state[DEAD_BRANCHES] == dead_branches))
 
     def _recurse(self, frame: Frame, parameters: dict[str, Value]) -> Value:
         """The outer call is followed again, with what its calls to itself are given."""
-        if self.state[DETOURS] > frame.detours:
+        if self.state[DEAD_BRANCHES] > frame.dead_branches:
             return ANYTHING
         self._widen_parameters(frame, parameters)
         frame.recursions.append(self.snapshot())
         for end in frame.ends:
-            self.mix(end)
+            self.join_state(end)
         return ANYTHING
 
     def _widen_parameters(self, frame: Frame, parameters: dict[str, Value]) -> None:
@@ -220,11 +229,11 @@ class Calls(Sandbox):
     def _run_again(self, frame: Frame, function: Function, names: list[str]) -> None:
         self.merge(frame.recursions)
         frame.recursions = []
-        self.lose(self._run(frame, function, {name: self.state[frame.parameters, name] for name in names}))
+        self.escape(self._run(frame, function, {name: self.state[frame.parameters, name] for name in names}))
         frame.ends = [self.snapshot()]
         self.merge(frame.recursions)
 
-    def _parameters(self, function: Function, given: Given) -> Iterator[tuple[str, Value]]:
+    def _parameters(self, function: Function, given: CallArguments) -> Iterator[tuple[str, Value]]:
         signature = function.node.args
         ordered = [each.arg for each in (*signature.posonlyargs, *signature.args)]
         names = [*ordered, *(each.arg for each in signature.kwonlyargs)]

@@ -17,7 +17,7 @@ from gate.policy.analyzers.python.values import (
     Fields,
     Function,
     Named,
-    Thing,
+    ScriptObject,
     Value,
     constant,
     constants_of,
@@ -68,7 +68,7 @@ class Conditions(Objects):
                 return self._fork(subject, value, lambda option: self._is_instance(option, wanted))
         return self._fork(test, self.value(test), lambda option: self.truth((option,)))
 
-    def part(self, truth: bool | None) -> State:
+    def split_on_truth(self, truth: bool | None) -> State:
         """As `split`, for a condition that says nothing about a variable."""
         return self._fork(None, ANYTHING, lambda _: truth)
 
@@ -77,7 +77,7 @@ class Conditions(Objects):
         found = self.converge([(constant(False), if_false), (constant(True), self.state)])
         return found if len(found) == 1 else ANYTHING
 
-    def first_deciding(self, node: ast.BoolOp) -> Value:
+    def short_circuit(self, node: ast.BoolOp) -> Value:
         paths, goes_on = [], isinstance(node.op, ast.And)
         for operand in node.values[:-1]:
             value = self.value(operand)
@@ -110,7 +110,7 @@ class Conditions(Objects):
         return self._fork(left, value, lambda option: self._compared(option, kind, other), equals)
 
     def _compared(self, option: object, kind: type, other: Value) -> bool | None:
-        if kind is ast.Is and other == NONE and isinstance(option, Box | Function | Thing):
+        if kind is ast.Is and other == NONE and isinstance(option, Box | Function | ScriptObject):
             return False
         if kind is ast.Is:
             is_singleton = all(each is None or type(each) is bool for each in constants_of(other) or [0])
@@ -148,7 +148,7 @@ class Conditions(Objects):
     def _narrow(self, subject: ast.expr | None, value: Value, left: Value) -> None:
         variable = subject.target if isinstance(subject, ast.NamedExpr) else subject
         if not left:
-            self.cut_off()
+            self.mark_unreachable()
         elif isinstance(variable, ast.Name) and left != value:
             cell = self.owner_of(variable.id), variable.id
             if self.state.get(cell) == value:

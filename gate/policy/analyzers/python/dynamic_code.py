@@ -13,9 +13,9 @@ _REFLECTION = frozenset(
 _PLAIN_DUNDERS = frozenset({"__name__", "__init__", "__doc__"})
 _INTERNALS = ("f_globals", "f_locals", "f_builtins", "f_back", "gi_frame", "cr_frame", "ag_frame", "tb_frame")
 # What the modules below offer or import, and that reaches outside the script.
-_OUTWARD_FUNCTIONS = ("create_subprocess_shell", "create_subprocess_exec", "open_connection")
-_WAYS_OUT = ("sys", "os", "builtins", "subprocess", *_OUTWARD_FUNCTIONS)
-_COMPUTING_MODULES = frozenset(
+_IO_FUNCTIONS = ("create_subprocess_shell", "create_subprocess_exec", "open_connection")
+_SYSTEM_ACCESS = ("sys", "os", "builtins", "subprocess", *_IO_FUNCTIONS)
+_PURE_MODULES = frozenset(
     {"__future__", "asyncio", "base64", "bisect", "calendar", "collections", "contextlib", "copy", "csv"}
     | {"dataclasses", "datetime", "decimal", "difflib", "enum", "fnmatch", "fractions", "functools", "hashlib"}
     | {"heapq", "html", "itertools", "json", "math", "operator", "pprint", "random", "re", "statistics", "string"}
@@ -23,7 +23,7 @@ _COMPUTING_MODULES = frozenset(
     | {"abc", "binascii", "cmath", "ipaddress", "numbers", "secrets", "struct", "warnings", "zlib"}
 )
 # Of modules that also do more.
-_COMPUTING_MEMBERS = {
+_PURE_MEMBERS = {
     "ast": "literal_eval",
     "concurrent.futures": "ThreadPoolExecutor as_completed wait",
     "dateutil": "parser relativedelta",
@@ -40,12 +40,10 @@ _COMPUTING_MEMBERS = {
     "xml.etree.ElementTree": "fromstring",
     "yaml": "safe_dump safe_load",
 }
-_COMPUTING = _COMPUTING_MODULES | {
-    f"{module}.{name}" for module, names in _COMPUTING_MEMBERS.items() for name in names.split()
-}
-_PARENTS = frozenset(path.rsplit(".", count)[0] for path in _COMPUTING for count in (1, 2, 3))
+_PURE = _PURE_MODULES | {f"{module}.{name}" for module, names in _PURE_MEMBERS.items() for name in names.split()}
+_PARENTS = frozenset(path.rsplit(".", count)[0] for path in _PURE for count in (1, 2, 3))
 # A sandbox may have imported them for the script.
-_OFTEN_AT_HAND = ("os", "sys", "subprocess", "shutil", "pathlib", "socket", "urllib", "requests", "httpx")
+_OFTEN_PREIMPORTED = ("os", "sys", "subprocess", "shutil", "pathlib", "socket", "urllib", "requests", "httpx")
 _PATH_ACTIONS = frozenset(
     {"open", "read_text", "read_bytes", "write_text", "write_bytes", "touch", "mkdir", "unlink", "rmdir", "rename"}
     | {"replace", "move", "move_into", "copy", "copy_into", "chmod", "lchmod", "symlink_to", "hardlink_to", "link_to"}
@@ -57,16 +55,16 @@ def dynamic_code_in(tree: ast.Module, own: set[str], toolbox: Toolbox) -> list[s
     named = {node.id for node in nodes if isinstance(node, ast.Name)}
     parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
     imports = [pair for node in nodes for pair in _imports(node, toolbox)]
-    modules: dict[str, set[str]] = {name: {name} for name in _OFTEN_AT_HAND if name not in own}
+    modules: dict[str, set[str]] = {name: {name} for name in _OFTEN_PREIMPORTED if name not in own}
     for name, path in imports:
         modules.setdefault(name, set()).add(path)
-    used = [path for path in _imported(nodes, imports) if not (_computes(path) or path in _PARENTS)]
+    used = [path for path in _imported(nodes, imports) if not (_is_pure(path) or path in _PARENTS)]
     crowded = [name for name, paths in modules.items() if len(paths) > _MAX_MEANINGS]
     used += [f"{name} for many imports" for name in crowded]
     for node in nodes:
-        used += _suspects(node, parents, own)
+        used += _reflection_in(node, parents, own)
         if isinstance(node, ast.Name) and len(modules.get(node.id, ())) <= _MAX_MEANINGS:
-            used += filter(None, (_misuse(node, path, parents) for path in sorted(modules.get(node.id, ()))))
+            used += filter(None, (_impure_use(node, path, parents) for path in sorted(modules.get(node.id, ()))))
     if any(path.startswith("pathlib") for name, paths in modules.items() if name in named for path in paths):
         used += _path_actions(nodes)
     # After `pandas`, `pandas.DataFrame` is no news.
@@ -87,11 +85,11 @@ def names_bound_in(tree: ast.Module) -> set[str]:
 
 
 def is_library(path: str) -> bool:
-    return "." in path and _computes(path)
+    return "." in path and _is_pure(path)
 
 
 def is_internal(name: str) -> bool:
-    return _is_dunder(name) or name.lstrip("_") in (*_INTERNALS, *_WAYS_OUT, "attrgetter", "methodcaller")
+    return _is_dunder(name) or name.lstrip("_") in (*_INTERNALS, *_SYSTEM_ACCESS, "attrgetter", "methodcaller")
 
 
 def _imports(node: ast.AST, toolbox: Toolbox) -> Iterator[tuple[str, str]]:
@@ -112,14 +110,14 @@ def _imported(nodes: list[ast.AST], imports: list[tuple[str, str]]) -> list[str]
     return [*whole, *(path for _, path in imports)]
 
 
-def _misuse(node: ast.AST, path: str, parents: dict[ast.AST, ast.AST]) -> str:
+def _impure_use(node: ast.AST, path: str, parents: dict[ast.AST, ast.AST]) -> str:
     """What this use of a module reaches, if it may do more than compute."""
     while isinstance(parent := parents[node], ast.Attribute):
         node, path = parent, f"{path}.{parent.attr}"
     keywords = [each.arg for each in parent.keywords] if isinstance(parent, ast.Call) else []
     if path == "logging.basicConfig" and not set(keywords) <= {"level", "format", "datefmt", "stream", "force"}:
         return path
-    return "" if _computes(path) else path
+    return "" if _is_pure(path) else path
 
 
 def _path_actions(nodes: list[ast.AST]) -> list[str]:
@@ -128,13 +126,13 @@ def _path_actions(nodes: list[ast.AST]) -> list[str]:
     return [f"pathlib and {word}" for word in sorted(map(str, words))]
 
 
-def _suspects(node: ast.AST, parents: dict[ast.AST, ast.AST], own: set[str]) -> Iterator[str]:
+def _reflection_in(node: ast.AST, parents: dict[ast.AST, ast.AST], own: set[str]) -> Iterator[str]:
     match node:
         case ast.Name(id=name) if name in _REFLECTION:
             # Whether `getattr` is given a plain name shows when the script is followed.
             if name != "getattr" if getattr(parents[node], "func", None) is node else name not in own:
                 yield name
-        case ast.Name(id=name) if _is_dunder(name) or (name in _OUTWARD_FUNCTIONS and name not in own):
+        case ast.Name(id=name) if _is_dunder(name) or (name in _IO_FUNCTIONS and name not in own):
             yield name
         case ast.Attribute(attr="__class__") if getattr(parents[node], "attr", None) == "__name__":
             pass
@@ -146,7 +144,7 @@ def _is_dunder(name: str) -> bool:
     return name.startswith("__") and name.endswith("__") and name not in _PLAIN_DUNDERS
 
 
-def _computes(path: str) -> bool:
+def _is_pure(path: str) -> bool:
     parts = path.split(".")
-    is_known = any(".".join(parts[:count]) in _COMPUTING for count in (1, 2, 3, 4))
+    is_known = any(".".join(parts[:count]) in _PURE for count in (1, 2, 3, 4))
     return is_known and not any(map(is_internal, parts[1:]))

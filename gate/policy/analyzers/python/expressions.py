@@ -10,12 +10,12 @@ from gate.policy.analyzers.python.conditions import Conditions
 from gate.policy.analyzers.python.values import (
     ANYTHING,
     CALL_TOOL,
+    CallArguments,
+    DeferredKind,
     Fields,
     Function,
-    Given,
     Items,
     Named,
-    Pace,
     Partial,
     Scope,
     Value,
@@ -38,7 +38,7 @@ class Expressions(Conditions):
     def __init__(self, max_work: int, toolbox: Toolbox, max_unrolled: int) -> None:
         super().__init__(max_work, toolbox)
         self.defined: dict[ast.AST, Function] = {}
-        self.max_told_apart = min(16, max_unrolled)
+        self.max_split_cases = min(16, max_unrolled)
         self._max_unrolled = max_unrolled
         self._awaited: set[ast.AST] = set()
         self._comprehensions: set[Scope] = set()
@@ -56,7 +56,7 @@ class Expressions(Conditions):
             case ast.Name(id=name):
                 self.bind(name, value)
             case ast.Subscript(value=holder, slice=ast.Slice()):
-                self.lose(either(self.value(holder), self.value(target.slice), value))
+                self.escape(either(self.value(holder), self.value(target.slice), value))
             case ast.Subscript(value=holder, slice=key):
                 methods.item_set(self, self.value(holder), self.value(key), value)
             case ast.Tuple(elts=targets) | ast.List(elts=targets):
@@ -79,7 +79,7 @@ class Expressions(Conditions):
             options = either(*self.items(sequence).values)
             if not options:
                 self.unreached(partial(one, ANYTHING))
-            elif 1 < len(options) <= self.max_told_apart:
+            elif 1 < len(options) <= self.max_split_cases:
                 # Apart, a tool's name stays with its own arguments.
                 for option in options:
                     self.maybe(partial(one, (option,)))
@@ -94,7 +94,7 @@ class Expressions(Conditions):
             if after == items or self.shape(after, self.state, {}) == self.shape(items, self.state, {}):
                 return
             self.merge([before])
-        self.repeatedly(any_one)
+        self.until_fixed_point(any_one)
 
     def define(self, node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> Value:
         signature = node.args
@@ -120,13 +120,13 @@ class Expressions(Conditions):
             return methods.computed(self, methods.filled, left, right)
         if isinstance(operation, ast.Mult) and all(isinstance(self.contents(option), Items) for option in left):
             return self.box(any_of(self.items(left).values))
-        self.lose(either(left, right))
+        self.escape(either(left, right))
         return ANYTHING
 
     def _other(self, node: ast.expr) -> Value:
         for child in ast.iter_child_nodes(node):
             if isinstance(child, ast.expr):
-                self.lose(self.value(child))
+                self.escape(self.value(child))
         return ANYTHING
 
     def _on_constant(self, node: ast.Constant) -> Value:
@@ -168,7 +168,7 @@ class Expressions(Conditions):
             return methods.slice_of(self, holder, [self.value(each) for each in (part.lower, part.upper, part.step)])
         key = self.value(part)
         if any(isinstance(each, Named) and self.toolbox.is_namespace(each.name.split(".")[-1]) for each in holder):
-            return (Partial((CALL_TOOL,), Given((key,))),)
+            return (Partial((CALL_TOOL,), CallArguments((key,))),)
         return present(methods.item_of(self, holder, key))
 
     def _on_dict(self, node: ast.Dict) -> Value:
@@ -232,7 +232,7 @@ class Expressions(Conditions):
         return ANYTHING
 
     def _on_boolop(self, node: ast.BoolOp) -> Value:
-        return self.first_deciding(node)
+        return self.short_circuit(node)
 
     def _on_ifexp(self, node: ast.IfExp) -> Value:
         return self.branch(node.test, lambda: self.value(node.body), lambda: self.value(node.orelse))
@@ -248,12 +248,12 @@ class Expressions(Conditions):
             return self._collected(node, first)
 
         scope, first = self.scope, self.value(node.generators[0].iter)
-        return self._at(node, lambda: self.later(run, Pace.GENERATOR))
+        return self._at(node, lambda: self.defer(run, DeferredKind.GENERATOR))
 
     def _collected(self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp, first: Value) -> Value:
         result = self.box(any_of([]) if isinstance(node, ast.SetComp) else Items())
         add = partial(self.call_method, result, "append")
-        self._generate(node.generators, first, lambda: add(Given((self.value(node.elt),))))
+        self._generate(node.generators, first, lambda: add(CallArguments((self.value(node.elt),))))
         return result
 
     def _on_dictcomp(self, node: ast.DictComp) -> Value:
@@ -274,13 +274,13 @@ class Expressions(Conditions):
         self.each(generators[0].target, first, lambda: filtered(generators[0].ifs))
         self.scope = outer
 
-    def _call_arguments(self, node: ast.Call) -> Given:
+    def _call_arguments(self, node: ast.Call) -> CallArguments:
         positional, more = self._spread(node.args)
         named = Fields()
         for keyword in node.keywords:
             value = self.value(keyword.value)
             named = updated(named, entry(constant(keyword.arg), value) if keyword.arg else self.fields(value))
-        return Given(positional, named, more, node in self._awaited)
+        return CallArguments(positional, named, more, node in self._awaited)
 
     def _on_call(self, node: ast.Call) -> Value:
         if isinstance(node.func, ast.Attribute) and node.func.attr != CALL_TOOL.name:
@@ -289,7 +289,7 @@ class Expressions(Conditions):
         callee = self.value(node.func)
         match node:
             case ast.Call(args=[ast.GeneratorExp() as generator], keywords=[]) if callee in _COLLECTORS:
-                given = Given((self._on_listcomp(generator),))
+                given = CallArguments((self._on_listcomp(generator),))
             case _:
                 given = self._call_arguments(node)
         return self._at(node, lambda: self.call(callee, given))

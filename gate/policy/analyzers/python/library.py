@@ -4,22 +4,22 @@ import json
 from collections.abc import Callable
 from functools import partial, reduce
 
-from gate.policy.analyzers.python.deferred_calls import Deferring
+from gate.policy.analyzers.python.deferred_calls import Scheduler
 from gate.policy.analyzers.python.memory import Memory
 from gate.policy.analyzers.python.methods import NONE, as_dict, chained, computed, from_pairs, item_of
 from gate.policy.analyzers.python.values import (
     ANYTHING,
     Box,
-    Encoded,
+    CallArguments,
+    Deferred,
+    DeferredKind,
     Fields,
-    Getter,
-    Given,
     Items,
-    Later,
+    JsonText,
     Named,
-    Pace,
     Partial,
-    Thing,
+    Property,
+    ScriptObject,
     Value,
     any_of,
     constant,
@@ -31,9 +31,9 @@ from gate.policy.analyzers.python.values import (
 )
 from gate.policy.arguments import holds_unknown
 
-_LONGEST_RANGE = 20
+_MAX_RANGE = 20
 # They neither keep nor change what they are given.
-_ONLY_LOOK = frozenset(
+_READ_ONLY = frozenset(
     {"print", "len", "repr", "isinstance", "any", "all", "format", "hasattr", "str", "bool", "int", "float"}
     | {"id", "dir", "help", "callable", "hash", "json.dumps", "pprint.pp", "pprint.pprint", "pprint.pformat"}
     | {"Exception", "ValueError", "RuntimeError", "inspect.isawaitable", "inspect.iscoroutine", "asyncio.iscoroutine"}
@@ -43,10 +43,10 @@ _CONVERSIONS: dict[str, Callable[..., object]] = {"str": str, "bool": bool, "int
 # No script can spell these names.
 _SAME, _ITEM, FACTORY = Named("<same>"), Named("<item>"), Named("<factory>")
 
-Model = Callable[[Deferring, Given], Value | None]
+Model = Callable[[Scheduler, CallArguments], Value | None]
 
 
-def function_result(memory: Deferring, name: str, given: Given) -> Value | None:
+def function_result(memory: Scheduler, name: str, given: CallArguments) -> Value | None:
     """None for a function, or a use of it, that is not known."""
     model = None if given.more else _MODELS.get(name)
     if model and (result := model(memory, given)):
@@ -54,26 +54,26 @@ def function_result(memory: Deferring, name: str, given: Given) -> Value | None:
     is_alone = given.everything == given.at(0)
     if name in _CONVERSIONS and len(given.positional) == 1 and is_alone:
         return computed(memory, _CONVERSIONS[name], given.at(0))
-    if name in _ONLY_LOOK or (name in ("type", "sum") and is_alone):
+    if name in _READ_ONLY or (name in ("type", "sum") and is_alone):
         for option in given.everything:
-            if isinstance(option, Later) and option.pace is not Pace.COROUTINE:
+            if isinstance(option, Deferred) and option.kind is not DeferredKind.COROUTINE:
                 memory.items((option,))
         return ANYTHING
     return None
 
 
-def _dumps(memory: Memory, given: Given) -> Value | None:
+def _dumps(memory: Memory, given: CallArguments) -> Value | None:
     variants = memory.variants(given.at(0))
     if not holds_unknown(variants):
         return either(*(constant(json.dumps(variant)) for variant in variants))
-    return (Encoded(repr(variants), variants),) if all(isinstance(each, dict) for each in variants) else None
+    return (JsonText(repr(variants), variants),) if all(isinstance(each, dict) for each in variants) else None
 
 
-def _loads(memory: Memory, given: Given) -> Value | None:
+def _loads(memory: Memory, given: CallArguments) -> Value | None:
     if given.everything != given.at(0):
         return None
-    if all(isinstance(option, Encoded) for option in given.at(0)):
-        return either(*(memory.lifted(variant) for option in given.at(0) for variant in option.variants))
+    if all(isinstance(option, JsonText) for option in given.at(0)):
+        return either(*(memory.from_data(variant) for option in given.at(0) for variant in option.variants))
     return computed(memory, json.loads, given.at(0))
 
 
@@ -89,19 +89,19 @@ def _copied(memory: Memory, value: Value, *, is_deep: bool) -> Value:
             contents = Fields({key: inner(part) for key, part in contents.known.items()}, inner(contents.others))
         elif isinstance(contents, Items):
             contents = Items(tuple(map(inner, contents.values)), contents.is_exact)
-        elif isinstance(option, Thing):
-            memory.lose((option,))
+        elif isinstance(option, ScriptObject):
+            memory.escape((option,))
         copies.append(memory.box(contents) if contents else (option,))
     return either(*copies)
 
 
-def _asdict(memory: Memory, given: Given) -> Value | None:
-    if given.everything != given.at(0) or not all(isinstance(option, Thing) for option in given.at(0)):
+def _asdict(memory: Memory, given: CallArguments) -> Value | None:
+    if given.everything != given.at(0) or not all(isinstance(option, ScriptObject) for option in given.at(0)):
         return None
     return _copied(memory, tuple(option.attributes for option in given.at(0)), is_deep=True)
 
 
-def _defaultdict(memory: Memory, given: Given) -> Value | None:
+def _defaultdict(memory: Memory, given: CallArguments) -> Value | None:
     if given.everything == (Named("list"),):
         return memory.box(Fields(others=memory.box(any_of([]))))
     # Two boxes stand for all its dicts, so that a change to one is never taken for a change to each.
@@ -109,38 +109,38 @@ def _defaultdict(memory: Memory, given: Given) -> Value | None:
     return memory.box(Fields(others=(*memory.box(Fields()), *memory.box(Fields())))) if is_of_dicts else None
 
 
-def _length(memory: Memory, given: Given) -> Value | None:
+def _length(memory: Memory, given: CallArguments) -> Value | None:
     items = memory.items(given.at(0)) if all(isinstance(option, Box) for option in given.at(0)) else None
     return constant(len(items.values)) if items and items.is_exact else None
 
 
-def _range(memory: Memory, given: Given) -> Value:
+def _range(memory: Memory, given: CallArguments) -> Value:
     bounds = constants_of(sum(given.positional, ())) or []
     if len(bounds) == len(given.positional) in (1, 2, 3) and all(type(each) is int for each in bounds):
-        numbers = list(range(*bounds)[: _LONGEST_RANGE + 1]) if bounds[2:] != [0] else []
-        if len(numbers) <= _LONGEST_RANGE:
-            return memory.lifted(numbers)
+        numbers = list(range(*bounds)[: _MAX_RANGE + 1]) if bounds[2:] != [0] else []
+        if len(numbers) <= _MAX_RANGE:
+            return memory.from_data(numbers)
     return ANYTHING
 
 
-def _sequence(memory: Memory, given: Given) -> Value:
+def _sequence(memory: Memory, given: CallArguments) -> Value:
     return memory.box(memory.items(given.at(0)) if given.positional else Items())
 
 
-def _bag(memory: Memory, given: Given) -> Value:
+def _unordered(memory: Memory, given: CallArguments) -> Value:
     """Any number of its arguments' items, in any order."""
     sources = [*given.positional[:1], *given.named.known.values()]
     return memory.box(any_of(item for source in sources for item in memory.items(source).values))
 
 
-def _shuffle(memory: Memory, given: Given) -> Value:
+def _shuffle(memory: Memory, given: CallArguments) -> Value:
     for option in given.everything:
         if isinstance(items := memory.contents(option), Items):
             memory.change(given.everything, option, any_of(items.values))
     return NONE
 
 
-def _rows(memory: Memory, given: Given, *, is_counted: bool = False, is_aligned: bool = True) -> Value | None:
+def _rows(memory: Memory, given: CallArguments, *, is_counted: bool = False, is_aligned: bool = True) -> Value | None:
     columns = [memory.items(each) for each in (given.positional[:1] if is_counted else given.positional)]
     counter = (ANYTHING,) if is_counted else ()
     if is_aligned and all(column.is_exact for column in columns):
@@ -150,33 +150,35 @@ def _rows(memory: Memory, given: Given, *, is_counted: bool = False, is_aligned:
     return memory.box(any_of([memory.box(Items((*counter, *row)))] if all(row) else []))
 
 
-def _chain(memory: Memory, given: Given) -> Value:
+def _chain(memory: Memory, given: CallArguments) -> Value:
     return memory.box(reduce(chained, map(memory.items, given.positional), Items()))
 
 
-def _cursor(model: Model) -> Model:
-    def lazily(memory: Deferring, given: Given) -> Value | None:
-        return memory.later(lambda: model(memory, given) or ANYTHING, Pace.CURSOR) if given.positional else None
+def _iterator(model: Model) -> Model:
+    def lazily(memory: Scheduler, given: CallArguments) -> Value | None:
+        return (
+            memory.defer(lambda: model(memory, given) or ANYTHING, DeferredKind.ITERATOR) if given.positional else None
+        )
 
     return lazily
 
 
-def _field(_: Memory, given: Given) -> Value:
+def _field(_: Memory, given: CallArguments) -> Value:
     factory, default = (present(field_of(given.named, constant(key)[0])) for key in ("default_factory", "default"))
-    return (Partial((FACTORY,), Given((factory,))),) if factory else default
+    return (Partial((FACTORY,), CallArguments((factory,))),) if factory else default
 
 
-def _namedtuple(memory: Memory, given: Given) -> Value | None:
+def _namedtuple(memory: Memory, given: CallArguments) -> Value | None:
     listed = memory.items(given.at(1))
     texts = texts_of(sum(listed.values, ()) if listed.is_exact else given.at(1))
     if not texts or given.named.known or len(texts) != (len(listed.values) if listed.is_exact else 1):
         return None
     fields = tuple(" ".join(texts).replace(",", " ").split())
-    return (Thing(memory.box(Fields())[0], is_class=True, fields=fields),)
+    return (ScriptObject(memory.box(Fields())[0], is_class=True, fields=fields),)
 
 
-def _wrapping(_: Memory, given: Given) -> Value | None:
-    return (Partial(given.at(0), Given(given.positional[1:], given.named)),) if given.positional else None
+def _wrapping(_: Memory, given: CallArguments) -> Value | None:
+    return (Partial(given.at(0), CallArguments(given.positional[1:], given.named)),) if given.positional else None
 
 
 _MODELS: dict[str, Model] = {
@@ -185,7 +187,7 @@ _MODELS: dict[str, Model] = {
     "copy.copy": lambda memory, given: _copied(memory, given.everything, is_deep=False),
     "copy.deepcopy": lambda memory, given: _copied(memory, given.at(0), is_deep=True),
     "dataclasses.asdict": _asdict,
-    "types.SimpleNamespace": lambda memory, given: (Thing(*memory.box(as_dict(memory, given))),),
+    "types.SimpleNamespace": lambda memory, given: (ScriptObject(*memory.box(as_dict(memory, given))),),
     **dict.fromkeys(("dict", "collections.OrderedDict"), lambda memory, given: memory.box(as_dict(memory, given))),
     "dict.fromkeys": lambda memory, given: memory.box(
         from_pairs(memory.items(given.at(0)), lambda key: (key, given.at(1) or NONE))
@@ -194,23 +196,23 @@ _MODELS: dict[str, Model] = {
     "len": _length,
     "range": _range,
     **dict.fromkeys(("list", "tuple"), _sequence),
-    **dict.fromkeys(("set", "frozenset", "collections.deque", "random.sample"), _bag),
+    **dict.fromkeys(("set", "frozenset", "collections.deque", "random.sample"), _unordered),
     "random.choice": lambda memory, given: either(*memory.items(given.at(0)).values),
     "random.shuffle": _shuffle,
-    "zip": _cursor(_rows),
-    "enumerate": _cursor(partial(_rows, is_counted=True)),
+    "zip": _iterator(_rows),
+    "enumerate": _iterator(partial(_rows, is_counted=True)),
     "itertools.product": lambda memory, given: None if given.named.known else _rows(memory, given, is_aligned=False),
-    "itertools.chain": _cursor(_chain),
-    "itertools.chain.from_iterable": _cursor(
-        lambda memory, given: _bag(memory, Given((either(*memory.items(given.at(0)).values),)))
+    "itertools.chain": _iterator(_chain),
+    "itertools.chain.from_iterable": _iterator(
+        lambda memory, given: _unordered(memory, CallArguments((either(*memory.items(given.at(0)).values),)))
     ),
     "asyncio.Queue": lambda memory, _: memory.box(any_of([])),
-    "property": lambda _, given: (Getter(given.at(0)),) if given.everything == given.at(0) else None,
+    "property": lambda _, given: (Property(given.at(0)),) if given.everything == given.at(0) else None,
     "dataclasses.field": _field,
     "collections.namedtuple": _namedtuple,
-    **dict.fromkeys(("reversed", "itertools.islice"), _cursor(_bag)),
-    "iter": lambda memory, given: None if given.at(1) else _cursor(_bag)(memory, given),
-    "itertools.batched": _cursor(lambda memory, given: memory.box(any_of([_bag(memory, given)]))),
+    **dict.fromkeys(("reversed", "itertools.islice"), _iterator(_unordered)),
+    "iter": lambda memory, given: None if given.at(1) else _iterator(_unordered)(memory, given),
+    "itertools.batched": _iterator(lambda memory, given: memory.box(any_of([_unordered(memory, given)]))),
     **dict.fromkeys(("functools.partial", "staticmethod"), _wrapping),
     "functools.wraps": lambda *_: (_SAME,),
     _SAME.name: lambda _, given: given.at(0),

@@ -13,16 +13,16 @@ from gate.policy.analyzers.python.values import (
     Box,
     Constant,
     Contents,
+    Deferred,
     Fields,
     Function,
-    Getter,
     Items,
-    Later,
     Named,
     Partial,
+    Property,
     Scope,
-    Thing,
-    TooIntricate,
+    ScriptObject,
+    TooComplex,
     Value,
     any_of,
     constant,
@@ -39,7 +39,7 @@ _MAX_DEPTH = 12
 State = dict[Any, Any]
 """A Value for each (scope, name), and Contents for each Box."""
 
-DETOURS = object()
+DEAD_BRANCHES = object()
 """The cell that counts the impossible turns on the way to a state. Code that cannot be reached is searched for calls
 like any other, but where paths meet, only those with the fewest count."""
 
@@ -47,31 +47,31 @@ like any other, but where paths meet, only those with the fewest count."""
 class Memory:
     def __init__(self, max_work: int) -> None:
         self.module = self.scope = Scope()
-        self.state: State = {DETOURS: 0, (self.module, "call_tool"): (CALL_TOOL,)}
+        self.state: State = {DEAD_BRANCHES: 0, (self.module, "call_tool"): (CALL_TOOL,)}
         self.doubts: list[str] = []
-        self._trails: list[State] = []
+        self._partial_states: list[State] = []
         self._work_left = max_work
 
     def spend(self, work: int = 1) -> None:
         self._work_left -= work
         if self._work_left < 0:
-            raise TooIntricate
+            raise TooComplex
 
     def write(self, cell: object, held: Any) -> None:
-        self.spend(1 + len(self._trails) + (len(parts_of(held)) // 20 if isinstance(cell, Box) else 0))
+        self.spend(1 + len(self._partial_states) + (len(parts_of(held)) // 20 if isinstance(cell, Box) else 0))
         self.state[cell] = held
-        for trail in self._trails:
-            if trail[DETOURS] >= self.state[DETOURS]:
-                trail[cell] = _either_held(cell, trail[cell], held) if cell in trail else held
+        for partial_state in self._partial_states:
+            if partial_state[DEAD_BRANCHES] >= self.state[DEAD_BRANCHES]:
+                partial_state[cell] = _either_held(cell, partial_state[cell], held) if cell in partial_state else held
 
     def bind(self, name: str, value: Value) -> None:
         for option in value:
-            if isinstance(option, Later):
+            if isinstance(option, Deferred):
                 option.is_named = True
-        self.write((self.scope.elsewhere.get(name, self.scope), name), value or ANYTHING)
+        self.write((self.scope.outer_names.get(name, self.scope), name), value or ANYTHING)
 
     def owner_of(self, name: str) -> Scope | None:
-        scope: Scope | None = self.scope.elsewhere.get(name, self.scope)
+        scope: Scope | None = self.scope.outer_names.get(name, self.scope)
         while scope and (scope.is_hidden or (scope, name) not in self.state):
             scope = scope.parent
         return scope
@@ -92,22 +92,22 @@ class Memory:
         """Changes one of the boxes that the target may be."""
         self.write(box, contents if len(target) == 1 else joined(self.contents(box), contents))
 
-    def lose(self, value: Value) -> None:
+    def escape(self, value: Value) -> None:
         """The value goes where it cannot be followed."""
         for option in value:
             self.spend()
-            self._lose(option)
+            self._escape(option)
 
-    def _lose(self, option: object) -> None:
+    def _escape(self, option: object) -> None:
         if isinstance(option, Partial):
-            self.lose(either(option.callee, option.given.everything))
-        elif isinstance(option, Getter):
-            self.lose(option.function)
-        elif isinstance(option, Thing):
-            self.lose((option.attributes, option.of_class))
+            self.escape(either(option.callee, option.given.everything))
+        elif isinstance(option, Property):
+            self.escape(option.function)
+        elif isinstance(option, ScriptObject):
+            self.escape((option.attributes, option.of_class))
         elif (contents := self.contents(option)) is not None:
             self.write(option, None)
-            self.lose(either(*parts_of(contents)))
+            self.escape(either(*parts_of(contents)))
 
     def truth(self, value: Value) -> bool | None:
         truths = set(map(self._truth, value))
@@ -134,7 +134,7 @@ class Memory:
             keys = tuple((key,) for key in contents.known)
             is_exact = not contents.others and not any(ABSENT in value for value in contents.known.values())
             return Items(keys) if is_exact else any_of([*keys, ANYTHING if contents.others else ()])
-        self.lose((option,) if isinstance(option, Thing) else ())
+        self.escape((option,) if isinstance(option, ScriptObject) else ())
         return contents or any_of([ANYTHING])
 
     def fields(self, value: Value) -> Fields:
@@ -149,15 +149,15 @@ class Memory:
         contents = self.contents(option)
         if isinstance(contents, Fields):
             return contents
-        self.lose((option,))
+        self.escape((option,))
         return Fields(others=ANYTHING)
 
-    def lifted(self, data: object) -> Value:
+    def from_data(self, data: object) -> Value:
         self.spend(len(data) if isinstance(data, dict | list | tuple) else 0)
         if isinstance(data, dict):
-            known = {constant(key)[0]: self.lifted(value) for key, value in data.items()}
+            known = {constant(key)[0]: self.from_data(value) for key, value in data.items()}
             return self.box(Fields(known, ANYTHING if isinstance(data, OpenObject) else ()))
-        return self.box(Items(tuple(map(self.lifted, data)))) if isinstance(data, list | tuple) else constant(data)
+        return self.box(Items(tuple(map(self.from_data, data)))) if isinstance(data, list | tuple) else constant(data)
 
     # Branches and loops
 
@@ -165,31 +165,33 @@ class Memory:
         self.spend(len(self.state) // 100)
         return dict(self.state)
 
-    def cut_off(self) -> None:
+    def mark_unreachable(self) -> None:
         """What comes next cannot be reached this way."""
-        self.state[DETOURS] += 1
+        self.state[DEAD_BRANCHES] += 1
 
     def merge(self, states: Iterable[State]) -> None:
         """From here on, things are as they are now or as in any of these."""
         for other in states:
-            if other[DETOURS] == self.state[DETOURS]:
-                self.mix(other)
+            if other[DEAD_BRANCHES] == self.state[DEAD_BRANCHES]:
+                self.join_state(other)
             else:
                 self.spend(len(other) // 50)
                 # What only the impossible path has made is kept, for the functions that were defined there.
-                self.state = other | self.state if other[DETOURS] > self.state[DETOURS] else self.state | other
+                self.state = (
+                    other | self.state if other[DEAD_BRANCHES] > self.state[DEAD_BRANCHES] else self.state | other
+                )
 
-    def mix(self, other: State) -> None:
+    def join_state(self, other: State) -> None:
         self.spend(len(other) // 30)
         for cell, held in other.items():
-            if self.state.setdefault(cell, held) is not held and cell is not DETOURS:
+            if self.state.setdefault(cell, held) is not held and cell is not DEAD_BRANCHES:
                 self.spend()
                 self.state[cell] = _either_held(cell, self.state[cell], held)
 
     def converge(self, paths: list[tuple[Value, State]]) -> Value:
         """Goes on from the end of any of these paths, with the value that it gives."""
-        fewest = min(state[DETOURS] for _, state in paths)
-        result = either(*(value for value, state in paths if state[DETOURS] == fewest))
+        fewest = min(state[DEAD_BRANCHES] for _, state in paths)
+        result = either(*(value for value, state in paths if state[DEAD_BRANCHES] == fewest))
         self.state = paths[-1][1]
         self.merge(state for _, state in paths[:-1])
         return result
@@ -201,17 +203,17 @@ class Memory:
 
     def unreached(self, action: Callable[[], object]) -> None:
         before = self.snapshot()
-        self.cut_off()
+        self.mark_unreachable()
         action()
         self.merge([before])
 
     def interrupted(self, action: Callable[[], object]) -> State:
         """Follows it, and gives how things may stand if it is stopped on the way."""
-        self._trails.append(self.snapshot())
+        self._partial_states.append(self.snapshot())
         action()
-        return self._trails.pop()
+        return self._partial_states.pop()
 
-    def repeatedly(self, action: Callable[[], object]) -> None:
+    def until_fixed_point(self, action: Callable[[], object]) -> None:
         """Follows an action that is done any number of times, until another round shows nothing new."""
         start = self.snapshot()
         widened: list[object] = []
@@ -230,13 +232,13 @@ class Memory:
                 if round >= (4 if holds_boxes else 2):
                     self._widen(cell)
                     widened.append(cell)
-        raise TooIntricate
+        raise TooComplex
 
     def _changed(self, before: State, start: State) -> list[object]:
         def differs(cell: object) -> bool:
             return self.shape(before[cell], before, start) != self.shape(self.state[cell], self.state, start)
 
-        written = [cell for cell, held in before.items() if self.state[cell] is not held and cell is not DETOURS]
+        written = [cell for cell, held in before.items() if self.state[cell] is not held and cell is not DEAD_BRANCHES]
         changed = list(filter(differs, written))
         if changed and all(isinstance(cell, Box) and cell not in start for cell in changed):
             # Each round may change what the one before it made. That is news only if it shows from outside.
@@ -246,9 +248,9 @@ class Memory:
 
     def _widen(self, cell: object) -> None:
         if isinstance(cell, Box):
-            self.lose((cell,))
+            self.escape((cell,))
         else:
-            self.lose(tuple(option for option in self.state[cell] if isinstance(option, Box | Thing)))
+            self.escape(tuple(option for option in self.state[cell] if isinstance(option, Box | ScriptObject)))
             self.write(cell, either(self.state[cell], ANYTHING))
 
     def shape(self, held: Any, state: State, older: State, depth: int = 0) -> object:
@@ -269,11 +271,11 @@ class Memory:
                 return frozenset((key, inner(value)) for key, value in held.known.items()), inner(held.others)
             case Items():
                 return held.is_exact, *map(inner, held.values)
-            case Thing():
-                return Thing, inner(held.attributes)
+            case ScriptObject():
+                return ScriptObject, inner(held.attributes)
             case Partial():
                 return Partial, inner(held.callee), inner(held.given.everything)
-        return held.node if isinstance(held, Function) else held.site if isinstance(held, Later) else held
+        return held.node if isinstance(held, Function) else held.site if isinstance(held, Deferred) else held
 
     # As a tool would receive it
 

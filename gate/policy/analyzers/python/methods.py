@@ -7,18 +7,18 @@ from math import prod
 from string import Formatter
 from typing import Any
 
-from gate.policy.analyzers.python.deferred_calls import Deferring
+from gate.policy.analyzers.python.deferred_calls import Scheduler
 from gate.policy.analyzers.python.memory import Memory
 from gate.policy.analyzers.python.values import (
     ABSENT,
     ANYTHING,
     Box,
+    CallArguments,
+    Deferred,
+    DeferredKind,
     Fields,
-    Given,
     Items,
-    Later,
-    Pace,
-    Thing,
+    ScriptObject,
     Value,
     any_of,
     constant,
@@ -32,7 +32,7 @@ from gate.policy.analyzers.python.values import (
 )
 
 _MAX_RESULTS = 200
-_LONGEST_RESULT = 1_000_000
+_MAX_RESULT_LENGTH = 1_000_000
 _TEXT_METHODS = frozenset(
     {"strip", "lstrip", "rstrip", "lower", "upper", "title", "removeprefix", "removesuffix", "split", "splitlines"}
     | {"startswith", "endswith"}
@@ -50,7 +50,7 @@ def computed(memory: Memory, function: Callable[..., object], *values: Value) ->
     rows = list(product(*choices))
     memory.spend(len(rows) + sum(len(each) for row in rows for each in row if isinstance(each, str)) // 200)
     try:
-        return either(*(memory.lifted(function(*row)) for row in rows))
+        return either(*(memory.from_data(function(*row)) for row in rows))
     except (TypeError, ValueError, OverflowError, LookupError):
         return ANYTHING
 
@@ -79,7 +79,7 @@ def _replaced(text: str, old: str, new: str) -> str:
 
 
 def _check_size(copies: int, values: tuple[object, ...]) -> None:
-    if copies * sum(len(str(value)) for value in values) > _LONGEST_RESULT:
+    if copies * sum(len(str(value)) for value in values) > _MAX_RESULT_LENGTH:
         raise ValueError
 
 
@@ -96,7 +96,7 @@ def item_of(memory: Memory, holder: Value, key: Value) -> Value:
                 contents.values[each] if type(each) is int and -size <= each < size else ANYTHING for each in keys
             ]
         else:
-            memory.lose((option,) if isinstance(option, Thing) else ())
+            memory.escape((option,) if isinstance(option, ScriptObject) else ())
             found += [*parts_of(contents), (ABSENT,)]
     memory.spend(len(found) // 10)
     return either(*found)
@@ -119,7 +119,7 @@ def item_set(memory: Memory, holder: Value, key: Value, value: Value) -> None:
         elif isinstance(contents, Items):
             memory.change(holder, option, any_of([*contents.values, value]))
         else:
-            memory.lose(value)
+            memory.escape(value)
 
 
 def item_delete(memory: Memory, holder: Value, key: Value) -> None:
@@ -142,9 +142,9 @@ def chained(first: Items, second: Items) -> Items:
     return Items(values) if first.is_exact and second.is_exact else any_of(values)
 
 
-def as_dict(memory: Memory, given: Given) -> Fields:
+def as_dict(memory: Memory, given: CallArguments) -> Fields:
     source = given.at(0)
-    if source and all(isinstance(each, Later) or isinstance(memory.contents(each), Items) for each in source):
+    if source and all(isinstance(each, Deferred) or isinstance(memory.contents(each), Items) for each in source):
         pairs, halves = memory.items(source), (constant(0), constant(1))
         fields = from_pairs(pairs, lambda pair: tuple(present(item_of(memory, pair, half)) for half in halves))
     else:
@@ -160,7 +160,7 @@ def from_pairs(items: Items, split: Callable[[Value], tuple[Value, ...]]) -> Fie
     return fields
 
 
-def method_result(memory: Deferring, holder: Value, option: Any, name: str, given: Given) -> Value | None:
+def method_result(memory: Scheduler, holder: Value, option: Any, name: str, given: CallArguments) -> Value | None:
     """Of one of the things that the holder may be. None for a method that is not known."""
     contents = memory.contents(option)
     if contents is not None and name == "copy":
@@ -169,13 +169,13 @@ def method_result(memory: Deferring, holder: Value, option: Any, name: str, give
         return _dict_reading(memory, option, name, given) or _dict_change(memory, holder, option, name, given)
     if isinstance(contents, Items) and name == "get":
         # Other tasks fill a queue while this one waits for it.
-        return memory.later(lambda: _dequeued(memory, option), Pace.COROUTINE, may_hide_calls=False)
+        return memory.defer(lambda: _dequeued(memory, option), DeferredKind.COROUTINE, may_hide_calls=False)
     if isinstance(contents, Items):
         return _list_method(memory, holder, option, contents, name, given)
     return _text_method(memory, option, name, given) if constants_of((option,)) else None
 
 
-def _text_method(memory: Memory, option: Any, name: str, given: Given) -> Value:
+def _text_method(memory: Memory, option: Any, name: str, given: CallArguments) -> Value:
     parts = memory.items(given.at(0)) if name == "join" else None
     if parts and parts.is_exact and len(parts.values) < 20:
         return computed(memory, lambda glue, *texts: str.join(glue, texts), (option,), *parts.values)
@@ -190,10 +190,14 @@ def _text_method(memory: Memory, option: Any, name: str, given: Given) -> Value:
     return computed(memory, _replaced if name == "replace" else getattr(str, name), (option,), *given.positional)
 
 
-def _dict_reading(memory: Deferring, box: Box, name: str, given: Given) -> Value | None:
+def _dict_reading(memory: Scheduler, box: Box, name: str, given: CallArguments) -> Value | None:
     if name == "get":
         return _or_default(item_of(memory, (box,), given.at(0)), given.at(1) or NONE)
-    return memory.later(lambda: _view(memory, box, name), Pace.VIEW) if name in ("keys", "values", "items") else None
+    return (
+        memory.defer(lambda: _view(memory, box, name), DeferredKind.VIEW)
+        if name in ("keys", "values", "items")
+        else None
+    )
 
 
 def _view(memory: Memory, box: Box, name: str) -> Value:
@@ -204,7 +208,7 @@ def _view(memory: Memory, box: Box, name: str) -> Value:
     return memory.box(Items(tuple(rows), memory.items((box,)).is_exact))
 
 
-def _dict_change(memory: Memory, holder: Value, box: Box, name: str, given: Given) -> Value | None:
+def _dict_change(memory: Memory, holder: Value, box: Box, name: str, given: CallArguments) -> Value | None:
     fields = memory.fields((box,))
     if name in ("update", "clear"):
         memory.change(holder, box, updated(fields, as_dict(memory, given)) if name == "update" else Fields())
@@ -230,11 +234,13 @@ def _or_default(found: Value, default: Value) -> Value:
 def _dequeued(memory: Memory, queue: Box) -> Value:
     found = either(*memory.items((queue,)).values)
     if not found:
-        memory.cut_off()
+        memory.mark_unreachable()
     return found or ANYTHING
 
 
-def _list_method(memory: Memory, holder: Value, box: Box, items: Items, name: str, given: Given) -> Value | None:
+def _list_method(
+    memory: Memory, holder: Value, box: Box, items: Items, name: str, given: CallArguments
+) -> Value | None:
     """Also of sets and queues."""
     if name in ("append", "extend"):
         added = Items((given.at(0),)) if name == "append" else memory.items(given.at(0))

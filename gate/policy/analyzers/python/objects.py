@@ -10,13 +10,13 @@ from gate.policy.analyzers.python.values import (
     ABSENT,
     ANYTHING,
     CALL_TOOL,
+    CallArguments,
     Fields,
     Function,
-    Getter,
-    Given,
     Named,
     Partial,
-    Thing,
+    Property,
+    ScriptObject,
     Value,
     constant,
     either,
@@ -32,18 +32,18 @@ _REORDERING = frozenset({"ClassVar", "InitVar", "KW_ONLY", "init", "kw_only"})
 
 class Objects(Calls):
     def attribute(self, holder: Value, name: str) -> Value:
-        if name == CALL_TOOL.name and not all(isinstance(option, Thing) for option in holder):
+        if name == CALL_TOOL.name and not all(isinstance(option, ScriptObject) for option in holder):
             return (CALL_TOOL,)
         return ANYTHING if name == "__name__" else either(*(self._attribute(option, name) for option in holder))
 
     def _attribute(self, option: object, name: str) -> Value:
         if isinstance(option, Named) and option != CALL_TOOL:
             return (Named(f"{option.name}.{name}"),)
-        if option is UNKNOWN and "_" in name and name not in self.own_names and self.toolbox.functions(name):
+        if option is UNKNOWN and "_" in name and name not in self.sandbox.own_names and self.toolbox.functions(name):
             # As in `retry(client.update_history)`. A single word is likelier a field of a result.
             return (Named(f".{name}"),)
-        if not isinstance(option, Thing) or (option.of_class and not self.contents(option.of_class.attributes)):
-            self.lose((option,))
+        if not isinstance(option, ScriptObject) or (option.of_class and not self.contents(option.of_class.attributes)):
+            self.escape((option,))
             return (CALL_TOOL,) if name == CALL_TOOL.name else ANYTHING
         own = methods.item_of(self, (option.attributes,), constant(name))
         if ABSENT not in own or not option.of_class:
@@ -51,17 +51,17 @@ class Objects(Calls):
         shared = present(methods.item_of(self, (option.of_class.attributes,), constant(name)))
         if not (shared or present(own)):
             # It may be inherited, like a named tuple's `_asdict`.
-            self.lose((option,))
+            self.escape((option,))
         return either(present(own), *(self._bound(each, option) for each in shared)) or ANYTHING
 
-    def _bound(self, member: object, instance: Thing) -> Value:
-        if isinstance(member, Getter):
-            return self.call(member.function, Given(((instance,),)))
-        return (Partial((member,), Given(((instance,),))) if isinstance(member, Function) else member,)
+    def _bound(self, member: object, instance: ScriptObject) -> Value:
+        if isinstance(member, Property):
+            return self.call(member.function, CallArguments(((instance,),)))
+        return (Partial((member,), CallArguments(((instance,),))) if isinstance(member, Function) else member,)
 
     def attribute_set(self, holder: Value, name: str, value: Value) -> None:
-        self.lose(tuple(option for option in holder if not isinstance(option, Thing)))
-        boxes = tuple(option.attributes if isinstance(option, Thing) else None for option in holder)
+        self.escape(tuple(option for option in holder if not isinstance(option, ScriptObject)))
+        boxes = tuple(option.attributes if isinstance(option, ScriptObject) else None for option in holder)
         methods.item_set(self, boxes, constant(name), value)
 
     def new_class(self, node: ast.ClassDef, makers: list[Value], members: dict[str, Value]) -> Value:
@@ -69,35 +69,35 @@ class Objects(Calls):
         is_dataclass = makers in _RECORD_MAKERS
         has_hooks = any(is_internal(name) and name not in ("__call__", "__repr__", "__str__") for name in members)
         if has_hooks or (makers and not is_dataclass) or not _is_plain(node):
-            self.lose(either(*members.values(), *makers))
+            self.escape(either(*members.values(), *makers))
             return ANYTHING
         annotated = [each.target for each in node.body if isinstance(each, ast.AnnAssign)]
         fields = tuple(each.id for each in annotated if isinstance(each, ast.Name)) if is_dataclass else None
         [attributes] = self.box(Fields({constant(name)[0]: value for name, value in members.items()}))
-        return (Thing(attributes, is_class=True, fields=fields),)
+        return (ScriptObject(attributes, is_class=True, fields=fields),)
 
-    def _call_method(self, holder: Value, option: object, name: str, given: Given) -> Value:
-        if not isinstance(option, Thing):
+    def _call_method(self, holder: Value, option: object, name: str, given: CallArguments) -> Value:
+        if not isinstance(option, ScriptObject):
             return super()._call_method(holder, option, name, given)
         method = self._attribute(option, name)
-        return self.call(method, given) if len(holder) == 1 else self.aside(lambda: self.call(method, given))
+        return self.call(method, given) if len(holder) == 1 else self.interleave(lambda: self.call(method, given))
 
-    def _call(self, callee: object, given: Given) -> Value:
+    def _call(self, callee: object, given: CallArguments) -> Value:
         if callee == Named("getattr"):
             return self._getattr(given)
-        if not isinstance(callee, Thing):
+        if not isinstance(callee, ScriptObject):
             return super()._call(callee, given)
         members = self.contents(callee.attributes)
         if not (callee.is_class and isinstance(members, Fields)):
             return self.call(self._attribute(callee, "__call__"), given)
         has_init = constant("__init__")[0] in members.known
         known = {} if has_init else self._dataclass_fields(callee, members, given)
-        instance = Thing(self.box(Fields(known))[0], callee)
+        instance = ScriptObject(self.box(Fields(known))[0], callee)
         if has_init:
             self.call(self._attribute(instance, "__init__"), given)
         return (instance,)
 
-    def _dataclass_fields(self, of_class: Thing, defaults: Fields, given: Given) -> dict[object, Value]:
+    def _dataclass_fields(self, of_class: ScriptObject, defaults: Fields, given: CallArguments) -> dict[object, Value]:
         known: dict[object, Value] = {}
         for index, name in enumerate(of_class.fields or ()):
             [key] = constant(name)
@@ -110,9 +110,13 @@ class Objects(Calls):
 
     def _fresh(self, default: object) -> Value:
         is_factory = isinstance(default, Partial) and default.callee == (FACTORY,)
-        return self.call(default.given.at(0), Given()) if isinstance(default, Partial) and is_factory else (default,)
+        return (
+            self.call(default.given.at(0), CallArguments())
+            if isinstance(default, Partial) and is_factory
+            else (default,)
+        )
 
-    def _getattr(self, given: Given) -> Value:
+    def _getattr(self, given: CallArguments) -> Value:
         names = texts_of(given.at(1))
         if not names or any(map(is_internal, names)):
             self.doubts.append("it uses getattr")

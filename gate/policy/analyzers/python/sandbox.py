@@ -7,22 +7,22 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
 
-from gate.policy.analyzers.python.deferred_calls import Deferring
+from gate.policy.analyzers.python.deferred_calls import Scheduler
 from gate.policy.analyzers.python.dynamic_code import is_library
-from gate.policy.analyzers.python.memory import DETOURS
+from gate.policy.analyzers.python.memory import DEAD_BRANCHES
 from gate.policy.analyzers.python.values import (
     ABSENT,
     ANYTHING,
     CALL_TOOL,
+    CallArguments,
     Constant,
-    Encoded,
+    Deferred,
+    DeferredKind,
     Fields,
     Function,
-    Given,
     Items,
-    Later,
+    JsonText,
     Named,
-    Pace,
     Site,
     Value,
     constant,
@@ -50,9 +50,9 @@ _MAY_RUN_ANY = re.compile(
 _DESTROYS = re.compile(r"(^|_)(delete|purge|destroy|drop|wipe|erase|truncate|unlink|rmtree|remove)($|_)")
 
 
-class Sandbox(Deferring):
-    def __init__(self, max_work: int, toolbox: Toolbox) -> None:
-        super().__init__(max_work)
+class Sandbox:
+    def __init__(self, memory: Scheduler, toolbox: Toolbox) -> None:
+        self.memory = memory
         self.toolbox = toolbox
         self.own_names: set[str] = set()
         self.is_async = False
@@ -64,8 +64,8 @@ class Sandbox(Deferring):
         for (site, is_reached), found in self._found.items():
             if is_reached or (site, True) not in self._found:
                 for call in self._completed(list(found.values())):
-                    if is_reached or _spelling(call) not in kept:
-                        kept[_spelling(call)] = call
+                    if is_reached or _call_key(call) not in kept:
+                        kept[_call_key(call)] = call
         return list(kept.values())
 
     def _completed(self, calls: list[InnerCall]) -> Iterator[InnerCall]:
@@ -78,7 +78,7 @@ class Sandbox(Deferring):
                 call = replace(call, arguments=type(arguments)(dict.fromkeys(required, UNKNOWN) | arguments))
             yield call
 
-    def call_provided(self, path: str, given: Given) -> Value | None:
+    def call_provided(self, path: str, given: CallArguments) -> Value | None:
         """A call to a name that the script does not define, or to `.method` of something unknown.
 
         None unless it calls a tool.
@@ -86,12 +86,12 @@ class Sandbox(Deferring):
         if tools := self._tools_named(path, given):
             return self._call_functions(tools, given)
         if self._is_dispatch(path, given):
-            return self._made(lambda: self._call_tool(given), given)
+            return self._record_now_and_on_await(lambda: self._call_tool(given), given)
         if self._may_do_harm(path, given):
-            self.doubts.append(f"it calls {excerpt(path, 60)}, which is neither a tool nor defined in it")
+            self.memory.doubts.append(f"it calls {excerpt(path, 60)}, which is neither a tool nor defined in it")
         return None
 
-    def _may_do_harm(self, path: str, given: Given) -> bool:
+    def _may_do_harm(self, path: str, given: CallArguments) -> bool:
         """Whether its name says that it destroys, or that it runs what it is told to, like `mcp.call(name)`."""
         name = path.rpartition(".")[2]
         if is_library(path) or (name != path and name in _EVERYDAY_METHODS):
@@ -100,10 +100,10 @@ class Sandbox(Deferring):
             # What is not followed may be one of the script's own objects, or a buffer.
             return False
         told = given.at(0) or given.everything
-        is_told_by_data = not all(isinstance(option, Function | Later) for option in told)
+        is_told_by_data = not all(isinstance(option, Function | Deferred) for option in told)
         return bool(_DESTROYS.search(name) or (is_told_by_data and _MAY_RUN_ANY.fullmatch(name)))
 
-    def _is_dispatch(self, path: str, given: Given) -> bool:
+    def _is_dispatch(self, path: str, given: CallArguments) -> bool:
         """Whether it is `call_tool`, or does the same under a name such as `mcp.invoke`."""
         name = path.rpartition(".")[2]
         if is_library(path) or not _DISPATCHES.search(name):
@@ -112,7 +112,7 @@ class Sandbox(Deferring):
         texts = (option.value for value in firsts for option in value if isinstance(option, Constant))
         return bool(_CALLS_TOOLS.fullmatch(name)) or any(map(self._tools_called, texts))
 
-    def _tools_named(self, path: str, given: Given) -> list[Tool]:
+    def _tools_named(self, path: str, given: CallArguments) -> list[Tool]:
         *holders, name = path.split(".")
         if path == CALL_TOOL.name:
             return []
@@ -124,44 +124,43 @@ class Sandbox(Deferring):
             is_meant = not is_library(path) and (given.is_awaited or name not in _EVERYDAY_METHODS)
         return self.toolbox.functions(name) if is_meant else []
 
-    def _lose(self, option: object) -> None:
-        if isinstance(option, Named) and _CALLS_TOOLS.fullmatch(option.name.rpartition(".")[2]):
-            self.doubts.append("it hands call_tool to code that cannot be followed")
-        elif not isinstance(option, Named):
-            super()._lose(option)
-        elif option.name not in self.own_names:
-            for tool in self._tools_named(option.name, Given()):
-                self._note(_short_name(tool), ANYTHING, Fields())
+    def record_escape(self, named: Named) -> None:
+        """Code that is not followed may call a tool's function that it is handed, with any arguments."""
+        if _CALLS_TOOLS.fullmatch(named.name.rpartition(".")[2]):
+            self.memory.doubts.append("it hands call_tool to code that cannot be followed")
+        elif named.name not in self.own_names:
+            for tool in self._tools_named(named.name, CallArguments()):
+                self._record(_short_name(tool), ANYTHING, Fields())
 
-    def _made(self, note: Callable[[], None], given: Given) -> Value:
+    def _record_now_and_on_await(self, record: Callable[[], None], given: CallArguments) -> Value:
         """In some sandboxes the call is made at once, and in others when it is awaited, with what has changed since."""
 
         def again() -> Value:
-            note()
+            record()
             return ANYTHING
 
-        note()
+        record()
         if given.is_awaited or not self.is_async:
             return ANYTHING
-        return (*self.later(again, Pace.COROUTINE, may_hide_calls=False), UNKNOWN)
+        return (*self.memory.defer(again, DeferredKind.COROUTINE, may_hide_calls=False), UNKNOWN)
 
-    def _call_tool(self, given: Given) -> None:
+    def _call_tool(self, given: CallArguments) -> None:
         positional, named = list(given.positional), given.named
         if positional[1:] and self._is_server(positional[0]):
             positional = positional[1:]
-        elif len(positional) == 1 and all(isinstance(self.contents(option), Fields) for option in positional[0]):
-            positional, named = [], updated(self.fields(positional[0]), named)
+        elif len(positional) == 1 and all(isinstance(self.memory.contents(option), Fields) for option in positional[0]):
+            positional, named = [], updated(self.memory.fields(positional[0]), named)
         names, named = (positional[0], named) if positional else _taken(named, _NAME_KEYWORDS)
-        for name in self.variants(tuple(UNKNOWN if option is ABSENT else option for option in names)):
+        for name in self.memory.variants(tuple(UNKNOWN if option is ABSENT else option for option in names)):
             if positional[1:]:
-                self._note(name, positional[1], named)
+                self._record(name, positional[1], named)
                 continue
             arguments, rest = _taken(named, self._keywords_for(name, named))
             if ABSENT in arguments:
                 # Some sandboxes take the tool's arguments as keywords.
-                self._note(name, either(self.box(rest), given.more, ANYTHING if rest.others else ()), Fields())
+                self._record(name, either(self.memory.box(rest), given.more, ANYTHING if rest.others else ()), Fields())
             if present(arguments):
-                self._note(name, present(arguments), rest)
+                self._record(name, present(arguments), rest)
 
     def _is_server(self, value: Value) -> bool:
         return texts_of(value) == [self.toolbox.server] and not self.toolbox.functions(self.toolbox.server)
@@ -172,29 +171,29 @@ class Sandbox(Deferring):
         objects = [key.value for key, value in named.known.items() if not any(type(each) is Constant for each in value)]
         return (*ARGUMENT_KEYWORDS, *(key for key in objects if key in _RARER_KEYWORDS and key not in taken))
 
-    def _call_functions(self, tools: list[Tool], given: Given) -> Value:
-        def note() -> None:
+    def _call_functions(self, tools: list[Tool], given: CallArguments) -> Value:
+        def record() -> None:
             for tool in tools:
                 self._call_function(tool, given)
 
-        return self._made(note, given)
+        return self._record_now_and_on_await(record, given)
 
-    def _call_function(self, tool: Tool, given: Given) -> None:
+    def _call_function(self, tool: Tool, given: CallArguments) -> None:
         positional = given.positional
         if len(positional) == 1 and not given.more:
-            whole = tuple(option for option in positional[0] if self._may_be_all(option, tool, given))
+            whole = tuple(option for option in positional[0] if self._may_hold_all_arguments(option, tool, given))
             positional = (tuple(option for option in positional[0] if option not in whole),)
             if whole:
-                self._note(_short_name(tool), whole, given.named)
+                self._record(_short_name(tool), whole, given.named)
         if all(positional):
             names = _in_order(tool)
             placed = {constant(name)[0]: value for name, value in zip(names, positional, strict=False)}
             fields = Fields(placed, either(*positional[len(names) :], given.more))
-            self._note(_short_name(tool), self.box(updated(fields, given.named)), Fields())
+            self._record(_short_name(tool), self.memory.box(updated(fields, given.named)), Fields())
 
-    def _may_be_all(self, option: object, tool: Tool, given: Given) -> bool:
+    def _may_hold_all_arguments(self, option: object, tool: Tool, given: CallArguments) -> bool:
         """Whether a function's only positional argument may be the object of all the tool's arguments."""
-        contents, parameters = self.contents(option), parameters_of(tool)
+        contents, parameters = self.memory.contents(option), parameters_of(tool)
         if not isinstance(contents, Fields):
             return not (isinstance(option, Constant) or isinstance(contents, Items) or given.named.known)
         first = next(iter(parameters.values()), None)
@@ -204,19 +203,19 @@ class Sandbox(Deferring):
     def _tools_called(self, name: object) -> list[Tool]:
         return self.toolbox.functions(name) if isinstance(name, str) else []
 
-    def _note(self, name: object, arguments: Value, beside: Fields) -> None:
-        variants = self.variants(tuple(option for option in arguments if not isinstance(option, Encoded)))
-        variants += [variant for option in arguments if isinstance(option, Encoded) for variant in option.variants]
-        is_reached = not self.state[DETOURS]
-        found = self._found.setdefault((self.site, is_reached), {})
-        for extra in self.variants(self.box(beside)) if beside.known or beside.others else [{}]:
-            self.spend(len(variants))
+    def _record(self, name: object, arguments: Value, beside: Fields) -> None:
+        variants = self.memory.variants(tuple(option for option in arguments if not isinstance(option, JsonText)))
+        variants += [variant for option in arguments if isinstance(option, JsonText) for variant in option.variants]
+        is_reached = not self.memory.state[DEAD_BRANCHES]
+        found = self._found.setdefault((self.memory.site, is_reached), {})
+        for extra in self.memory.variants(self.memory.box(beside)) if beside.known or beside.others else [{}]:
+            self.memory.spend(len(variants))
             for variant in variants or [UNKNOWN]:
                 call = InnerCall(name, variant, extra if isinstance(extra, dict) else {}, is_reached)
-                found.setdefault(_spelling(call), call)
+                found.setdefault(_call_key(call), call)
 
 
-def _spelling(call: InnerCall) -> str:
+def _call_key(call: InnerCall) -> str:
     return repr((call.name, call.arguments, call.beside))
 
 

@@ -6,12 +6,12 @@ from functools import partial
 
 from gate.policy.analyzers.python import methods
 from gate.policy.analyzers.python.expressions import Expressions
-from gate.policy.analyzers.python.memory import DETOURS, State
+from gate.policy.analyzers.python.memory import DEAD_BRANCHES, State
 from gate.policy.analyzers.python.values import (
     ANYTHING,
+    CallArguments,
+    Deferred,
     Function,
-    Given,
-    Later,
     Named,
     Scope,
     Value,
@@ -30,21 +30,21 @@ class Interpreter(Expressions):
         self._continues: list[State] = []
 
     def run(self, tree: ast.Module, own_names: set[str]) -> None:
-        self.own_names = own_names
+        self.sandbox.own_names = own_names
         for node in ast.walk(tree):
-            self.is_async |= isinstance(node, ast.Await | ast.AsyncFunctionDef)
+            self.sandbox.is_async |= isinstance(node, ast.Await | ast.AsyncFunctionDef)
             # A script may define a stand-in for a tool's function, in case the sandbox has none.
             if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and self.toolbox.functions(node.name):
                 self.bind(node.name, (Named(node.name),))
         self.block(tree.body)
         # The server may await what the script returns.
         self.schedule(self.converge([*self.frames[0].returns, ((), self.state)]))
-        self.state[DETOURS] = 0
-        self.stir()
-        while idle := self._idle():
-            self.run_apart(idle)
+        self.state[DEAD_BRANCHES] = 0
+        self.run_background()
+        while idle := self._next_uncalled():
+            self.run_detached(idle)
 
-    def _idle(self) -> Function | Later | None:
+    def _next_uncalled(self) -> Function | Deferred | None:
         """The server may call a function that the script only defines. Callers come last in a script, and go first."""
         self.spend((len(self.defined) + len(self.unused)) // 10)
         functions = (each for node, each in reversed(self.defined.items()) if node not in self.entered)
@@ -82,8 +82,8 @@ class Interpreter(Expressions):
                 self.value(child)
 
     def _on_raise(self, node: ast.Raise) -> None:
-        self.lose(either(self.value(node.exc), self.value(node.cause)))
-        self.cut_off()
+        self.escape(either(self.value(node.exc), self.value(node.cause)))
+        self.mark_unreachable()
 
     def _on_assert(self, node: ast.Assert) -> None:
         self.branch(node.test, tuple, lambda: self.block([ast.Raise(node.msg)]))
@@ -91,7 +91,7 @@ class Interpreter(Expressions):
     def _on_assign(self, node: ast.Assign) -> list[State]:
         value, outcomes = self.value(node.value), []
         parts = (part for option in value for part in parts_of(self.contents(option))[:3])
-        is_choice = isinstance(node.targets[0], ast.Tuple) and 1 < len(value) <= self.max_told_apart
+        is_choice = isinstance(node.targets[0], ast.Tuple) and 1 < len(value) <= self.max_split_cases
         if not (is_choice and any(map(self._names_tool, parts))):
             for target in node.targets:
                 self.assign(target, value)
@@ -113,7 +113,7 @@ class Interpreter(Expressions):
         current, operand = self.value(node.target), self.value(node.value)
         boxes = [self.contents(option) for option in current]
         if any(boxes) and isinstance(node.op, ast.BitOr | ast.Add):
-            self.call_method(current, "extend" if isinstance(node.op, ast.Add) else "update", Given((operand,)))
+            self.call_method(current, "extend" if isinstance(node.op, ast.Add) else "update", CallArguments((operand,)))
             if all(boxes):
                 return
         self.assign(node.target, self.combined(current, node.op, operand))
@@ -125,7 +125,7 @@ class Interpreter(Expressions):
             elif isinstance(target, ast.Tuple | ast.List):
                 self._on_delete(ast.Delete(target.elts))
             elif isinstance(target, ast.Attribute):
-                self.lose(self.value(target.value))
+                self.escape(self.value(target.value))
 
     def _on_import(self, node: ast.Import) -> None:
         for alias in node.names:
@@ -138,19 +138,19 @@ class Interpreter(Expressions):
             self.bind(alias.asname or alias.name, (Named(path),))
 
     def _on_global(self, node: ast.Global) -> None:
-        self.scope.elsewhere |= dict.fromkeys(node.names, self.module)
+        self.scope.outer_names |= dict.fromkeys(node.names, self.module)
 
     def _on_nonlocal(self, node: ast.Nonlocal) -> None:
         for name in node.names:
             owner = self.scope.parent
             while owner and (owner, name) not in self.state:
                 owner = owner.parent
-            self.scope.elsewhere[name] = owner or self.module
+            self.scope.outer_names[name] = owner or self.module
 
     def _on_functiondef(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
         function = self.define(node)
         for decorator in reversed(node.decorator_list):
-            function = self.call(self.value(decorator), Given((function,)))
+            function = self.call(self.value(decorator), CallArguments((function,)))
         self.bind(node.name, function)
 
     _on_asyncfunctiondef = _on_functiondef
@@ -170,11 +170,11 @@ class Interpreter(Expressions):
 
     def _on_return(self, node: ast.Return) -> None:
         self.frames[-1].returns.append((self.value(node.value), self.snapshot()))
-        self.cut_off()
+        self.mark_unreachable()
 
     def _on_break(self, node: ast.Break | ast.Continue) -> None:
         (self._breaks if isinstance(node, ast.Break) else self._continues).append(self.snapshot())
-        self.cut_off()
+        self.mark_unreachable()
 
     _on_continue = _on_break
 
@@ -188,7 +188,7 @@ class Interpreter(Expressions):
             self.state, rest = if_false, arm.orelse
             is_choice |= any(self._names_tool(constant(text)) for text in _constants_assigned(arm.body))
         self.block(rest)
-        if is_choice and len(outcomes) < self.max_told_apart:
+        if is_choice and len(outcomes) < self.max_split_cases:
             return [*outcomes, self.state]
         self.merge(outcomes)
         return []
@@ -207,7 +207,7 @@ class Interpreter(Expressions):
         breaks: list[State] = []
         self._breaks, self._continues = breaks, []
         if isinstance(node, ast.While):
-            self.repeatedly(one_round)
+            self.until_fixed_point(one_round)
             self.state = self.split(node.test)
         else:
             self.each(node.target, self.value(node.iter), one_round)
@@ -223,9 +223,9 @@ class Interpreter(Expressions):
             return
         returns = self.frames[-1].returns
         returned, broken, continued = len(returns), len(self._breaks), len(self._continues)
-        trail = self.interrupted(partial(self._handled, node))
+        partial_state = self.interrupted(partial(self._handled, node))
         # First for an exception or a jump, which goes on afterwards with what `finally` has done.
-        normal, self.state = self.state, trail
+        normal, self.state = self.state, partial_state
         self.block(node.finalbody)
         returns += [((), self.snapshot()) for _ in returns[returned:][:1]]
         self._breaks += [self.snapshot() for _ in self._breaks[broken:][:1]]
@@ -236,12 +236,12 @@ class Interpreter(Expressions):
     _on_trystar = _on_try
 
     def _handled(self, node: ast.Try | ast.TryStar) -> None:
-        trail = self.interrupted(partial(self.block, node.body))
+        partial_state = self.interrupted(partial(self.block, node.body))
         self.block(node.orelse)
         ends = [self.state]
         for handler in node.handlers:
-            self.spend(len(trail) // 100)
-            self.state = ends[0] | trail
+            self.spend(len(partial_state) // 100)
+            self.state = ends[0] | partial_state
             self.value(handler.type)
             if handler.name:
                 self.bind(handler.name, ANYTHING)
@@ -250,9 +250,9 @@ class Interpreter(Expressions):
         self.merge(ends)
 
     def _on_with(self, node: ast.With | ast.AsyncWith) -> None:
-        others_act = self.suspend if isinstance(node, ast.AsyncWith) else self.stir
+        others_act = self.suspend if isinstance(node, ast.AsyncWith) else self.run_background
         for item in node.items:
-            self.lose(self.value(item.context_expr))
+            self.escape(self.value(item.context_expr))
             if item.optional_vars:
                 self.assign(item.optional_vars, ANYTHING)
         others_act()
@@ -267,9 +267,12 @@ class Interpreter(Expressions):
             for pattern in ast.walk(case.pattern):
                 self.spend()
                 if name := getattr(pattern, "name", None) or getattr(pattern, "rest", None):
-                    self.lose(subject)
+                    self.escape(subject)
                     self.maybe(partial(self.bind, name, ANYTHING))
-            others = [self.part(self.fits(subject, case.pattern)), *([self.split(case.guard)] if case.guard else [])]
+            others = [
+                self.split_on_truth(self.fits(subject, case.pattern)),
+                *([self.split(case.guard)] if case.guard else []),
+            ]
             self.block(case.body)
             ends.append(self.state)
             self.converge([((), other) for other in others])

@@ -9,7 +9,7 @@ from typing import Any
 from gate.policy.arguments import UNKNOWN
 
 _MAX_CONSTANTS = 200
-_LONGEST_TEXT = 100_000
+_MAX_TEXT = 100_000
 
 Value = tuple[Any, ...]
 """Its alternatives: a Constant, a Box or another class below, UNKNOWN, or for a key that may be missing, ABSENT."""
@@ -18,7 +18,7 @@ ABSENT = object()
 ANYTHING: Value = (UNKNOWN,)
 
 
-class TooIntricate(Exception):
+class TooComplex(Exception):
     """The script has used up the work that reading one may take."""
 
 
@@ -55,7 +55,7 @@ Contents = Fields | Items | None
 @dataclass(eq=False, slots=True)
 class Scope:
     parent: "Scope | None" = None
-    elsewhere: dict[str, "Scope"] = field(default_factory=dict)
+    outer_names: dict[str, "Scope"] = field(default_factory=dict)
     """Where its global and nonlocal names live."""
     is_hidden: bool = False
 
@@ -75,7 +75,7 @@ class Named:
 
 
 @dataclass(frozen=True, slots=True)
-class Given:
+class CallArguments:
     """The arguments of a call."""
 
     positional: tuple[Value, ...] = ()
@@ -95,39 +95,39 @@ class Given:
 @dataclass(frozen=True, eq=False, slots=True)
 class Partial:
     callee: Value
-    given: Given
+    given: CallArguments
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Thing:
+class ScriptObject:
     """A plain class, or an instance."""
 
     attributes: Box
-    of_class: "Thing | None" = None
+    of_class: "ScriptObject | None" = None
     is_class: bool = False
     fields: tuple[str, ...] | None = None
     """Of a dataclass."""
 
 
 @dataclass(frozen=True, slots=True)
-class Getter:
+class Property:
     """A property."""
 
     function: Value
 
 
 @dataclass(frozen=True, slots=True)
-class Encoded:
+class JsonText:
     """The JSON text of an object that is only partly known."""
 
     spelling: str
     variants: list[Any] = field(compare=False)
 
 
-class Pace(Enum):
+class DeferredKind(Enum):
     VIEW = auto()
     """Shows a dict as it is at the time."""
-    CURSOR = auto()
+    ITERATOR = auto()
     """Goes through other things, once."""
     GENERATOR = auto()
     """Runs the script's code for each item that it is asked for."""
@@ -139,17 +139,17 @@ Site = tuple[ast.AST, ...]
 
 
 @dataclass(eq=False, slots=True)
-class Later:
+class Deferred:
     """Work that is done when it is awaited or iterated over, as things stand then, and perhaps never."""
 
     run: Callable[[], Value]
     """Gives a coroutine's result, or else a box of the items."""
-    pace: Pace
+    kind: DeferredKind
     site: Site
-    detours: int
+    dead_branches: int
     is_named: bool = False
     """A variable holds it, so it may have been partly used up."""
-    is_lost: bool = False
+    has_escaped: bool = False
     """Code that is not followed may take its result."""
     is_running: bool = False
 
@@ -160,7 +160,7 @@ FAILURE = Named("<exception>")
 
 def constant(value: object) -> Value:
     is_plain = value is None or isinstance(value, str | int | float)
-    if not is_plain or (isinstance(value, str) and len(value) > _LONGEST_TEXT):
+    if not is_plain or (isinstance(value, str) and len(value) > _MAX_TEXT):
         return ANYTHING
     if isinstance(value, int) and value.bit_length() > 1000:
         return ANYTHING
@@ -173,7 +173,7 @@ def either(*values: Value) -> Value:
         return options
     kept = tuple(dict.fromkeys(UNKNOWN if isinstance(option, Constant) else option for option in options))
     if len(kept) > 2 * _MAX_CONSTANTS:
-        raise TooIntricate
+        raise TooComplex
     return kept
 
 

@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from gate.policy.analyzers.shell.commands import Command
-from gate.policy.analyzers.shell.database_clients import client_losses
 from gate.policy.analyzers.shell.disposable_paths import DisposablePaths, folder_of
-from gate.policy.analyzers.shell.file_writes import writes_of
 from gate.policy.analyzers.shell.find import read_find
 from gate.policy.analyzers.shell.options import Arguments, Syntax, read_arguments
+from gate.policy.analyzers.shell.output import printed_by
 from gate.policy.analyzers.shell.rules import SEPARATOR, CommandRule, Program, Rules
 from gate.policy.analyzers.shell.summaries import filled
-from gate.policy.analyzers.shell.unknowns import FILE_TEXT, UNKNOWN, is_known, located
+from gate.policy.analyzers.shell.unknowns import FILE_TEXT, MARK, UNKNOWN, is_known, located
+from gate.policy.analyzers.sql import GAP, sql_losses
 from gate.policy.model import Severity
 from gate.policy.verdict import Loss
 
@@ -29,11 +29,27 @@ _PLACES = {
 }
 _FILE_OPTIONS = frozenset({"-f", "--file"})
 
+# What a client reads itself: psql's and mysql's backslash commands, up to the \\ after which psql takes SQL again;
+# sqlite's dot commands; and the rows of a COPY.
+_CLIENT_LINE = re.compile(
+    r"^[ \t]*+(?:\\(?!copy.*\bstdin).*?(?:\\\\|$)|\.[a-z].*)|\\(?:g|G|gx|gset|gexec)[ \t]*$", re.MULTILINE
+)
+_COPIED_ROWS = re.compile(r"^\\?copy\b[^\n]{0,500}\bstdin\b[^\n]*\n(?s:.*?)(?:^\\\.$|\Z)", re.MULTILINE | re.IGNORECASE)
+_COPIED_QUERY = re.compile(r"^[ \t]*+\\(copy[ \t]*+\(.*\))[ \t]*+to\b.*", re.MULTILINE | re.IGNORECASE)
+_WHOLE_FILES = re.compile(rf"(?:^|;)[ \t]*+(?:{re.escape(FILE_TEXT)}[ \t]*+)++", re.MULTILINE)
+
+_EMPTY_OR_RANDOM = (["/dev/null"], ["/dev/zero"], ["/dev/urandom"], ["/dev/random"])
+_ECHOES = frozenset({"", ":", "true", "echo", "printf"})
+_READS_ITS_OPERANDS = frozenset(
+    {"cat", "tac", "head", "tail", "sort", "uniq", "shuf", "cut", "paste", "join", "nl", "fmt", "column", "iconv"}
+    | {"grep", "egrep", "rg", "sed", "awk", "gawk", "jq", "yq", "xmllint", "base64", "expand", "rev"}
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Matcher:
     rules: Rules
-    spared: DisposablePaths
+    disposable: DisposablePaths
     shell: Callable[[str, Command], None]
     """Takes a command that a rule's pattern found in another language."""
 
@@ -43,7 +59,7 @@ class Matcher:
             if rules := program.rules_for(command.arguments):
                 found += self._first_match(program, rules, command)
         if command.redirections or command.program == "tee":
-            for write in writes_of(command):
+            for write in _write_commands(command):
                 found += self.losses(write)
         return found
 
@@ -54,9 +70,9 @@ class Matcher:
         if program.unless.given(given.options) and all(map(is_known, given.values(*program.unless.names))):
             return found
         leading = ""
-        told: set[str] = set()
+        reported: set[str] = set()
         for rule in rules:
-            if told and not rule.operands:
+            if reported and not rule.operands:
                 continue
             count = 0
             if rule.subcommand:
@@ -68,19 +84,19 @@ class Matcher:
             if not rule.fits(read.options):
                 continue
             rest = Arguments(read.options, read.operands[count:]) if count else read
-            case = _Case(rule, command, rest, given.operands[:count])
+            case = _RuleMatch(rule, command, rest, given.operands[:count])
             if rule.reads:
                 found += self._in_code(case)
             elif (operands := self._operands(case)) is not None:
-                if not told or not told.issuperset(operands):
-                    found += case.loss([word for word in operands if word not in told])
+                if not reported or not reported.issuperset(operands):
+                    found += case.loss([word for word in operands if word not in reported])
                 if not (rule.operands and operands and rule.outcome.severity):
                     return found
                 # It picked some of the operands, and a later rule may pick others, as in `git push origin +a :b`.
-                told.update(operands)
+                reported.update(operands)
         return found
 
-    def _operands(self, case: "_Case") -> list[str] | None:
+    def _operands(self, case: "_RuleMatch") -> list[str] | None:
         """Those that the rule is about, or None if it does not apply."""
         rule = case.rule
         operands = case.picked(rule.target) if rule.target else case.read.operands
@@ -88,15 +104,19 @@ class Matcher:
             operands = [word for word in operands if rule.operands.match(word)]
         if rule.excepted:
             operands = [word for word in operands if not rule.excepted.match(word)]
-        if rule.paths and operands and not (operands := self.spared.others(operands, case.command, case.read)):
+        if (
+            rule.paths
+            and operands
+            and not (operands := self.disposable.not_disposable(operands, case.command, case.read))
+        ):
             return None
         return operands if rule.least <= len(operands) <= (len(operands) if rule.most is None else rule.most) else None
 
-    def _in_code(self, case: "_Case") -> Iterator[Loss]:
+    def _in_code(self, case: "_RuleMatch") -> Iterator[Loss]:
         rule = case.rule
         for code in case.code():
             if rule.dialect:
-                yield from client_losses(code, rule, case.command.program)
+                yield from _sql_client_losses(code, rule, case.command.program)
             elif rule.pattern:
                 try:
                     matches = list(rule.pattern.finditer(code, timeout=_PATTERN_SECONDS))
@@ -110,12 +130,12 @@ class Matcher:
                 names = [
                     name or UNKNOWN for each in matches for name in each.captures(min(rule.pattern.groups, 1)) or [""]
                 ]
-                if names := self.spared.others(names, case.command, case.read) if rule.paths else names:
+                if names := self.disposable.not_disposable(names, case.command, case.read) if rule.paths else names:
                     yield from case.loss(case.read.operands, names)
 
 
 @dataclass(slots=True)
-class _Case:
+class _RuleMatch:
     """A command whose subcommand and flags fit a rule."""
 
     rule: CommandRule
@@ -182,3 +202,41 @@ def _as_command(found: str) -> str:
         return found
     items = _LIST_ITEM.findall(found[1:].removesuffix("]"))
     return " ".join(UNKNOWN if other else shlex.quote(single or double) for single, double, other in items)
+
+
+def _sql_client_losses(code: str, rule: CommandRule, program: str) -> list[Loss]:
+    code = _COPIED_QUERY.sub(r";\1 TO STDOUT;", _COPIED_ROWS.sub(";", _WHOLE_FILES.sub(";", code)))
+    code = _CLIENT_LINE.sub(";", code)
+    if any(MARK.fullmatch(statement.strip()) for statement in code.split(";")):
+        summary = filled("Gives {} SQL that is not known until it runs", lambda _: [program])
+        return [Loss(Severity.IRREVERSIBLE, summary, rule.outcome.id)]
+    code = MARK.sub(lambda part: GAP + (part[1] if part[1][:1] not in "." else "…"), code)
+    if not code.strip("; \t\n"):
+        return []
+    return [Loss(loss.severity, loss.summary, rule.outcome.id) for loss in sql_losses(code, rule.dialect)]
+
+
+def _write_commands(command: Command) -> list[Command]:
+    writes = []
+    for operator, path in command.redirections:
+        if ">" in operator and path != "/dev/null":
+            writes.append(_write_command(command, [] if ">>" in operator else _write_flags(command, path), [path]))
+    if command.program == "tee" and command.stdin == "" and not any(word[:1] == "-" for word in command.arguments):
+        writes.append(_write_command(command, ["--empty"], command.arguments))
+    return writes
+
+
+def _write_command(command: Command, flags: list[str], paths: list[str]) -> Command:
+    return Command(">", [*flags, "--", *paths], [], None, command.folder, command.remote, {}, {})
+
+
+def _write_flags(command: Command, path: str) -> list[str]:
+    program, words = command.program, command.arguments
+    if (program in _ECHOES and not printed_by(command).strip()) or (program == "cat" and words in _EMPTY_OR_RANDOM):
+        return ["--empty"]
+    if (path in words and program in _READS_ITS_OPERANDS) or ("<", path) in command.redirections:
+        # The shell empties the file before the program reads it.
+        return ["--input"]
+    if program == "git" and any(word.endswith((f":{path}", f":./{path}")) for word in words):
+        return ["--committed"]
+    return []

@@ -12,7 +12,7 @@ from gate.policy.paths import is_inside
 
 _MAX_MOVED = 64
 # As in host:folder and s3://bucket.
-_ELSEWHERE = re.compile(r"[^/:]*+:")
+_REMOTE_PATH = re.compile(r"[^/:]*+:")
 _COPYING = syntax("-t --target-directory -S --suffix")
 # Options that name a file which the program writes whole.
 _OUTPUTS = {
@@ -41,33 +41,33 @@ class DisposablePaths:
         self.moved: list[str] = []
         """Where something of worth has been moved or linked to."""
         self.linked: tuple[str, ...] = ()
-        self.placing: list[Command] = []
+        self.pending: list[Command] = []
         self.has_moves = False
 
     def follow(self, command: Command) -> None:
         """Takes each command that may put a file somewhere, in order. They are read only if something is removed."""
         if command.program in _MOVES or not command.remote:
-            self.placing.append(command)
+            self.pending.append(command)
             self.has_moves |= command.program in _MOVES
 
-    def others(self, paths: Sequence[str], command: Command, read: Arguments) -> list[str]:
+    def not_disposable(self, paths: Sequence[str], command: Command, read: Arguments) -> list[str]:
         """The paths whose removal is a loss, as a summary should name them."""
         folder = folder_of(command, read)
         # Writing to a folder fails, so a recursive removal may reach more than the command wrote.
         only_files = not (command.program == ">" or command.remote or read.has("-r", "-R", "--recursive"))
         if only_files or self.has_moves:
-            self._catch_up()
+            self._read_pending()
         kept = []
         for path in filter(None, paths):
-            place = path if ":" in path and _ELSEWHERE.match(path) else located(path, folder)
+            place = path if ":" in path and _REMOTE_PATH.match(path) else located(path, folder)
             if only_files and place in self.copied and command.program in _FAILS_ON_A_FOLDER and self._is_own(place):
                 continue
-            if not self._is_spared(place, only_files=only_files, remote=command.remote):
+            if not self._is_disposable(place, only_files=only_files, remote=command.remote):
                 kept.append(path if folder == self.project or not is_known(folder + path) else place)
         return kept
 
-    def _catch_up(self) -> None:
-        for command in self.placing:
+    def _read_pending(self) -> None:
+        for command in self.pending:
             if command.program not in _MOVES:
                 made = self.copied if command.program == "cp" else self.made
                 made.update(located(name, command.folder) for name in _made_by(command) if name)
@@ -76,14 +76,14 @@ class DisposablePaths:
             *sources, target = [*read.operands, *read.values("-t", "--target-directory")] or [""]
             place = located(target, command.folder)
             for source in [located(each, command.folder) for each in sources]:
-                if not self._is_spared(source, only_files=not command.remote, remote=command.remote):
+                if not self._is_disposable(source, only_files=not command.remote, remote=command.remote):
                     # The target may be a folder.
                     self.moved += [place, located(source.rpartition("/")[2], place)]
                     if command.program == "ln" and place != command.folder and len(self.moved) <= _MAX_MOVED:
                         self.linked += (place + "/",)
-        self.placing.clear()
+        self.pending.clear()
 
-    def _is_spared(self, path: str, *, only_files: bool, remote: str) -> bool:
+    def _is_disposable(self, path: str, *, only_files: bool, remote: str) -> bool:
         if only_files and path in self.made and self._is_own(path):
             return True
         if self.moved and self._reaches_what_was_moved(path):

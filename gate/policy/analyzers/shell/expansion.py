@@ -10,7 +10,7 @@ from gate.policy.analyzers.shell.unknowns import UNKNOWN, Unreadable, is_known, 
 _MAX_VARIABLES = 256
 _MAX_ALTERNATIVES = 64
 _MAX_WORK = 4_000_000
-_USUAL = {"HOME": "~", "IFS": " "}
+_DEFAULTS = {"HOME": "~", "IFS": " "}
 _BRACES = re.compile(r"\{([^{},]*+(?:,[^{},]*+)++)\}")
 _BLANKS = re.compile(r"[ \t\n]+")
 
@@ -26,7 +26,7 @@ class Scope:
     def copy(self) -> "Scope":
         return Scope(self.folder, self.remote, self.variables.copy(), self.exported)
 
-    def doubt_changes_since(self, before: "Scope") -> bool:
+    def forget_changes_since(self, before: "Scope") -> bool:
         """After commands that may not run, whatever they replaced has one of two values, so it is unknown.
 
         Returns whether anything that was known has changed.
@@ -50,7 +50,7 @@ class Scope:
             return found
         if name.isdecimal() and name != "0" and len(name) < 4 and "@" in self.variables:
             return self.variables["@"][int(name) - 1 : int(name)] or [unknown(name)]
-        return [self.folder if name == "PWD" else _USUAL.get(name) or unknown(name)]
+        return [self.folder if name == "PWD" else _DEFAULTS.get(name) or unknown(name)]
 
 
 def assignment_in(word: Word) -> re.Match[str] | None:

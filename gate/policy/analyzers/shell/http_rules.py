@@ -12,18 +12,18 @@ from gate.policy.conditions import Match
 from gate.policy.model import Severity
 from gate.policy.verdict import Loss
 
-_UNPLACED = "Sends a DELETE request to an address that is not known until it runs: {address}"
+_UNKNOWN_ADDRESS = "Sends a DELETE request to an address that is not known until it runs: {address}"
 _FALSE = frozenset({"false", "f", "no", "n", "off", "0", "0.0", "null", "none", ""})
 
 
 def request_losses(request: Request, rules: Rules) -> Iterator[Loss]:
     segments = list(filter(None, request.path.split("/")))
-    is_placed = is_known(request.host) or any(map(is_known, segments))
+    has_address = is_known(request.host) or any(map(is_known, segments))
     for pack in rules.http_by_method.get(request.method, ()) if is_known(request.method) else rules.http:
-        found = _first_match(pack, request, segments) if is_placed else None
+        found = _first_match(pack, request, segments) if has_address else None
         # Asking about each POST or PUT whose address is in variables would be too noisy.
         if found is None and request.method == "DELETE":
-            found = _unplaced(pack, request, segments)
+            found = _unknown_address_losses(pack, request, segments)
         yield from found or ()
 
 
@@ -31,7 +31,7 @@ def _first_match(pack: list[HttpRule], request: Request, segments: list[str]) ->
     for rule in pack:
         if rule.keywords and rule.keywords.isdisjoint(segments):
             continue
-        names = _addressed(rule, request, segments)
+        names = _path_values(rule, request, segments)
         if names is None or (holds := _conditions(rule, request)) is Match.NO:
             continue
         if rule.outcome.severity is not None:
@@ -42,21 +42,23 @@ def _first_match(pack: list[HttpRule], request: Request, segments: list[str]) ->
     return None
 
 
-def _unplaced(pack: list[HttpRule], request: Request, segments: list[str]) -> list[Loss]:
+def _unknown_address_losses(pack: list[HttpRule], request: Request, segments: list[str]) -> list[Loss]:
     """Variables may hold all of a rule's address, or all but its first segment, as in `/api/$kind/$id`."""
     last = next(filter(is_known, reversed(segments)), None)
     if is_known(request.host) if last is None else last == segments[-1]:
         return []
     for rule in pack:
-        fits = last is None or (_serves(rule, request) and any(path[0] == last and path[1:] for path in rule.paths))
+        fits = last is None or (
+            _host_matches(rule, request) and any(path[0] == last and path[1:] for path in rule.paths)
+        )
         if fits and rule.outcome.severity is not None and _conditions(rule, request) is not Match.NO:
             address = request.host + request.path.rstrip("/")
-            summary = filled(_UNPLACED, {"address": [address]}.__getitem__)
+            summary = filled(_UNKNOWN_ADDRESS, {"address": [address]}.__getitem__)
             return [Loss(Severity.IRREVERSIBLE, summary, rule.outcome.id)]
     return []
 
 
-def _serves(rule: HttpRule, request: Request) -> bool:
+def _host_matches(rule: HttpRule, request: Request) -> bool:
     return not rule.host or not is_known(request.host) or bool(rule.host.match(re.sub(r":\d+$", "", request.host)))
 
 
@@ -66,9 +68,9 @@ def _summary(rule: HttpRule, request: Request, names: dict[str, str], sure: bool
     return summary if sure else f"{summary}, depending on a part of the request that is not known until it runs"
 
 
-def _addressed(rule: HttpRule, request: Request, segments: list[str]) -> dict[str, str] | None:
+def _path_values(rule: HttpRule, request: Request, segments: list[str]) -> dict[str, str] | None:
     """The rule's placeholders, if the path ends as one of the rule's does. A service may be served under a prefix."""
-    if not _serves(rule, request):
+    if not _host_matches(rule, request):
         return None
     for path in rule.paths:
         hidden = len(path) - len(segments)

@@ -4,8 +4,10 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from gate.policy.analyzers.shell import Command, is_known, requests_of
+from gate.policy.analyzers.shell.commands import Command
 from gate.policy.analyzers.shell.options import read_arguments, syntax
+from gate.policy.analyzers.shell.requests import requests_of
+from gate.policy.analyzers.shell.unknowns import is_known
 from gate.policy.flow.parties import UNKNOWN_PARTY, Party, links_in, parse
 from gate.policy.guard import LOOPBACK
 from gate.policy.model import Reach
@@ -51,7 +53,7 @@ _ADDRESS_VARIABLE = re.compile(
     re.IGNORECASE,
 )
 _REROUTING_SETTING = re.compile(r"proxy|hostname|sshcommand|insteadof|\.(?:push)?url=", re.IGNORECASE)
-_FORGES = _set("github.com api.github.com gist.github.com gitlab.com")
+_CODE_HOSTS = _set("github.com api.github.com gist.github.com gitlab.com")
 _BROWSERS = _set("lynx w3m links elinks aria2c axel")
 _TUNNELS = _set("ngrok cloudflared lt localtunnel bore")
 _REROUTING = ("-x", "--proxy", "--preproxy", "--socks5", "--resolve", "--connect-to", "-K", "--config", "--doh-url")
@@ -107,7 +109,7 @@ def _reader(program: str) -> Callable[[Command], Traffic | None]:
     kinds: list[tuple[Iterable[str], Callable[[Command], Traffic | None]]] = [
         (("curl", "wget", "http", "https", "xh", "xhs"), _http),
         (("git",), _git),
-        (("gh", "glab"), _forge),
+        (("gh", "glab"), _code_host),
         (("scp", "rsync"), _copy),
         ((*_HOST_FIRST, *_LOOKUPS, *_DATABASES, *_BROWSERS, "getent", "socat", "openssl"), _connection),
         (_TUNNELS, lambda _: Traffic([UNKNOWN_PARTY], True, reach=Reach.PUBLIC)),
@@ -159,7 +161,7 @@ def _git(command: Command) -> Traffic | None:
     return Traffic(brings_text=True, reach=Reach.SELF) if verb in ("fetch", "pull") else None
 
 
-def _forge(command: Command) -> Traffic | None:
+def _code_host(command: Command) -> Traffic | None:
     options = "-R --repo -X --method -f -F --field --raw-field --input -H -q --hostname"
     read = read_arguments(command.arguments, syntax(options))
     words = read.operands[:2]
@@ -176,8 +178,8 @@ def _forge(command: Command) -> Traffic | None:
     if only_reads:
         places = [*read.operands, *read.values("-R", "--repo")]
         named = [word for word in places if re.match(r"\w+://|[\w-]+(?:\.[\w-]+)+/[^/]+/", word)]
-        named = [word for word in named if word.split("://")[-1].partition("/")[0] not in _FORGES]
-        parties = _hosts([*named, *(host for host in read.values("--hostname") if host not in _FORGES)])
+        named = [word for word in named if word.split("://")[-1].partition("/")[0] not in _CODE_HOSTS]
+        parties = _hosts([*named, *(host for host in read.values("--hostname") if host not in _CODE_HOSTS)])
         return Traffic(parties, True, reach=Reach.PARTIES if parties else Reach.SELF)
     # A command does not say whether its repository is public.
     return Traffic([_name(read.last("-R", "--repo") or f"{command.program} {words[0]}")], reach=Reach.PUBLIC)

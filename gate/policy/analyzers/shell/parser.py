@@ -35,7 +35,7 @@ _FUNCTION_PARENTHESES = re.compile(r"[ \t]*\([ \t]*\)")
 _IN = re.compile(r"\s*+in(?=[\s;]|\Z)")
 _TEST_OPERATORS = re.compile(r"(?:[\s|&;()]|[<>](?!\()|\\\n)*+")
 _CASE_END = re.compile(r"esac(?=[\s;&|)<>]|\Z)")
-_JOINTS = {"&&": "&&", "||": "||", "|": "|", "|&": "|"}
+_CONNECTORS = {"&&": "&&", "||": "||", "|": "|", "|&": "|"}
 _OPENERS = frozenset({"if", "while", "until", "{", "("})
 _DIVIDERS = frozenset({"then", "elif", "else", "do"})
 _CLOSERS = frozenset({"fi", "done", "esac", "}", ")"})
@@ -75,8 +75,8 @@ class _Reader(WordReader):
         return outline.script()
 
     def _token(self, token: str, outline: Outline) -> None:
-        if token in _JOINTS:
-            outline.join(_JOINTS[token])
+        if token in _CONNECTORS:
+            outline.join(_CONNECTORS[token])
         elif token in (";", "&"):
             if not outline.after_command:
                 raise invalid()

@@ -15,7 +15,7 @@ from gate.policy.analyzers.shell.unknowns import FILE_TEXT, MARK, UNKNOWN, is_kn
 _ADDRESS = re.compile(r"(?:[^/?#:]*+://)?([^/?#]*+)([^?#]*+)(?:\?([^#]*+))?")
 _OVERRIDE = re.compile(r"x-(?:http-method(?:-override)?|method-override):\s*(\S+)", re.IGNORECASE)
 # JSON readers take this as a number outside quotes and as text inside them, so it can stand for any unknown part.
-_GAP = "-Infinity"
+_JSON_UNKNOWN = "-Infinity"
 
 _NEXT = frozenset({"--next", "-:"})
 _CURL_BODIES = ("-d", "--data", "--data-ascii", "--data-binary", "--data-urlencode", "--json")
@@ -52,7 +52,7 @@ class Request:
     has_body: bool = False
 
 
-class _Sending(NamedTuple):
+class _Transfer(NamedTuple):
     method: str
     addresses: list[str]
     bodies: list[str]
@@ -61,9 +61,9 @@ class _Sending(NamedTuple):
 def requests_of(command: Command, methods: Container[str] | None = None) -> list[Request]:
     """With `methods`, only those that may have one of them."""
     requests: list[Request] = []
-    for sending in CLIENTS[command.program](command) if command.program in CLIENTS else ():
-        if methods is None or sending.method in methods or not is_known(sending.method):
-            requests += _requests(*sending)
+    for transfer in CLIENTS[command.program](command) if command.program in CLIENTS else ():
+        if methods is None or transfer.method in methods or not is_known(transfer.method):
+            requests += _requests(*transfer)
     return requests
 
 
@@ -73,7 +73,7 @@ def _file(name: str, command: Command) -> str:
     return command.written.get(name, FILE_TEXT)
 
 
-def _curl(command: Command) -> Iterator[_Sending]:
+def _curl(command: Command) -> Iterator[_Transfer]:
     for divides, words in groupby(command.arguments, _NEXT.__contains__):
         read = read_arguments(list(words), _CURL)
         if divides or read.has("-h", "--help", "-V", "--version"):
@@ -85,27 +85,27 @@ def _curl(command: Command) -> Iterator[_Sending]:
             usual = "PUT"
         method = _method(read, read.last("-X", "--request") or usual)
         addresses = [*read.operands, *read.values("--url")]
-        yield _Sending(method, addresses, [*bodies, *uploads, *read.values("--url-query")])
+        yield _Transfer(method, addresses, [*bodies, *uploads, *read.values("--url-query")])
 
 
-def _wget(command: Command) -> Iterator[_Sending]:
+def _wget(command: Command) -> Iterator[_Transfer]:
     read = read_arguments(command.arguments, _WGET)
     if not read.has("-h", "--help", "-V", "--version"):
         bodies = read.values("--body-data", "--post-data")
         bodies += [_file(name, command) for name in read.values("--body-file", "--post-file")]
         listed = [line for name in read.values("-i", "--input-file") for line in _file(name, command).split()]
         method = _method(read, read.last("--method") or ("POST" if bodies else "GET"))
-        yield _Sending(method, read.operands + listed, bodies)
+        yield _Transfer(method, read.operands + listed, bodies)
 
 
-def _httpie(command: Command) -> Iterator[_Sending]:
+def _httpie(command: Command) -> Iterator[_Transfer]:
     read = read_arguments(command.arguments, _HTTPIE)
     words = read.operands
     if words and not read.has("--offline", "--help", "--version"):
         named = len(words) > 1 and words[0].isalpha()
         items = [re.sub(":=|==", "=", item, count=1) for item in words[named + 1 :] if "=" in item]
         bodies = [*items, *read.values("--raw"), *filter(None, [command.stdin])]
-        yield _Sending(words[0].upper() if named else "POST" if bodies else "GET", [words[named]], bodies)
+        yield _Transfer(words[0].upper() if named else "POST" if bodies else "GET", [words[named]], bodies)
 
 
 def _method(read: Arguments, given: str) -> str:
@@ -148,23 +148,23 @@ def _add_fields(text: str, fields: dict[str, list[str]]) -> bool:
             fields.setdefault(name, []).append(value)
         return all(is_known(name) for name, _ in pairs)
     try:
-        members = json.loads(MARK.sub(_GAP, text), object_pairs_hook=tuple, strict=False)
+        members = json.loads(MARK.sub(_JSON_UNKNOWN, text), object_pairs_hook=tuple, strict=False)
     except (ValueError, RecursionError):
         return False
     if not isinstance(members, tuple):
         return True
     for name, member in members:
         fields.setdefault(name, []).append(_as_text(member))
-    return not any(_GAP in name for name, _ in members)
+    return not any(_JSON_UNKNOWN in name for name, _ in members)
 
 
 def _as_text(value: Any) -> str:
     if isinstance(value, list | tuple):
         return ""
-    return (value if isinstance(value, str) else json.dumps(value)).replace(_GAP, UNKNOWN)
+    return (value if isinstance(value, str) else json.dumps(value)).replace(_JSON_UNKNOWN, UNKNOWN)
 
 
-CLIENTS: dict[str, Callable[[Command], Iterator[_Sending]]] = {
+CLIENTS: dict[str, Callable[[Command], Iterator[_Transfer]]] = {
     "curl": _curl,
     "wget": _wget,
     **dict.fromkeys(["http", "https", "xh", "xhs"], _httpie),

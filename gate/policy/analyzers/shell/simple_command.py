@@ -25,7 +25,7 @@ from gate.policy.analyzers.shell.unknowns import (
     too_deep,
     unknown,
 )
-from gate.policy.analyzers.shell.wrapper_forms import Inner
+from gate.policy.analyzers.shell.wrapper_forms import InnerCommand
 from gate.policy.analyzers.shell.wrappers import WRAPPERS
 
 _COMMAND_COST = 60
@@ -52,15 +52,15 @@ _NAMES_A_PROGRAM = re.compile(
 def _program_named(word: str) -> tuple[str, bool]:
     """The program, and whether it may run other commands or change the shell."""
     name = word.rpartition("/")[2]
-    if mark := MARK.fullmatch(name):
-        custom = _NAMES_A_PROGRAM.fullmatch(mark[1].lower())
+    if part := MARK.fullmatch(name):
+        custom = _NAMES_A_PROGRAM.fullmatch(part[1].lower())
         return custom[1].replace("shell", "sh") if custom else name, True
     # macOS and Windows find RM as rm, and npx takes name@version.
     program = (name.partition("@")[0] or name).lower().removesuffix(".exe")
     return program, program in WRAPPERS or program in _FOLLOWED or "/" in word or "\0" in word
 
 
-class Runner(Expander):
+class CommandWalker(Expander):
     def __init__(self) -> None:
         super().__init__()
         self.walk = Walk([], [], set())
@@ -204,7 +204,7 @@ class Runner(Expander):
             self.aliases[name] = code
             return output
         if "/" in name and (text := command.written.get(name)) and re.match(r"(?!#!)|#!.*sh\b", text):
-            return self._inner(Inner(arguments, file=name), scope, stdin)
+            return self._inner(InnerCommand(arguments, file=name), scope, stdin)
         if "\0" in program and MARK.fullmatch(program):
             if program != FILE_TEXT or arguments:
                 self.walk.unread.append(f"is not known until it runs: {shown(' '.join([name, *arguments[:6]]))}")
@@ -248,7 +248,7 @@ class Runner(Expander):
                 _change(command, scope)
         return None
 
-    def _inner(self, inner: Inner, scope: Scope, stdin: str | None) -> str:
+    def _inner(self, inner: InnerCommand, scope: Scope, stdin: str | None) -> str:
         self.spend(_COMMAND_COST + sum(map(len, inner.words)) + 8 * len(inner.words))
         inherited = {} if inner.remote else {name: scope.values(name) for name in scope.exported}
         child = Scope(UNKNOWN if inner.remote else scope.folder, inner.remote or scope.remote, inherited)

@@ -5,7 +5,7 @@ import re
 from gate.policy.analyzers.shell.commands import Command, Walk
 from gate.policy.analyzers.shell.expansion import Scope
 from gate.policy.analyzers.shell.parser import parse
-from gate.policy.analyzers.shell.simple_command import Runner
+from gate.policy.analyzers.shell.simple_command import CommandWalker
 from gate.policy.analyzers.shell.syntax import (
     Branches,
     Chain,
@@ -51,7 +51,7 @@ def start_folder(cwd: str) -> str:
     return located(_NOT_TEXT.sub("", cwd).replace("\\", "/") or ".", ".")
 
 
-class _Walker(Runner):
+class _Walker(CommandWalker):
     def __init__(self) -> None:
         super().__init__()
         self.uncalled: dict[Function, None] = {}
@@ -72,7 +72,7 @@ class _Walker(Runner):
         self.uncalled.pop(function, None)
         self.calling.add(name)
         outer, scope.variables["@"] = scope.values("@"), words[1:]
-        output = self._perhaps([function.body], scope, stdin)
+        output = self._conditionally([function.body], scope, stdin)
         scope.variables["@"] = outer
         self.calling.remove(name)
         return output
@@ -92,10 +92,10 @@ class _Walker(Runner):
             output += self._visit(statement, scope, stdin)
         return output
 
-    def _perhaps(self, script: Script, scope: Scope, stdin: str | None) -> str:
+    def _conditionally(self, script: Script, scope: Scope, stdin: str | None) -> str:
         before = scope.copy()
         output = self._each(script, scope, stdin)
-        scope.doubt_changes_since(before)
+        scope.forget_changes_since(before)
         return output
 
     def _visit(self, statement: Statement, scope: Scope, stdin: str | None) -> str:
@@ -140,7 +140,7 @@ class _Walker(Runner):
                 self._visit(link.body, unmoved, stdin)
                 if unmoved.folder not in (start, scope.folder):
                     scope.folder = UNKNOWN
-        scope.doubt_changes_since(before)
+        scope.forget_changes_since(before)
         return output
 
     def _compound(self, compound: Compound, scope: Scope, stdin: str | None) -> str:
@@ -161,13 +161,13 @@ class _Walker(Runner):
     def _branches(self, branches: list[Script], scope: Scope, stdin: str | None) -> str:
         """One branch's change of folder, or a variable that it is first to set, is not seen by the others."""
         if len(branches) == 1:
-            return self._perhaps(branches[0], scope, stdin)
+            return self._conditionally(branches[0], scope, stdin)
         names, output = set(scope.variables), ""
         first_set: dict[str, list[str]] = {}
         start = end = scope.folder
         for branch in branches:
             scope.folder = start
-            output += self._perhaps(branch, scope, stdin)
+            output += self._conditionally(branch, scope, stdin)
             if scope.folder != start:
                 end = scope.folder if end in (start, scope.folder) else UNKNOWN
             for name in scope.variables.keys() - names:
@@ -187,11 +187,11 @@ class _Walker(Runner):
         output = ""
         for value in values:
             output += self._pass(loop, value, scope, stdin)
-        is_changed = scope.doubt_changes_since(before)
+        is_changed = scope.forget_changes_since(before)
         if is_changed and (not is_counted or any(map(_STANDS_FOR_MANY.search, values))):
             # A later pass starts from what this one left.
             self._pass(loop, values[-1], scope, stdin)
-            scope.doubt_changes_since(before)
+            scope.forget_changes_since(before)
         self.passes = passes
         return output
 

@@ -11,7 +11,7 @@ _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 
 
 @dataclass(slots=True)
-class Inner:
+class InnerCommand:
     """A command as words, as shell code, or as the name of a script."""
 
     words: Sequence[str] = ()
@@ -24,7 +24,7 @@ class Inner:
     environment: dict[str, str] = field(default_factory=dict)
 
 
-Unwrap = Callable[[Sequence[str], str | None], Iterable[Inner]]
+Unwrap = Callable[[Sequence[str], str | None], Iterable[InnerCommand]]
 """From the program's arguments and standard input."""
 
 
@@ -47,7 +47,7 @@ class Prefix:
     shell: str = ""
     """With no command it starts a shell: always (`*`), or with one of these flags."""
 
-    def __call__(self, arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
+    def __call__(self, arguments: Sequence[str], stdin: str | None) -> Iterator[InnerCommand]:
         read = read_arguments(arguments, self.how, until_operand=True)
         place = read.operands[0] if self.skips and read.operands else ""
         for _ in range(self.skips):
@@ -58,7 +58,7 @@ class Prefix:
             return
         words = read.operands
         folder = read.last(*self.chdir.split()) or ("~" if read.has(*self.login.split()) else "")
-        inner = Inner(folder=folder, remote=(place or UNKNOWN) if self.remote else "")
+        inner = InnerCommand(folder=folder, remote=(place or UNKNOWN) if self.remote else "")
         for at, word in enumerate(words):
             if _ASSIGNMENT.match(word):
                 name, _, inner.environment[name] = word.partition("=")
@@ -81,7 +81,7 @@ def prefix(values: str = "") -> Prefix:
 def subcommands(values: str, table: dict[str, Unwrap]) -> Unwrap:
     how = syntax(values)
 
-    def unwrap(arguments: Sequence[str], stdin: str | None) -> Iterable[Inner]:
+    def unwrap(arguments: Sequence[str], stdin: str | None) -> Iterable[InnerCommand]:
         if table.keys().isdisjoint(arguments):
             return ()
         words = read_arguments(arguments, how, until_operand=True).operands
@@ -93,10 +93,10 @@ def subcommands(values: str, table: dict[str, Unwrap]) -> Unwrap:
 def after(*markers: str, remote: bool = False) -> Unwrap:
     """The command is all that follows one of these words."""
 
-    def unwrap(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
+    def unwrap(arguments: Sequence[str], stdin: str | None) -> Iterator[InnerCommand]:
         for at, word in enumerate(arguments):
             if word in markers:
-                yield Inner(arguments[at + 1 :], remote=UNKNOWN if remote else "")
+                yield InnerCommand(arguments[at + 1 :], remote=UNKNOWN if remote else "")
                 return
 
     return unwrap
@@ -106,7 +106,7 @@ def code_in(names: str, *, remote: bool = False) -> Unwrap:
     """The value of each of these options is shell code."""
     how = syntax(names)
     return lambda arguments, stdin: [
-        Inner(code=code, remote=UNKNOWN if remote else "")
+        InnerCommand(code=code, remote=UNKNOWN if remote else "")
         for code in read_arguments(arguments, how).values(*names.split())
     ]
 
@@ -114,12 +114,12 @@ def code_in(names: str, *, remote: bool = False) -> Unwrap:
 def each_operand(values: str) -> Unwrap:
     """Each operand is shell code."""
     how = syntax(values)
-    return lambda arguments, stdin: [Inner(code=code) for code in read_arguments(arguments, how).operands]
+    return lambda arguments, stdin: [InnerCommand(code=code) for code in read_arguments(arguments, how).operands]
 
 
 def as_program(name: str) -> Unwrap:
     """It is another program under a different name."""
-    return lambda arguments, stdin: [Inner([name, *arguments[list(arguments[:1]) == ["--"] :]])]
+    return lambda arguments, stdin: [InnerCommand([name, *arguments[list(arguments[:1]) == ["--"] :]])]
 
 
 def either(*ways: Unwrap) -> Unwrap:

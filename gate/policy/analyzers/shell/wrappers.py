@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from gate.policy.analyzers.shell import xargs
 from gate.policy.analyzers.shell.options import read_arguments, syntax
 from gate.policy.analyzers.shell.unknowns import UNKNOWN
 from gate.policy.analyzers.shell.wrapper_forms import (
-    Inner,
+    InnerCommand,
     Prefix,
     Unwrap,
     after,
@@ -18,11 +17,12 @@ from gate.policy.analyzers.shell.wrapper_forms import (
     prefix,
     subcommands,
 )
+from gate.policy.analyzers.shell.xargs import fd, find, parallel, xargs
 
 _SHELL = syntax("-o -O --rcfile --init-file")
 
 
-def _shell(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
+def _shell(arguments: Sequence[str], stdin: str | None) -> Iterator[InnerCommand]:
     plain = ["-o" if word in ("+o", "+O") else "-e" if word in ("+e", "+x", "+u") else word for word in arguments]
     # Unlike getopt, a shell reads on after the o of -oc.
     plain = [re.sub(r"^(-[a-z]*?)o([a-z]+)$", r"\1\2o", word) if word[:1] == "-" else word for word in plain]
@@ -30,25 +30,25 @@ def _shell(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
     if read.has("-n", "--help", "--version"):
         return
     if read.has("-c", "--command"):
-        yield Inner(read.operands[2:], code=" ".join([*read.values("--command"), *read.operands[:1]]))
+        yield InnerCommand(read.operands[2:], code=" ".join([*read.values("--command"), *read.operands[:1]]))
     elif read.has("-s") or not read.operands:
-        yield Inner(read.operands, file="-")
+        yield InnerCommand(read.operands, file="-")
     else:
-        yield Inner(read.operands[1:], file=read.operands[0])
+        yield InnerCommand(read.operands[1:], file=read.operands[0])
 
 
 _SU = syntax("-c --command --session-command -s --shell -g --group -G -u --user -w")
 
 
-def _su(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
+def _su(arguments: Sequence[str], stdin: str | None) -> Iterator[InnerCommand]:
     read = read_arguments(arguments, _SU)
     folder = "~" if read.has("-l", "--login") or "-" in read.operands else ""
     if code := read.last("-c", "--command", "--session-command"):
-        yield Inner(code=code, folder=folder)
+        yield InnerCommand(code=code, folder=folder)
     elif read.has("-u", "--user"):
-        yield Inner(read_arguments(arguments, _SU, until_operand=True).operands)
+        yield InnerCommand(read_arguments(arguments, _SU, until_operand=True).operands)
     else:
-        yield Inner(file="-", folder=folder)
+        yield InnerCommand(file="-", folder=folder)
 
 
 _CONTAINER_VALUES = syntax(
@@ -59,7 +59,7 @@ _CONTAINER_VALUES = syntax(
 )
 
 
-def _container(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
+def _container(arguments: Sequence[str], stdin: str | None) -> Iterator[InnerCommand]:
     read = read_arguments(arguments, _CONTAINER_VALUES, until_operand=True)
     words = [*read.values("--entrypoint"), *read.operands[1:]]
     if words[:1] == ["--"]:
@@ -67,22 +67,22 @@ def _container(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
     if read.operands and not read.has("--help"):
         image = read.operands[0].partition(":")[0].rpartition("/")[2]
         if words and not read.has("--entrypoint") and image in _TOOL_IMAGES:
-            yield Inner([_TOOL_IMAGES[image], *words], remote=read.operands[0] or UNKNOWN)
-        yield Inner(words, remote=read.operands[0] or UNKNOWN, folder=read.last("-w", "--workdir"))
+            yield InnerCommand([_TOOL_IMAGES[image], *words], remote=read.operands[0] or UNKNOWN)
+        yield InnerCommand(words, remote=read.operands[0] or UNKNOWN, folder=read.last("-w", "--workdir"))
 
 
 _TOOL_IMAGES = {"aws-cli": "aws", "kubectl": "kubectl", "helm": "helm", "terraform": "terraform", "curl": "curl"}
 _KUBECTL = "-n --namespace --context --kubeconfig --cluster --user -s --server --as --token -v --request-timeout"
-_AFTER_DASHES_ELSEWHERE = after("--", remote=True)
+_REMOTE_AFTER_DASHES = after("--", remote=True)
 _ENTER = frozenset({"Enter", "ENTER", "C-m", "C-j"})
 _POD = Prefix(syntax(_KUBECTL + " -c --container"), skips=1, remote=True)
 
 
-def _pod(arguments: Sequence[str], stdin: str | None) -> Iterable[Inner]:
-    return (_AFTER_DASHES_ELSEWHERE if "--" in arguments else _POD)(arguments, stdin)
+def _pod(arguments: Sequence[str], stdin: str | None) -> Iterable[InnerCommand]:
+    return (_REMOTE_AFTER_DASHES if "--" in arguments else _POD)(arguments, stdin)
 
 
-def _ssh_after_dashes(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
+def _ssh_after_dashes(arguments: Sequence[str], stdin: str | None) -> Iterator[InnerCommand]:
     for inner in after("--")(arguments, stdin):
         yield from _SSH([UNKNOWN, *inner.words], stdin) if inner.words else ()
 
@@ -90,21 +90,23 @@ def _ssh_after_dashes(arguments: Sequence[str], stdin: str | None) -> Iterator[I
 _ANSIBLE = syntax("-m --module-name -a --args")
 
 
-def _ansible(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
+def _ansible(arguments: Sequence[str], stdin: str | None) -> Iterator[InnerCommand]:
     read = read_arguments(arguments, _ANSIBLE)
     module = read.last("-m", "--module-name").rpartition(".")[2]
     if module in ("", "command", "shell", "raw") and not read.has("-C", "--check", "--list-hosts"):
-        yield Inner(code=read.last("-a", "--args"), remote=UNKNOWN)
+        yield InnerCommand(code=read.last("-a", "--args"), remote=UNKNOWN)
 
 
-def _keys(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
+def _keys(arguments: Sequence[str], stdin: str | None) -> Iterator[InnerCommand]:
     """What tmux types into a terminal, whose folder is not known."""
     words = read_arguments(arguments, syntax("-t -N -c"), until_operand=True).operands
     if any(word in _ENTER for word in words):
-        yield Inner(code="".join("\n" if word in _ENTER else word for word in words if word != "C-c"), folder=UNKNOWN)
+        yield InnerCommand(
+            code="".join("\n" if word in _ENTER else word for word in words if word != "C-c"), folder=UNKNOWN
+        )
 
 
-def _git(arguments: Sequence[str], stdin: str | None) -> Iterable[Inner]:
+def _git(arguments: Sequence[str], stdin: str | None) -> Iterable[InnerCommand]:
     if "-c" not in arguments:
         return _GIT(arguments, stdin)
     read = read_arguments(arguments, syntax(_GIT_VALUES), until_operand=True)
@@ -112,7 +114,7 @@ def _git(arguments: Sequence[str], stdin: str | None) -> Iterable[Inner]:
     alias = dict(setting.partition("=")[::2] for setting in read.values("-c")).get(f"alias.{name}")
     if alias is None:
         return _GIT(arguments, stdin)
-    return [Inner(rest, code=(alias[1:] if alias.startswith("!") else f"git {alias}") + ' "$@"')]
+    return [InnerCommand(rest, code=(alias[1:] if alias.startswith("!") else f"git {alias}") + ' "$@"')]
 
 
 def _runner(values: str = "", verbs: str = "run") -> Unwrap:
@@ -188,9 +190,9 @@ WRAPPERS: dict[str, Unwrap] = {
     **dict.fromkeys(["prlimit", "shx", "firejail", "dbus-run-session"], prefix()),
     **dict.fromkeys(["timeout", "gtimeout"], Prefix(syntax("-s --signal -k --kill-after"), skips=1)),
     **dict.fromkeys(["taskset", "chrt", "gosu", "su-exec"], Prefix(syntax(""), skips=1)),
-    **dict.fromkeys(["fd", "fdfind"], xargs.fd),
+    **dict.fromkeys(["fd", "fdfind"], fd),
     **dict.fromkeys(["proxychains", "proxychains4"], prefix("-f")),
-    **dict.fromkeys(["at", "batch"], lambda arguments, stdin: iter([Inner(file="-")])),
+    **dict.fromkeys(["at", "batch"], lambda arguments, stdin: iter([InnerCommand(file="-")])),
     **dict.fromkeys(
         ["singularity", "apptainer"],
         subcommands("", {"exec": Prefix(syntax("-B --bind --env --pwd -H --home"), skips=1)}),
@@ -237,9 +239,9 @@ WRAPPERS: dict[str, Unwrap] = {
     "watchexec": Prefix(syntax("-e --exts -w --watch -i --ignore -f --filter -d --debounce"), joins=True),
     "concurrently": each_operand("-n --names -c --prefix-colors -p --prefix -s --success -m --max-processes"),
     "hyperfine": either(code_in(_AROUND_A_RUN), each_operand(f"{_AROUND_A_RUN} -w --warmup -r --runs -n -S --shell")),
-    "xargs": xargs.xargs,
-    "parallel": xargs.parallel,
-    "find": xargs.find,
+    "xargs": xargs,
+    "parallel": parallel,
+    "find": find,
     "npm": subcommands("--prefix -w --workspace", {"exec": _NPX, "x": _NPX}),
     "uv": _runner(_UV),
     "uvx": prefix(_UV),

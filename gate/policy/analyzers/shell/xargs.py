@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from gate.policy.analyzers.shell.find import read_find
 from gate.policy.analyzers.shell.options import read_arguments, syntax
 from gate.policy.analyzers.shell.unknowns import FILE_TEXT, UNKNOWN
-from gate.policy.analyzers.shell.wrapper_forms import Inner
+from gate.policy.analyzers.shell.wrapper_forms import InnerCommand
 
 _MAX_INPUTS = 32
 
@@ -23,7 +23,7 @@ _XARGS = syntax(
 )
 
 
-def xargs(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
+def xargs(arguments: Sequence[str], stdin: str | None) -> Iterator[InnerCommand]:
     read = read_arguments(arguments, _XARGS, until_operand=True)
     if read.has("--help", "--version"):
         return
@@ -32,9 +32,9 @@ def xargs(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
     if read.has("-I", "-J", "-i", "--replace"):
         slot = read.last("-I", "-J", "-i", "--replace") or "{}"
         for line in _inputs(stdin, by_line=True) or [UNKNOWN]:
-            yield Inner(_filled(words, slot, line))
+            yield InnerCommand(_filled(words, slot, line))
     else:
-        yield Inner([*words, *_inputs(stdin, by_line=read.has("-0", "--null", "-d"))])
+        yield InnerCommand([*words, *_inputs(stdin, by_line=read.has("-0", "--null", "-d"))])
 
 
 def _filled(words: Sequence[str], slot: str, value: str) -> list[str]:
@@ -49,7 +49,7 @@ _PARALLEL = syntax(
 )
 
 
-def parallel(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
+def parallel(arguments: Sequence[str], stdin: str | None) -> Iterator[InnerCommand]:
     cut = next((at for at, word in enumerate(arguments) if word.startswith(":::")), len(arguments))
     read = read_arguments(arguments[:cut], _PARALLEL, until_operand=True)
     if read.has("--dry-run", "--dryrun", "--help", "--version"):
@@ -61,24 +61,24 @@ def parallel(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
     code = re.sub(r"\{(?:\d+|\d*[./]+)\}", UNKNOWN, code)
     for value in _inputs("\n".join(listed) or stdin, by_line=True):
         filled = _filled([code if slot in code else f"{code} {slot}"], slot, value)[0] if code else value
-        yield Inner(code=filled, remote=read.last("-S", "--sshlogin"))
+        yield InnerCommand(code=filled, remote=read.last("-S", "--sshlogin"))
 
 
-def find(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
+def find(arguments: Sequence[str], stdin: str | None) -> Iterator[InnerCommand]:
     search = read_find(arguments)
     for words in search.commands:
         for path in search.paths:
-            yield Inner(_filled(words, "{}", path))
+            yield InnerCommand(_filled(words, "{}", path))
 
 
 _FD = syntax("-e --extension -t --type -E --exclude -d --max-depth -S --size --changed-within --changed-before")
 
 
-def fd(arguments: Sequence[str], stdin: str | None) -> Iterator[Inner]:
+def fd(arguments: Sequence[str], stdin: str | None) -> Iterator[InnerCommand]:
     for at, word in enumerate(arguments):
         if word in ("-x", "-X", "--exec", "--exec-batch"):
             read = read_arguments(arguments[:at], _FD)
             names = [f"*.{end}" for end in read.values("-e", "--extension")] or read.operands[:1] or ["*"]
             paths = [f"{root}/**/{name}" for root in read.operands[1:9] or ["."] for name in names[:_MAX_INPUTS]]
-            yield Inner([*(each for each in arguments[at + 1 :] if each not in ("{}", ";")), *paths])
+            yield InnerCommand([*(each for each in arguments[at + 1 :] if each not in ("{}", ";")), *paths])
             return

@@ -2,18 +2,10 @@
 
 from dataclasses import replace
 
-from gate.policy.analyzers.doubt import unreadable
+from gate.policy.analyzers.sql.losses import GAP, MAX_CHARACTERS, MAX_TEXTS, UNREADABLE, unchecked
 from gate.policy.verdict import Loss
 
-MAX_CHARACTERS = 200_000
-MAX_TEXTS = 2_000
-UNREADABLE = "sql/unreadable"
-GAP = "\N{FULLWIDTH DOLLAR SIGN}"
-"""Put before a name, it marks a part that is not known yet. Every dialect reads the two as one plain word."""
-
-
-def unchecked(why: str) -> Loss:
-    return unreadable("SQL", why, UNREADABLE)
+__all__ = ["GAP", "MAX_CHARACTERS", "MAX_TEXTS", "UNREADABLE", "excess_of", "sql_losses"]
 
 
 def excess_of(texts: list[str]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from gate.policy.analyzers.sql.definitions import KINDS
 from gate.policy.analyzers.sql.syntax import NEEDS_MORE
-from gate.policy.analyzers.sql.tokens import HOLE, Statement, words_of
+from gate.policy.analyzers.sql.tokens import PLACEHOLDER, Statement, words_of
 
 CONTROL = words_of("BEGIN DECLARE IF ELSE ELSIF ELSEIF WHILE FOR FOREACH LOOP CASE WHEN EXCEPTION END OPEN RETURN")
 RUN_THEIR_TEXT = words_of("SP_EXECUTESQL SP_MSFOREACHTABLE SP_MSFOREACHDB")
@@ -64,7 +64,7 @@ def _awaited(word: str) -> tuple[str, ...]:
 def _is_no_clause(statement: Statement, index: int) -> bool:
     before, word, after = (statement.word(index + offset) for offset in (-1, 0, 1))
     if word == "SET":
-        return after == HOLE or statement.word(index + 2) != "=" != before != "UPDATE"
+        return after == PLACEHOLDER or statement.word(index + 2) != "=" != before != "UPDATE"
     return after not in ("=", ",", "COLUMN", "CONSTRAINT") and (word, before) != ("IF", "TABLE")
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from sqlglot import exp
 
 from gate.policy.analyzers.sql.formulas import Formula, Test, Value, always_holds, joined_by
-from gate.policy.analyzers.sql.sources import Scope, alias_of, function_of, is_hole, sources_of
+from gate.policy.analyzers.sql.sources import Scope, alias_of, function_of, is_placeholder, sources_of
 
 _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
     exp.EQ: operator.eq,
@@ -38,11 +38,11 @@ _NEVER_NEGATIVE = frozenset({"abs", "length", "len", "char_length"})
 _KEYS = frozenset({"id", "rowid", "_rowid_", "ctid", "uuid", "pk"})
 _HIGHEST_KEY = 99_999_998
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|-?infinity$")
-_MADE_AT = frozenset({"created_at", "createdat", "inserted_at"})
+_CREATION_COLUMNS = frozenset({"created_at", "createdat", "inserted_at"})
 _NO_KEYS = frozenset({"", "00000000-0000-0000-0000-000000000000"})
 
 
-def spares_no_row(condition: exp.Expr, scope: Scope) -> bool:
+def matches_every_row(condition: exp.Expr, scope: Scope) -> bool:
     return always_holds(_formula(condition, scope, negated=False))
 
 
@@ -54,7 +54,7 @@ def _formula(condition: exp.Expr, scope: Scope, *, negated: bool) -> Formula:
         parts = [_formula(part, scope, negated=negated) for part in condition.flatten()]
         return joined_by(all if isinstance(condition, exp.And) != negated else any, parts)
     negated = negated != bool(condition.args.get("negate"))
-    if (truth := _settled(condition, scope)) is not None:
+    if (truth := _constant_truth(condition, scope)) is not None:
         return truth != negated
     if not scope.reads_row(condition):
         return True
@@ -62,7 +62,7 @@ def _formula(condition: exp.Expr, scope: Scope, *, negated: bool) -> Formula:
     return replace(test, passes=lambda value: not test.passes(value)) if negated else test
 
 
-def _settled(condition: exp.Expr, scope: Scope) -> bool | None:
+def _constant_truth(condition: exp.Expr, scope: Scope) -> bool | None:
     """The condition's value, if it is the same for every row and can be told from the text."""
     kind = type(condition)
     if compare := _COMPARISONS.get(kind):
@@ -98,8 +98,8 @@ def _compared(condition: exp.Expr, compare: Callable[[Any, Any], bool], scope: S
     if isinstance(condition, exp.EQ) and isinstance(right, exp.Any):
         return _is_listed(left, right.find(exp.Select) or right, scope) if _is_one_query(right.this) else None
     if isinstance(condition, exp.EQ):
-        return is_twin(left, right, scope) or is_twin(right, left, scope) or None
-    if scope.is_own(left) and left.name.lower() in _MADE_AT and _is_now(right):
+        return is_self_join(left, right, scope) or is_self_join(right, left, scope) or None
+    if scope.is_own(left) and left.name.lower() in _CREATION_COLUMNS and _is_now(right):
         return compare(0, 1)
     extreme = {exp.LTE: exp.Max, exp.GTE: exp.Min}.get(type(condition))  # type: ignore[arg-type]
     return (extreme and _lists_every_value(left, right, scope, through=extreme.__name__.lower())) or None
@@ -121,7 +121,7 @@ def _is_listed(value: exp.Expr, query: exp.Expr, scope: Scope) -> bool | None:
     if not isinstance(query, exp.Select):
         return None
     where = query.args.get("where")
-    if where and _settled(where.this, scope) is False and not where.this.args.get("negate"):
+    if where and _constant_truth(where.this, scope) is False and not where.this.args.get("negate"):
         return False
     if not isinstance(value, exp.Tuple):
         return _lists_every_value(value, query, scope) or None
@@ -137,10 +137,10 @@ def _finds_itself(query: exp.Expr, scope: Scope) -> bool:
     if not (where and isinstance(match := where.this, exp.EQ) and len(sources) == 1) or query.args.get("group"):
         return False
     inner = replace(scope, others={alias_of(sources[0]): sources[0]})
-    return is_twin(match.this, match.expression, inner) or is_twin(match.expression, match.this, inner)
+    return is_self_join(match.this, match.expression, inner) or is_self_join(match.expression, match.this, inner)
 
 
-def is_twin(own: exp.Expr, other: exp.Expr, scope: Scope) -> bool:
+def is_self_join(own: exp.Expr, other: exp.Expr, scope: Scope) -> bool:
     """As `a.id` and `b.id` are, when `b` is all of the target again."""
     if not (isinstance(other, exp.Column) and scope.is_own(own) and own.name.lower() == other.name.lower()):
         return False
@@ -164,24 +164,24 @@ def _lists_every_value(column: exp.Expr, query: exp.Expr, scope: Scope, through:
 
 def _keeps_all(conditions: list[exp.Expr] | None, scope: Scope) -> bool:
     alone = Scope(scope.target, {}, {})
-    return conditions is not None and all(spares_no_row(condition, alone) for condition in conditions)
+    return conditions is not None and all(matches_every_row(condition, alone) for condition in conditions)
 
 
 def _test(condition: exp.Expr, scope: Scope) -> Test:
     if (compare := _COMPARISONS.get(type(condition))) and not isinstance(condition.expression, exp.Null):
         left, right = condition.this, condition.expression
         if (bound := constant(right)) is not None:
-            return _of(left, [right], lambda value: compare(value, bound), scope)
+            return _test_of(left, [right], lambda value: compare(value, bound), scope)
         if (bound := constant(left)) is not None:
-            return _of(right, [left], lambda value: compare(bound, value), scope)
+            return _test_of(right, [left], lambda value: compare(bound, value), scope)
         # Each `?` is a value of its own.
-        if not any(map(is_hole, (left, right))):
+        if not any(map(is_placeholder, (left, right))):
             return Test((_subject(left, scope), _subject(right, scope)), (0.0,), lambda gap: compare(gap, 0))
     elif test := _listed_or_between(condition, scope):
         return test
     if isinstance(condition, exp.Column):
-        return _of(condition, [exp.Literal.number(0)], bool, scope)
-    is_own_value = any(is_hole(part) and part.name[1:] in ("?", "%s") for part in condition.find_all(exp.Column))
+        return _test_of(condition, [exp.Literal.number(0)], bool, scope)
+    is_own_value = any(is_placeholder(part) and part.name[1:] in ("?", "%s") for part in condition.find_all(exp.Column))
     parts = tuple(_subject(part, scope) for part in condition.iter_expressions())
     return Test(id(condition) if is_own_value else (type(condition), condition.name, parts), (0.0,), bool)
 
@@ -195,17 +195,17 @@ def _listed_or_between(condition: exp.Expr, scope: Scope) -> Test | None:
     if {type(value) for value in values} not in ({float}, {str}):
         return None
     passes = (lambda value: values[0] <= value <= values[1]) if is_range else set(values).__contains__
-    return _of(condition.this, nodes, passes, scope)
+    return _test_of(condition.this, nodes, passes, scope)
 
 
-def _of(subject: exp.Expr, nodes: list[exp.Expr], passes: Callable[[Any], bool], scope: Scope) -> Test:
+def _test_of(subject: exp.Expr, nodes: list[exp.Expr], passes: Callable[[Any], bool], scope: Scope) -> Test:
     subject = _bare(subject)
     bounds = tuple(value for node in nodes if (value := constant(node)) is not None)
     test = Test(_subject(subject, scope), bounds, passes)
     if all(isinstance(node, exp.Boolean) for node in nodes):
         return replace(test, is_possible=lambda value: value in (0, 1))
     if all(isinstance(bound, str) and _DATE.match(bound) for bound in bounds):
-        earliest = "1970-01-02" if subject.name.lower() in _MADE_AT else "1900-01-02"
+        earliest = "1970-01-02" if subject.name.lower() in _CREATION_COLUMNS else "1900-01-02"
         return replace(test, is_possible=lambda value: earliest <= value < "2999")
     if _is_key(subject, scope):
         return replace(test, is_possible=_is_ordinary_key)
@@ -235,7 +235,7 @@ def _are_same(left: exp.Expr, right: exp.Expr, scope: Scope) -> bool:
         return False
     # A cast can round, and each placeholder may be a value of its own.
     is_cast_alike = isinstance(left, exp.Column) == isinstance(right, exp.Column)
-    return is_cast_alike and not any(map(is_hole, left.walk()))
+    return is_cast_alike and not any(map(is_placeholder, left.walk()))
 
 
 def _bare(node: exp.Expr) -> exp.Expr:

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
-from gate.policy.analyzers.sql.rows import lost
-from gate.policy.analyzers.sql.tokens import HOLE, TEXT, Statement
+from gate.policy.analyzers.sql.losses import lost
+from gate.policy.analyzers.sql.tokens import PLACEHOLDER, TEXT, Statement
 from gate.policy.text import listing
 from gate.policy.verdict import Loss
 
@@ -17,7 +17,7 @@ KINDS = frozenset({*_CONTENTS, "VIEW", "INDEX", "SEQUENCE", "FUNCTION", "PROCEDU
 _NAMED_KINDS = KINDS | {"EXTENSION", "POLICY", "DOMAIN", "EVENT", "RULE", "MACRO", "TABLESPACE", "DICTIONARY"}
 _QUALIFIERS = frozenset({"MATERIALIZED", "FOREIGN", "EXTERNAL", "DYNAMIC"})
 _PLURALS = {"index": "indexes", "policy": "policies", "dictionary": "dictionaries"}
-_NOISE = frozenset({"IF", "EXISTS", "TABLE", "TABLES", "ONLY", "COLUMN", "COLUMNS", "CONCURRENTLY", "PARTITION"})
+_FILLER = frozenset({"IF", "EXISTS", "TABLE", "TABLES", "ONLY", "COLUMN", "COLUMNS", "CONCURRENTLY", "PARTITION"})
 # Dropping these from a table loses none of its values.
 _PROPERTIES = frozenset(
     {"CONSTRAINT", "DEFAULT", "NOT", "INDEX", "KEY", "PRIMARY", "FOREIGN", "CHECK", "UNIQUE", "IDENTITY", "EXPRESSION"}
@@ -25,9 +25,9 @@ _PROPERTIES = frozenset(
 )
 
 
-def _past_noise(statement: Statement, start: int) -> int:
+def _past_filler(statement: Statement, start: int) -> int:
     """A table may itself be called `tables` or `partition`."""
-    while statement.word(start) in _NOISE and (
+    while statement.word(start) in _FILLER and (
         statement.word(start + 1) not in ("", ",") or statement.word(start) in ("TABLE", "COLUMN", "EXISTS")
     ):
         start += 1
@@ -37,7 +37,7 @@ def _past_noise(statement: Statement, start: int) -> int:
 def _names(statement: Statement, start: int) -> list[Statement]:
     """A list of names with commas between."""
     names = []
-    while statement.word(start := _past_noise(statement, start)):
+    while statement.word(start := _past_filler(statement, start)):
         end = statement.name_end(start)
         names.append(statement.part(start, end))
         end = statement.closing(end) + 1 if statement.word(end) == "(" else end + (statement.word(end) == "*")
@@ -47,13 +47,13 @@ def _names(statement: Statement, start: int) -> list[Statement]:
     return names
 
 
-def _lasting(names: list[Statement]) -> list[str]:
+def _permanent(names: list[Statement]) -> list[str]:
     """Without the tables whose names show that they end with the session."""
     return [name.shown for name in names if not _is_temporary(name)]
 
 
 def _is_temporary(name: Statement) -> bool:
-    return (name.word(0) == HOLE and name.text[0] in "#@") or name.words[:2] == ["PG_TEMP", "."]
+    return (name.word(0) == PLACEHOLDER and name.text[0] in "#@") or name.words[:2] == ["PG_TEMP", "."]
 
 
 def _the(kind: str, names: list[str]) -> str:
@@ -66,10 +66,10 @@ def _drop(statement: Statement) -> list[Loss]:
     if kind in ("TEMPORARY", "TEMP", "PREPARE", ""):
         return []
     if kind == "OWNED":
-        return [lost(f"Drops everything that belongs to {listing(_lasting(_names(statement, 3)))}", "drop")]
+        return [lost(f"Drops everything that belongs to {listing(_permanent(_names(statement, 3)))}", "drop")]
     if kind not in _NAMED_KINDS or statement.word(2) in ("MAPPING", "TRIGGER"):
         return [lost(f"Drops {statement.part(1).shown}", "drop")]
-    if not (names := _lasting(_names(statement, at + 1))):
+    if not (names := _permanent(_names(statement, at + 1))):
         return []
     contents = _CONTENTS.get(kind, "")
     if len(names) > 1:
@@ -81,7 +81,7 @@ def _drop(statement: Statement) -> list[Loss]:
 def _truncate(statement: Statement) -> list[Loss]:
     if statement.word(1) in ("DATABASE", "ALL") and statement.word(2):
         return [lost(f"Deletes the rows of every table: {statement.shown}", "truncate")]
-    names = _lasting(_names(statement, 1))
+    names = _permanent(_names(statement, 1))
     cascade = f", and of the tables that refer to {'them' if names[1:] else 'it'}" * ("CASCADE" in statement.words)
     return [lost(f"Deletes every row of {_the('table', names)}{cascade}", "truncate")] if names else []
 
@@ -90,7 +90,7 @@ def _alter(statement: Statement) -> list[Loss]:
     kind = next((index for index, word in enumerate(statement.words[:4]) if word in ("TABLE", "TYPE")), None)
     if kind is None or (statement.word(kind) == "TYPE" and kind > 1):
         return []
-    start = _past_noise(statement, kind + 1)
+    start = _past_filler(statement, kind + 1)
     end = statement.name_end(start)
     if _is_temporary(name := statement.part(start, end)):
         return []
@@ -114,7 +114,7 @@ def _action_losses(action: Statement, owner: str) -> Iterator[Loss]:
     for index, word in action.outermost():
         after = action.word(index + 1).partition(" ")[0]
         if word in ("DROP", "TRUNCATE") and "PARTITION" in action.words[index + 1 : index + 4]:
-            what = action.part(_past_noise(action, index + 1), index + 30).shown
+            what = action.part(_past_filler(action, index + 1), index + 30).shown
             yield lost(f"Deletes the rows of the partition {what} of {owner}", "drop-partition")
         elif (word, after) == ("DROP", "SYSTEM") and action.word(index + 2) == "VERSIONING":
             yield lost(f"Deletes the history of the rows of {owner}", "drop")

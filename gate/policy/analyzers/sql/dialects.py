@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache
 from itertools import pairwise
 
-from gate.policy.analyzers.sql import MAX_CHARACTERS, UNREADABLE, unchecked
+from gate.policy.analyzers.sql.losses import MAX_CHARACTERS, UNREADABLE, unchecked
 from gate.policy.analyzers.sql.statements import Reader, engines_of, is_known
 from gate.policy.analyzers.sql.tokens import Statement, statements_in, words_of
 from gate.policy.analyzers.sql.trees import parsed
@@ -64,12 +64,12 @@ def _in_every_dialect(
     return best + [loss for statements in others for loss in _until_it_fails(reader(checks_syntax=False), statements)]
 
 
-def _has_doubts(losses: list[Loss]) -> bool:
+def _has_unreadable(losses: list[Loss]) -> bool:
     return any(loss.rule == UNREADABLE for loss in losses)
 
 
 def _is_clear(statements: list[Statement], losses: list[Loss]) -> bool:
-    return not _has_doubts(losses) and not any(map(_is_misquoted, statements))
+    return not _has_unreadable(losses) and not any(map(_is_misquoted, statements))
 
 
 def _dialects_for(text: str, *, is_mysql_first: bool) -> list[str]:
@@ -93,7 +93,7 @@ def _until_it_fails(reader: Reader, statements: list[Statement]) -> list[Loss]:
     found: list[Loss] = []
     for statement in statements:
         losses = reader.losses(statement)
-        if _has_doubts(losses) or not _is_sound(statement, bool(losses)):
+        if _has_unreadable(losses) or not _would_run(statement, bool(losses)):
             break
         found += losses
     return found
@@ -116,7 +116,7 @@ def _splits_a_dollar_quote(statement: Statement) -> bool:
     )
 
 
-def _is_sound(statement: Statement, is_destructive: bool) -> bool:
+def _would_run(statement: Statement, is_destructive: bool) -> bool:
     if _is_misquoted(statement):
         return False
     if statement.word(0) in ("SELECT", "INSERT", "UPDATE", "DELETE", "WITH", "CREATE", "COMMENT"):

@@ -97,7 +97,7 @@ _ANY_OTHER = re.compile(_NOT_PROSE)
 _FREE = frozenset({"SELECT", "WITH", "MERGE", "DECLARE", "WHEN", "WHILE", "CASE"})
 
 
-def opens_well(statement: Statement) -> bool:
+def has_valid_start(statement: Statement) -> bool:
     first, words = statement.word(0), statement.words
     if first in _FREE:
         return True

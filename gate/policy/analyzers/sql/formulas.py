@@ -29,30 +29,30 @@ class Test:
 
 
 @dataclass(frozen=True, slots=True)
-class _Joint:
+class _Connective:
     join: Callable[[Iterable[bool]], bool]
     parts: list["Formula"]
 
 
-Formula = bool | Test | _Joint
+Formula = bool | Test | _Connective
 
 
 def joined_by(join: Callable[[Iterable[bool]], bool], parts: list[Formula]) -> Formula:
     """`join` is `all` or `any`."""
-    nested = (part.parts if isinstance(part, _Joint) and part.join is join else [part] for part in parts)
-    return _Joint(join, [each for group in nested for each in group])
+    nested = (part.parts if isinstance(part, _Connective) and part.join is join else [part] for part in parts)
+    return _Connective(join, [each for group in nested for each in group])
 
 
 def always_holds(formula: Formula) -> bool:
     if isinstance(formula, bool):
         return formula
-    if isinstance(formula, _Joint) and formula.join is all:
+    if isinstance(formula, _Connective) and formula.join is all:
         return all(map(always_holds, formula.parts))
-    choices = formula.parts if isinstance(formula, _Joint) else [formula]
+    choices = formula.parts if isinstance(formula, _Connective) else [formula]
     if any(always_holds(choice) for choice in choices if not isinstance(choice, Test)):
         return True
     sufficient = _by_key(choice for choice in choices if isinstance(choice, Test))
-    candidates = {key: _telling_values(tests, sufficient[key]) for key, tests in _by_key(_tests_in(formula)).items()}
+    candidates = {key: _boundary_values(tests, sufficient[key]) for key, tests in _by_key(_tests_in(formula)).items()}
     for tried, values in enumerate(product(*candidates.values())):
         if tried > _MAX_TRIES or not _holds(formula, dict(zip(candidates, values, strict=True))):
             return False
@@ -69,12 +69,12 @@ def _by_key(tests: Iterable[Test]) -> dict[object, list[Test]]:
 def _tests_in(formula: Formula) -> Iterator[Test]:
     if isinstance(formula, Test):
         yield formula
-    elif isinstance(formula, _Joint):
+    elif isinstance(formula, _Connective):
         for part in formula.parts:
             yield from _tests_in(part)
 
 
-def _telling_values(tests: list[Test], sufficient: list[Test]) -> list[Value]:
+def _boundary_values(tests: list[Test], sufficient: list[Test]) -> list[Value]:
     """One value for each set of answers, leaving out those at which a test that is enough by itself passes."""
     bounds: list[Any] = sorted({bound for test in tests for bound in test.bounds})
     values = (
@@ -97,6 +97,6 @@ def _around(bound: Value) -> tuple[Value, ...]:
 
 
 def _holds(formula: Formula, values: dict[object, Value]) -> bool:
-    if isinstance(formula, _Joint):
+    if isinstance(formula, _Connective):
         return formula.join(_holds(part, values) for part in formula.parts)
     return formula if isinstance(formula, bool) else formula.passes(values[formula.key])

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
-from gate.policy.analyzers.sql.conditions import constant, is_twin, spares_no_row
+from gate.policy.analyzers.sql.conditions import constant, is_self_join, matches_every_row
+from gate.policy.analyzers.sql.losses import lost
 from gate.policy.analyzers.sql.sources import Scope, alias_of, joined
-from gate.policy.analyzers.sql.tokens import HOLE
+from gate.policy.analyzers.sql.tokens import PLACEHOLDER
 from gate.policy.analyzers.sql.trees import Parsed
-from gate.policy.model import Severity
 from gate.policy.text import excerpt, listing
 from gate.policy.verdict import Loss
 
@@ -17,10 +17,6 @@ _CATALOGS = frozenset({"sqlite_master", "sqlite_schema"})
 _MAX_TARGETS = 16
 
 Sources = list[tuple[exp.Expr, exp.Join | None]]
-
-
-def lost(summary: str, rule: str) -> Loss:
-    return Loss(Severity.IRREVERSIBLE, summary, f"sql/{rule}")
 
 
 def row_losses(parsed: Parsed, top: int | None = None) -> Iterator[Loss]:
@@ -91,34 +87,34 @@ def _resolved(name: exp.Expr, sources: Sources, grammar: str) -> exp.Table | Non
 def _reaches_every_row(write: exp.Expr, target: exp.Table, sources: Sources, queries: dict[str, exp.Expr]) -> bool:
     others = {alias_of(source): source for source, _ in sources if alias_of(source) != alias_of(target)}
     scope = Scope(target, others, queries)
-    _link_twins(write, scope)
+    _link_self_joins(write, scope)
     is_past_target = False
     for source, join in sources:
         is_past_target |= source is target
-        if join and not _join_spares_no_row(join, source, scope, is_past_target):
+        if join and not _join_keeps_every_row(join, source, scope, is_past_target):
             return False
     where = write.args.get("where")
-    return not where or spares_no_row(where.this, scope)
+    return not where or matches_every_row(where.this, scope)
 
 
-def _link_twins(write: exp.Expr, scope: Scope) -> None:
+def _link_self_joins(write: exp.Expr, scope: Scope) -> None:
     for match in write.find_all(exp.EQ) if scope.others else ():
         for own, other in ((match.this, match.expression), (match.expression, match.this)):
-            if is_twin(own, other, scope):
+            if is_self_join(own, other, scope):
                 scope.linked.add(other.table.lower())
 
 
-def _join_spares_no_row(join: exp.Join, source: exp.Expr, scope: Scope, is_past_target: bool) -> bool:
+def _join_keeps_every_row(join: exp.Join, source: exp.Expr, scope: Scope, is_past_target: bool) -> bool:
     on = join.args.get("on")
     by_name = bool(join.args.get("using")) or join.method == "NATURAL"
-    spares_none = not (by_name and is_past_target) and (not on or spares_no_row(on, scope))
+    keeps_all = not (by_name and is_past_target) and (not on or matches_every_row(on, scope))
     if isinstance(source, exp.Lateral):
-        spares_none = not scope.reads_row(source)
+        keeps_all = not scope.reads_row(source)
     keeps_unmatched = join.side in ("FULL", "RIGHT" if source is scope.target else "LEFT")
-    if keeps_unmatched and not spares_none:
+    if keeps_unmatched and not keeps_all:
         # No row is left out here, but a later condition on the other table can tell the rows apart.
         scope.linked.update(scope.others if source is scope.target else [alias_of(source)])
-    return keeps_unmatched or spares_none
+    return keeps_unmatched or keeps_all
 
 
 def _merge_losses(merge: exp.Merge, queries: dict[str, exp.Expr]) -> Iterator[Loss]:
@@ -127,12 +123,12 @@ def _merge_losses(merge: exp.Merge, queries: dict[str, exp.Expr]) -> Iterator[Lo
     if not target or _is_temporary(target):
         return
     scope = Scope(target, {alias_of(source): source} if source else {}, queries)
-    _link_twins(merge, scope)
-    matches_all = bool(on and spares_no_row(on, scope))
+    _link_self_joins(merge, scope)
+    matches_all = bool(on and matches_every_row(on, scope))
     for when in merge.find_all(exp.When):
         then, condition = when.args["then"], when.args.get("condition")
         deletes = then.name.upper() == "DELETE" or isinstance(then, exp.Delete)
-        if not (deletes or isinstance(then, exp.Update)) or (condition and not spares_no_row(condition, scope)):
+        if not (deletes or isinstance(then, exp.Update)) or (condition and not matches_every_row(condition, scope)):
             continue
         doing = "Deletes" if deletes else "Overwrites"
         if when.args.get("source"):
@@ -142,7 +138,7 @@ def _merge_losses(merge: exp.Merge, queries: dict[str, exp.Expr]) -> Iterator[Lo
 
 
 def _is_temporary(table: exp.Table) -> bool:
-    return table.name.startswith((HOLE + "#", HOLE + "@")) or table.db.lower() == "pg_temp"
+    return table.name.startswith((PLACEHOLDER + "#", PLACEHOLDER + "@")) or table.db.lower() == "pg_temp"
 
 
 def _table(table: exp.Table | None) -> str:
@@ -150,4 +146,4 @@ def _table(table: exp.Table | None) -> str:
 
 
 def _shown(name: str) -> str:
-    return excerpt(name.replace(HOLE, ""), 80)
+    return excerpt(name.replace(PLACEHOLDER, ""), 80)

@@ -6,7 +6,7 @@ from itertools import islice
 
 from sqlglot import exp
 
-from gate.policy.analyzers.sql.tokens import HOLE
+from gate.policy.analyzers.sql.tokens import PLACEHOLDER
 
 _NARROWING = ("limit", "offset", "joins", "having", "qualify", "sample", "laterals")
 _PER_ROW = frozenset({"rand", "random", "newid"})
@@ -34,9 +34,9 @@ def function_of(node: exp.Expr) -> str:
     return name.lower()
 
 
-def is_hole(node: exp.Expr) -> bool:
+def is_placeholder(node: exp.Expr) -> bool:
     return isinstance(node, exp.Placeholder | exp.Parameter) or (
-        isinstance(node, exp.Column) and not node.table and node.name.startswith(HOLE)
+        isinstance(node, exp.Column) and not node.table and node.name.startswith(PLACEHOLDER)
     )
 
 
@@ -52,16 +52,16 @@ class Scope:
     """The others whose row is settled by the target's."""
 
     def is_own(self, node: exp.Expr) -> bool:
-        return isinstance(node, exp.Column) and node.table.lower() not in self.others and not is_hole(node)
+        return isinstance(node, exp.Column) and node.table.lower() not in self.others and not is_placeholder(node)
 
     def reads_row(self, node: exp.Expr) -> bool:
         """Whether its value can differ from one row of the target to the next. A lone placeholder may."""
-        has_hole = has_column = False
+        has_placeholder = has_column = False
         waiting: list[tuple[exp.Expr, frozenset[str] | None]] = [(node, None)]
         while waiting:
             each, inner = waiting.pop()
-            if is_hole(each):
-                has_hole = True
+            if is_placeholder(each):
+                has_placeholder = True
             elif isinstance(each, exp.Column):
                 has_column = True
                 if self._is_of_row(each, inner):
@@ -72,7 +72,7 @@ class Scope:
                 if isinstance(each, exp.Select) and (sources := sources_of(each)):
                     inner = (inner or frozenset()) | {alias_of(source) for source in sources}
                 waiting += [(child, inner) for child in each.iter_expressions()]
-        return has_hole and not has_column
+        return has_placeholder and not has_column
 
     def _is_of_row(self, column: exp.Column, inner: frozenset[str] | None) -> bool:
         """`inner` holds the tables of the subqueries that the column stands in."""
@@ -118,7 +118,7 @@ def _is_matched_with_a_column(column: exp.Column) -> bool:
     for _ in range(_MAX_DEPTH):
         if isinstance(match := side.parent, exp.EQ):
             other = match.expression if side is match.this else match.this
-            return any(isinstance(each, exp.Column) and not is_hole(each) for each in islice(other.walk(), 20))
+            return any(isinstance(each, exp.Column) and not is_placeholder(each) for each in islice(other.walk(), 20))
         if not isinstance(match, exp.Func | exp.Paren) or isinstance(match, exp.Connector):
             break
         side = match

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from gate.policy.analyzers.sql import UNREADABLE, definitions, unchecked
 from gate.policy.analyzers.sql.batches import (
     CONTROL,
     RUN_THEIR_TEXT,
@@ -13,10 +12,12 @@ from gate.policy.analyzers.sql.batches import (
     procedure_name,
     run_together,
 )
-from gate.policy.analyzers.sql.rows import lost, row_losses
-from gate.policy.analyzers.sql.syntax import fails_to_parse, has_flaw
-from gate.policy.analyzers.sql.tokens import HOLE, NAME, TEXT, Statement, routine_kind, words_of
-from gate.policy.analyzers.sql.trees import bare, parsed, plain
+from gate.policy.analyzers.sql.definitions import READERS
+from gate.policy.analyzers.sql.losses import UNREADABLE, lost, unchecked
+from gate.policy.analyzers.sql.rows import row_losses
+from gate.policy.analyzers.sql.syntax import fails_to_parse, has_syntax_error
+from gate.policy.analyzers.sql.tokens import NAME, PLACEHOLDER, TEXT, Statement, routine_kind, words_of
+from gate.policy.analyzers.sql.trees import parsed, without_extras, without_modifiers
 from gate.policy.verdict import Loss
 
 _COMMON_DIALECTS = ("postgres", "mysql", "sqlite", "tsql", "duckdb", "snowflake", "bigquery")
@@ -64,7 +65,7 @@ class Reader:
     """Otherwise only what could hide a loss has to parse."""
     routines: dict[str, Statement] = field(default_factory=dict)
     """Those that the text has defined, and not yet called."""
-    quiet: set[tuple[str, ...]] = field(default_factory=set)
+    harmless_shapes: set[tuple[str, ...]] = field(default_factory=set)
     """The shapes found harmless so far. A dump or a batch of corrections repeats a few of them many times."""
     failures: list[Statement] = field(default_factory=list)
 
@@ -88,13 +89,13 @@ class Reader:
 
     def _one(self, statement: Statement) -> list[Loss]:
         shape = statement.shape if _is_judged_by_shape(statement) else None
-        if shape in self.quiet:
+        if shape in self.harmless_shapes:
             return []
         losses = self._losses(statement)
-        if not losses and self.checks_syntax and has_flaw(statement, self.dialect):
+        if not losses and self.checks_syntax and has_syntax_error(statement, self.dialect):
             return [_unparsed(statement)]
         if shape and not losses:
-            self.quiet.add(shape)
+            self.harmless_shapes.add(shape)
         return losses
 
     def _losses(self, statement: Statement) -> list[Loss]:
@@ -103,8 +104,8 @@ class Reader:
             return [unchecked(f"it runs a program on the server ({statement.shown})")]
         if first in _QUERIES:
             return self._query(statement)
-        if first in definitions.READERS:
-            return definitions.READERS[first](statement) + self._inside_definition(statement)
+        if first in READERS:
+            return READERS[first](statement) + self._inside_definition(statement)
         if first in CONTROL or self._is_assignment_or_label(statement):
             return self._controlled(statement)
         if first in _EXPLAINS:
@@ -143,10 +144,10 @@ class Reader:
         if words[-4:-1] == ["WHERE", "CURRENT", "OF"] and changes == 1:
             return []
         ends_block = words[-1] == "END" and "CASE" not in words
-        write = plain(statement.part(0, len(words) - ends_block))
+        write = without_modifiers(statement.part(0, len(words) - ends_block))
         found = parsed(write, self.grammars)
-        if not found and len((barer := bare(write)).words) != len(write.words):
-            found = parsed(barer, self.grammars)
+        if not found and len((reduced := without_extras(write)).words) != len(write.words):
+            found = parsed(reduced, self.grammars)
         return list(row_losses(found, _top(statement))) if found else None
 
     def _inside_definition(self, statement: Statement) -> list[Loss]:
@@ -189,7 +190,7 @@ class Reader:
 
     def _controlled(self, statement: Statement) -> list[Loss]:
         """What follows IF, BEGIN, LOOP and their like, and the queries that their heads run."""
-        inner = self if self.is_nested else replace(self, checks_syntax=False, quiet=set())
+        inner = self if self.is_nested else replace(self, checks_syntax=False, harmless_shapes=set())
         start = next(_actions_in(statement), len(statement.words))
         head, action = statement.part(0, start), statement.part(start)
         losses = [loss for query in _bracketed(head) if _changes(query) for loss in inner._query(query)]
@@ -222,7 +223,7 @@ class Reader:
         start = 0 if first in RUN_THEIR_TEXT else 1
         if procedure_name(statement, start) in RUN_THEIR_TEXT:
             start = statement.name_end(start)
-            start += 2 * (statement.words[start : start + 2] == [HOLE, "="])
+            start += 2 * (statement.words[start : start + 2] == [PLACEHOLDER, "="])
         elif first == "PREPARE" and "FROM" in words:
             start = 3
         elif not (

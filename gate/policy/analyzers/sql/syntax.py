@@ -9,11 +9,11 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise, product
 
-from gate.policy.analyzers.sql.first_words import opens_well
-from gate.policy.analyzers.sql.tokens import HOLE, TEXT, Statement, words_of
-from gate.policy.analyzers.sql.trees import outline, parsed, plain, without_special_calls
+from gate.policy.analyzers.sql.first_words import has_valid_start
+from gate.policy.analyzers.sql.tokens import PLACEHOLDER, TEXT, Statement, words_of
+from gate.policy.analyzers.sql.trees import parsed, without_modifiers, without_repeats, without_special_calls
 
-_MEASURED = words_of("postgres mysql sqlite tsql duckdb")
+_CHECKED_DIALECTS = words_of("postgres mysql sqlite tsql duckdb")
 _STRICT_ABOUT_COMMAS = words_of("postgres mysql sqlite tsql")
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
 _COMPARISONS = words_of("= <> != < <= >= LIKE ILIKE")
@@ -70,7 +70,7 @@ _UNMODELLED_FORMS = (
 _UNMODELLED = re.compile(f"(?:^| )(?:{'|'.join(_UNMODELLED_FORMS)})(?: |$)")
 
 
-def has_flaw(statement: Statement, dialect: str | None) -> bool:
+def has_syntax_error(statement: Statement, dialect: str | None) -> bool:
     """Whether its words show an error. `dialect` is the tool's."""
     words = statement.words
     if not _are_brackets_paired(words):
@@ -83,8 +83,8 @@ def has_flaw(statement: Statement, dialect: str | None) -> bool:
     if (dialect is None or dialect in _STRICT_ABOUT_COMMAS) and not _TRAILING_COMMAS.isdisjoint(pairs):
         # SQL Server and SQLite allow one after a table's last column.
         return words[0] != "CREATE" or dialect in ("postgres", "mysql")
-    is_judged = (dialect is None or dialect in _MEASURED) and HOLE not in (*words[1:8], words[-1])
-    return is_judged and not opens_well(statement)
+    is_judged = (dialect is None or dialect in _CHECKED_DIALECTS) and PLACEHOLDER not in (*words[1:8], words[-1])
+    return is_judged and not has_valid_start(statement)
 
 
 def _has_misplaced_words(query: Statement, pairs: set[tuple[str, str]]) -> bool:
@@ -118,12 +118,14 @@ def _are_brackets_paired(words: list[str]) -> bool:
 def fails_to_parse(query: Statement, grammars: Iterable[str]) -> bool:
     if query.word(0) not in _QUERIES:
         return False
-    short = outline(without_special_calls(plain(query)))
-    return not (_has_open_hole(short.words) or parsed(short, grammars) or _UNMODELLED.search(" ".join(short.words)))
+    short = without_repeats(without_special_calls(without_modifiers(query)))
+    return not (
+        _has_clause_placeholder(short.words) or parsed(short, grammars) or _UNMODELLED.search(" ".join(short.words))
+    )
 
 
-def _has_open_hole(words: list[str]) -> bool:
-    return HOLE in words and any(
-        word == HOLE and before not in _BEFORE_A_VALUE and (before, after) != ("(", ",")
+def _has_clause_placeholder(words: list[str]) -> bool:
+    return PLACEHOLDER in words and any(
+        word == PLACEHOLDER and before not in _BEFORE_A_VALUE and (before, after) != ("(", ",")
         for before, word, after in zip(words, words[1:], [*words[2:], _END], strict=False)
     )

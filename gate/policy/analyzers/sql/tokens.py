@@ -10,24 +10,24 @@ from sqlglot.dialects.dialect import Dialect
 from sqlglot.errors import TokenError
 from sqlglot.tokenizer_core import Token, TokenType
 
-from gate.policy.analyzers.sql import GAP
+from gate.policy.analyzers.sql.losses import GAP
 from gate.policy.text import excerpt
 
-TEXT, NAME, HOLE = "'", '"', "\0"
+TEXT, NAME, PLACEHOLDER = "'", '"', "\0"
 """What stands in `words` for a literal, for a name that is quoted or qualified, and for a placeholder or variable.
 
 A hole's token is a quoted name that starts with HOLE, which every grammar takes for a value or a table alike.
 """
 
-_HOLE = re.compile(
+_PLACEHOLDER = re.compile(
     r"""(?<![\w)\]'"`<@:])(?:\?\d*(?![|&#-]| *'| +[$:%])|%s\b|%\(\w+\)s|:(?:\w+|'\w+'|"\w+")|[@#]{1,2}\w+"""
     r"""|\$\w++(?!\$)|\$\(\w+\)|\{\{[^{}]{1,80}\}\}|\$?\{\w+(?::[A-Z]\w*)?\})"""
     rf"|{GAP}"
 )
-_LONGEST_NAME = 24
+_MAX_NAME_TOKENS = 24
 _TEXT_TYPES = frozenset(each for each in TokenType if each.name.endswith("STRING"))
 # What psql and mysql take in place of a semicolon.
-_SENDS = frozenset({"G", "GX", "GSET", "GDESC", "WATCH", "CROSSTABVIEW", ";"})
+_SEND_COMMANDS = frozenset({"G", "GX", "GSET", "GDESC", "WATCH", "CROSSTABVIEW", ";"})
 _ROUTINES = frozenset({"FUNCTION", "PROCEDURE", "PROC", "TRIGGER", "EVENT"})
 _UNCOUNTED_BLOCKS = frozenset({"IF", "LOOP", "WHILE", "REPEAT"})
 _EXECUTED_COMMENT = re.compile(r"/\*M?!\d*((?:(?!/\*|\*/).)*)\*/", re.DOTALL)
@@ -88,7 +88,7 @@ class Statement:
     def name_end(self, start: int) -> int:
         """The place after a name such as `shop.public.orders`, or BigQuery's `my-project.shop.orders`."""
         end = start + 1
-        while self.word(end) in (".", "-") and end < start + _LONGEST_NAME:
+        while self.word(end) in (".", "-") and end < start + _MAX_NAME_TOKENS:
             end += 1 if self.word(end + 1) == "." else 2
         return end
 
@@ -108,7 +108,7 @@ def statements_in(text: str, dialect: str) -> tuple[list[Statement], bool]:
         tokens = tokenizer.tokenize(text)
     except TokenError:
         tokens, is_whole = tokenizer.tokens, False
-    tokens = _with_holes(tokens, text)
+    tokens = _with_placeholders(tokens, text)
     words = _words(tokens)
     statements = list(_split(Statement(tokens, words, text, dialect)))
     return (statements if is_whole or words[-1:] == [";"] else statements[:-1]), is_whole
@@ -128,25 +128,27 @@ def _tokenizer(dialect: str) -> Any:
     return type("Tokenizer", (usual,), {"COMMANDS": set()})
 
 
-def _with_holes(tokens: list[Token], text: str) -> list[Token]:
-    holes = {found.start(): found.end() for found in _HOLE.finditer(text)}
-    if not holes:
+def _with_placeholders(tokens: list[Token], text: str) -> list[Token]:
+    placeholders = {found.start(): found.end() for found in _PLACEHOLDER.finditer(text)}
+    if not placeholders:
         return tokens
     merged: list[Token] = []
     end = 0
     for token in tokens:
         if token.start < end:
             continue
-        if (token.start in holes or GAP in token.text) and _may_be_hole(token, merged[-1] if merged else token):
-            end = max(token.end + 1, holes.get(token.start, 0))
+        if (token.start in placeholders or GAP in token.text) and _may_be_placeholder(
+            token, merged[-1] if merged else token
+        ):
+            end = max(token.end + 1, placeholders.get(token.start, 0))
             token = Token(
-                TokenType.IDENTIFIER, HOLE + text[token.start : end], token.line, token.col, token.start, end - 1
+                TokenType.IDENTIFIER, PLACEHOLDER + text[token.start : end], token.line, token.col, token.start, end - 1
             )
         merged.append(token)
     return merged
 
 
-def _may_be_hole(token: Token, before: Token) -> bool:
+def _may_be_placeholder(token: Token, before: Token) -> bool:
     is_json_operator = token.text == "?" and before.token_type is TokenType.VAR
     return not (is_json_operator or token.token_type in _TEXT_TYPES or token.token_type is TokenType.IDENTIFIER)
 
@@ -158,7 +160,7 @@ def _words(tokens: list[Token]) -> list[str]:
         if token.token_type in _TEXT_TYPES:
             word = TEXT
         elif token.token_type is TokenType.IDENTIFIER:
-            word = HOLE if token.text.startswith(HOLE) else NAME
+            word = PLACEHOLDER if token.text.startswith(PLACEHOLDER) else NAME
         else:
             word = token.text.upper()
             # A keyword is a mere name after a dot, and as in `SELECT 1 AS limit, 2`.
@@ -178,7 +180,7 @@ def _may_be_alias(word: str) -> bool:
 
 def _split(whole: Statement) -> Iterator[Statement]:
     """At semicolons, except those in the body of a routine that is being defined."""
-    ends = _marks(whole)
+    ends = _terminators(whole)
     start = 0
     while start < len(whole.words):
         end = _statement_end(whole, start, ends)
@@ -198,13 +200,13 @@ def _split_plainly(whole: Statement, start: int, ends: dict[int, int]) -> Iterat
         start = max(start, following)
 
 
-def _marks(whole: Statement) -> dict[int, int]:
+def _terminators(whole: Statement) -> dict[int, int]:
     """Where each mark that can end a statement stands, and where what follows it begins."""
     ends = {}
     for index, word in enumerate(whole.words):
         if word == ";":
             ends[index] = index + 1
-        elif word == "\\" and whole.word(index + 1) in _SENDS:
+        elif word == "\\" and whole.word(index + 1) in _SEND_COMMANDS:
             # psql's take a file or a number.
             takes = whole.dialect != "mysql" and whole.word(index + 1) != ";" and _ends_its_line(whole, index + 2)
             ends[index] = index + 2 + takes

@@ -19,8 +19,8 @@ logging.getLogger("sqlglot").disabled = True
 
 _MAX_RETRIED_TOKENS = 20_000
 _STEPS_PER_TOKEN = 20
-_DEEPEST_COMPILED_TYPE = 5
-_LONGEST_COMPARED_ITEM = 400
+_MAX_TYPE_DEPTH = 5
+_MAX_COMPARED_TOKENS = 400
 _WRITES = words_of("INSERT UPDATE DELETE REPLACE MERGE")
 _MODIFIERS = words_of("LOW_PRIORITY HIGH_PRIORITY DELAYED QUICK IGNORE")
 _SELECT_OPTIONS = words_of(
@@ -75,7 +75,7 @@ def _parser(statement: Statement, grammar: str) -> Any:
         parser = _parser_class(grammar)(dialect=grammar)
     except TypeError:
         # sqlglot's optional compiled build allows no subclass. Its own limit stops all backtracking but that in types.
-        if _depth_of_types(statement) > _DEEPEST_COMPILED_TYPE:
+        if _depth_of_types(statement) > _MAX_TYPE_DEPTH:
             raise
         return Dialect.get_or_raise(grammar).parser(max_nodes=steps)
     parser.steps_left = steps
@@ -119,7 +119,7 @@ class _List:
     shapes: set[tuple[TokenType, ...]] = field(default_factory=set)
 
 
-def outline(statement: Statement) -> Statement:
+def without_repeats(statement: Statement) -> Statement:
     """Parses if the statement does, and sooner: of the items of a list that have one shape, it keeps the first."""
     kept: list[int] = []
     lists = [_List()]
@@ -127,7 +127,7 @@ def outline(statement: Statement) -> Statement:
     for index, word in enumerate(statement.words):
         if word == ",":
             current = lists[-1]
-            if current.start is not None and len(kept) - current.start < _LONGEST_COMPARED_ITEM:
+            if current.start is not None and len(kept) - current.start < _MAX_COMPARED_TOKENS:
                 shape = tuple([types[at] for at in kept[current.start :]])
                 if shape in current.shapes:
                     del kept[current.start :]
@@ -144,7 +144,7 @@ def outline(statement: Statement) -> Statement:
     return statement.picked(kept)
 
 
-def plain(statement: Statement) -> Statement:
+def without_modifiers(statement: Statement) -> Statement:
     """Without modifiers such as IGNORE and OR REPLACE, and with `TOP (5)` left only on a SELECT."""
     skipped: set[int] = set()
     for index, word in enumerate(statement.words):
@@ -172,7 +172,7 @@ def plain(statement: Statement) -> Statement:
     return _without(statement, skipped)
 
 
-def bare(statement: Statement) -> Statement:
+def without_extras(statement: Statement) -> Statement:
     """A write without what it returns, its hints, and the forms of it that sqlglot lacks."""
     skipped: set[int] = set()
     froms, is_skipping = [], False

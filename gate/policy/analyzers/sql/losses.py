@@ -1,0 +1,19 @@
+"""The SQL reader's limits, and the two kinds of loss that it reports. Importing this does not load sqlglot."""
+
+from gate.policy.analyzers.doubt import unreadable
+from gate.policy.model import Severity
+from gate.policy.verdict import Loss
+
+MAX_CHARACTERS = 200_000
+MAX_TEXTS = 2_000
+UNREADABLE = "sql/unreadable"
+GAP = "\N{FULLWIDTH DOLLAR SIGN}"
+"""Put before a name, it marks a part that is not known yet. Every dialect reads the two as one plain word."""
+
+
+def unchecked(why: str) -> Loss:
+    return unreadable("SQL", why, UNREADABLE)
+
+
+def lost(summary: str, rule: str) -> Loss:
+    return Loss(Severity.IRREVERSIBLE, summary, f"sql/{rule}")
