@@ -48,7 +48,7 @@ class Calls(Scheduler):
 
     @abstractmethod
     def body_of(self, function: Function) -> Value:
-        """Follows the function's body in the current scope, and gives what it returns by running off its end."""
+        """Follows the function's body in the current scope, and returns its result if no `return` is reached."""
 
     def call(self, callee: Value, given: CallArguments) -> Value:
         if len(callee) == 1:
@@ -101,6 +101,7 @@ class Calls(Scheduler):
         return self.call_unknown(given.everything)
 
     def call_unknown(self, handed: Value) -> Value:
+        """Follows a call into unknown code, which may keep or change its arguments and run any callback."""
         self.escape(handed)
         self.run_background()
         return ANYTHING
@@ -142,17 +143,17 @@ class Calls(Scheduler):
     def _gather(self, given: CallArguments) -> Value:
         def results() -> Value:
             *known, more = self.await_all((*given.positional, given.more))
-            # A failure may stand in for any of them.
+            # With `return_exceptions`, any result may be an exception.
             failure = (FAILURE,) if given.named.known or given.named.others else ()
             items = tuple(either(each, failure) for each in known)
             return self.box(any_of([*items, more, failure]) if given.more else Items(items))
 
         gathered = self.defer(results, DeferredKind.COROUTINE)
-        # Its tasks start whether or not it is awaited.
+        # `gather` starts its tasks whether or not it is awaited.
         return gathered if given.is_awaited else self.schedule(gathered)
 
     def _apply(self, name: str, given: CallArguments) -> Value:
-        """A built-in that goes through a sequence, perhaps calling a function on each item."""
+        """Follows a built-in that goes through a sequence and may call a function on each item."""
         takes_function = name in ("map", "filter")
         function = given.at(0) if takes_function else present(field_of(given.named, constant("key")[0]))
         function = tuple(option for option in function if not isinstance(option, Constant))
@@ -212,7 +213,7 @@ class Calls(Scheduler):
         return self.box(any_of(value for value, state in frame.yields if state[DEAD_BRANCHES] == dead_branches))
 
     def _recurse(self, frame: Frame, parameters: dict[str, Value]) -> Value:
-        """The outer call is followed again, with what its calls to itself are given."""
+        """Records the arguments of a recursive call, with which `_enter` then follows the outer call again."""
         if self.state[DEAD_BRANCHES] > frame.dead_branches:
             return ANYTHING
         self._widen_parameters(frame, parameters)
@@ -254,7 +255,7 @@ class Calls(Scheduler):
 
 
 def _own_parts(function: ast.AST) -> Iterator[ast.AST]:
-    """Without those of the functions in it."""
+    """Yields the function's nodes, without entering the functions nested in it."""
     waiting = list(ast.iter_child_nodes(function))
     while waiting:
         yield (node := waiting.pop())

@@ -50,7 +50,7 @@ class Conditions(Objects):
         return self.converge([first, (otherwise(), self.state)])
 
     def split(self, test: ast.expr) -> State:
-        """Goes on as if it holds, and gives how things stand if it does not."""
+        """Continues with the state in which the test is true, and returns the state in which it is false."""
         match test:
             case ast.UnaryOp(op=ast.Not(), operand=operand):
                 return self._swap(self.split(operand))
@@ -69,15 +69,17 @@ class Conditions(Objects):
         return self._fork(test, self.value(test), lambda option: self.truth((option,)))
 
     def split_on_truth(self, truth: bool | None) -> State:
-        """As `split`, for a condition that says nothing about a variable."""
+        """Works like `split`, for a condition that says nothing about any variable."""
         return self._fork(None, ANYTHING, lambda _: truth)
 
     def outcome(self, test: ast.expr) -> Value:
+        """Returns the value of a test that is used as an expression."""
         if_false = self.split(test)
         found = self.converge([(constant(False), if_false), (constant(True), self.state)])
         return found if len(found) == 1 else ANYTHING
 
     def short_circuit(self, node: ast.BoolOp) -> Value:
+        """Returns the value of an `and` or an `or`, which is that of the first operand that decides it."""
         paths, goes_on = [], isinstance(node.op, ast.And)
         for operand in node.values[:-1]:
             value = self.value(operand)
@@ -87,6 +89,7 @@ class Conditions(Objects):
         return self.converge([*paths, (self.value(node.values[-1]), self.state)])
 
     def fits(self, subject: Value, pattern: ast.pattern) -> bool | None:
+        """Returns whether the subject matches a `case` pattern, or None if that is not known."""
         match pattern:
             case ast.MatchValue(value=wanted):
                 return self.truth(computed(self, operator.eq, subject, self.value(wanted)))
@@ -132,7 +135,10 @@ class Conditions(Objects):
     def _fork(
         self, subject: ast.expr | None, value: Value, holds: Callable[[object], bool | None], equals: Value = ()
     ) -> State:
-        """`equals`: where the condition holds, the subject is one of these."""
+        """Splits the state as `split` does, and narrows the subject to the options that fit each side.
+
+        Where the condition holds, the subject is one of the options in `equals`, if that has any.
+        """
         self.spend(len(value))
         truths = [holds(option) for option in value]
         passing = tuple(option for option, truth in zip(value, truths, strict=True) if truth is not False)

@@ -1,4 +1,4 @@
-"""Code that does not run where it stands: coroutines, generators, and functions that other code was handed."""
+"""Follows code whose run is deferred: coroutines, generators, and callbacks that were handed to other code."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -24,14 +24,14 @@ from gate.policy.analyzers.python.values import (
 
 @dataclass(eq=False, slots=True)
 class Frame:
-    """A function that is being followed."""
+    """One call of a function that is being followed."""
 
     function: Function | None = None
     dead_branches: int = 0
     returns: list[tuple[Value, State]] = field(default_factory=list)
     yields: list[tuple[Value, State]] = field(default_factory=list)
     parameters: Scope = field(default_factory=Scope)
-    """Holds all that it is given, by its caller and by itself."""
+    """Collects the arguments of the outer call and of all its recursive calls."""
     recursions: list[State] = field(default_factory=list)
     ends: list[State] = field(default_factory=list)
     is_open: bool = True
@@ -43,9 +43,9 @@ class Scheduler(Memory, ABC):
         self.site: Site = ()
         self.frames: tuple[Frame, ...] = (Frame(),)
         self.unused: dict[Site, Deferred | None] = {}
-        """None once something that was made there has been used."""
+        """The generator or coroutine that was created at each site, or None once one from that site has run."""
         self._background: dict[object, Function | Deferred] = {}
-        """What code that is not followed, such as the event loop, may run."""
+        """The tasks and callbacks that unfollowed code, such as the event loop, may run."""
         self._running: frozenset[object] = frozenset()
         self._interleaved: list[State] = []
 
@@ -54,6 +54,7 @@ class Scheduler(Memory, ABC):
         """Follows a call with nothing known of its arguments."""
 
     def defer(self, run: Callable[[], Value], kind: DeferredKind, *, may_hide_calls: bool = True) -> Value:
+        """Returns a value that does the work when it is awaited or iterated over."""
         deferred = Deferred(
             partial(self._within, self.site, self.frames, run), kind, self.site, self.state[DEAD_BRANCHES]
         )
@@ -69,7 +70,7 @@ class Scheduler(Memory, ABC):
         return result
 
     def resume(self, deferred: Deferred, *, is_sure: bool = False) -> Value:
-        """`is_sure`: it runs now, from its start to its end."""
+        """Follows deferred work. With `is_sure`, the work is known to run now, from start to end."""
         if deferred.is_running:
             return ANYTHING
         deferred.is_running, self.unused[deferred.site] = True, None
@@ -79,7 +80,10 @@ class Scheduler(Memory, ABC):
         return result
 
     def interleave(self, action: Callable[[], Value], dead_branches: int = 0) -> Value:
-        """Follows code that may run in part or not at all, in turns with other code. So it cannot undo anything."""
+        """Follows code that may run partly or not at all, in turns with other code.
+
+        Every value that was possible before stays possible.
+        """
         before, results = self.snapshot(), []
         self.state[DEAD_BRANCHES] = max(dead_branches, before[DEAD_BRANCHES])
         self._interleaved.append(before)
@@ -89,12 +93,12 @@ class Scheduler(Memory, ABC):
         return results[0]
 
     def pause(self) -> None:
-        """At a `yield`, whoever asked for the item has a turn."""
+        """At a `yield`, the code that consumes the generator may run."""
         for before in self._interleaved[-1:]:
             self.join_state(before)
 
     def suspend(self) -> None:
-        """At an `await`, every other task has a turn."""
+        """At an `await`, every other task may run."""
         for before in self._interleaved:
             self.join_state(before)
         self.run_background()
@@ -104,7 +108,8 @@ class Scheduler(Memory, ABC):
         if not any(map(is_coroutine, value)):
             return value
         outer, is_started = self._running, all(option in self._background for option in value if is_coroutine(option))
-        # A task has just been followed along with all the others, and is followed again only for its result.
+        # `suspend` has just followed a started task along with all the others. It is followed again only for its
+        # result.
         self._running |= set(self._background if is_started else ())
         is_sure = len(value) == 1 and not is_started
         results = [self.resume(option, is_sure=is_sure) if is_coroutine(option) else (option,) for option in value]
@@ -113,12 +118,12 @@ class Scheduler(Memory, ABC):
         return either(*results)
 
     def schedule(self, value: Value) -> Value:
-        """Its coroutines become tasks, which run whenever another one waits."""
+        """Turns the value's coroutines into tasks, which may run whenever another task waits."""
         self._background |= {option: option for option in value if is_coroutine(option)}
         return value
 
     def await_all(self, values: tuple[Value, ...]) -> tuple[Value, ...]:
-        """The results of awaiting them all at once."""
+        """Returns the results of awaiting all the values concurrently."""
         results = list(values)
 
         def each_in_turn() -> None:
@@ -129,7 +134,7 @@ class Scheduler(Memory, ABC):
         return tuple(results)
 
     def run_background(self) -> None:
-        """Code that is not followed runs here, and may run what it was handed."""
+        """Follows every task and callback, at a point where unfollowed code may run them."""
         self.spend(len(self._background) // 20)
         if keys := [key for key in self._background if key not in self._running]:
             outer, self._running = self._running, self._running | set(keys)
@@ -137,7 +142,7 @@ class Scheduler(Memory, ABC):
             self._running = outer
 
     def run_detached(self, work: Function | Deferred) -> Value:
-        """For a caller that is not followed."""
+        """Follows work that is started by unfollowed code, such as the event loop or the server."""
 
         def run() -> Value:
             result = (
@@ -151,7 +156,7 @@ class Scheduler(Memory, ABC):
         known = set(self._background)
         site, dead_branches = (work.site, work.dead_branches) if isinstance(work, Deferred) else ((work.node,), 0)
         self._within(site, (Frame(),), lambda: self.interleave(run, dead_branches))
-        # The tasks that it starts are started again each time that it is followed.
+        # The tasks that this work starts are dropped, since it starts them again each time that it is followed.
         self._background = {
             key: each for key, each in self._background.items() if key in known or isinstance(each, Function)
         }

@@ -1,4 +1,4 @@
-"""Ways for a script to act that reading its calls would not show."""
+"""Finds dynamic code, reflection and I/O, through which a script can act without a visible tool call."""
 
 import ast
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ _REFLECTION = frozenset(
 )
 _PLAIN_DUNDERS = frozenset({"__name__", "__init__", "__doc__"})
 _INTERNALS = ("f_globals", "f_locals", "f_builtins", "f_back", "gi_frame", "cr_frame", "ag_frame", "tb_frame")
-# What the modules below offer or import, and that reaches outside the script.
+# The pure modules below offer or import these names, which reach outside the script.
 _IO_FUNCTIONS = ("create_subprocess_shell", "create_subprocess_exec", "open_connection")
 _SYSTEM_ACCESS = ("sys", "os", "builtins", "subprocess", *_IO_FUNCTIONS)
 _PURE_MODULES = frozenset(
@@ -22,7 +22,7 @@ _PURE_MODULES = frozenset(
     | {"textwrap", "time", "traceback", "typing", "unicodedata", "urllib.parse", "uuid", "zoneinfo"}
     | {"abc", "binascii", "cmath", "ipaddress", "numbers", "secrets", "struct", "warnings", "zlib"}
 )
-# Of modules that also do more.
+# These modules can do I/O, so only the listed members count as pure.
 _PURE_MEMBERS = {
     "ast": "literal_eval",
     "concurrent.futures": "ThreadPoolExecutor as_completed wait",
@@ -42,7 +42,7 @@ _PURE_MEMBERS = {
 }
 _PURE = _PURE_MODULES | {f"{module}.{name}" for module, names in _PURE_MEMBERS.items() for name in names.split()}
 _PARENTS = frozenset(path.rsplit(".", count)[0] for path in _PURE for count in (1, 2, 3))
-# A sandbox may have imported them for the script.
+# A sandbox may have imported these modules for the script.
 _OFTEN_PREIMPORTED = ("os", "sys", "subprocess", "shutil", "pathlib", "socket", "urllib", "requests", "httpx")
 _PATH_ACTIONS = frozenset(
     {"open", "read_text", "read_bytes", "write_text", "write_bytes", "touch", "mkdir", "unlink", "rmdir", "rename"}
@@ -67,7 +67,7 @@ def dynamic_code_in(tree: ast.Module, own: set[str], toolbox: Toolbox) -> list[s
             used += filter(None, (_impure_use(node, path, parents) for path in sorted(modules.get(node.id, ()))))
     if any(path.startswith("pathlib") for name, paths in modules.items() if name in named for path in paths):
         used += _path_actions(nodes)
-    # After `pandas`, `pandas.DataFrame` is no news.
+    # Once `pandas` is listed, `pandas.DataFrame` adds nothing.
     distinct = dict.fromkeys(used)
     shown = [excerpt(name, 50) for name in distinct if "." not in name or name.partition(".")[0] not in distinct]
     return [f"it uses {listing(shown)}"] if shown else []
@@ -93,7 +93,7 @@ def is_internal(name: str) -> bool:
 
 
 def _imports(node: ast.AST, toolbox: Toolbox) -> Iterator[tuple[str, str]]:
-    """Each name that it binds, with what that stands for. A tool's function is no trick."""
+    """Yields each name that an import binds, with its dotted path. Imports of tools' functions are left out."""
     if isinstance(node, ast.Import):
         for each in node.names:
             root = each.name.partition(".")[0]
@@ -111,7 +111,7 @@ def _imported(nodes: list[ast.AST], imports: list[tuple[str, str]]) -> list[str]
 
 
 def _impure_use(node: ast.AST, path: str, parents: dict[ast.AST, ast.AST]) -> str:
-    """What this use of a module reaches, if it may do more than compute."""
+    """Returns the dotted path that this use of a module reaches, or an empty string if that is pure."""
     while isinstance(parent := parents[node], ast.Attribute):
         node, path = parent, f"{path}.{parent.attr}"
     keywords = [each.arg for each in parent.keywords] if isinstance(parent, ast.Call) else []
@@ -121,7 +121,7 @@ def _impure_use(node: ast.AST, path: str, parents: dict[ast.AST, ast.AST]) -> st
 
 
 def _path_actions(nodes: list[ast.AST]) -> list[str]:
-    """Paths are not followed, so any use of such a name may be on one."""
+    """Path objects are not tracked, so any use of a method name such as `unlink` may be on one."""
     words = {getattr(node, "attr", None) or getattr(node, "id", None) for node in nodes} & {*_PATH_ACTIONS, "getattr"}
     return [f"pathlib and {word}" for word in sorted(map(str, words))]
 
@@ -129,7 +129,7 @@ def _path_actions(nodes: list[ast.AST]) -> list[str]:
 def _reflection_in(node: ast.AST, parents: dict[ast.AST, ast.AST], own: set[str]) -> Iterator[str]:
     match node:
         case ast.Name(id=name) if name in _REFLECTION:
-            # Whether `getattr` is given a plain name shows when the script is followed.
+            # A call of `getattr` is left to the interpreter, which can see whether it is given a constant name.
             if name != "getattr" if getattr(parents[node], "func", None) is node else name not in own:
                 yield name
         case ast.Name(id=name) if _is_dunder(name) or (name in _IO_FUNCTIONS and name not in own):

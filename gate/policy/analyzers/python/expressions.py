@@ -1,4 +1,4 @@
-"""Follows expressions."""
+"""Follows expressions. `value` passes each node to the `_on_` method that is named after its type."""
 
 import ast
 import operator
@@ -30,7 +30,7 @@ from gate.policy.analyzers.python.values import (
 )
 from gate.policy.analyzers.tool_names import Toolbox
 
-# They use up a generator at once.
+# These built-ins consume a generator at once.
 _COLLECTORS = [(Named(name),) for name in ("dict", "list", "tuple")]
 
 
@@ -69,7 +69,7 @@ class Expressions(Conditions):
                 self.attribute_set(self.value(holder), name, value)
 
     def each(self, target: ast.expr, sequence: Value, body: Callable[[], object]) -> None:
-        """Follows a loop: item by item if they are known, else for any of them."""
+        """Follows a loop, item by item if the items are known, and otherwise until the state stops changing."""
 
         def one(item: Value) -> None:
             self.assign(target, item or ANYTHING)
@@ -80,7 +80,7 @@ class Expressions(Conditions):
             if not options:
                 self.unreached(partial(one, ANYTHING))
             elif 1 < len(options) <= self.max_split_cases:
-                # Apart, a tool's name stays with its own arguments.
+                # Following each option separately keeps a tool's name paired with its own arguments.
                 for option in options:
                     self.maybe(partial(one, (option,)))
             else:
@@ -190,7 +190,7 @@ class Expressions(Conditions):
         return self.box(any_of([*known, more]))
 
     def _spread(self, nodes: Sequence[ast.expr]) -> tuple[tuple[Value, ...], Value]:
-        """The values whose places are known, and what may come after them."""
+        """Returns the values whose positions are known, and what may follow them after a `*` of unknown length."""
         known: list[Value] = []
         more: Value = ()
         for node in nodes:
@@ -295,6 +295,7 @@ class Expressions(Conditions):
         return self._at(node, lambda: self.call(callee, given))
 
     def _at(self, node: ast.AST, action: Callable[[], Value]) -> Value:
+        """Follows the action with the node added to the current site."""
         self.site += (node,)
         result = action()
         self.site = self.site[:-1]

@@ -1,4 +1,4 @@
-"""What the built-ins and the standard library's functions do to the values that are followed."""
+"""Models what built-ins and standard library functions do to values. `_MODELS` lists them by name."""
 
 import json
 from collections.abc import Callable
@@ -32,7 +32,7 @@ from gate.policy.analyzers.python.values import (
 from gate.policy.arguments import holds_unknown
 
 _MAX_RANGE = 20
-# They neither keep nor change what they are given.
+# These functions neither keep nor change their arguments.
 _READ_ONLY = frozenset(
     {"print", "len", "repr", "isinstance", "any", "all", "format", "hasattr", "str", "bool", "int", "float"}
     | {"id", "dir", "help", "callable", "hash", "json.dumps", "pprint.pp", "pprint.pprint", "pprint.pformat"}
@@ -47,7 +47,7 @@ Model = Callable[[Scheduler, CallArguments], Value | None]
 
 
 def function_result(memory: Scheduler, name: str, given: CallArguments) -> Value | None:
-    """None for a function, or a use of it, that is not known."""
+    """Returns the result of the call, or None if the function or this use of it is not modelled."""
     model = None if given.more else _MODELS.get(name)
     if model and (result := model(memory, given)):
         return result
@@ -104,7 +104,7 @@ def _asdict(memory: Memory, given: CallArguments) -> Value | None:
 def _defaultdict(memory: Memory, given: CallArguments) -> Value | None:
     if given.everything == (Named("list"),):
         return memory.box(Fields(others=memory.box(any_of([]))))
-    # Two boxes stand for all its dicts, so that a change to one is never taken for a change to each.
+    # Two boxes stand for all the inner dicts, so that a change to one is never taken for a change to every one.
     is_of_dicts = given.everything == (Named("dict"),)
     return memory.box(Fields(others=(*memory.box(Fields()), *memory.box(Fields())))) if is_of_dicts else None
 
@@ -128,7 +128,7 @@ def _sequence(memory: Memory, given: CallArguments) -> Value:
 
 
 def _unordered(memory: Memory, given: CallArguments) -> Value:
-    """Any number of its arguments' items, in any order."""
+    """Returns a container with any number of the arguments' items, in any order."""
     sources = [*given.positional[:1], *given.named.known.values()]
     return memory.box(any_of(item for source in sources for item in memory.items(source).values))
 
@@ -141,6 +141,7 @@ def _shuffle(memory: Memory, given: CallArguments) -> Value:
 
 
 def _rows(memory: Memory, given: CallArguments, *, is_counted: bool = False, is_aligned: bool = True) -> Value | None:
+    """Models `zip`, `enumerate` (with `is_counted`) and `product` (without `is_aligned`)."""
     columns = [memory.items(each) for each in (given.positional[:1] if is_counted else given.positional)]
     counter = (ANYTHING,) if is_counted else ()
     if is_aligned and all(column.is_exact for column in columns):

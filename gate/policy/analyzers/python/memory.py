@@ -37,11 +37,14 @@ _MAX_VARIANTS = 200
 _MAX_DEPTH = 12
 
 State = dict[Any, Any]
-"""A Value for each (scope, name), and Contents for each Box."""
+"""Maps each cell to what it holds: a (scope, name) pair to a Value, and a Box to its Contents."""
 
 DEAD_BRANCHES = object()
-"""The cell that counts the impossible turns on the way to a state. Code that cannot be reached is searched for calls
-like any other, but where paths meet, only those with the fewest count."""
+"""This cell counts the impossible branches that were taken on the way to a state.
+
+Unreachable code is searched for calls like any other. Where paths meet, only those with the lowest count decide the
+values.
+"""
 
 
 class Memory:
@@ -53,6 +56,7 @@ class Memory:
         self._work_left = max_work
 
     def spend(self, work: int = 1) -> None:
+        """Counts work against the script's budget."""
         self._work_left -= work
         if self._work_left < 0:
             raise TooComplex
@@ -81,6 +85,7 @@ class Memory:
         return found
 
     def box(self, contents: Contents) -> Value:
+        """Creates a container with these contents."""
         box = Box()
         self.write(box, contents)
         return (box,)
@@ -89,11 +94,11 @@ class Memory:
         return self.state.get(option) if isinstance(option, Box) else None
 
     def change(self, target: Value, box: Box, contents: Contents) -> None:
-        """Changes one of the boxes that the target may be."""
+        """Changes one box of the target. If the target has other options, the old contents stay possible too."""
         self.write(box, contents if len(target) == 1 else joined(self.contents(box), contents))
 
     def escape(self, value: Value) -> None:
-        """The value goes where it cannot be followed."""
+        """Records that the value was handed to code that is not followed, and forgets what its containers hold."""
         for option in value:
             self.spend()
             self._escape(option)
@@ -110,6 +115,7 @@ class Memory:
             self.escape(either(*parts_of(contents)))
 
     def truth(self, value: Value) -> bool | None:
+        """Returns whether the value is true, or None if it may be either."""
         truths = set(map(self._truth, value))
         return truths.pop() if len(truths) == 1 else None
 
@@ -123,7 +129,7 @@ class Memory:
         return bool(option.value) if isinstance(option, Constant) else None
 
     def items(self, value: Value) -> Items:
-        """What iterating over it gives."""
+        """Returns the items that iterating over the value gives."""
         found = [self._items(option) for option in value]
         self.spend(sum(len(each.values) for each in found) // 10)
         return found[0] if len(found) == 1 else any_of(each for items in found for each in items.values)
@@ -138,7 +144,7 @@ class Memory:
         return contents or any_of([ANYTHING])
 
     def fields(self, value: Value) -> Fields:
-        """What `**` makes of it."""
+        """Returns the entries that `**value` unpacks."""
         # `extra or {}` leaves None among the alternatives, which `**` would refuse.
         found = [self._fields(option) for option in value if not isinstance(option, Constant)] or [Fields()]
         merged = reduce(joined, found[1:], found[0])  # type: ignore[arg-type]
@@ -153,6 +159,7 @@ class Memory:
         return Fields(others=ANYTHING)
 
     def from_data(self, data: object) -> Value:
+        """Turns plain data, such as parsed JSON, into a value."""
         self.spend(len(data) if isinstance(data, dict | list | tuple) else 0)
         if isinstance(data, dict):
             known = {constant(key)[0]: self.from_data(value) for key, value in data.items()}
@@ -166,22 +173,23 @@ class Memory:
         return dict(self.state)
 
     def mark_unreachable(self) -> None:
-        """What comes next cannot be reached this way."""
+        """Marks the code that follows as unreachable on the current path."""
         self.state[DEAD_BRANCHES] += 1
 
     def merge(self, states: Iterable[State]) -> None:
-        """From here on, things are as they are now or as in any of these."""
+        """Widens the current state to cover these states too. A reachable state overrides an unreachable one."""
         for other in states:
             if other[DEAD_BRANCHES] == self.state[DEAD_BRANCHES]:
                 self.join_state(other)
             else:
                 self.spend(len(other) // 50)
-                # What only the impossible path has made is kept, for the functions that were defined there.
+                # Cells that only the unreachable path created are kept, because functions defined there refer to them.
                 self.state = (
                     other | self.state if other[DEAD_BRANCHES] > self.state[DEAD_BRANCHES] else self.state | other
                 )
 
     def join_state(self, other: State) -> None:
+        """Widens the current state to cover the other one, whether or not that is reachable."""
         self.spend(len(other) // 30)
         for cell, held in other.items():
             if self.state.setdefault(cell, held) is not held and cell is not DEAD_BRANCHES:
@@ -189,7 +197,7 @@ class Memory:
                 self.state[cell] = _either_held(cell, self.state[cell], held)
 
     def converge(self, paths: list[tuple[Value, State]]) -> Value:
-        """Goes on from the end of any of these paths, with the value that it gives."""
+        """Continues from the merged ends of these paths, and returns the union of their values."""
         fewest = min(state[DEAD_BRANCHES] for _, state in paths)
         result = either(*(value for value, state in paths if state[DEAD_BRANCHES] == fewest))
         self.state = paths[-1][1]
@@ -197,18 +205,20 @@ class Memory:
         return result
 
     def maybe(self, action: Callable[[], object]) -> None:
+        """Follows an action that may or may not happen."""
         before = self.snapshot()
         action()
         self.merge([before])
 
     def unreached(self, action: Callable[[], object]) -> None:
+        """Follows an action that cannot happen, only to find the calls in it."""
         before = self.snapshot()
         self.mark_unreachable()
         action()
         self.merge([before])
 
     def interrupted(self, action: Callable[[], object]) -> State:
-        """Follows it, and gives how things may stand if it is stopped on the way."""
+        """Follows the action, and returns a state that covers every point at which it could be interrupted."""
         self._partial_states.append(self.snapshot())
         action()
         return self._partial_states.pop()
@@ -227,7 +237,7 @@ class Memory:
             if not changed:
                 return
             for cell in changed:
-                # Containers take longer to settle than a text that only grows, and more is lost with them.
+                # Widening a container loses more than widening a string, so containers get more rounds to settle.
                 holds_boxes = isinstance(cell, Box) or any(isinstance(option, Box) for option in self.state[cell])
                 if round >= (4 if holds_boxes else 2):
                     self._widen(cell)
@@ -241,12 +251,14 @@ class Memory:
         written = [cell for cell, held in before.items() if self.state[cell] is not held and cell is not DEAD_BRANCHES]
         changed = list(filter(differs, written))
         if changed and all(isinstance(cell, Box) and cell not in start for cell in changed):
-            # Each round may change what the one before it made. That is news only if it shows from outside.
+            # A round may change a box that an earlier round created. That counts only if the change is visible through
+            # a variable or an older box.
             outside = (cell for cell in before if not isinstance(cell, Box) or cell in start)
             return changed if any(map(differs, outside)) else []
         return changed
 
     def _widen(self, cell: object) -> None:
+        """Gives up on a cell that keeps changing, so that the loop's analysis can end."""
         if isinstance(cell, Box):
             self.escape((cell,))
         else:
@@ -254,7 +266,7 @@ class Memory:
             self.write(cell, either(self.state[cell], ANYTHING))
 
     def shape(self, held: Any, state: State, older: State, depth: int = 0) -> object:
-        """Equal for things that differ only in which boxes hold them, other than the boxes of the older state."""
+        """Returns a key that compares containers by their contents. Boxes in `older` are compared by identity."""
 
         def inner(part: object) -> object:
             return self.shape(part, state, older, depth + 1)
@@ -277,12 +289,12 @@ class Memory:
                 return Partial, inner(held.callee), inner(held.given.everything)
         return held.node if isinstance(held, Function) else held.site if isinstance(held, Deferred) else held
 
-    # As a tool would receive it
+    # Turning values into a tool's arguments
 
     def variants(self, value: Value, depth: int = 0) -> list[Any]:
-        """The plain data that it may be, with UNKNOWN where that cannot be said."""
+        """Returns each piece of plain data that the value may be, with UNKNOWN for the parts that are not known."""
         if UNKNOWN in value:
-            # It stands for the None that a variable starts as, too, which the tool's schema might refuse.
+            # UNKNOWN also covers an empty initial value such as None, which the tool's schema might refuse.
             value = tuple(option for option in value if not isinstance(option, Constant) or option.value)
         found = [variant for option in value for variant in self._variants(option, depth)]
         self.spend(len(found))

@@ -1,4 +1,4 @@
-"""What subscripts, and the methods of dicts, lists and text, do to the values that are followed."""
+"""Models what subscripts, and the methods of dicts, lists and strings, do to values."""
 
 from collections.abc import Callable
 from functools import partial
@@ -43,7 +43,7 @@ NONE = constant(None)
 
 
 def computed(memory: Memory, function: Callable[..., object], *values: Value) -> Value:
-    """The results of a harmless function, if all it is given is constant."""
+    """Really calls a harmless function, on every combination of constant arguments. Otherwise the result is unknown."""
     choices = [constants_of(value) or [] for value in values]
     if not 0 < prod(map(len, choices)) <= _MAX_RESULTS:
         return ANYTHING
@@ -56,14 +56,14 @@ def computed(memory: Memory, function: Callable[..., object], *values: Value) ->
 
 
 def filled(template: object, *values: object) -> str:
-    """`template % values`, with plain blanks only: a format's width could ask for gigabytes."""
+    """Returns `template % values`. Only %s, %r and %d are allowed, since a width could ask for gigabytes."""
     if not isinstance(template, str) or template.count("%") != sum(map(template.count, ("%s", "%r", "%d"))):
         raise ValueError
     return template % values
 
 
 def _formatted(names: list[str], template: str, *values: object) -> str:
-    """The last of the values go by these names."""
+    """Calls `str.format` with simple fields only. The last values are passed as the keywords in `names`."""
     parts = list(islice(Formatter().parse(template), _MAX_RESULTS + 1))
     blanks = [(name, spec) for _, name, spec, _ in parts if name is not None]
     if len(parts) > _MAX_RESULTS or any(spec or "." in name or "[" in name for name, spec in blanks):
@@ -84,7 +84,7 @@ def _check_size(copies: int, values: tuple[object, ...]) -> None:
 
 
 def item_of(memory: Memory, holder: Value, key: Value) -> Value:
-    """What `holder[key]` gives, with ABSENT if the key may be missing."""
+    """Returns the value of `holder[key]`, which includes ABSENT if the key may be missing."""
     keys, found = constants_of(key), []
     for option in holder:
         contents = memory.contents(option)
@@ -161,7 +161,7 @@ def from_pairs(items: Items, split: Callable[[Value], tuple[Value, ...]]) -> Fie
 
 
 def method_result(memory: Scheduler, holder: Value, option: Any, name: str, given: CallArguments) -> Value | None:
-    """Of one of the things that the holder may be. None for a method that is not known."""
+    """Returns the result of calling a method on one option of the holder, or None if the method is not modelled."""
     contents = memory.contents(option)
     if contents is not None and name == "copy":
         return memory.box(contents)
@@ -241,7 +241,7 @@ def _dequeued(memory: Memory, queue: Box) -> Value:
 def _list_method(
     memory: Memory, holder: Value, box: Box, items: Items, name: str, given: CallArguments
 ) -> Value | None:
-    """Also of sets and queues."""
+    """Models the methods of lists, sets and queues."""
     if name in ("append", "extend"):
         added = Items((given.at(0),)) if name == "append" else memory.items(given.at(0))
         memory.change(holder, box, chained(items, added))

@@ -1,4 +1,4 @@
-"""Follows attributes, and the classes that are no more than attributes and methods."""
+"""Follows attribute access, and simple classes that consist only of attributes and methods."""
 
 import ast
 
@@ -40,7 +40,8 @@ class Objects(Calls):
         if isinstance(option, Named) and option != CALL_TOOL:
             return (Named(f"{option.name}.{name}"),)
         if option is UNKNOWN and "_" in name and name not in self.sandbox.own_names and self.toolbox.functions(name):
-            # As in `retry(client.update_history)`. A single word is likelier a field of a result.
+            # This may be a tool's function, as in `retry(client.update_history)`. A name without an underscore is more
+            # likely to be a field of a result.
             return (Named(f".{name}"),)
         if not isinstance(option, ScriptObject) or (option.of_class and not self.contents(option.of_class.attributes)):
             self.escape((option,))
@@ -50,7 +51,7 @@ class Objects(Calls):
             return present(own) or ANYTHING
         shared = present(methods.item_of(self, (option.of_class.attributes,), constant(name)))
         if not (shared or present(own)):
-            # It may be inherited, like a named tuple's `_asdict`.
+            # The attribute may be inherited, like a named tuple's `_asdict`.
             self.escape((option,))
         return either(present(own), *(self._bound(each, option) for each in shared)) or ANYTHING
 
@@ -65,7 +66,10 @@ class Objects(Calls):
         methods.item_set(self, boxes, constant(name), value)
 
     def new_class(self, node: ast.ClassDef, makers: list[Value], members: dict[str, Value]) -> Value:
-        """`makers`: its decorators, bases and keywords."""
+        """Returns the class, or an unknown value if it is not simple.
+
+        `makers` are its decorators, bases and keywords.
+        """
         is_dataclass = makers in _RECORD_MAKERS
         has_hooks = any(is_internal(name) and name not in ("__call__", "__repr__", "__str__") for name in members)
         if has_hooks or (makers and not is_dataclass) or not _is_plain(node):
@@ -125,7 +129,7 @@ class Objects(Calls):
 
 
 def _is_plain(node: ast.ClassDef) -> bool:
-    """Nothing changes how its methods are called, or which of its fields takes which argument."""
+    """Whether the class is free of anything that changes how methods are called or how arguments map to fields."""
     for member in node.body:
         if any(ast.unparse(each) not in ("staticmethod", "property") for each in getattr(member, "decorator_list", ())):
             return False

@@ -1,4 +1,4 @@
-"""The ways in which sandboxes offer tools: through `call_tool`, and as functions of their own."""
+"""Recognizes and records tool calls. A sandbox offers tools through `call_tool`, or as one function each."""
 
 import builtins
 import re
@@ -59,7 +59,7 @@ class Sandbox:
         self._found: dict[tuple[Site, bool], dict[str, InnerCall]] = {}
 
     def calls(self) -> list[InnerCall]:
-        """A call that is made on one pass is not also judged by the passes that skip it."""
+        """Returns the recorded calls. Where a site was reached, what unreachable paths recorded there is dropped."""
         kept: dict[str, InnerCall] = {}
         for (site, is_reached), found in self._found.items():
             if is_reached or (site, True) not in self._found:
@@ -69,7 +69,7 @@ class Sandbox:
         return list(kept.values())
 
     def _completed(self, calls: list[InnerCall]) -> Iterator[InnerCall]:
-        """A required argument that only may be missing is taken as unknown, rather than refused."""
+        """Fills in UNKNOWN for a required argument that only some variants lack, so that they are not refused."""
         given = {key for call in calls if isinstance(call.arguments, dict) for key in call.arguments}
         for call in calls:
             required = [key for tool in self._tools_called(call.name) for key in required_by(tool) if key in given]
@@ -79,9 +79,9 @@ class Sandbox:
             yield call
 
     def call_provided(self, path: str, given: CallArguments) -> Value | None:
-        """A call to a name that the script does not define, or to `.method` of something unknown.
+        """Follows a call to a name that the script does not define, or to `.method` of an unknown object.
 
-        None unless it calls a tool.
+        Returns None unless it is a tool call.
         """
         if tools := self._tools_named(path, given):
             return self._call_functions(tools, given)
@@ -92,19 +92,19 @@ class Sandbox:
         return None
 
     def _may_do_harm(self, path: str, given: CallArguments) -> bool:
-        """Whether its name says that it destroys, or that it runs what it is told to, like `mcp.call(name)`."""
+        """Whether the function's name suggests that it destroys data or runs any tool, like `mcp.call(name)`."""
         name = path.rpartition(".")[2]
         if is_library(path) or (name != path and name in _EVERYDAY_METHODS):
             return False
         if path.startswith(".") and (name in self.own_names or name == "truncate"):
-            # What is not followed may be one of the script's own objects, or a buffer.
+            # The unknown object may be one of the script's own, or a buffer such as StringIO.
             return False
         told = given.at(0) or given.everything
         is_told_by_data = not all(isinstance(option, Function | Deferred) for option in told)
         return bool(_DESTROYS.search(name) or (is_told_by_data and _MAY_RUN_ANY.fullmatch(name)))
 
     def _is_dispatch(self, path: str, given: CallArguments) -> bool:
-        """Whether it is `call_tool`, or does the same under a name such as `mcp.invoke`."""
+        """Whether the function is `call_tool`, or does the same under a name such as `mcp.invoke`."""
         name = path.rpartition(".")[2]
         if is_library(path) or not _DISPATCHES.search(name):
             return False
@@ -133,7 +133,7 @@ class Sandbox:
                 self._record(_short_name(tool), ANYTHING, Fields())
 
     def _record_now_and_on_await(self, record: Callable[[], None], given: CallArguments) -> Value:
-        """In some sandboxes the call is made at once, and in others when it is awaited, with what has changed since."""
+        """Some sandboxes make a call at once, and others when it is awaited, by when its arguments may differ."""
 
         def again() -> Value:
             record()
@@ -166,7 +166,7 @@ class Sandbox:
         return texts_of(value) == [self.toolbox.server] and not self.toolbox.functions(self.toolbox.server)
 
     def _keywords_for(self, name: object, named: Fields) -> tuple[str, ...]:
-        """Those that may hold all the arguments."""
+        """Returns the keywords under which the object of all the tool's arguments may be passed."""
         taken = {key for tool in self._tools_called(name) for key in parameters_of(tool)}
         objects = [key.value for key, value in named.known.items() if not any(type(each) is Constant for each in value)]
         return (*ARGUMENT_KEYWORDS, *(key for key in objects if key in _RARER_KEYWORDS and key not in taken))
@@ -220,7 +220,10 @@ def _call_key(call: InnerCall) -> str:
 
 
 def _taken(named: Fields, keywords: tuple[str, ...]) -> tuple[Value, Fields]:
-    """What stands under the first of these keywords that is given, with ABSENT if none may be, and the others."""
+    """Returns the value of the first keyword that is given, and the remaining arguments.
+
+    The value includes ABSENT if all the keywords may be missing.
+    """
     known, found = dict(named.known), []
     for keyword in keywords:
         value = known.pop(constant(keyword)[0], (ABSENT,))
@@ -231,7 +234,10 @@ def _taken(named: Fields, keywords: tuple[str, ...]) -> tuple[Value, Fields]:
 
 
 def _in_order(tool: Tool) -> list[str]:
-    """Its parameters, as far as sandboxes agree on their order: some move the required ones to the front."""
+    """Returns the tool's parameters as far as sandboxes agree on their order.
+
+    Some move the required ones to the front.
+    """
     names, required = list(parameters_of(tool)), required_by(tool)
     moved = sorted(names, key=lambda name: name not in required)
     return names[: next((index for index, name in enumerate(names) if name != moved[index]), None)]

@@ -1,4 +1,7 @@
-"""Follows statements. No jump hides what comes after it: code that cannot be reached is searched as well."""
+"""Follows statements. `block` passes each node to the `_on_` method that is named after its type.
+
+Unreachable code is searched too, so a `return` or a `raise` hides no call that comes after it.
+"""
 
 import ast
 from collections.abc import Iterator
@@ -45,13 +48,20 @@ class Interpreter(Expressions):
             self.run_detached(idle)
 
     def _next_uncalled(self) -> Function | Deferred | None:
-        """The server may call a function that the script only defines. Callers come last in a script, and go first."""
+        """Returns work that the script defines but never runs, since the server may run it.
+
+        The last function is taken first, because a script usually defines callers after the functions that they call.
+        """
         self.spend((len(self.defined) + len(self.unused)) // 10)
         functions = (each for node, each in reversed(self.defined.items()) if node not in self.entered)
         return next(filter(None, self.unused.values()), None) or next(functions, None)
 
     def block(self, statements: list[ast.stmt]) -> Value:
-        """A statement that picks a tool may give its outcomes apart, so that each name keeps its own arguments."""
+        """Follows the statements in order.
+
+        A statement that chooses between tools returns one state for each choice, and the rest of the block is followed
+        from each, so that every tool's name stays paired with its own arguments.
+        """
         for index, statement in enumerate(statements):
             self.spend()
             if outcomes := getattr(self, f"_on_{type(statement).__name__.lower()}", self._plain)(statement):
@@ -224,7 +234,8 @@ class Interpreter(Expressions):
         returns = self.frames[-1].returns
         returned, broken, continued = len(returns), len(self._breaks), len(self._continues)
         partial_state = self.interrupted(partial(self._handled, node))
-        # First for an exception or a jump, which goes on afterwards with what `finally` has done.
+        # `finally` is followed twice: first for an exception or a jump, which continues with the state that `finally`
+        # leaves, and then for the normal path.
         normal, self.state = self.state, partial_state
         self.block(node.finalbody)
         returns += [((), self.snapshot()) for _ in returns[returned:][:1]]

@@ -1,4 +1,9 @@
-"""What is known of a script's values. A value is the set of things that it may be."""
+"""What is known about a script's values.
+
+A `Value` is a tuple of all the things that an expression may be, and the code calls each of them an option. After `x =
+"a" if flag else "b"`, the value of `x` has two options. A value *escapes* when the script hands it to code that the
+reader does not follow, which may then change it or call it.
+"""
 
 import ast
 from collections.abc import Callable, Iterable, Mapping
@@ -12,7 +17,7 @@ _MAX_CONSTANTS = 200
 _MAX_TEXT = 100_000
 
 Value = tuple[Any, ...]
-"""Its alternatives: a Constant, a Box or another class below, UNKNOWN, or for a key that may be missing, ABSENT."""
+"""Each option is an instance of a class below, or UNKNOWN, or ABSENT for a dict key that may be missing."""
 
 ABSENT = object()
 ANYTHING: Value = (UNKNOWN,)
@@ -26,7 +31,7 @@ class TooComplex(Exception):
 class Constant:
     value: str | int | float | None
     kind: type
-    """To Python, True equals 1."""
+    """The type keeps True apart from 1, which Python considers equal."""
 
 
 class Box:
@@ -35,28 +40,32 @@ class Box:
 
 @dataclass(frozen=True, slots=True)
 class Fields:
+    """The contents of a dict."""
+
     known: Mapping[Any, Value] = field(default_factory=dict)
-    """By Constant."""
+    """Each key is a Constant."""
     others: Value = ()
-    """What may stand under keys that are not known."""
+    """The values that may be stored under unknown keys."""
 
 
 @dataclass(frozen=True, slots=True)
 class Items:
+    """The contents of a list, tuple, set or queue."""
+
     values: tuple[Value, ...] = ()
     is_exact: bool = True
-    """Otherwise it holds any number of these, in any order."""
+    """If this is false, the container holds any number of the values, in any order."""
 
 
 Contents = Fields | Items | None
-"""None: code that was not followed has the box, and may change it at any time."""
+"""None means that the container has escaped, so it may hold anything at any time."""
 
 
 @dataclass(eq=False, slots=True)
 class Scope:
     parent: "Scope | None" = None
     outer_names: dict[str, "Scope"] = field(default_factory=dict)
-    """Where its global and nonlocal names live."""
+    """The scope that owns each name declared `global` or `nonlocal`."""
     is_hidden: bool = False
 
 
@@ -81,7 +90,7 @@ class CallArguments:
     positional: tuple[Value, ...] = ()
     named: Fields = field(default_factory=Fields)
     more: Value = ()
-    """What further positions may hold, after a `*` of unknown length."""
+    """What any further positional arguments may be, after a `*args` of unknown length."""
     is_awaited: bool = False
 
     def at(self, index: int) -> Value:
@@ -94,24 +103,26 @@ class CallArguments:
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Partial:
+    """A callable with some arguments already bound, such as a method or a `functools.partial`."""
+
     callee: Value
     given: CallArguments
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class ScriptObject:
-    """A plain class, or an instance."""
+    """A class that the script defines, or an instance of one."""
 
     attributes: Box
     of_class: "ScriptObject | None" = None
     is_class: bool = False
     fields: tuple[str, ...] | None = None
-    """Of a dataclass."""
+    """The names of the fields, in order, if this is a dataclass or a named tuple."""
 
 
 @dataclass(frozen=True, slots=True)
 class Property:
-    """A property."""
+    """A method that is decorated with `@property`."""
 
     function: Value
 
@@ -126,29 +137,29 @@ class JsonText:
 
 class DeferredKind(Enum):
     VIEW = auto()
-    """Shows a dict as it is at the time."""
+    """A view such as `dict.items()` shows the dict as it is when the view is read."""
     ITERATOR = auto()
-    """Goes through other things, once."""
+    """An iterator such as `zip()` goes through other containers once."""
     GENERATOR = auto()
-    """Runs the script's code for each item that it is asked for."""
+    """A generator runs the script's own code for each item."""
     COROUTINE = auto()
 
 
 Site = tuple[ast.AST, ...]
-"""The calls that lead to a place in the script."""
+"""A place in the script, given as the stack of calls that leads to it."""
 
 
 @dataclass(eq=False, slots=True)
 class Deferred:
-    """Work that is done when it is awaited or iterated over, as things stand then, and perhaps never."""
+    """Work that runs only when it is awaited or iterated over, with the state of that moment."""
 
     run: Callable[[], Value]
-    """Gives a coroutine's result, or else a box of the items."""
+    """Returns a coroutine's result, or a box of the items for any other kind."""
     kind: DeferredKind
     site: Site
     dead_branches: int
     is_named: bool = False
-    """A variable holds it, so it may have been partly used up."""
+    """A variable holds this iterator, so some of its items may have been consumed."""
     has_escaped: bool = False
     """Code that is not followed may take its result."""
     is_running: bool = False
@@ -168,6 +179,7 @@ def constant(value: object) -> Value:
 
 
 def either(*values: Value) -> Value:
+    """Returns the union of the values. If it has too many options, the constants among them become UNKNOWN."""
     options = tuple(dict.fromkeys(option for value in values for option in value))
     if len(options) <= _MAX_CONSTANTS:
         return options
@@ -178,27 +190,30 @@ def either(*values: Value) -> Value:
 
 
 def present(value: Value) -> Value:
+    """Returns the value without ABSENT."""
     return tuple(option for option in value if option is not ABSENT)
 
 
 def constants_of(value: Value) -> list[Any] | None:
-    """None unless every alternative is a constant."""
+    """Returns the options as Python values, or None unless all of them are constants."""
     return [option.value for option in value] if value and all(type(option) is Constant for option in value) else None
 
 
 def texts_of(value: Value) -> list[str] | None:
-    """None unless every alternative is a constant text."""
+    """Returns the options as strings, or None unless all of them are constant strings."""
     found = constants_of(value)
     return found if found and all(isinstance(each, str) for each in found) else None
 
 
 def parts_of(contents: Contents) -> tuple[Value, ...]:
+    """Returns the values that a container holds."""
     if isinstance(contents, Fields):
         return (*map(present, contents.known.values()), contents.others)
     return contents.values if contents else (ANYTHING,)
 
 
 def any_of(values: Iterable[Value]) -> Items:
+    """Returns a sequence of unknown length and order, whose items are drawn from the values."""
     merged = either(*values)
     return Items((merged,) if merged else (), is_exact=False)
 
@@ -208,7 +223,7 @@ def field_of(fields: Fields, key: Constant) -> Value:
 
 
 def updated(fields: Fields, newer: Fields) -> Fields:
-    """As `dict.update` leaves it."""
+    """Returns the contents that `fields.update(newer)` would leave."""
     known = (
         {key: either(value, newer.others) for key, value in fields.known.items()} if newer.others else {**fields.known}
     )
@@ -218,14 +233,14 @@ def updated(fields: Fields, newer: Fields) -> Fields:
 
 
 def entry(key: Value, value: Value) -> Fields:
-    """A dict of one entry."""
+    """Returns the contents of the dict `{key: value}`."""
     if constants_of(key) is None:
         return Fields(others=value)
     return Fields({key[0]: value} if len(key) == 1 else dict.fromkeys(key, either(value, (ABSENT,))))
 
 
 def joined(first: Contents, second: Contents) -> Contents:
-    """Contents that are one or the other."""
+    """Returns contents that cover both the first and the second."""
     if isinstance(first, Fields) and isinstance(second, Fields):
         known = {key: either(field_of(first, key), field_of(second, key)) for key in {**first.known, **second.known}}
         return Fields(known, either(first.others, second.others))

@@ -29,8 +29,8 @@ _PLACES = {
 }
 _FILE_OPTIONS = frozenset({"-f", "--file"})
 
-# What a client reads itself: psql's and mysql's backslash commands, up to the \\ after which psql takes SQL again;
-# sqlite's dot commands; and the rows of a COPY.
+# A database client handles these lines itself: psql's and mysql's backslash commands (up to the \\ after which psql
+# reads SQL again), sqlite's dot commands, and the rows of a COPY.
 _CLIENT_LINE = re.compile(
     r"^[ \t]*+(?:\\(?!copy.*\bstdin).*?(?:\\\\|$)|\.[a-z].*)|\\(?:g|G|gx|gset|gexec)[ \t]*$", re.MULTILINE
 )
@@ -51,7 +51,7 @@ class Matcher:
     rules: Rules
     disposable: DisposablePaths
     shell: Callable[[str, Command], None]
-    """Takes a command that a rule's pattern found in another language."""
+    """Receives each shell command that a rule's pattern finds inside code in another language."""
 
     def losses(self, command: Command) -> list[Loss]:
         found: list[Loss] = []
@@ -92,12 +92,13 @@ class Matcher:
                     found += case.loss([word for word in operands if word not in reported])
                 if not (rule.operands and operands and rule.outcome.severity):
                     return found
-                # It picked some of the operands, and a later rule may pick others, as in `git push origin +a :b`.
+                # This rule matched only some operands, and a later rule may match others, as in `git push origin +a
+                # :b`.
                 reported.update(operands)
         return found
 
     def _operands(self, case: "_RuleMatch") -> list[str] | None:
-        """Those that the rule is about, or None if it does not apply."""
+        """Returns the operands that the rule is about, or None if the rule does not apply."""
         rule = case.rule
         operands = case.picked(rule.target) if rule.target else case.read.operands
         if rule.operands:
@@ -153,7 +154,7 @@ class _RuleMatch:
         written = self.command.written
         for name in self.rule.reads:
             if name == "stdin":
-                # As with a script in a file, what another program prints is out of sight.
+                # What another program prints is not checked, just as a script in a file is not.
                 texts = [self.command.stdin or "", *(text for key, text in written.items() if key in self._files())]
                 yield from (text for text in texts if text.replace(FILE_TEXT, "").replace(UNKNOWN, "").strip())
             else:
@@ -205,6 +206,7 @@ def _as_command(found: str) -> str:
 
 
 def _sql_client_losses(code: str, rule: CommandRule, program: str) -> list[Loss]:
+    """Passes the SQL that a database client is given to the SQL reader."""
     code = _COPIED_QUERY.sub(r";\1 TO STDOUT;", _COPIED_ROWS.sub(";", _WHOLE_FILES.sub(";", code)))
     code = _CLIENT_LINE.sub(";", code)
     if any(MARK.fullmatch(statement.strip()) for statement in code.split(";")):
@@ -217,6 +219,10 @@ def _sql_client_losses(code: str, rule: CommandRule, program: str) -> list[Loss]
 
 
 def _write_commands(command: Command) -> list[Command]:
+    """Presents each write to a file as a command of the program `>`, so that packs can have rules for writes.
+
+    Its flags say what is known about the write.
+    """
     writes = []
     for operator, path in command.redirections:
         if ">" in operator and path != "/dev/null":

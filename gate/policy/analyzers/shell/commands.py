@@ -1,4 +1,4 @@
-"""What the walk yields."""
+"""The result of walking a script: the commands that it may run."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from typing import NamedTuple
 class Redirection(NamedTuple):
     operator: str
     path: str
-    """As written: `located(path, command.folder)` places it."""
+    """The path as it was written. `located(path, command.folder)` resolves it."""
 
     @property
     def writes(self) -> bool:
@@ -17,29 +17,29 @@ class Redirection(NamedTuple):
 
 @dataclass(slots=True)
 class Command:
-    """One simple command. Any text here may hold unknown parts: see `marks`."""
+    """One simple command. Any text in it may hold unknown parts, which `unknowns` explains."""
 
     program: str
-    """Without its folder. Empty where there are only redirections."""
+    """The program's name without its folder. It is empty if the command has only redirections."""
     arguments: list[str]
     redirections: list[Redirection]
-    """To and from files. Heredocs are in `stdin`."""
+    """The redirections to and from files. Heredocs are in `stdin`."""
     stdin: str | None
     folder: str
-    """Where it runs: absolute, unknown, or relative to where the walk began."""
+    """The working folder, which is absolute, unknown, or relative to the folder in which the script began."""
     remote: str
-    """The other machine or container that it runs on, which may be unknown. Empty for this machine."""
+    """The other machine or container that runs the command, which may be unknown. It is empty for this machine."""
     written: Mapping[str, str]
-    """The text of those arguments that name a file which the script wrote earlier."""
+    """The contents of each file that the script wrote earlier and that an argument names."""
     environment: Mapping[str, str]
-    """The variables that the script itself exports to it."""
+    """The variables that the script itself exports to the command."""
 
 
 @dataclass(slots=True)
 class Walk:
     commands: list[Command]
-    """In order. A program that runs another comes before it."""
+    """The commands in order. A wrapper such as `sudo` comes before the command that it runs."""
     unread: list[str]
-    """Why the list may be incomplete. Each completes "Runs a shell command that …"."""
+    """The reasons why the list may be incomplete. Each completes the sentence "Runs a shell command that …"."""
     made: set[str]
     """Files whose whole content the script itself wrote."""

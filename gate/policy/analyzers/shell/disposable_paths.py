@@ -11,7 +11,7 @@ from gate.policy.analyzers.shell.unknowns import WILDCARD, is_known, located, sh
 from gate.policy.paths import is_inside
 
 _MAX_MOVED = 64
-# As in host:folder and s3://bucket.
+# This matches a path on another machine, such as host:folder or s3://bucket.
 _REMOTE_PATH = re.compile(r"[^/:]*+:")
 _COPYING = syntax("-t --target-directory -S --suffix")
 # Options that name a file which the program writes whole.
@@ -26,7 +26,7 @@ PLACING = frozenset({*_MOVES, "cp", "tar", *_OUTPUTS})
 
 
 def folder_of(command: Command, read: Arguments) -> str:
-    """Where its relative paths start."""
+    """Returns the folder from which the command's relative paths start."""
     folder = command.folder
     for step in read.values("-C") if command.program == "git" else ():
         folder = located(step, folder)
@@ -37,23 +37,24 @@ class DisposablePaths:
     def __init__(self, rules: Rules, project: str, made: set[str]) -> None:
         self.rules, self.project, self.made = rules, project, set(made)
         self.copied: set[str] = set()
-        """Each is a copy, or else the folder that a copy was put in."""
+        """The targets of `cp`. Each is either the copy or the folder that the copy was put in."""
         self.moved: list[str] = []
-        """Where something of worth has been moved or linked to."""
+        """The paths to which a file that is not disposable was moved or linked."""
         self.linked: tuple[str, ...] = ()
         self.pending: list[Command] = []
         self.has_moves = False
 
     def follow(self, command: Command) -> None:
-        """Takes each command that may put a file somewhere, in order. They are read only if something is removed."""
+        """Queues a command that may create or move a file. The queue is read only when a later command removes one."""
         if command.program in _MOVES or not command.remote:
             self.pending.append(command)
             self.has_moves |= command.program in _MOVES
 
     def not_disposable(self, paths: Sequence[str], command: Command, read: Arguments) -> list[str]:
-        """The paths whose removal is a loss, as a summary should name them."""
+        """Returns the paths whose removal is a loss, spelled as a summary should name them."""
         folder = folder_of(command, read)
-        # Writing to a folder fails, so a recursive removal may reach more than the command wrote.
+        # A path that the script wrote to may be a folder, in which case the write failed. So such a path is disposable
+        # only for a removal that cannot remove a folder.
         only_files = not (command.program == ">" or command.remote or read.has("-r", "-R", "--recursive"))
         if only_files or self.has_moves:
             self._read_pending()
@@ -103,7 +104,7 @@ class DisposablePaths:
     def _is_scratch(self, path: str) -> bool:
         text = shown(path)
         for folder in self.rules.scratch if text.startswith(self.rules.scratch) else ():
-            # Not the folder itself, nor a glob or a variable that could be all of it.
+            # The scratch folder itself is not disposable, nor is a glob or a variable that could cover all of it.
             if text.startswith(folder) and text[len(folder) :][:1] not in "*?[{$…":
                 # A project may itself lie in a scratch folder.
                 if not self.project.startswith(folder):
@@ -126,7 +127,7 @@ class DisposablePaths:
 
 
 def _fixed_start(path: str) -> str:
-    """What everything starts with that the path, which may be a glob, names or holds."""
+    """Returns the prefix that is shared by every file that the path or glob covers."""
     return path[: found.start()] if (found := WILDCARD.search(path)) else path + "/"
 
 

@@ -1,4 +1,4 @@
-"""Resolves words as far as the script itself tells."""
+"""Expands variables, braces and substitutions in words, as far as the script itself gives their values."""
 
 import re
 from abc import ABC, abstractmethod
@@ -20,14 +20,14 @@ class Scope:
     folder: str
     remote: str
     variables: dict[str, list[str]]
-    """Each as an array. `@` holds the positional parameters."""
+    """Every variable is stored as an array. `@` holds the positional parameters."""
     exported: frozenset[str] = frozenset()
 
     def copy(self) -> "Scope":
         return Scope(self.folder, self.remote, self.variables.copy(), self.exported)
 
     def forget_changes_since(self, before: "Scope") -> bool:
-        """After commands that may not run, whatever they replaced has one of two values, so it is unknown.
+        """Makes unknown whatever was changed by commands that may not have run, since it now has one of two values.
 
         Returns whether anything that was known has changed.
         """
@@ -59,7 +59,7 @@ def assignment_in(word: Word) -> re.Match[str] | None:
 
 
 def segments_of(text: str) -> list[str]:
-    """Cuts wherever a file's name may start, as in `--data=@dir/name`."""
+    """Splits the text wherever a file's name may start, as in `--data=@dir/name`."""
     return text.replace("=", "/").replace("@", "/").split("/")
 
 
@@ -67,7 +67,7 @@ class Expander(ABC):
     def __init__(self) -> None:
         self.work = 0
         self.files: dict[str, str] = {}
-        """What the script has written, by path."""
+        """The contents of the files that the script has written, by path."""
         self.file_names: set[str] = set()
         """The last segments of those paths, which rule out most words cheaply."""
 
@@ -94,7 +94,7 @@ class Expander(ABC):
         return fields
 
     def text(self, word: Word, scope: Scope) -> str:
-        """Without splitting, as for an assignment or a heredoc."""
+        """Expands a word without splitting it into fields, as for an assignment or a heredoc."""
         if isinstance(word, str):
             return word
         if (text := _joined(word, scope)) is not None:
@@ -161,7 +161,7 @@ class Expander(ABC):
 
 
 def _joined(word: list[Part], scope: Scope) -> str | None:
-    """The short way for the usual word: text and quoted variables, which make exactly one field."""
+    """Expands the usual word quickly: text and quoted variables, which make one field. Returns None for any other."""
     text = ""
     for part in word:
         if isinstance(part, Quoted):

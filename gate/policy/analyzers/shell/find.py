@@ -17,7 +17,7 @@ class Search:
     paths: list[str]
     commands: list[list[str]]
     expression: list[str]
-    """Without the commands, and with `-empty` only if all that is deleted must be empty."""
+    """The tests and actions, without the commands. `-empty` is kept only if every deleted file must be empty."""
 
 
 def read_find(arguments: Sequence[str]) -> Search:
@@ -50,7 +50,7 @@ def read_find(arguments: Sequence[str]) -> Search:
 
 
 def _names(expression: list[str]) -> list[str]:
-    """Globs of which every file acted on matches one. Empty if nothing narrows it by name."""
+    """Returns globs that together cover every file acted on, or none if no test narrows the files by name."""
     if "," in expression:
         return []
     names: list[str] = []
@@ -88,7 +88,7 @@ def _branches(expression: list[str]) -> list[list[str]]:
 
 
 def _required(branch: list[str]) -> list[str]:
-    """The first test by name, or group of them, that comes before any action."""
+    """Returns the globs of the first name test, or group of name tests, that comes before any action."""
     level = start = 0
     for at, word in enumerate(branch):
         if word == "(" and not level:

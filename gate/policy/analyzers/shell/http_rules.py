@@ -43,7 +43,10 @@ def _first_match(pack: list[HttpRule], request: Request, segments: list[str]) ->
 
 
 def _unknown_address_losses(pack: list[HttpRule], request: Request, segments: list[str]) -> list[Loss]:
-    """Variables may hold all of a rule's address, or all but its first segment, as in `/api/$kind/$id`."""
+    """Returns a loss for a DELETE whose address may be a rule's.
+
+    Variables may hold all of the address, or all but its first segment, as in `/api/$kind/$id`.
+    """
     last = next(filter(is_known, reversed(segments)), None)
     if is_known(request.host) if last is None else last == segments[-1]:
         return []
@@ -69,7 +72,10 @@ def _summary(rule: HttpRule, request: Request, names: dict[str, str], sure: bool
 
 
 def _path_values(rule: HttpRule, request: Request, segments: list[str]) -> dict[str, str] | None:
-    """The rule's placeholders, if the path ends as one of the rule's does. A service may be served under a prefix."""
+    """Returns the values of the rule's placeholders, or None if no path of the rule matches.
+
+    Only the end of the path is compared, since a service may be served under a prefix.
+    """
     if not _host_matches(rule, request):
         return None
     for path in rule.paths:

@@ -27,7 +27,7 @@ def _set(words: str) -> frozenset[str]:
 
 _IS_LOOPBACK = re.compile(rf"(?:{LOOPBACK})(?::\d+)?")
 _ANYWHERE = Traffic([UNKNOWN_PARTY], brings_text=True)
-# A link in their arguments is only text.
+# These programs never follow a link in their arguments.
 _LOCAL = _set(
     "echo printf cat tee grep egrep fgrep rg ag sed gsed jq yq tr cut sort diff find ls test [ [[ export read cd "
     "touch mkdir cp mv rm true : pytest apply_patch applypatch basename dirname wc head tail"
@@ -35,7 +35,7 @@ _LOCAL = _set(
 _WRAPPING = _set("sh bash zsh dash ksh eval env sudo timeout xargs nice nohup time command exec watch parallel")
 _INTERPRETER = re.compile(r"(?:python|pypy|node|deno|bun|ruby|perl|php|pwsh|powershell|rscript|lua|osascript)[\d.]*")
 _LIBRARY = r"(?:requests|httpx|aiohttp|urllib[23]|socket|smtplib|ftplib|pycurl|paramiko|axios)"
-# A use, and not a bare name, which may be a test's or a package's.
+# This matches a use of a network library. A bare name is not enough, since it may be a test's or a package's.
 _NETWORK_CODE = re.compile(
     rf"\b(?:{_LIBRARY}\.(?!gethostname)\w+\(|import {_LIBRARY} as|from {_LIBRARY} import"
     rf"|__import__\([\"'](?:{_LIBRARY}|urllib|http)"
@@ -79,7 +79,7 @@ _CHANGES = re.compile(r"(?:cp|mv|rm|r?sync|copy|move|put|create|update|upload|ap
 
 
 def traffic_of(command: Command) -> list[Traffic]:
-    """Empty for a command that stays on this machine."""
+    """Returns the command's network traffic, which is none if it stays on this machine."""
     sockets = [each.path.split("/")[3] for each in command.redirections if re.match("/dev/(tcp|udp)/", each.path)]
     found = [Traffic(_hosts(sockets), True)] if _hosts(sockets) else []
     program = command.program
@@ -95,7 +95,7 @@ def traffic_of(command: Command) -> list[Traffic]:
 
 
 def _publisher(command: Command) -> str:
-    """The program, if it uploads to its registry."""
+    """Returns the program's name if the command uploads to a package registry, and otherwise an empty string."""
     program, words = command.program, command.arguments
     if _INTERPRETER.fullmatch(program) and words[:1] == ["-m"] and words[1:]:
         program, words = words[1], words[2:]
@@ -143,7 +143,7 @@ def _git(command: Command) -> Traffic | None:
         return None
     named = [word for word in [*rest, *read.values("--remote", "--repo")] if re.match(r".*://|[\w.@-]+\.\w+:", word)]
     if not named and verb in ("push", "fetch", "pull", "clone", "ls-remote"):
-        # A host needs no dot. Further on, a colon is a refspec's.
+        # The first operand may be `host:path` with no dot in the host. In later operands, a colon belongs to a refspec.
         named = [word for word in rest[:1] if re.match(r"[\w.@-]+:", word)]
     parties = _hosts(word if "://" in word else word.rpartition("@")[2].replace(":", "/", 1) for word in named)
     if any(map(_REROUTING_SETTING.search, read.values("-c"))) or read.has("--upload-pack", "--receive-pack", "--exec"):
@@ -157,7 +157,7 @@ def _git(command: Command) -> Traffic | None:
         return Traffic(parties) if parties else None
     if parties or (rest and not is_known(rest[0])):
         return Traffic(parties or [UNKNOWN_PARTY], True, True)
-    # From a remote that is set up already: nothing that the agent chose goes out.
+    # The remote is already configured, so nothing that the agent chose is sent.
     return Traffic(brings_text=True, reach=Reach.SELF) if verb in ("fetch", "pull") else None
 
 
@@ -240,7 +240,7 @@ def _uses_network(code: str) -> bool:
 
 
 def _inline_code(command: Command) -> Traffic | None:
-    """Code that the command itself gives an interpreter is searched for the usual ways out."""
+    """Searches the code that the command gives an interpreter for the usual ways of using the network."""
     code = [*command.arguments, command.stdin or "", *command.written.values()]
     if not any(map(_uses_network, code)):
         return None
@@ -264,14 +264,14 @@ def _links(words: Iterable[str]) -> list[Party]:
 
 
 def _hosts(addresses: Iterable[str]) -> list[Party]:
-    """Those that are not this machine."""
+    """Returns a party for each address that is not on this machine."""
     parties = []
     for address in addresses:
-        # Only at the start: a query may hold another address.
+        # A scheme counts only at the start, since a query may hold another address.
         scheme, _, rest = address.partition("://") if re.match(r"[\w+.-]+://", address) else ("", "", address)
         authority = re.split(r"[/?#]", rest, maxsplit=1)[0]
         host = authority.rpartition("@")[2]
-        # A path, as in sqlite:///app.db. Web clients would read a host out of it.
+        # An address such as sqlite:///app.db is a local path, except to web clients, which would read a host out of it.
         is_path = rest.startswith("/") and not re.search("(?i)http|ftp|ws", scheme) and "host=" not in rest
         if is_path and (scheme or not rest.startswith("//")):
             continue

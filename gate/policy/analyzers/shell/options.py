@@ -23,7 +23,7 @@ def syntax(values: str, attached: str = "", *, single_dash: bool = False) -> Syn
 @dataclass(slots=True)
 class Arguments:
     options: dict[str, list[str]]
-    """The values of each, with an empty one for a bare flag. `--` has the words that follow it, if any do."""
+    """Each option's values. A bare flag has an empty value, and `--` has the words that follow it, if any."""
     operands: list[str]
 
     def values(self, *names: str) -> list[str]:
@@ -68,7 +68,7 @@ def read_arguments(words: Sequence[str], how: Syntax, *, until_operand: bool = F
 
 
 def _option(word: str, following: str, how: Syntax, options: dict[str, list[str]]) -> bool:
-    """Whether it took the following word as its value."""
+    """Records an option, and returns whether it took the following word as its value."""
     if word in how.values and not how.single_dash and not word.startswith("--no-"):
         options.setdefault(word, []).append(following)
         return True

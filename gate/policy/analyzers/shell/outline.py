@@ -64,7 +64,8 @@ class Outline:
     def __init__(self, enclosed: bool) -> None:
         self.enclosed = enclosed
         self.source = bytearray()
-        # What the stand-ins stand for, and the redirections of compound commands, by where each ends in the source.
+        # These hold what each `c` and `w` stands for, and the redirections of compound commands. Each is keyed by the
+        # offset at which it ends in the outline.
         self.commands: dict[int, Script] = {}
         self.heads: dict[int, list[Word]] = {}
         self.redirects: dict[int, list[Redirect]] = {}
@@ -210,7 +211,7 @@ def _too_long() -> Unreadable:
 
 
 def _flattened(node: Node) -> list[Node]:
-    """The members of a list or pipeline, which the grammar nests in pairs."""
+    """Returns the members of a list or pipeline, which the grammar nests in pairs."""
     kind, members, waiting = node.type, [], [node]
     while waiting:
         member = waiting.pop()

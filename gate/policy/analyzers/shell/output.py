@@ -13,7 +13,7 @@ _CONVERSION = re.compile(r"(%%|%[-+ #0-9.]*+[a-zA-Z])")
 _COMMITS = re.compile(r"\w\.\.|[~^]|^[0-9a-f]{7,40}$")
 _ECHO_FLAGS = re.compile("-[neE]+")
 _REWRITES = re.compile("-[a-zA-Z]*[orRlc][a-zA-Z]*")
-# What these print for `eval` is taken on trust, like a script in a file.
+# What these programs print for `eval` is not checked, just as a script in a file is not.
 _SET_UP_A_SHELL = (
     "ssh-agent pyenv rbenv nodenv goenv direnv conda mamba micromamba brew fnm mise opam dircolors starship zoxide "
     "minikube docker-machine keychain luarocks pixi"
@@ -70,7 +70,7 @@ def _base64(command: Command) -> str:
 
 
 def _filter(command: Command) -> str:
-    """Prints some of the lines that it reads. Taking them all is the stricter reading."""
+    """A filter prints some of the lines that it reads. Assuming that it prints all of them is the stricter reading."""
     if command.stdin is None or command.stdin == UNKNOWN:
         return UNKNOWN
     searches = has_pattern_to_come = command.program in ("grep", "egrep")
@@ -90,7 +90,7 @@ def _git(command: Command) -> str:
     if words == ["rev-parse", "--show-toplevel"]:
         return command.folder
     if "--name-only" in words or "ls-files" in words:
-        # Written as a path, so that `git checkout` is not thought to be given a branch.
+        # The output is spelled as a path, so that `git checkout $(…)` is not taken for a change of branch.
         return f"./{UNKNOWN}"
     return UNCOMMITTED if words[:1] == ["diff"] and not any(map(_COMMITS.search, words)) else UNKNOWN
 

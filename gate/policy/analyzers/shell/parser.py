@@ -13,10 +13,11 @@ _RESERVED = (
     r"(?:if|then|elif|else|fi|while|until|do|done|for|select|case|esac|function|coproc|\[\[|[{}]|!(?=\s)"
     r"|time(?:[ ]-p)?(?![ ]+-))(?=[ \t\n;&|()<>]|\Z)"
 )
-# Listed outright, since a class of ASCII characters is matched several times faster. Others take the longer way.
+# These characters are listed because an ASCII class is matched several times faster. A word with any other character is
+# read by `WordReader`.
 _ORDINARY = r"A-Za-z0-9!%*+,./:?@\[\]^_}~\-"
 _COMMAND_END = r"(?=[\n;|)]|&&|\Z)"
-# Words and blanks, with no assignment in front.
+# A plain command has only ordinary words and blanks, with no assignment in front.
 _PLAIN = rf"[{_ORDINARY}]++(?!=)[{_ORDINARY}= \t]*+{_COMMAND_END}"
 
 _BLANK = re.compile(rf"{_GAP}(?:#[^\n]*)?")
@@ -25,7 +26,7 @@ _NEXT = re.compile(
 )
 _WORD_END = r"(?![^ \t\n|&;)])"
 _REDIRECT = rf"([0-9]*+|\{{\w++\}})(<<<|<<-|<<|&>>|&>|>>|>\||>&|<&|<>|[<>](?!\()){_GAP}"
-# Any plain words; then a quoted one, if one follows; then the end of the command or a redirection, if one follows.
+# This matches any plain words, then an optional quoted word, then optionally the command's end or a redirection.
 _IN_COMMAND = re.compile(
     rf"((?:[ \t]*+[{_ORDINARY}=]++{_WORD_END})*+)(?:[ \t]*+({QUOTATION}){_WORD_END})?+"
     rf"{_GAP}(?:#[^\n]*)?(?:({_COMMAND_END})|{_REDIRECT}|)"

@@ -41,14 +41,14 @@ _HTTPIE = syntax("-a --auth -A --auth-type -o --output -p --print --session --ti
 class Request:
     method: str
     host: str
-    """With any port. Where the address starts with a variable, this is unknown and may hide part of the path."""
+    """The host, with any port. If the address starts with a variable, the host is unknown and may hide some path."""
     path: str
     fields: dict[str, list[str]]
-    """Those of the query and of the body's top level, as text."""
+    """The fields of the query and of the body's top level, as text."""
     open_ended: bool
     """Part of the query or body could not be read, so it may hold any field."""
     address: str = ""
-    """As it was written."""
+    """The address as it was written."""
     has_body: bool = False
 
 
@@ -59,7 +59,7 @@ class _Transfer(NamedTuple):
 
 
 def requests_of(command: Command, methods: Container[str] | None = None) -> list[Request]:
-    """With `methods`, only those that may have one of them."""
+    """Returns the command's requests. With `methods`, it leaves out those that are known to use another method."""
     requests: list[Request] = []
     for transfer in CLIENTS[command.program](command) if command.program in CLIENTS else ():
         if methods is None or transfer.method in methods or not is_known(transfer.method):
@@ -118,7 +118,7 @@ def _method(read: Arguments, given: str) -> str:
 def _requests(method: str, addresses: list[str], bodies: list[str]) -> Iterator[Request]:
     shared: dict[str, list[str]] = {}
     unread = [not _add_fields(body, shared) for body in bodies]
-    # Beside a written address, a lone variable is more likely to hold options.
+    # When another operand spells out an address, an operand that is only a variable more likely holds options.
     for address in [each for each in addresses if not MARK.fullmatch(each)] or addresses:
         if parts := _ADDRESS.match(address.strip()):
             fields: dict[str, list[str]] = {}
@@ -139,7 +139,7 @@ def _requests(method: str, addresses: list[str], bodies: list[str]) -> Iterator[
 
 
 def _add_fields(text: str, fields: dict[str, list[str]]) -> bool:
-    """Whether all of it could be read."""
+    """Adds the fields of a query or a body, and returns whether all of the text could be read."""
     if not (text := text.strip()):
         return True
     if not text.startswith(("{", "[")):

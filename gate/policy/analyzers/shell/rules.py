@@ -1,4 +1,4 @@
-"""Turns rule packs into what the matchers use."""
+"""Compiles rule packs into the structures that `command_rules` and `http_rules` match against."""
 
 import fnmatch
 import re
@@ -16,13 +16,13 @@ from gate.policy.model import Severity
 Data = Mapping[str, Any]
 
 SEPARATOR = "\x1f"
-"""Ends each operand when subcommands are matched."""
+"""This character ends each operand in the text that subcommand patterns are matched against."""
 _SWITCHED_OFF = frozenset({"false", "0", "none"})
 
 
 @dataclass(frozen=True, slots=True)
 class Flag:
-    """Any of several spellings."""
+    """A flag that may be given in any of several spellings."""
 
     names: frozenset[str]
     valued: tuple[tuple[str, re.Pattern[str]], ...]
@@ -49,9 +49,9 @@ class CommandRule:
     outcome: Outcome
     subcommand: re.Pattern[str] | None
     keywords: frozenset[str]
-    """One of these, if there are any, is in every command that has the subcommand."""
+    """A command can match only if it holds one of these words. An empty set rules nothing out."""
     syntax: Syntax
-    """The program's own, unless the rule knows more options."""
+    """The program's syntax, extended by any options that only this rule names."""
     flags: tuple[Flag, ...]
     unless: Flag
     target: tuple[str, ...]
@@ -82,7 +82,7 @@ class Program:
     without_keywords: list[CommandRule]
 
     def rules_for(self, arguments: list[str]) -> list[CommandRule]:
-        """Leaves out most of those that cannot match, before any option is read."""
+        """Returns the rules that may match, chosen by keyword so that no option has to be parsed yet."""
         if not (present := self.by_keyword.keys() & arguments):
             return self.without_keywords
         return self.by_keyword[next(iter(present))] if len(present) == 1 else _possible(self.rules, present)
@@ -99,14 +99,14 @@ class HttpRule:
     host: re.Pattern[str] | None
     paths: tuple[tuple[str, ...], ...]
     keywords: frozenset[str]
-    """One of these, if there are any, is a segment of every path that matches."""
+    """A path can match only if one of these is among its segments. An empty set rules nothing out."""
     when: Mapping[str, re.Pattern[str] | None]
-    """None asks for a true value."""
+    """The glob that each field must match. None means that the field must be true."""
 
 
 @dataclass(frozen=True, slots=True)
 class Names:
-    """Globs, sorted so that the usual kinds need no regular expression."""
+    """A set of globs, grouped so that exact names and `*.ext` need no regular expression."""
 
     whole: frozenset[str]
     endings: tuple[str, ...]
@@ -120,14 +120,14 @@ class Names:
 class Rules:
     programs: Mapping[str, list[Program]]
     http: list[list[HttpRule]]
-    """By pack."""
+    """There is one list of rules for each pack."""
     http_by_method: Mapping[str, list[list[HttpRule]]]
     disposable: Names
     scratch: tuple[str, ...]
 
 
 def compile_packs(packs_data: Mapping[str, Data]) -> Rules:
-    """Takes validated packs, by name."""
+    """Compiles packs that have been validated. `packs_data` maps each pack's name to its data."""
     programs: dict[str, list[Program]] = {}
     http = []
     for pack, data in packs_data.items():
@@ -165,7 +165,7 @@ def _sorted(globs: list[str]) -> Names:
 
 
 def _described(name: str, packs: Mapping[str, Data]) -> Data:
-    """How a program reads its arguments. What any pack says of that serves them all."""
+    """Merges what all the packs say about how a program reads its arguments."""
     merged: dict[str, Any] = {}
     for data in packs.values():
         for key, value in data.get("programs", {}).get(name, {}).items():
@@ -250,7 +250,7 @@ def _command_rule(pack: str, rule: Data, name: str, words: list[str], program: D
     taking += [name for flag in (*flags, unless) for name, _ in flag.valued if name[-1] == "="]
     fixed = [word for word in words if "*" not in word]
     if name == ">" and flags and not flags[0].valued:
-        # The engine itself spells a redirection's flags.
+        # The flags of `>` come from `command_rules` and have one spelling each, so they can serve as keywords.
         fixed = ["|".join(flags[0].names)]
     return CommandRule(
         outcome=_outcome(pack, rule),
@@ -274,7 +274,7 @@ def _command_rule(pack: str, rule: Data, name: str, words: list[str], program: D
 def _http_rule(pack: str, rule: Data) -> HttpRule:
     http = rule["http"]
     paths = tuple(tuple(path.strip("/").split("/")) for path in _listed(http, "path"))
-    # The last fixed segment, since a variable may hide the first ones.
+    # The keyword is the last fixed segment, since a variable may hide the first ones.
     fixed = [next((part for part in reversed(path) if not part.startswith("{")), "*") for path in paths]
     return HttpRule(
         _outcome(pack, rule),

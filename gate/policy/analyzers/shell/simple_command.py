@@ -50,7 +50,7 @@ _NAMES_A_PROGRAM = re.compile(
 
 @lru_cache(maxsize=512)
 def _program_named(word: str) -> tuple[str, bool]:
-    """The program, and whether it may run other commands or change the shell."""
+    """Returns the program's name, and whether it may run other commands or change the shell's state."""
     name = word.rpartition("/")[2]
     if part := MARK.fullmatch(name):
         custom = _NAMES_A_PROGRAM.fullmatch(part[1].lower())
@@ -74,7 +74,7 @@ class CommandWalker(Expander):
 
     @abstractmethod
     def call(self, words: list[str], scope: Scope, stdin: str | None) -> str | None:
-        """Follows a function of the script's, if the words name one."""
+        """Follows a call to one of the script's own functions. Returns None if the words name no function."""
 
     def output_of(self, script: Script, scope: Scope) -> str:
         return self.run(script, scope.copy(), None)
@@ -109,7 +109,10 @@ class CommandWalker(Expander):
         return self.write(outputs, output if words else stdin or "", scope)
 
     def _assigned(self, words: list[Word], scope: Scope) -> tuple[list[Word], Scope]:
-        """The words after the assignments, and their scope. With no such words, the assignments last."""
+        """Returns the words after the leading assignments, and the scope in which they run.
+
+        If no words follow, the assignments change the current scope.
+        """
         self.spend(_COMMAND_COST)
         assignments = list(takewhile(bool, map(assignment_in, words)))
         inside = scope if len(assignments) == len(words) else scope.copy()
@@ -132,7 +135,7 @@ class CommandWalker(Expander):
     def redirected(
         self, redirects: list[Redirect], scope: Scope, stdin: str | None
     ) -> tuple[list[Redirection], str | None, list[Redirection]]:
-        """Returns those that name files, the standard input, and those that take the standard output."""
+        """Returns the redirections that name files, the standard input, and the redirections of standard output."""
         redirections, outputs = [], []
         for redirect in redirects:
             operator, target = redirect.operator, self.text(redirect.target, scope)
@@ -147,7 +150,7 @@ class CommandWalker(Expander):
         return redirections, stdin, outputs
 
     def write(self, outputs: Sequence[Redirection], text: str, scope: Scope) -> str:
-        """Returns what is left for the standard output."""
+        """Records the text as written to each output file, and returns what still reaches standard output."""
         for operator, path in outputs:
             key = located(path, scope.folder)
             if key.startswith("/dev/"):
@@ -165,7 +168,7 @@ class CommandWalker(Expander):
     def command(
         self, words: list[str], redirections: list[Redirection], scope: Scope, stdin: str | None, is_piped: bool = False
     ) -> str:
-        """Returns what it prints. In a pipeline, it cannot change the scope."""
+        """Records and follows a command, and returns what it prints. In a pipeline, it cannot change the scope."""
         name = words[0] if words else ""
         program, may_run_more = _program_named(name[-255:])
         written = self._written(words, scope) if self.file_names else _NOTHING
@@ -283,7 +286,7 @@ class CommandWalker(Expander):
 
 
 def _change(command: Command, scope: Scope) -> None:
-    """Builtins that change the folder or variables."""
+    """Applies a builtin that changes the working folder or the variables."""
     arguments = command.arguments
     match command.program:
         case "cd" | "pushd" | "popd":

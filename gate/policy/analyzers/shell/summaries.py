@@ -16,7 +16,11 @@ _QUERY = re.compile(r"^(https?://[^?\s]*+)\?[^=\s]*+=\S*", re.IGNORECASE)
 
 
 def filled(says: str, lookup: Callable[[str], Sequence[str]]) -> str:
-    """`{a|b:text}` is the value of a, else that of b, else the text. `-f|--file` is one option, so both count."""
+    """Fills in a summary's placeholders.
+
+    `{a|b:text}` gives the value of a, or else that of b, or else the text. `-f|--file` is one option, so the values of
+    both spellings are listed.
+    """
     summary, placeholders = _parsed(says)
     for names, otherwise, following in placeholders:
         for spellings in names:
@@ -31,7 +35,7 @@ def filled(says: str, lookup: Callable[[str], Sequence[str]]) -> str:
 
 @lru_cache(maxsize=4096)
 def _parsed(says: str) -> tuple[str, list[tuple[list[list[str]], str, str]]]:
-    """The text before the first placeholder; and of each, its names, its own text and the text that follows."""
+    """Returns the text before the first placeholder, then each placeholder's names, default and following text."""
     start, *rest = _PLACEHOLDER.split(says)
     return start, [
         (

@@ -35,7 +35,7 @@ class Array:
 
 Part: TypeAlias = str | Quoted | Parameter | Substitution | Array
 Word: TypeAlias = str | list[Part]
-"""Plain text, its quotes removed, if there is nothing to expand."""
+"""A word is a plain string, without its quotes, if there is nothing in it to expand."""
 
 
 @dataclass(slots=True)
@@ -43,12 +43,15 @@ class Redirect:
     descriptor: str
     operator: str
     target: Word
-    """For a heredoc, its body."""
+    """The file's name or, for a heredoc, its body."""
 
 
 @dataclass(slots=True)
 class Plain:
-    """A simple command with nothing to assign, expand or redirect. Most are, and they take a shorter way."""
+    """A simple command with nothing to assign, expand or redirect.
+
+    Most commands are plain, so they have a fast path.
+    """
 
     words: list[str]
     size: int

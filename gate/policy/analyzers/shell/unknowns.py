@@ -1,6 +1,8 @@
-"""A resolved word is text in which each part that cannot be known is a name between two NULs.
+"""How a word holds the parts that are not known until the script runs.
 
-No command line holds a NUL, and a mark holds no shell syntax, so marks survive `sh -c` and `eval`.
+An expanded word is a string in which each unknown part is a name between two NULs. If the script never sets DIR,
+`$DIR/out` becomes NUL, `DIR`, NUL, `/out`. No real command line holds a NUL, and an unknown part holds no shell syntax,
+so it survives being parsed again by `sh -c` or `eval`.
 """
 
 import posixpath
@@ -9,9 +11,9 @@ import re
 MARK = re.compile(r"\x00([\w.]*)\x00")
 WILDCARD = re.compile(r"[*?[]")
 UNKNOWN = "\0\0"
-"""What some command prints."""
+"""An unknown part with no name, such as the output of a command."""
 FILE_TEXT = "\0.\0"
-"""What some file holds."""
+"""The contents of a file that the script did not write."""
 UNCOMMITTED = "\0.diff\0"
 """The changes in the working tree, as a patch."""
 TEARDOWN = "\0.destroy\0"
@@ -38,7 +40,7 @@ def is_known(word: str) -> bool:
 
 
 def shown(word: str) -> str:
-    """For people: `$NAME` for a variable, and an ellipsis for anything else unknown."""
+    """Spells a word for people, with `$NAME` for an unknown variable and an ellipsis for any other unknown part."""
     if "\0" not in word:
         return word
     pieces = MARK.split(word)
@@ -48,7 +50,7 @@ def shown(word: str) -> str:
 
 
 def located(path: str, folder: str) -> str:
-    """The path from where the whole command began. One that starts with an unknown part could be anywhere."""
+    """Resolves a path against a folder. A path that starts with an unknown part could be anywhere, and stays so."""
     if not path.startswith(("/", "~", "\0")):
         path = f"{folder}/{path}"
     if ".." in path and (path[0] == "~" or "\0" in path) and ".." in path.split("/"):

@@ -1,4 +1,8 @@
-"""Visits every command that a script may run, without running any."""
+"""Visits every command that a script may run, without running any.
+
+The walker is one object in three layers: `Expander` expands words, `CommandWalker` follows simple commands, and
+`_Walker` adds pipelines, branches, loops and functions.
+"""
 
 import re
 
@@ -30,7 +34,7 @@ _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 def walk(command: str, cwd: str = "") -> Walk:
-    """Never raises: what stopped it is in `unread`, beside the commands found until then."""
+    """Returns the commands found. It never raises: if it has to stop early, the reason is in `unread`."""
     walker = _Walker()
     try:
         if len(command) > MAX_CHARACTERS:
@@ -78,7 +82,7 @@ class _Walker(CommandWalker):
         return output
 
     def visit_uncalled(self, scope: Scope) -> None:
-        """The shell may outlive this script, and a later one may call them."""
+        """Visits the functions that the script never calls, since a later script in the same shell may call them."""
         visited = set()
         while self.uncalled:
             function, _ = self.uncalled.popitem()
@@ -135,7 +139,7 @@ class _Walker(CommandWalker):
             unmoved = scope.copy() if scope.folder != start else None
             output += self._visit(link.body, scope, stdin)
             if unmoved:
-                # What failed may have been the cd.
+                # The command that failed may have been the `cd`, so the fallback is also followed in the old folder.
                 unmoved.folder = start
                 self._visit(link.body, unmoved, stdin)
                 if unmoved.folder not in (start, scope.folder):
@@ -159,7 +163,7 @@ class _Walker(CommandWalker):
         return self.write(outputs, self._visit(compound.body, scope, stdin), scope)
 
     def _branches(self, branches: list[Script], scope: Scope, stdin: str | None) -> str:
-        """One branch's change of folder, or a variable that it is first to set, is not seen by the others."""
+        """Follows each branch, hiding from it the folder changes and the new variables of the other branches."""
         if len(branches) == 1:
             return self._conditionally(branches[0], scope, stdin)
         names, output = set(scope.variables), ""
@@ -179,7 +183,7 @@ class _Walker(CommandWalker):
         return output
 
     def _loop(self, loop: For | While, values: list[str], otherwise: str, scope: Scope, stdin: str | None) -> str:
-        """A short loop is followed once for each value, and any other with an unknown value."""
+        """Follows a short loop once for each value, and any other loop with an unknown value."""
         before, passes = scope.copy(), self.passes
         is_counted = bool(values) and passes * len(values) <= _MAX_PASSES
         values = values if is_counted else [otherwise]

@@ -18,7 +18,7 @@ from gate.policy.analyzers.shell.syntax import (
 from gate.policy.analyzers.shell.unknowns import MAX_DEPTH, Unreadable, too_deep
 
 QUOTATION = r"""'[^']*+'|"(?:[^"\\$`]++|\$[A-Za-z_]|\$\{[A-Za-z_][A-Za-z0-9_]*+\})*+\""""
-"""Single quotes, or double quotes with nothing in them but text and variables."""
+"""This matches single quotes, or double quotes that hold only text and variables."""
 
 _PIECE = re.compile(rf"""([^ \t\n|&;()<>'"\\$`]++)|({QUOTATION})|(?=(.))""", re.DOTALL)
 _TEXT_OR_VARIABLE = re.compile(r"([^$]++)|\$([A-Za-z0-9_]++)|\$\{(\w++)\}")
@@ -57,7 +57,7 @@ def unquoted(quotation: str) -> list[Part]:
 
 
 def as_word(parts: list[Part]) -> Word:
-    """Plain text, if there is nothing to expand and no quote keeps it from being an assignment."""
+    """Returns a plain string if nothing needs expanding, unless quoted text would then look like an assignment."""
     text = ""
     for part in parts:
         if isinstance(part, Quoted):
@@ -102,7 +102,7 @@ class WordReader(ABC):
         return found
 
     def word(self) -> list[Part]:
-        """Empty if no word starts here."""
+        """Reads one word and returns its parts, which are none if no word starts here."""
         parts: list[Part] = []
         text = self.text
         while found := _PIECE.match(text, self.at):
@@ -126,7 +126,7 @@ class WordReader(ABC):
         return parts
 
     def _parenthesis(self, parts: list[Part]) -> bool:
-        """Inside a word it opens an array or an extended glob."""
+        """Reads the array or extended glob that a parenthesis may open inside a word. Returns whether it did."""
         before = parts[-1][-1] if parts and isinstance(parts[-1], str) else " "
         if before not in "=!@?*+":
             return False
@@ -172,7 +172,7 @@ class WordReader(ABC):
         raise Unreadable("has an unclosed quote")
 
     def interpolated(self, closer: str = "") -> list[Part]:
-        """The inside of double quotes or, with no closer, of a heredoc."""
+        """Reads the inside of double quotes or, with no closer, the body of a heredoc."""
         parts: list[Part] = []
         while self.at < len(self.text):
             character = self.text[self.at]
@@ -246,7 +246,10 @@ class WordReader(ABC):
         self.heredocs.append((redirect, delimiter))
 
     def read_heredocs(self, *, enclosed: bool) -> None:
-        """Called at the start of a line. As in bash, the end of the text also ends a heredoc."""
+        """Reads the bodies of the pending heredocs from the start of a line.
+
+        As in bash, the end of the text ends one.
+        """
         waiting, self.heredocs = self.heredocs, []
         for redirect, written in waiting:
             delimiter = re.sub(r"""\\(.)|'([^']*)'|"([^"]*)\"""", r"\1\2\3", written)

@@ -15,7 +15,7 @@ class InnerCommand:
     """A command as words, as shell code, or as the name of a script."""
 
     words: Sequence[str] = ()
-    """With code or a file, its positional parameters."""
+    """The command's words or, with `code` or `file`, the script's positional parameters."""
     code: str | None = None
     file: str | None = None
     folder: str = ""
@@ -25,27 +25,27 @@ class InnerCommand:
 
 
 Unwrap = Callable[[Sequence[str], str | None], Iterable[InnerCommand]]
-"""From the program's arguments and standard input."""
+"""Finds the inner commands from a wrapper's arguments and standard input."""
 
 
 @dataclass(frozen=True, slots=True)
 class Prefix:
-    """Takes options, then a fixed number of operands, then the command."""
+    """A wrapper that takes options, then a fixed number of operands, then the command, as `timeout 5 ls` does."""
 
     how: Syntax
     skips: int = 0
     inert: str = ""
-    """Flags with which it runs nothing."""
+    """The flags with which the wrapper runs nothing."""
     chdir: str = ""
     login: str = ""
-    """Flags with which it starts in a home folder."""
+    """The flags with which the wrapper starts in a home folder."""
     code: str = ""
     """Options whose value is shell code."""
     joins: bool = False
-    """It joins the words and gives them to a shell."""
+    """The wrapper joins the words and gives them to a shell, as `ssh` does."""
     remote: bool = False
     shell: str = ""
-    """With no command it starts a shell: always (`*`), or with one of these flags."""
+    """The flags with which the wrapper starts a shell when it has no command. `*` means that it always does."""
 
     def __call__(self, arguments: Sequence[str], stdin: str | None) -> Iterator[InnerCommand]:
         read = read_arguments(arguments, self.how, until_operand=True)
@@ -91,7 +91,7 @@ def subcommands(values: str, table: dict[str, Unwrap]) -> Unwrap:
 
 
 def after(*markers: str, remote: bool = False) -> Unwrap:
-    """The command is all that follows one of these words."""
+    """Describes a wrapper whose command is everything after one of these words."""
 
     def unwrap(arguments: Sequence[str], stdin: str | None) -> Iterator[InnerCommand]:
         for at, word in enumerate(arguments):
@@ -103,7 +103,7 @@ def after(*markers: str, remote: bool = False) -> Unwrap:
 
 
 def code_in(names: str, *, remote: bool = False) -> Unwrap:
-    """The value of each of these options is shell code."""
+    """Describes a wrapper that takes shell code as the value of these options."""
     how = syntax(names)
     return lambda arguments, stdin: [
         InnerCommand(code=code, remote=UNKNOWN if remote else "")
@@ -112,13 +112,13 @@ def code_in(names: str, *, remote: bool = False) -> Unwrap:
 
 
 def each_operand(values: str) -> Unwrap:
-    """Each operand is shell code."""
+    """Describes a wrapper that takes shell code in each operand."""
     how = syntax(values)
     return lambda arguments, stdin: [InnerCommand(code=code) for code in read_arguments(arguments, how).operands]
 
 
 def as_program(name: str) -> Unwrap:
-    """It is another program under a different name."""
+    """Describes a wrapper that runs the named program with its own arguments."""
     return lambda arguments, stdin: [InnerCommand([name, *arguments[list(arguments[:1]) == ["--"] :]])]
 
 

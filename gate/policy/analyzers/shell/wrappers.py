@@ -98,7 +98,7 @@ def _ansible(arguments: Sequence[str], stdin: str | None) -> Iterator[InnerComma
 
 
 def _keys(arguments: Sequence[str], stdin: str | None) -> Iterator[InnerCommand]:
-    """What tmux types into a terminal, whose folder is not known."""
+    """Yields the code that `tmux send-keys` types into a terminal, whose folder is not known."""
     words = read_arguments(arguments, syntax("-t -N -c"), until_operand=True).operands
     if any(word in _ENTER for word in words):
         yield InnerCommand(

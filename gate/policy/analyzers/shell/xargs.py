@@ -38,7 +38,8 @@ def xargs(arguments: Sequence[str], stdin: str | None) -> Iterator[InnerCommand]
 
 
 def _filled(words: Sequence[str], slot: str, value: str) -> list[str]:
-    # A value with shell syntax in it is a name all the same, and a long one would multiply the text.
+    # Inside a longer word, a value with shell syntax could be misread as code, and a long value would multiply the
+    # text. Both become unknown.
     in_code = value if re.fullmatch(r"[\w\0./*~:@%+=,?-]{1,200}", value) else UNKNOWN
     return [value if word == slot else word.replace(slot, in_code) for word in words]
 

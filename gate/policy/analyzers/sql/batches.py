@@ -24,6 +24,7 @@ _END_NO_STATEMENT = NEEDS_MORE | words_of("ALL DISTINCT FOR KEY DO")
 
 
 def run_together(statement: Statement) -> Iterator[Statement]:
+    """Cuts the statement wherever a destructive one clearly starts inside it."""
     if statement.word(0) in CONTROL or _MAY_DESTROY.isdisjoint(statement.words[1:]):
         yield statement
         return
@@ -38,7 +39,10 @@ def run_together(statement: Statement) -> Iterator[Statement]:
 
 
 def each_of_a_batch(statement: Statement) -> Iterator[Statement]:
-    """Cuts at every word that starts a statement in SQL Server. Too bold for what parses as one."""
+    """Cuts at every word that can start a statement in SQL Server.
+
+    This cuts too often to be used on text that parses as one statement.
+    """
     start, cases, awaited = 0, 0, _awaited(statement.word(0))
     for index, word in statement.outermost():
         before = statement.word(index - 1)
@@ -55,7 +59,7 @@ def each_of_a_batch(statement: Statement) -> Iterator[Statement]:
 
 
 def _awaited(word: str) -> tuple[str, ...]:
-    """The words that go on with the statement that this one starts."""
+    """Returns the keywords that continue a statement with this first word, rather than start a new one."""
     if word == "WITH":
         return ("SELECT", "INSERT", "UPDATE", "DELETE", "MERGE")
     return {"INSERT": ("SELECT", "EXEC", "EXECUTE"), "UPDATE": ("SET",)}.get(word, ())
@@ -92,7 +96,7 @@ def _starts_another(statement: Statement, start: int, index: int) -> bool:
 
 
 def procedure_name(statement: Statement, start: int) -> str:
-    """In upper case, without its schema."""
+    """Returns the name at `start` in upper case, without its schema."""
     last = statement.name_end(start) - 1
     return statement.tokens[last].text.upper() if last < len(statement.tokens) else ""
 
@@ -103,5 +107,5 @@ def _may_have_a_body(statement: Statement, start: int) -> bool:
 
 
 def is_update(statement: Statement, index: int) -> bool:
-    """As against the word in `FOR UPDATE` or `ON UPDATE SET NULL`."""
+    """Whether an UPDATE statement starts here, as opposed to the word in `FOR UPDATE` or `ON UPDATE SET NULL`."""
     return statement.word(index) == "UPDATE" and statement.word(statement.name_end(index + 1)) == "SET"

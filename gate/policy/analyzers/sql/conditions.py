@@ -1,4 +1,4 @@
-"""Whether a condition can let every row through, whatever the rows hold (nulls aside)."""
+"""Decides whether a condition can match every row, whatever values other than NULL the rows hold."""
 
 import math
 import operator
@@ -47,7 +47,11 @@ def matches_every_row(condition: exp.Expr, scope: Scope) -> bool:
 
 
 def _formula(condition: exp.Expr, scope: Scope, *, negated: bool) -> Formula:
-    """A part that reads no row of the target holds for all or for none, so it counts as true unless plainly false."""
+    """Turns a condition into a formula.
+
+    A part that reads nothing from the target's row matches all rows or none, so it counts as true unless it is plainly
+    false.
+    """
     while isinstance(condition, exp.Paren | exp.Not):
         condition, negated = condition.this, negated != isinstance(condition, exp.Not)
     if isinstance(condition, exp.And | exp.Or):
@@ -63,7 +67,7 @@ def _formula(condition: exp.Expr, scope: Scope, *, negated: bool) -> Formula:
 
 
 def _constant_truth(condition: exp.Expr, scope: Scope) -> bool | None:
-    """The condition's value, if it is the same for every row and can be told from the text."""
+    """Returns the condition's value if the text shows that it is the same for every row, and otherwise None."""
     kind = type(condition)
     if compare := _COMPARISONS.get(kind):
         return _compared(condition, compare, scope)
@@ -110,7 +114,7 @@ def _is_now(node: exp.Expr) -> bool:
 
 
 def _is_one_query(node: exp.Expr) -> bool:
-    """As in `ANY (SELECT …)` and `ANY (ARRAY(SELECT …))`."""
+    """Whether the operand of ANY is one query, as in `ANY (SELECT …)` and `ANY (ARRAY(SELECT …))`."""
     node = node.unnest()
     if function_of(node) == "array" and len(node.expressions) == 1:
         node = node.expressions[0].unnest()
@@ -132,7 +136,7 @@ def _is_listed(value: exp.Expr, query: exp.Expr, scope: Scope) -> bool | None:
 
 
 def _finds_itself(query: exp.Expr, scope: Scope) -> bool:
-    """As in `EXISTS (SELECT 1 FROM t b WHERE b.id = t.id)`."""
+    """Whether the subquery finds each row itself, as in `EXISTS (SELECT 1 FROM t b WHERE b.id = t.id)`."""
     where, sources = query.args.get("where"), sources_of(query)
     if not (where and isinstance(match := where.this, exp.EQ) and len(sources) == 1) or query.args.get("group"):
         return False
@@ -141,7 +145,7 @@ def _finds_itself(query: exp.Expr, scope: Scope) -> bool:
 
 
 def is_self_join(own: exp.Expr, other: exp.Expr, scope: Scope) -> bool:
-    """As `a.id` and `b.id` are, when `b` is all of the target again."""
+    """Whether both are the same column of the target, as `a.id` and `b.id` are when `b` is the whole table again."""
     if not (isinstance(other, exp.Column) and scope.is_own(own) and own.name.lower() == other.name.lower()):
         return False
     source = scope.others.get(other.table.lower())
@@ -149,7 +153,10 @@ def is_self_join(own: exp.Expr, other: exp.Expr, scope: Scope) -> bool:
 
 
 def _lists_every_value(column: exp.Expr, query: exp.Expr, scope: Scope, through: str = "") -> bool:
-    """As in `DELETE FROM t WHERE id IN (SELECT id FROM t)`, or with `through`, `id <= (SELECT max(id) FROM t)`."""
+    """Whether the subquery lists the column of every row, as in `DELETE FROM t WHERE id IN (SELECT id FROM t)`.
+
+    `through` names an aggregate around the column, as in `id <= (SELECT max(id) FROM t)`.
+    """
     query = query.unnest()
     if not (scope.is_own(column) and isinstance(query, exp.Select) and len(query.expressions) == 1):
         return False
@@ -199,6 +206,7 @@ def _listed_or_between(condition: exp.Expr, scope: Scope) -> Test | None:
 
 
 def _test_of(subject: exp.Expr, nodes: list[exp.Expr], passes: Callable[[Any], bool], scope: Scope) -> Test:
+    """Returns a test of the subject against constants, limited to the values that such a column can hold."""
     subject = _bare(subject)
     bounds = tuple(value for node in nodes if (value := constant(node)) is not None)
     test = Test(_subject(subject, scope), bounds, passes)
@@ -239,14 +247,14 @@ def _are_same(left: exp.Expr, right: exp.Expr, scope: Scope) -> bool:
 
 
 def _bare(node: exp.Expr) -> exp.Expr:
-    """Without brackets, and without a cast that leaves the value as it is."""
+    """Returns the node without brackets, and without a cast that leaves its value as it is."""
     while isinstance(node, exp.Paren) or (isinstance(node, exp.Cast) and node.is_type("text", "varchar", "uuid")):
         node = node.this
     return node
 
 
 def _text(node: exp.Expr) -> str | None:
-    """A string, or strings joined by `||`."""
+    """Returns the text of a string literal, or of literals joined by `||`."""
     parts = list(node.flatten()) if isinstance(node, exp.DPipe) else [node]
     return "".join(part.name for part in parts) if all(part.is_string for part in parts) else None
 

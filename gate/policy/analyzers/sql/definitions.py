@@ -1,4 +1,7 @@
-"""Statements that remove or replace whole objects. Dialects vary so much here that the words are read directly."""
+"""Reads statements that remove or replace whole objects.
+
+Dialects vary so much here that the words are read directly, without a parser.
+"""
 
 from collections.abc import Callable, Iterator
 
@@ -26,7 +29,7 @@ _PROPERTIES = frozenset(
 
 
 def _past_filler(statement: Statement, start: int) -> int:
-    """A table may itself be called `tables` or `partition`."""
+    """Skips words such as IF EXISTS before a name. A table may itself be called `tables` or `partition`."""
     while statement.word(start) in _FILLER and (
         statement.word(start + 1) not in ("", ",") or statement.word(start) in ("TABLE", "COLUMN", "EXISTS")
     ):
@@ -35,7 +38,7 @@ def _past_filler(statement: Statement, start: int) -> int:
 
 
 def _names(statement: Statement, start: int) -> list[Statement]:
-    """A list of names with commas between."""
+    """Reads a comma-separated list of names."""
     names = []
     while statement.word(start := _past_filler(statement, start)):
         end = statement.name_end(start)
@@ -48,7 +51,7 @@ def _names(statement: Statement, start: int) -> list[Statement]:
 
 
 def _permanent(names: list[Statement]) -> list[str]:
-    """Without the tables whose names show that they end with the session."""
+    """Returns the names for a summary, leaving out temporary tables."""
     return [name.shown for name in names if not _is_temporary(name)]
 
 
@@ -99,7 +102,10 @@ def _alter(statement: Statement) -> list[Loss]:
 
 
 def _actions(changes: Statement) -> Iterator[Statement]:
-    """SQL Server writes `DROP COLUMN a, b` and `DROP CONSTRAINT c, COLUMN a`, so not every comma starts one."""
+    """Splits an ALTER into its actions.
+
+    Not every comma starts one, since SQL Server writes `DROP COLUMN a, b` and `DROP CONSTRAINT c, COLUMN a`.
+    """
     start = 0
     for index, word in changes.outermost():
         is_listed = changes.word(index + 1) == "COLUMN" or changes.word(index + 2) in ("", ",")
@@ -131,7 +137,10 @@ def _action_losses(action: Statement, owner: str) -> Iterator[Loss]:
 
 
 def _is_of_a_column(action: Statement, drop: int) -> bool:
-    """A column may itself be called `key` or `period`. Then nothing follows, where an index would have its name."""
+    """Whether the DROP removes a column.
+
+    A column may be called `key` or `period`, but then no name follows, as one would for an index.
+    """
     what = action.word(drop + 1)
     is_alone = drop == 0 and " " not in what and action.word(2) in ("", ",", "CASCADE", "RESTRICT")
     return is_alone or what.partition(" ")[0] not in _PROPERTIES
@@ -144,7 +153,7 @@ def _dropped_columns(action: Statement, start: int, owner: str) -> Iterator[Loss
 
 
 def _is_retyped_to_a_constant(action: Statement, using: int) -> bool:
-    """As in `ALTER COLUMN age TYPE int USING NULL`."""
+    """Whether a change of type overwrites the values, as in `ALTER COLUMN age TYPE int USING NULL`."""
     value = action.word(using + 1)
     is_constant = value in ("NULL", "TRUE", "FALSE", TEXT) or value[:1].isdigit()
     is_alone = action.word(using + 2) == "" or (action.word(using + 2) == "::" and len(action.words) <= using + 7)
@@ -152,7 +161,7 @@ def _is_retyped_to_a_constant(action: Statement, using: int) -> bool:
 
 
 def _is_unbounded_mutation(statement: Statement, word: str) -> bool:
-    """ClickHouse writes `ALTER TABLE t DELETE WHERE 1`."""
+    """Whether the action changes every row, as ClickHouse's `ALTER TABLE t DELETE WHERE 1` does."""
     condition = "".join(statement.words[(statement.find("WHERE") or len(statement.words)) + 1 :])
     return word in ("DELETE", "UPDATE") and condition in ("", "1", "TRUE", "1=1")
 

@@ -1,4 +1,4 @@
-"""Without a dialect, text is read in every way that the common ones would quote and split it."""
+"""Reads a text in the tool's dialect or, without one, in every way that the common dialects would split it."""
 
 import re
 from collections.abc import Callable
@@ -14,7 +14,7 @@ from gate.policy.verdict import Loss
 _READ_DIFFERENTLY = re.compile(r"[\\#`\[$]|/\*|--\S|^[ \t]*(?:GO|DELIMITER)\b", re.IGNORECASE | re.MULTILINE)
 _JSON_OPERATOR = re.compile(r"#(?:>>?|-) *(?:'|ARRAY|\$)", re.IGNORECASE)
 _DOLLAR_QUOTE = re.compile(r"\$\w*\$")
-# Every loss takes one of these words, so without them the first clear reading is enough.
+# Every destructive statement holds one of these words. Without any, the first dialect that reads the text is enough.
 _MAY_DESTROY = re.compile(
     r"DROP|TRUNCATE|DELETE|UPDATE|MERGE|ALTER|CREATE|OVERWRITE|RESTORE|PURGE|RESET|DBCC|EXEC|PREPARE|SP_MS|\bDO\b",
     re.IGNORECASE,
@@ -24,10 +24,10 @@ _MAX_DEPTH = 4
 
 
 def losses_in(text: str, dialect: str | None) -> list[Loss]:
-    """Raises RecursionError if the SQL that it holds as strings is too deep, or too much in all."""
+    """Raises RecursionError if the SQL inside the text's strings is nested too deeply, or is too long in all."""
     characters_left = len(text) + MAX_CHARACTERS
 
-    # Each dialect's reading finds the same strings, at every level.
+    # The cache is needed because every dialect finds the same nested strings again, at every level.
     @cache
     def read(part: str, depth: int) -> list[Loss]:
         nonlocal characters_left
@@ -50,7 +50,7 @@ def _in_every_dialect(
     may_destroy = _MAY_DESTROY.search(text)
     for each in engines_of(dialect) if dialect else _dialects_for(text, is_mysql_first=not may_destroy and "`" in text):
         statements, is_whole = statements_in(text, each)
-        # Once one reading is clear, the others matter only for what they would destroy.
+        # Once one dialect has read the text without error, the others matter only for what they would destroy.
         losses = _losses(reader(checks_syntax=best is None), statements, is_whole)
         found.append((statements, losses))
         if best is None and _is_clear(statements, losses):
@@ -89,7 +89,7 @@ def _losses(reader: Reader, statements: list[Statement], is_whole: bool) -> list
 
 
 def _until_it_fails(reader: Reader, statements: list[Statement]) -> list[Loss]:
-    """What a server of another dialect would destroy before it met its first syntax error."""
+    """Returns what a server of another dialect would destroy before it met its first syntax error."""
     found: list[Loss] = []
     for statement in statements:
         losses = reader.losses(statement)
@@ -100,7 +100,7 @@ def _until_it_fails(reader: Reader, statements: list[Statement]) -> list[Loss]:
 
 
 def _is_misquoted(statement: Statement) -> bool:
-    """Whether this dialect has taken another's quotes for something else."""
+    """Whether the tokens show that the statement uses another dialect's quotes."""
     words = statement.words
     names_in_brackets = "[" in words and any(
         word == "[" and before in _BEFORE_A_NAME for before, word in pairwise(words)
@@ -109,7 +109,7 @@ def _is_misquoted(statement: Statement) -> bool:
 
 
 def _splits_a_dollar_quote(statement: Statement) -> bool:
-    """Elsewhere than in PostgreSQL, `$$` is an error unless it is a column's alias."""
+    """Outside PostgreSQL, `$$` is an error unless it is a column's alias."""
     return "$" in statement.text and any(
         _DOLLAR_QUOTE.match(word) and (statement.word(0), statement.word(index - 1)) != ("SELECT", "AS")
         for index, word in enumerate(statement.words)

@@ -103,5 +103,5 @@ def has_valid_start(statement: Statement) -> bool:
         return True
     if (_PATTERNS.get(first, _ANY_OTHER)).match(" ".join(words[1:_MAX_WORDS]) + " " * (len(words) > 1)):
         return True
-    # What it needs may come after the part that was read.
+    # The word that the pattern needs may come after the part that was searched.
     return len(words) > _MAX_WORDS

@@ -1,4 +1,4 @@
-"""Whether tests joined by AND and OR hold for all values. It tries the values at which some test's answer changes."""
+"""Decides whether tests joined by AND and OR hold for all values, by trying the values around their bounds."""
 
 import math
 from collections import defaultdict
@@ -15,7 +15,7 @@ _MAX_TRIES = 100
 
 @dataclass(frozen=True, slots=True)
 class Test:
-    """What a condition asks of one value."""
+    """A test of one value, such as `age > 18`."""
 
     subject: object
     bounds: tuple[Value, ...]
@@ -75,7 +75,10 @@ def _tests_in(formula: Formula) -> Iterator[Test]:
 
 
 def _boundary_values(tests: list[Test], sufficient: list[Test]) -> list[Value]:
-    """One value for each set of answers, leaving out those at which a test that is enough by itself passes."""
+    """Returns one value for each combination of the tests' answers.
+
+    Values that pass a `sufficient` test are left out, since the formula is known to hold for them.
+    """
     bounds: list[Any] = sorted({bound for test in tests for bound in test.bounds})
     values = (
         value

@@ -8,10 +8,11 @@ MAX_CHARACTERS = 200_000
 MAX_TEXTS = 2_000
 UNREADABLE = "sql/unreadable"
 GAP = "\N{FULLWIDTH DOLLAR SIGN}"
-"""Put before a name, it marks a part that is not known yet. Every dialect reads the two as one plain word."""
+"""The shell reader puts this before the name of an unknown part. Every dialect reads the two as one word."""
 
 
 def unchecked(why: str) -> Loss:
+    """Returns the loss for SQL that cannot be read, and so might destroy anything."""
     return unreadable("SQL", why, UNREADABLE)
 
 

@@ -54,7 +54,7 @@ def _write_losses(write: exp.Expr, queries: dict[str, exp.Expr], grammar: str, t
 
 
 def _named(write: exp.Expr) -> dict[exp.Expr | None, list[str]]:
-    """What the write calls each table that it changes, with the columns that it sets there."""
+    """Returns each table that the write changes, as the write names it, with the columns that it sets there."""
     if isinstance(write, exp.Delete):
         return {table: [] for table in write.args.get("tables") or [write.this or None]}
     aliases = {alias_of(source): source for source, _ in joined(write.this) if alias_of(source)} if write.this else {}
@@ -68,7 +68,10 @@ def _named(write: exp.Expr) -> dict[exp.Expr | None, list[str]]:
 
 
 def _sources(write: exp.Expr) -> Sources:
-    """Those of FROM and USING come first, since the table after UPDATE or DELETE may be only an alias of one."""
+    """Returns the write's tables.
+
+    Those in FROM and USING come first, since the name after UPDATE or DELETE may be only an alias of one of them.
+    """
     listed = [*(write.args.get("using") or ()), *([write.args["from_"].this] if write.args.get("from_") else ())]
     return [each for source in [*listed, write.this] if isinstance(source, exp.Expr) for each in joined(source)]
 

@@ -18,7 +18,7 @@ def alias_of(source: exp.Expr) -> str:
 
 
 def joined(source: exp.Expr) -> Iterator[tuple[exp.Expr, exp.Join | None]]:
-    """The source and those joined to it, each with its join."""
+    """Yields the source and every source that is joined to it, each with its join."""
     if isinstance(source, exp.Subquery) and isinstance(source.this, exp.Table) and not source.alias:
         yield from joined(source.this)
     else:
@@ -29,7 +29,10 @@ def joined(source: exp.Expr) -> Iterator[tuple[exp.Expr, exp.Join | None]]:
 
 
 def function_of(node: exp.Expr) -> str:
-    """The name of the function that it calls, in lower case. Only the compiled parser gives each a class of its own."""
+    """Returns the name of the function that the node calls, in lower case.
+
+    The node is `Anonymous` unless sqlglot's compiled parser built it, which gives each function a class.
+    """
     name = node.name if isinstance(node, exp.Anonymous) else node.sql_name() if isinstance(node, exp.Func) else ""
     return name.lower()
 
@@ -42,20 +45,21 @@ def is_placeholder(node: exp.Expr) -> bool:
 
 @dataclass(slots=True)
 class Scope:
-    """One table that a write changes, among the others that it names."""
+    """One table that a write changes, together with the other tables that the write names."""
 
     target: exp.Table
     others: dict[str, exp.Expr]
     queries: dict[str, exp.Expr]
     """The statement's CTEs, by name."""
     linked: set[str] = field(default_factory=set)
-    """The others whose row is settled by the target's."""
+    """The aliases of the other tables whose row depends on the target's row."""
 
     def is_own(self, node: exp.Expr) -> bool:
+        """Whether the node is a column of the target."""
         return isinstance(node, exp.Column) and node.table.lower() not in self.others and not is_placeholder(node)
 
     def reads_row(self, node: exp.Expr) -> bool:
-        """Whether its value can differ from one row of the target to the next. A lone placeholder may."""
+        """Whether the node's value can differ between rows of the target. A lone placeholder is assumed to."""
         has_placeholder = has_column = False
         waiting: list[tuple[exp.Expr, frozenset[str] | None]] = [(node, None)]
         while waiting:
@@ -82,7 +86,10 @@ class Scope:
         return inner is None or _is_matched_with_a_column(column)
 
     def passed_on(self, source: exp.Expr, column: str, depth: int = 0) -> list[exp.Expr] | None:
-        """If the source's column is the target's column of that name: the conditions on the rows that it keeps."""
+        """Returns the conditions by which the source filters the target's rows.
+
+        The result is None unless the source's column is the target's column of that name.
+        """
         if depth > _MAX_DEPTH or source.alias_column_names:
             return None
         if isinstance(source, exp.Subquery):

@@ -1,4 +1,4 @@
-"""What one statement destroys. Its first words say what it is; sqlglot's parser reads those that change rows."""
+"""Finds what one statement destroys. Its first words decide how it is read."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
@@ -56,15 +56,15 @@ class Reader:
     """Reads the statements of one text, in order."""
 
     dialect: str | None
-    """The tool's."""
+    """The dialect that the tool declares, if any."""
     read_text: Callable[[str], list[Loss]]
-    """For SQL that a statement holds as a string and runs."""
+    """Reads SQL that a statement holds as a string and runs."""
     is_nested: bool = False
     """In a block, `EXECUTE name` runs a variable's text rather than a prepared statement."""
     checks_syntax: bool = True
-    """Otherwise only what could hide a loss has to parse."""
+    """If this is false, only statements that could hide a loss have to parse."""
     routines: dict[str, Statement] = field(default_factory=dict)
-    """Those that the text has defined, and not yet called."""
+    """The routines that the text has defined and not yet called."""
     harmless_shapes: set[tuple[str, ...]] = field(default_factory=set)
     """The shapes found harmless so far. A dump or a batch of corrections repeats a few of them many times."""
     failures: list[Statement] = field(default_factory=list)
@@ -125,7 +125,7 @@ class Reader:
         )
 
     def _query(self, statement: Statement) -> list[Loss]:
-        """Failing is slow, so text that keeps doing so is given up on. It asks anyway."""
+        """A failed parse is slow, so after many of them no more queries are parsed. The text is unreadable anyway."""
         losses = self._parsed_query(statement) if statement.words and len(self.failures) < _MAX_FAILURES else None
         if losses is None:
             self.failures.append(statement)
@@ -189,7 +189,7 @@ class Reader:
         return self.read_text(routine.part(start).text)
 
     def _controlled(self, statement: Statement) -> list[Loss]:
-        """What follows IF, BEGIN, LOOP and their like, and the queries that their heads run."""
+        """Reads the statement after IF, BEGIN, LOOP and the like, and any queries in the condition."""
         inner = self if self.is_nested else replace(self, checks_syntax=False, harmless_shapes=set())
         start = next(_actions_in(statement), len(statement.words))
         head, action = statement.part(0, start), statement.part(start)
@@ -213,6 +213,7 @@ class Reader:
         return self._query(explained) if is_read and not _changes(explained) else []
 
     def _dynamic(self, statement: Statement) -> list[Loss]:
+        """Reads dynamic SQL: DO, EXECUTE, PREPARE and the procedures that run a string."""
         first, words = statement.word(0), statement.words
         if first == "PREPARE" and (start := statement.find("AS")):
             return self.losses(statement.part(start + 1)) if statement.word(start + 1) else [_unparsed(statement)]
@@ -256,7 +257,7 @@ def _runs_a_program(statement: Statement) -> bool:
 
 
 def _changes(statement: Statement) -> int:
-    """How many DELETE, UPDATE and MERGE statements it holds."""
+    """Counts the DELETE, UPDATE and MERGE statements within the statement."""
     if _ROW_CHANGES.isdisjoint(statement.words):
         return 0
     return sum(
@@ -266,7 +267,10 @@ def _changes(statement: Statement) -> int:
 
 
 def _is_judged_by_shape(statement: Statement) -> bool:
-    """Whether its verdict is the same whatever its literals: it changes no rows, or ends as `WHERE a = 4 AND b = 5`."""
+    """Whether the statement's losses are the same whatever its literals are.
+
+    That holds if it changes no rows, or ends like `WHERE a = 4 AND b = 5`.
+    """
     words = statement.words
     if statement.word(0) in ("SELECT", "INSERT"):
         return not _changes(statement)
@@ -308,7 +312,7 @@ def _bracketed(statement: Statement) -> Iterator[Statement]:
 
 
 def _as_statements(block: str) -> str:
-    """Marks a block's declarations as such, since a variable's name starts no known statement."""
+    """Puts DECLARE before each of a block's declarations, since a variable's name starts no known statement."""
     head, begin, _ = block.upper().partition("BEGIN")
     if not (begin and "DECLARE" in head) or len(block.upper()) != len(block):
         return block

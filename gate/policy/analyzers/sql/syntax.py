@@ -41,13 +41,14 @@ _IMPOSSIBLE = frozenset(
     - {("(", "WHERE"), ("SET", "=")}
 )
 _TRAILING_COMMAS = frozenset(product({","}, words_of(") FROM GROUP+BY ORDER+BY HAVING")))
-# Where a placeholder can only be a value. Elsewhere it may stand for any text, such as a whole clause.
+# After these words, a placeholder can only be a value. Elsewhere it may stand for any text, such as a whole clause.
 _BEFORE_A_VALUE = _COMPARISONS | words_of("> , LIMIT OFFSET")
 _WITH_CLAUSES = words_of("SELECT WITH INSERT REPLACE UPDATE DELETE")
 _AFTER_WHERE = words_of("GROUP+BY ORDER+BY HAVING")
 _LACKS_FROM = re.compile(r'SELECT \* [\w"]+(?: WHERE|$)')
 _QUERIES = words_of("SELECT WITH INSERT REPLACE VALUES (")
-# Operators are listed as names after the first two, and a routine's body has a language of its own.
+# A statement with one of these words is not checked further. Operators appear as names after OPERATOR and EXCLUDE, and
+# a semicolon shows a routine's body, which has a language of its own.
 _FREE_FORM = words_of("OPERATOR EXCLUDE ;")
 _UNMODELLED_FORMS = (
     # PostgreSQL's many operators, and its literals that follow a type's name.
@@ -71,7 +72,7 @@ _UNMODELLED = re.compile(f"(?:^| )(?:{'|'.join(_UNMODELLED_FORMS)})(?: |$)")
 
 
 def has_syntax_error(statement: Statement, dialect: str | None) -> bool:
-    """Whether its words show an error. `dialect` is the tool's."""
+    """Whether the statement's words alone show an error. `dialect` is the one that the tool declares."""
     words = statement.words
     if not _are_brackets_paired(words):
         return True
@@ -88,7 +89,7 @@ def has_syntax_error(statement: Statement, dialect: str | None) -> bool:
 
 
 def _has_misplaced_words(query: Statement, pairs: set[tuple[str, str]]) -> bool:
-    """What sqlglot lets through: clauses in any order, and values with no comma between them."""
+    """Finds errors that sqlglot accepts: clauses in the wrong order, and values with no comma between them."""
     if ("ON", _END) in pairs or _LACKS_FROM.match(" ".join(query.words[:4])):
         return True
     if query.word(0) in ("INSERT", "REPLACE") and "SELECT" not in query.words:

@@ -14,9 +14,9 @@ from gate.policy.analyzers.sql.losses import GAP
 from gate.policy.text import excerpt
 
 TEXT, NAME, PLACEHOLDER = "'", '"', "\0"
-"""What stands in `words` for a literal, for a name that is quoted or qualified, and for a placeholder or variable.
+"""In `Statement.words`, these stand for a string, a quoted or qualified name, and a placeholder or variable.
 
-A hole's token is a quoted name that starts with HOLE, which every grammar takes for a value or a table alike.
+A placeholder's token is a quoted name that starts with PLACEHOLDER, which every grammar accepts as a value or a table.
 """
 
 _PLACEHOLDER = re.compile(
@@ -26,7 +26,7 @@ _PLACEHOLDER = re.compile(
 )
 _MAX_NAME_TOKENS = 24
 _TEXT_TYPES = frozenset(each for each in TokenType if each.name.endswith("STRING"))
-# What psql and mysql take in place of a semicolon.
+# After a backslash, psql and mysql accept these in place of a semicolon.
 _SEND_COMMANDS = frozenset({"G", "GX", "GSET", "GDESC", "WATCH", "CROSSTABVIEW", ";"})
 _ROUTINES = frozenset({"FUNCTION", "PROCEDURE", "PROC", "TRIGGER", "EVENT"})
 _UNCOUNTED_BLOCKS = frozenset({"IF", "LOOP", "WHILE", "REPEAT"})
@@ -38,7 +38,7 @@ _DELIMITER = re.compile(r"^[ \t]*DELIMITER[ \t]+(\S{1,8})[ \t\r]*$", re.IGNORECA
 class Statement:
     tokens: list[Token]
     words: list[str]
-    """One for each token, in upper case."""
+    """There is one word for each token, in upper case."""
     source: str
     dialect: str
 
@@ -58,7 +58,7 @@ class Statement:
 
     @property
     def shape(self) -> tuple[str, ...]:
-        """Its words, with every number alike."""
+        """The statement's words, with every number replaced by 0."""
         return tuple(["0" if word[:1].isdigit() else word for word in self.words])
 
     @property
@@ -66,7 +66,7 @@ class Statement:
         return excerpt(" ".join(self.text[:400].split()), 100)
 
     def outermost(self) -> Iterator[tuple[int, str]]:
-        """The words outside all brackets, with their places."""
+        """Yields the words outside all brackets, with their indexes."""
         depth = 0
         for index, word in enumerate(self.words):
             depth += (word == "(") - (word == ")")
@@ -77,7 +77,7 @@ class Statement:
         return next((index for index, word in self.outermost() if word in wanted), None)
 
     def closing(self, opening: int) -> int:
-        """Where the bracket that opens here closes, or else the end."""
+        """Returns the index of the matching closing bracket, or the statement's length if there is none."""
         depth = 0
         for index in range(opening, len(self.words)):
             depth += (self.words[index] == "(") - (self.words[index] == ")")
@@ -86,7 +86,7 @@ class Statement:
         return len(self.words)
 
     def name_end(self, start: int) -> int:
-        """The place after a name such as `shop.public.orders`, or BigQuery's `my-project.shop.orders`."""
+        """Returns the index after a name such as `shop.public.orders`, or BigQuery's `my-project.shop.orders`."""
         end = start + 1
         while self.word(end) in (".", "-") and end < start + _MAX_NAME_TOKENS:
             end += 1 if self.word(end + 1) == "." else 2
@@ -94,12 +94,12 @@ class Statement:
 
 
 def words_of(text: str) -> frozenset[str]:
-    """`ORDER+BY` is one word with a space in it."""
+    """Splits the text into a set of words. `ORDER+BY` stands for the single token `ORDER BY`."""
     return frozenset(word[0] + word[1:].replace("+", " ") for word in text.split())
 
 
 def statements_in(text: str, dialect: str) -> tuple[list[Statement], bool]:
-    """The statements, and whether they reach the end: an open quote or comment cuts them short."""
+    """Returns the statements, and whether they cover the whole text. An unclosed quote or comment cuts them short."""
     text = text.removeprefix("\ufeff")
     if dialect == "mysql":
         text = _as_mysql_runs_it(text)
@@ -179,7 +179,7 @@ def _may_be_alias(word: str) -> bool:
 
 
 def _split(whole: Statement) -> Iterator[Statement]:
-    """At semicolons, except those in the body of a routine that is being defined."""
+    """Splits at terminators, except those in the body of a routine that is being defined."""
     ends = _terminators(whole)
     start = 0
     while start < len(whole.words):
@@ -201,13 +201,13 @@ def _split_plainly(whole: Statement, start: int, ends: dict[int, int]) -> Iterat
 
 
 def _terminators(whole: Statement) -> dict[int, int]:
-    """Where each mark that can end a statement stands, and where what follows it begins."""
+    """Maps the index of each terminator, such as a semicolon or GO, to the index at which the next statement starts."""
     ends = {}
     for index, word in enumerate(whole.words):
         if word == ";":
             ends[index] = index + 1
         elif word == "\\" and whole.word(index + 1) in _SEND_COMMANDS:
-            # psql's take a file or a number.
+            # In psql, these commands may take a file name or a number.
             takes = whole.dialect != "mysql" and whole.word(index + 1) != ";" and _ends_its_line(whole, index + 2)
             ends[index] = index + 2 + takes
         elif word == "GO" and whole.dialect == "tsql" and _ends_its_line(whole, index - 1, among=False):
@@ -219,13 +219,13 @@ def _terminators(whole: Statement) -> dict[int, int]:
 
 
 def _ends_its_line(whole: Statement, index: int, *, among: bool = True) -> bool:
-    """With `among`, it must also share the line with the word before it."""
+    """Whether the token is the last on its line. With `among`, it must not also be the first."""
     lines = [whole.tokens[at].line if 0 <= at < len(whole.tokens) else -at - 9 for at in range(index - 1, index + 2)]
     return lines[1] != lines[2] and (not among or lines[0] == lines[1])
 
 
 def routine_kind(statement: Statement, start: int = 0) -> int | None:
-    """The place of FUNCTION, TRIGGER or their like, if the statement defines one."""
+    """Returns the index of FUNCTION, TRIGGER or the like, if the statement defines such a routine."""
     if statement.word(start) in ("CREATE", "ALTER"):
         for index, word in enumerate(statement.words[start : start + 10], start):
             if word in _ROUTINES:
@@ -236,7 +236,7 @@ def routine_kind(statement: Statement, start: int = 0) -> int | None:
 
 
 def _statement_end(whole: Statement, start: int, ends: dict[int, int]) -> int | None:
-    """Where the statement ends, with its body if it has one. None if that never closes."""
+    """Returns the index at which the statement ends, after any routine body, or None if that body never closes."""
     kind, blocks, fills_batch = routine_kind(whole, start), 0, False
     for index in range(start, len(whole.words) + 1):
         word = whole.word(index)

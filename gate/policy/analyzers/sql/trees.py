@@ -1,4 +1,4 @@
-"""Has sqlglot parse a statement, after taking out what it stumbles on and what does not change the rows reached."""
+"""Parses a statement with sqlglot, after removing parts that sqlglot rejects and that do not affect any rows."""
 
 import logging
 import re
@@ -14,7 +14,7 @@ from sqlglot.tokenizer_core import Token, TokenType
 
 from gate.policy.analyzers.sql.tokens import Statement, words_of
 
-# Its warnings quote the SQL, which may hold secrets.
+# sqlglot's warnings quote the SQL, which may hold secrets.
 logging.getLogger("sqlglot").disabled = True
 
 _MAX_RETRIED_TOKENS = 20_000
@@ -30,7 +30,7 @@ _TABLE_HINTS = words_of("HOLDLOCK TABLOCK TABLOCKX SERIALIZABLE UPDLOCK ROWLOCK 
 _CLAUSES = words_of(
     "SELECT FROM WHERE JOIN ON SET VALUES GROUP+BY ORDER+BY PARTITION+BY HAVING LIMIT INTO RETURNING WINDOW USING WITH"
 )
-# Their arguments have a grammar of their own, which differs from one database to the next.
+# These functions' arguments have a grammar of their own, which differs from one database to the next.
 _OWN_GRAMMAR = re.compile(
     r"XML\w*|JSON_?(?:TABLE|VALUE|QUERY|EXISTS|OBJECT|OBJECTAGG|ARRAY|ARRAYAGG|SERIALIZE)|(?:TRY_)?(?:CAST|CONVERT)"
     r"|COLUMN_(?:CREATE|ADD|GET)|WEIGHT_STRING|GROUP_CONCAT|SUBSTR(?:ING)?|TRIM|OVERLAY|POSITION|EXTRACT|NORMALIZE"
@@ -45,7 +45,7 @@ class Parsed:
 
 
 def parsed(statement: Statement, grammars: Iterable[str]) -> Parsed | None:
-    """By the first grammar that can. A long statement gets fewer tries."""
+    """Parses the statement with the first grammar that accepts it. A long statement gets fewer tries."""
     tries = max(1, _MAX_RETRIED_TOKENS // max(1, len(statement.tokens)))
     for grammar in list(dict.fromkeys([statement.dialect, *grammars]))[:tries]:
         try:
@@ -74,7 +74,8 @@ def _parser(statement: Statement, grammar: str) -> Any:
     try:
         parser = _parser_class(grammar)(dialect=grammar)
     except TypeError:
-        # sqlglot's optional compiled build allows no subclass. Its own limit stops all backtracking but that in types.
+        # sqlglot's optional compiled build allows no subclass. Its `max_nodes` limits backtracking everywhere except in
+        # nested types, so those are refused here.
         if _depth_of_types(statement) > _MAX_TYPE_DEPTH:
             raise
         return Dialect.get_or_raise(grammar).parser(max_nodes=steps)
@@ -83,7 +84,7 @@ def _parser(statement: Statement, grammar: str) -> Any:
 
 
 def _depth_of_types(statement: Statement) -> int:
-    """How deep the likes of `struct(` and `array<` are nested."""
+    """Returns how deeply types such as `struct(` and `array<` are nested."""
     depths, deepest = [0], 0
     for token, after in zip(statement.tokens, statement.words[1:], strict=False):
         is_type = token.token_type in Parser.TYPE_TOKENS
@@ -97,11 +98,11 @@ def _depth_of_types(statement: Statement) -> int:
 
 @cache
 def _parser_class(grammar: str) -> Any:
-    """One that knows no functions: how many arguments each takes is not a matter of syntax."""
+    """Returns a parser class that knows no functions, since a wrong number of arguments is not a syntax error."""
     usual: Any = Dialect.get_or_raise(grammar).parser_class
 
     def advance(parser: Any, times: int = 1) -> None:
-        # Left alone, its backtracking takes exponential time on nested types and joins.
+        # Without a limit, sqlglot's backtracking takes exponential time on nested types and joins.
         parser.steps_left -= 1
         if parser.steps_left < 0:
             raise TimeoutError
@@ -115,12 +116,12 @@ class _List:
     """The items between commas, inside one pair of brackets."""
 
     start: int | None = None
-    """Of the item being read, if it follows a comma and starts no clause."""
+    """Where the current item starts, if it follows a comma and starts no clause."""
     shapes: set[tuple[TokenType, ...]] = field(default_factory=set)
 
 
 def without_repeats(statement: Statement) -> Statement:
-    """Parses if the statement does, and sooner: of the items of a list that have one shape, it keeps the first."""
+    """Drops each list item that has the same token types as an earlier one, so that the statement parses faster."""
     kept: list[int] = []
     lists = [_List()]
     types = [token.token_type for token in statement.tokens]
@@ -145,7 +146,7 @@ def without_repeats(statement: Statement) -> Statement:
 
 
 def without_modifiers(statement: Statement) -> Statement:
-    """Without modifiers such as IGNORE and OR REPLACE, and with `TOP (5)` left only on a SELECT."""
+    """Drops modifiers such as IGNORE and OR REPLACE. `TOP (5)` is kept only on a SELECT."""
     skipped: set[int] = set()
     for index, word in enumerate(statement.words):
         if word in _SELECT_OPTIONS and index:
@@ -173,7 +174,7 @@ def without_modifiers(statement: Statement) -> Statement:
 
 
 def without_extras(statement: Statement) -> Statement:
-    """A write without what it returns, its hints, and the forms of it that sqlglot lacks."""
+    """Drops a write's RETURNING or OUTPUT clause, its hints, and the forms that sqlglot cannot parse."""
     skipped: set[int] = set()
     froms, is_skipping = [], False
     for index, word in statement.outermost():
