@@ -42,7 +42,7 @@ class DecisionAdmin(CallAdmin):
         return access.decisions_viewable(user)
 
     def get_queryset(self, request: HttpRequest) -> Rows:
-        # Each may be megabytes long, and lists show none.
+        # Arguments may be megabytes long, and lists do not show them.
         return super().get_queryset(request).defer("arguments")
 
     def get_urls(self) -> list[URLPattern]:
@@ -86,7 +86,7 @@ class DecisionAdmin(CallAdmin):
 
 
 def _pack_rule(user: User, rule: str) -> str:
-    """Those of the script and SQL readers belong to no pack, and have no page."""
+    """Links a rule to its pack. The rules of the Python and SQL analyzers belong to no pack, and get no link."""
     page: Any = site.get_model_admin(RulePack)
     pack, _, name = rule.partition("/")
     if pack in packs_in_force() and page.may_open(user):

@@ -69,7 +69,7 @@ def _approval_mask(approval: Approval, logged: Columns, watchlists: list[Watchli
     exact = approval.arguments
     if exact is None or any(WITHHELD in text for text in texts_in(exact)):
         return None
-    # The log shows which arguments held one. Where it can no longer be found in them, they go whole.
+    # The log shows which arguments held a credential. If it can no longer be found, they are withheld whole.
     held = [value for name, value in exact.items() if logged.get(name, WITHHELD) == WITHHELD]
     has_forgotten = approval.conversation.ended_at is not None
     unexplained = [value for value in held if has_forgotten or not any(each.leaks_in(value) for each in watchlists)]
@@ -112,7 +112,7 @@ def _words_left(decision: Decision, mask: Mask | None) -> Columns:
 
 
 def _log_mask(words: dict[int, Columns]) -> None:
-    """A seal records the change as it does an erasure, under the key and beside the chain, whose heads still hold."""
+    """Rewrites log rows. Their seals record it as they record an erasure, so the chain still verifies."""
     # The log's own manager refuses every update.
     decisions: QuerySet[Decision] = QuerySet(Decision)
     while words:

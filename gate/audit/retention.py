@@ -108,7 +108,7 @@ def _approvals_erase(cutoff: datetime) -> int | None:
                 findings=_findings_left(findings),
                 destructive=_loss_left(loss) if loss else None,
                 sources={label: tools for label, tools in sources.items() if label != "appeared"},
-                # They name the parties. With them goes an answer for the whole conversation, so that call asks again.
+                # Flows name parties, so they are erased too. A call that a conversation's answer covered asks again.
                 flows=[],
             )
     return len(batch)

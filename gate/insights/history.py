@@ -27,7 +27,7 @@ _DIGESTS_A_QUERY = 5000
 
 @dataclass(slots=True)
 class Thread:
-    """The end of one conversation."""
+    """The latest decisions of one conversation, with its answers and evidence."""
 
     conversation: Conversation
     decisions: list[Decision]

@@ -1,3 +1,5 @@
+"""Held calls, and people's answers to them."""
+
 import uuid
 from datetime import datetime, timedelta
 from typing import Any, Self
@@ -7,7 +9,6 @@ from django.db import models
 from django.utils import timezone
 
 from gate.models.conversations import Conversation
-from gate.models.held_arguments import HeldArguments
 from gate.policy.text import excerpt
 from registry.fields import JsonTextField
 from registry.models import Agent, FlowException
@@ -125,3 +126,17 @@ class Approval(models.Model):
     @property
     def url(self) -> str:
         return approval_url(self.pk)
+
+
+class HeldArguments(models.Model):
+    """The exact arguments of a held call that carries a credential. They last only while its approval is open."""
+
+    approval = models.OneToOneField("gate.Approval", models.CASCADE, primary_key=True, related_name="+")
+    ciphertext = models.TextField(editable=False)
+
+    class Meta:
+        default_permissions = ()
+        verbose_name = "held call"
+
+    def __str__(self) -> str:
+        return f"The arguments of {self.approval_id}"

@@ -1,3 +1,5 @@
+"""Conversations and what they remember. Of prompts and results they keep keyed hashes alone."""
+
 from django.db import models
 
 from gate.policy.text import visible
@@ -39,3 +41,57 @@ class Conversation(models.Model):
     @property
     def labels(self) -> list[str]:
         return sorted(self.sources)
+
+
+class EvidenceHash(models.Model):
+    """A token that somebody vouched for, or a record with its parties."""
+
+    RECORD = 0
+
+    pk = models.CompositePrimaryKey("conversation_id", "digest", "kind")
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="marks", db_index=False)
+    digest = models.BigIntegerField()
+    kind = models.SmallIntegerField(help_text="RECORD, or the number of a voucher.")
+    members = JsonTextField(null=True, help_text="For a record: [[party, insider pattern]].")
+
+    class Meta:
+        db_table = "gate_mark"
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"{self.kind}: {self.digest}"
+
+
+class ResultTokens(models.Model):
+    """The tokens of one untrusted result, so that an ask can say where a party first appeared."""
+
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="sighted_results")
+    decision = models.UUIDField()
+    tool = models.CharField(max_length=200)
+    digests = models.BinaryField(help_text="Sorted, eight bytes each.")
+
+    class Meta:
+        db_table = "gate_sightedresult"
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.tool
+
+
+class ExpectedCall(models.Model):
+    """What a hook saw coming: a call on its way to the gateway, or a prompt that the model scheduled."""
+
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="+", db_index=False)
+    conversation = models.CharField(max_length=200, blank=True, help_text="Its name; empty for a scheduled prompt.")
+    call_id = models.CharField(max_length=200, blank=True)
+    digest = models.CharField(max_length=64)
+    guarded = JsonTextField(default=list, help_text="The paths and addresses that the call may not name.")
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        db_table = "gate_announcement"
+        default_permissions = ()
+        indexes = [models.Index(fields=["agent", "expires_at"])]
+
+    def __str__(self) -> str:
+        return f"{self.agent}: {self.call_id or self.digest}"

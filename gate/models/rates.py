@@ -1,4 +1,7 @@
+"""What the limits on calls and on password attempts count."""
+
 from django.db import models
+from django.utils import timezone
 
 from registry.models import Agent
 
@@ -15,3 +18,17 @@ class AgentRate(models.Model):
 
     def __str__(self) -> str:
         return str(self.agent)
+
+
+class PasswordAttempt(models.Model):
+    """A try at a password that failed or is still being checked, once for each limit that counts it."""
+
+    key = models.CharField(max_length=64)
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        default_permissions = ()
+        indexes = [models.Index(fields=["key", "at"])]
+
+    def __str__(self) -> str:
+        return f"Attempt at {self.at}"

@@ -17,7 +17,7 @@ from django.template.defaultfilters import pluralize
 from django.utils import timezone
 from django.utils.crypto import get_random_string, salted_hmac
 
-from gate.models.attempts import PasswordAttempt
+from gate.models.rates import PasswordAttempt
 
 WINDOW = timedelta(minutes=15)
 MAX_FOR_NAME_AT_ONE_PLACE = 5

@@ -125,7 +125,7 @@ def _denial(found: Verdict, refusal: Permit | None, examination: Examination, fa
         return _as(found, Outcome.DENY, Reason.DESTRUCTIVE)
     if facts.answered and facts.answered.refuses:
         return _as(found, Outcome.DENY, Reason.REFUSED, approvals=[facts.answered.approval])
-    return _as(found, Outcome.DENY, Reason.REFUSED, exceptions=[refusal.id]) if refusal else None
+    return _as(found, Outcome.DENY, Reason.REFUSED, exceptions=[int(refusal.id)]) if refusal else None
 
 
 def _pass_or_hold(
@@ -145,7 +145,7 @@ def _pass_or_hold(
         findings = tuple(each for each in found.findings if each not in settled)
         return _held(replace(found, findings=findings), open_risks, examination)
     used = [permit for cover in covers for permit in cover]
-    exceptions = [permit.id for permit in used if permit not in facts.permits]
+    exceptions = [int(permit.id) for permit in used if permit not in facts.permits]
     approvals = [str(permit.id) for permit in used if permit in facts.permits]
     reason = Reason.EXCEPTION if exceptions else Reason.APPROVED
     return _as(found, Outcome.ALLOW, reason, exceptions=exceptions, approvals=approvals)

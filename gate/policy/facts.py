@@ -34,7 +34,7 @@ class Facts:
     leaks: tuple[Leak, ...] = ()
     """The known credentials in the call's arguments."""
     tainted: frozenset[Target] = frozenset()
-    """Those of the call's targets that a steered conversation has written."""
+    """Those of the call's targets that a conversation wrote after it had seen untrusted content."""
 
 
 def sources_after(sources: Sources, labels: Mapping[str, frozenset[str]], decision: str) -> Sources:

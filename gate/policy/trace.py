@@ -67,7 +67,7 @@ def trace_of(examination: Examination, verdict: Verdict) -> list[Checked]:
 
 
 def _reached(examination: Examination, verdict: Verdict) -> list[Checked]:
-    trace, refusal = [], examination.refusal
+    trace, refusal = list[Checked](), examination.refusal
     for check, reasons in _REFUSALS.items():
         needed = examination.needed if check is Check.LEVEL else None
         if refusal and refusal.reason in reasons:

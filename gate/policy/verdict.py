@@ -103,7 +103,7 @@ class Basis(TypedDict, total=False):
     grants: list[int]
     rules: list[int | str]
     """A destructive rule's row, or `pack/rule`."""
-    exceptions: list[int | str]
+    exceptions: list[int]
     approvals: list[str]
     earlier: list[str]
     """The decisions that the findings rest on."""

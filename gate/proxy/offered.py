@@ -62,7 +62,7 @@ def entry_named(policy: Policy, kind: str, name: str) -> OfferedTool | None:
     index = _index(policy)
     if kind not in index.by_name:
         entries = _entries(policy, kind)
-        # Should two suffixes ever agree, neither tool answers to the name.
+        # If two tools get the same exposed name, neither answers to it.
         uses = Counter(entry.exposed for entry in entries)
         index.by_name[kind] = {entry.exposed: entry for entry in entries if uses[entry.exposed] == 1}
     return index.by_name[kind].get(name)

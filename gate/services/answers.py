@@ -32,7 +32,7 @@ def approval_answer(*, approval: Approval, user: User, answer: str) -> Approval:
         raise AnswerNotOfferedError(f"This call takes only these answers: {listing(approval.answers, 5)}.")
     allows = answer not in Approval.REFUSALS
     if allows:
-        # An allow that could have no effect is not taken.
+        # If today's policy denies the call anyway, this closes the approval, and the answer is refused below.
         _settle(Approval.objects.get(pk=approval.pk), may_allow=False)
     now = timezone.now()
     outcome = {"state": State.APPROVED, "expires_at": now + LIFETIME} if allows else {"state": State.DENIED}
@@ -79,7 +79,7 @@ def held_examination(approval: Approval, policy: Policy) -> engine.Examination |
 def _lock(approval: Approval, answer: str, now: datetime) -> None:
     sql.lock_agent(approval.agent_id)
     if answer in (Answer.ALWAYS, Answer.NEVER):
-        # Its exceptions change the policy. A stop locks the version before the approval, so this does too.
+        # These answers change the policy. A freeze locks its version before approvals; the same order cannot deadlock.
         policy_version_bump()
 
 
@@ -120,7 +120,7 @@ def _follow(approval: Approval, verdict: Verdict, now: datetime, *, may_allow: b
             approvals.approval_narrow(approval, verdict)
         return
     if not approval.answer:
-        # Its page names the exceptions that settled it, and says so if they are revoked.
+        # The approval's page names the exceptions that settled it, and says so if they are revoked.
         approval.exceptions.set(verdict.basis.get("exceptions", ()))
     events.publish(events.APPROVALS, approval.pk)
 

@@ -91,7 +91,7 @@ def approval_narrow(approval: Approval, verdict: Verdict) -> None:
 
 
 def approvals_spend(*, conversation: LiveConversation, digest: str) -> None:
-    """Called when a call is allowed, with the agent locked: whatever was open for it has served."""
+    """Closes the open approvals of a call that has just been allowed. The agent must be locked."""
     if not conversation.was_held:
         return
     same_call = Approval.objects.filter(conversation_id=conversation.id, digest=digest, state__in=Approval.OPEN_STATES)

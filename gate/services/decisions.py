@@ -52,7 +52,7 @@ class DecisionRequest:
     """How long after an allowed call its `call_id` still gets the same decision."""
     is_hooked: bool = False
     is_unmatched: bool = False
-    """It could come from any of the agent's live conversations."""
+    """No hook announced this call, so it could come from any of the agent's live conversations."""
 
 
 def decision_make(*, caller: Caller, request: DecisionRequest) -> Decision:
@@ -64,7 +64,7 @@ def decision_make(*, caller: Caller, request: DecisionRequest) -> Decision:
     with sql.writing():
         version = rate_charge(caller, now)
         if version != caller.policy.version:
-            # The policy changed under this request, which may have seen part of each.
+            # The policy changed during this request, so the examination may mix two versions.
             caller = Caller(caller.agent_id, policy_at(version))
             examination, digest, settings, leaks = _examine(caller, call, now)
         conversation = conversations.conversation_open(

@@ -35,7 +35,7 @@ def record_of(
     arguments = {} if call.arguments is None else call.arguments
     if place := _place(call):
         verdict = replace(verdict, basis=verdict.basis | Basis(place=place))
-    # A tool that the engine admitted has its name from the registry.
+    # An admitted tool's name comes from the registry, so it needs no masking.
     tool = "" if verdict.labels else call.tool
     if not has_leaks and not any(_is_elsewhere(each, call_id, call, verdict) for each in watchlists if each):
         return Record(call.tool, call_id, arguments, verdict)
@@ -62,7 +62,7 @@ def _names_credential(binding: Mapping[str, Any], mask: Mask) -> bool:
 
 
 def stand_in(text: str) -> str:
-    """Stored in place of a name that has to be found again."""
+    """A keyed hash to store in place of a name that holds a credential, so that it can still be looked up."""
     return f"[withheld {fingerprints().of(text) % 2**64:016x}]"
 
 

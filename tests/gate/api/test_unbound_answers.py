@@ -7,7 +7,7 @@ from django.apps import apps
 from django.test import Client
 
 from gate.models import Approval
-from gate.services.unbound_answers import exceptions_narrow
+from gate.services.repairs import exceptions_narrow
 from registry.access import APPROVER_PERMISSION, holders_set
 from registry.models import FlowException
 from registry.policyfile import policy_apply, policy_export, policy_load, policy_text

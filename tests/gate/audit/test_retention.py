@@ -6,10 +6,9 @@ from django.utils import timezone
 from django_q.models import Task
 
 from gate.audit import verification
-from gate.audit.expired_rows import expired_rows_prune
 from gate.audit.retention import ERASED, arguments_erase
 from gate.audit.seals import log_seal
-from gate.audit.tasks import log_seal_task, retention_task
+from gate.audit.tasks import expired_rows_prune, log_seal_task, retention_task
 from gate.audit.verification import log_verify
 from gate.models import Approval, Decision, Seal
 from registry.models import SignInLink

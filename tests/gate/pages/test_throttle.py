@@ -4,7 +4,7 @@ import pytest
 from django.db.models import F
 from django.test import Client
 
-from gate.models.attempts import PasswordAttempt
+from gate.models.rates import PasswordAttempt
 from gate.pages import throttle
 from tests.gate.pages.test_accounts import NEW, PASSWORD, link, with_password  # noqa: F401
 
