@@ -12,7 +12,7 @@ import sys
 import time
 
 from gate.client.adapters import find_adapter
-from gate.client.adapters.base import GATEWAY_ENTRY, HookAdapter
+from gate.client.adapters.base import GATEWAY_ENTRY, HookAdapter, Json
 from gate.client.settings import ClientError, Settings
 
 _BLOCKING_STATUS = 2
@@ -34,7 +34,7 @@ class Hook:
     def run(self) -> int:
         """Prints the answer, and returns the exit status."""
         # The work has a thread of its own, since nothing else interrupts a read or a name look-up on every system.
-        outcomes: list[dict[str, object] | BaseException] = []
+        outcomes: list[Json | BaseException] = []
         busy = _thread.allocate_lock()
 
         def work() -> None:
@@ -52,7 +52,7 @@ class Hook:
         print(json.dumps(outcome), flush=True)
         return 0
 
-    def _answer(self) -> dict[str, object]:
+    def _answer(self) -> Json:
         event, size = _read_event()
         if isinstance(sender := find_adapter(self.adapter.sender(event)), HookAdapter):
             self.adapter = sender
@@ -70,11 +70,11 @@ class Hook:
         proceeds, reason = _ask(self.settings, path, self._report(event))
         return adapter.proceed_answer(name) if proceeds else adapter.block_answer(reason)
 
-    def _report(self, event: dict[str, object]) -> dict[str, object]:
+    def _report(self, event: Json) -> Json:
         """The event, with what only this machine knows."""
         adapter, home = self.adapter, _full("~")
         project = os.environ.get(adapter.project_variable, "")
-        roots = adapter.workspace_roots(event)[:_MAX_ROOTS] or [project or event.get("cwd")]
+        roots = adapter.workspace_roots(event)[:_MAX_ROOTS] or [project or event.get("cwd", "")]
         users = f"{os.environ.get(adapter.home_variable) or home}/{adapter.hook_folder}"
         folders = [os.environ.get(adapter.folder_variable) or users]
         folders += [f"{root}/{adapter.hook_folder}" for root in roots if root and isinstance(root, str)]
@@ -116,7 +116,7 @@ def _cause(error: BaseException) -> str:
     return str(error) if isinstance(error, ClientError) else f"The hook failed with {type(error).__name__}."
 
 
-def _read_event() -> tuple[dict[str, object], int]:
+def _read_event() -> tuple[Json, int]:
     content = bytearray()
     # This avoids sys.stdin, since Python cannot exit while a thread holds that stream's lock.
     while chunk := os.read(0, 2**20):
@@ -136,7 +136,7 @@ def _full(path: str) -> str:
     return os.path.abspath(os.path.expanduser(path))  # noqa: PTH100, PTH111
 
 
-def _ask(settings: Settings, path: str, report: dict[str, object]) -> tuple[bool, str]:
+def _ask(settings: Settings, path: str, report: Json) -> tuple[bool, str]:
     """Whether the client may proceed, and if not, why. `Hook.run` keeps the deadline."""
     gate, body = f"Trigate at {settings.url}", json.dumps(report).encode()
     headers = {"Authorization": f"Bearer {settings.key()}", "Content-Type": "application/json"}

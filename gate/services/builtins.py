@@ -12,7 +12,7 @@ MAX_UNREVIEWED = 50
 
 
 def builtin_seen(*, caller: Caller, client: str, name: str) -> None:
-    """Adds it, inactive and without labels. The name must have passed the engine's check."""
+    """Adds the tool, inactive and without labels. The name must have passed the engine's check."""
     if caller.policy.get(f"{client}/{name}") or kind_of(name) != TOOL:
         return
     servers = Server.objects.filter(name=client, catalog=client, transport=Server.Transport.NONE, retired=False)

@@ -20,7 +20,7 @@ from gate.services.records import decisions_with_id, stand_in
 from registry.models import Tool as ToolRow
 
 ENTRY_POINT = "hook"
-# The client may ask its user in between, and the user may be away.
+# Between its hook and the call, the client may ask its user, who may be away.
 _CALL_LIFETIME = timedelta(days=1)
 _SCHEDULE_LIFETIME = timedelta(days=30)
 _RECENT_DECISIONS = 50
@@ -30,7 +30,7 @@ _tools_that_ignore: WeakKeyDictionary[Policy, dict[str, str]] = WeakKeyDictionar
 
 @dataclass(frozen=True, slots=True)
 class Named:
-    """A call, as far as two reports of it can be compared."""
+    """The parts of a call by which a hook's report of it is matched with a later report."""
 
     tool: str
     arguments: object
@@ -50,11 +50,11 @@ class Placement:
 
 
 def call_expect(*, caller: Caller, conversation: str, call: Named, guarded: tuple[str, ...]) -> None:
-    """Decides nothing: the gateway will, once."""
+    """Notes that this conversation is about to call the gateway. It decides nothing, since the gateway will."""
     now, digest = timezone.now(), _expected_digest(caller, call)
     call_id = stand_in(call.call_id) if call.call_id else ""
     with sql.writing():
-        # The gateway counts the call itself. This small charge only bounds the rows.
+        # The gateway counts the call itself. This small charge only limits how fast these rows can be added.
         rate_charge(caller, now, requests=0.1)
         conversations.conversation_open(caller=caller, name=conversation, now=now, is_hooked=True)
         _add(caller, now, _CALL_LIFETIME, conversation=conversation, call_id=call_id, digest=digest, guarded=guarded)
@@ -63,12 +63,12 @@ def call_expect(*, caller: Caller, conversation: str, call: Named, guarded: tupl
 def call_withdraw(*, caller: Caller, conversation: str, call: Named) -> None:
     same = _expected_of(caller, call).filter(conversation=conversation)
     with sql.writing():
-        # One only: its twin may still be on its way.
+        # Only one is deleted, since an identical call may still be on its way.
         ExpectedCall.objects.filter(pk__in=list(same.values_list("pk", flat=True)[:1])).delete()
 
 
 def call_place(*, caller: Caller, call: Named, clients_own: str) -> Placement:
-    """For a gateway call without the header. `clients_own` is the client's id for its conversation, if it sent one."""
+    """Finds a gateway call's conversation. `clients_own` is the client's id for that, if it sent one."""
     now = timezone.now()
     if not sql.uses_hooks(caller.agent_id):
         return Placement(clients_own)
