@@ -13,8 +13,6 @@ from gate.http.approval_wait import answer_arrives
 from gate.http.asgi import Receive, Scope, Send, read_body, respond, unless_gone
 from gate.http.threads import run_within_quota
 
-HOLD_HEADER = "Trigate-Hold"
-
 
 class DecisionResponse(Response):
     """A decision, with the approval that it needs, if any, and the seconds that its caller will wait for that."""
@@ -34,11 +32,6 @@ class DecisionApplication:
         if (body := await read_body(receive)) is None:
             return
         response = await run_within_quota(lambda: self._respond(scope, body))
-        if hold := response.headers.get(HOLD_HEADER):
-            del response[HOLD_HEADER]
-            if await unless_gone(answer_arrives(hold.split()[0], float(hold.split()[1])), receive):
-                response = await run_within_quota(lambda: self._respond(scope, body))
-                del response[HOLD_HEADER]
         if await _is_answered_in_time(response, receive):
             # The call is decided again, which spends the approval and sees a key or grant revoked in the meantime.
             response = await run_within_quota(lambda: self._respond(scope, body))

@@ -44,9 +44,6 @@ class StrictJsonParser(BaseParser):
         return value
 
 
-ResultParser = StrictJsonParser
-
-
 class AsciiJsonRenderer(JSONRenderer):
     # Arguments may hold lone surrogates, which UTF-8 cannot carry.
     ensure_ascii = True
