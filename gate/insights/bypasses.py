@@ -65,7 +65,7 @@ def _paths(exposure: Exposure, exceptions: Iterable[FlowException]) -> Iterator[
 
 def _unlabelled_legs(exposure: Exposure) -> Iterator[Bypass]:
     """What could supply a missing leg although no label says so."""
-    shells = [item for item in exposure.carriers if (item.carries or {})["kind"] == "shell"]
+    shells = [item for item in exposure.carriers if item.carries and item.carries.kind == "shell"]
     says = "A shell can read, fetch and send more than its labels say."
     yield Bypass("shells", says, shells)
     if exposure.missing == [UNTRUSTED]:

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from gate.insights.inventory import LEGS, Inventory, Item
+from gate.policy.analyzers.kinds import analyzer_of
 from gate.policy.model import WRITES, Grant, Level, Profile
 from gate.services.compiler import compile_profile
 from registry import models as rows
@@ -130,6 +131,5 @@ def exposures_of(profiles: QuerySet[rows.Profile], inventory: Inventory | None =
 
 
 def _server_called(carrier: Item) -> str:
-    carries = carrier.carries or {}
-    calls_tools = carries["kind"] in ("dispatch", "python")
-    return str(carries.get("server", carrier.name.partition("/")[0])) if calls_tools else ""
+    carries, own_server = carrier.carries, carrier.name.partition("/")[0]
+    return (carries.server or own_server) if carries and analyzer_of(carries).calls_tools else ""

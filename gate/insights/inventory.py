@@ -16,6 +16,7 @@ from gate.policy.admission import level_needed
 from gate.policy.model import PRIVATE, UNTRUSTED, WRITES, Grant, Level, with_implied
 from registry import resources
 from registry.models import DestructiveRule, Tool, TrifectaLabel
+from registry.spec import Carries
 
 LEGS = (PRIVATE, UNTRUSTED, WRITES)
 _WILDCARD = re.compile(r"[*?\[]")
@@ -39,7 +40,7 @@ class Item:
     reach: str
     vouches: str
     has_authors: bool
-    carries: Mapping[str, Any] | None
+    carries: Carries | None
 
 
 class Inventory:
@@ -67,8 +68,8 @@ class Inventory:
         plain = ("pk", "server__name", "name", "kind", "always_active", "reach", "vouches")
         for pk, server, name, kind, is_always, reach, vouches, *rest in callable_tools.values_list(*plain, *texts):
             bit, own = 1 << len(self.items), labels.get(pk, ())
-            targets, records, carries = map(_parsed, rest[1:])
-            ways = _ways(own, rest[0], pk in destructive, bool(carries and carries.get("derive")))
+            targets, records, carries = _parsed(rest[1]), _parsed(rest[2]), _carries(rest[3])
+            ways = _ways(own, rest[0], pk in destructive, bool(carries and carries.derive))
             self._by_server[server].append(len(self.items))
             self._by_name[f"{server}/{name}"] = len(self.items)
             has_authors = bool(records and records.get("author"))
@@ -148,3 +149,8 @@ _implied = lru_cache(maxsize=256)(with_implied)
 @lru_cache(maxsize=1024)
 def _parsed(text: str | None) -> Any:
     return text and json.loads(text)
+
+
+@lru_cache(maxsize=1024)
+def _carries(text: str | None) -> Carries | None:
+    return Carries.model_validate(json.loads(text)) if text else None

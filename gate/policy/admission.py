@@ -7,12 +7,13 @@ from datetime import datetime
 from fnmatch import fnmatchcase
 
 from gate.policy import guard, schemas
-from gate.policy.analyzers.analysis import analysis_of, working_folder
+from gate.policy.analyzers.analysis import ToolsAndRules
 from gate.policy.analyzers.inner_calls import Allowance, carried_steps
+from gate.policy.analyzers.kinds import analyze
 from gate.policy.arguments import holds_unknown
 from gate.policy.destructive import losses_by_rule
 from gate.policy.flow.parties import UNKNOWN_PARTY
-from gate.policy.model import WRITES, Agent, Arguments, Call, Grant, Level, Profile, Tool, Tools
+from gate.policy.model import WRITES, Agent, Arguments, Call, Grant, Level, Profile, Tool
 from gate.policy.steps import Step, bounded, destinations_of, effect_of, links_of
 from gate.policy.targets import Targets, check_scope, targets_of, touched_by
 from gate.policy.text import excerpt
@@ -27,7 +28,7 @@ class Context:
     """Everything that checks 1 to 7 depend on besides the call."""
 
     agent: Agent
-    tools: Tools
+    tools: ToolsAndRules
     now: datetime
 
 
@@ -46,14 +47,12 @@ def _admit(call: Call, context: Context, levels: list[Level], allowance: Allowan
 
     effect, losses = effect_of(tool, arguments, call.place), losses_by_rule(tool, arguments, call.place)
     analysis = None
-    if tool.carries:
+    if tool.settings.carries:
         allowance.open(tool, arguments, depth)
-        analysis = analysis_of(
-            tool, arguments, context.tools, context.agent.profile, working_folder(tool, arguments, call)
-        )
+        analysis = analyze(tool, arguments, context.tools, context.agent.profile, call.cwd)
         losses += tuple(analysis.losses)
     targets, writes = targets_of(tool, arguments, call.place), WRITES in effect.labels
-    derives = bool(tool.carries and tool.carries.get("derive"))
+    derives = bool(analysis and analysis.derive)
     levels.append(needed := level_needed(may_write=writes or derives, is_destructive=bool(losses)))
     grant = _check_level_and_scope(grants, tool, needed, targets)
     touched = touched_by(tool, arguments, call, writes=writes or derives)
@@ -71,13 +70,10 @@ def _admit(call: Call, context: Context, levels: list[Level], allowance: Allowan
     step = Step(
         tool, arguments, effect.labels, effect.reach, grant, targets, losses, destinations, links, touched=touched
     )
-    if derives and analysis:
-        # Imported here: it loads the shell parser.
-        from gate.policy.analyzers.shell.effects import derived
-
-        step = derived(step, call, analysis.walks)
     if analysis is None:
         return [step]
+    if analysis.derive:
+        step = analysis.derive(step, call)
 
     def admit_inner(name: str, given: object) -> list[Step]:
         return _admit(replace(call, tool=name, arguments=given), context, levels, allowance, depth + 1)
@@ -191,5 +187,5 @@ def _check_level_and_scope(grants: list[Grant], tool: Tool, needed: Level, targe
 
 
 def _check_background(call: Call, tool: Tool) -> None:
-    if call.background and not tool.background:
+    if call.background and not tool.settings.background:
         raise Refusal(Reason.BACKGROUND_NOT_ALLOWED, f"{tool.name} may not run in the background.")

@@ -1,9 +1,6 @@
 """Turns the registry's rows into the engine's values."""
 
 from collections.abc import Iterable
-from dataclasses import replace
-
-from django.db.models import Q
 
 from gate.policy import model
 from gate.policy.flow.permits import from_kinds
@@ -48,12 +45,6 @@ def compile_profile(profile: rows.Profile) -> model.Profile:
         calls_per_minute=profile.calls_per_minute,
         idle_hours=profile.idle_hours,
     )
-
-
-def compile_agent(agent: rows.Agent, profile: model.Profile) -> model.Agent:
-    exceptions = rows.FlowException.objects.standing().filter(Q(agent=agent) | Q(profile=agent.profile_id))
-    compiled = agent_with(agent, profile, map(compile_exception, exceptions.select_related("tool__server")))
-    return replace(compiled, freezes=frozenset(rows.Freeze.objects.values_list("kind", "name")))
 
 
 def agent_with(agent: rows.Agent, profile: model.Profile, exceptions: Iterable[model.Permit]) -> model.Agent:

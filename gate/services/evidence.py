@@ -13,8 +13,8 @@ from django.db.models import F
 
 from gate import sql
 from gate.models import Conversation, Decision, EvidenceHash, ResultTokens
-from gate.policy.flow.audience import audience_of, unvouched
-from gate.policy.flow.evidence import Evidence, Members, Sighting, Voucher, records_edited
+from gate.policy.flow.audience import audience_of, records_edited, unvouched
+from gate.policy.flow.evidence import Evidence, Members, Sighting, Voucher
 from gate.policy.flow.extraction import Extraction, merged
 from gate.policy.flow.parties import MAX_PARTIES
 from gate.policy.model import WRITES, Profile

@@ -10,6 +10,7 @@ from django.db.models import Q, QuerySet
 
 from gate.policy import engine, model
 from gate.policy.admission import Context
+from gate.policy.analyzers.kinds import needs_shell_rules, server_called
 from gate.policy.toolset import Toolset
 from gate.services.compiler import agent_with, compile_exception, compile_profile, compile_tool
 from registry.models import Agent, FlowException, Freeze, PolicyVersion, Profile, Tool
@@ -116,15 +117,6 @@ class Policy:
             listed = [f"{server}/{name}" for name in names]
             self._servers[server] = Toolset({tool.name: tool for tool in self.load_tools(rows)}, {server: listed})
         return self._servers[server]
-
-
-def server_called(tool: model.Tool) -> str:
-    how = tool.carries
-    return how.get("server", tool.server) if how and how["kind"] in ("dispatch", "python") else ""
-
-
-def needs_shell_rules(tool: model.Tool) -> bool:
-    return bool(tool.carries and tool.carries["kind"] == "shell")
 
 
 def _exceptions_of(agents: list[Agent]) -> dict[int, list[model.Permit]]:

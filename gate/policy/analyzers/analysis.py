@@ -45,7 +45,6 @@ class Carrier:
 class Analysis:
     losses: list[Loss] = field(default_factory=list)
     calls: list[InnerCall] = field(default_factory=list)
-    walks: object = None
     may_call_anything: bool = False
     """A part that could call tools cannot be read."""
     derive: Callable[[Step, Call], Step] | None = None
@@ -74,16 +73,3 @@ def code_in(tool: Tool, arguments: Arguments) -> list[object]:
 
 def misconfiguration(path: str) -> str:
     return f"the tool's carries setting names the argument {path}" if path.endswith(MISCONFIGURED) else ""
-
-
-# These stay until admission.py calls `kinds.analyze`.
-def working_folder(tool: Tool, arguments: Arguments, call: Call) -> str:
-    return call.cwd
-
-
-def analysis_of(tool: Tool, arguments: Arguments, tools: ToolsAndRules, profile: Profile, cwd: str) -> Analysis:
-    from gate.policy.analyzers.kinds import analyze
-
-    analysis = analyze(tool, arguments, tools, profile, cwd)
-    analysis.walks = analysis.derive
-    return analysis

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import Any
 
 from gate.policy import guard, paths
 from gate.policy.analyzers.shell import files
@@ -129,6 +128,3 @@ def _of_files(tool: Tool, written: list[str], call: Call, own: Effect) -> Effect
 def _as_file_writer(tool: Tool) -> Tool:
     """The tool as its overrides see it: with one argument, the path of a written file."""
     return replace(tool.with_settings(targets={PATH: (WRITTEN,)}), schema={})
-
-
-derived: Any = lambda step, call, derive: derive(step, call)  # noqa: E731
