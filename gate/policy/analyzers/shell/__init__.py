@@ -1,4 +1,17 @@
-"""What a shell command would run, and what that would destroy. Nothing is ever executed."""
+"""Finds what a shell command would run, and what that would destroy. Nothing is ever executed.
+
+Start with `losses_in` below. A script passes through three stages:
+
+1. `parser` turns the text into the tree that `syntax` defines. `words` reads quotes and heredocs for it, and `outline`
+   has tree-sitter find the structure.
+2. `walker` follows the tree and lists every simple command that may run, as a `Walk`. It uses `expansion` for
+   variables, `wrappers` for programs such as `sudo` that run another, and `output` for what a pipe may carry.
+   `unknowns` explains how a word holds the parts that are not known until the script runs.
+3. `command_rules` and `http_rules` match each command against the packs that `rules` has compiled. `disposable_paths`
+   exempts build output and scratch files, and `summaries` words each loss.
+
+`effects` reads the same `Walk` for the call's labels and destinations, with the help of `files` and `network`.
+"""
 
 from gate.policy.analyzers.shell.command_rules import Matcher
 from gate.policy.analyzers.shell.commands import Command, Redirection, Walk
@@ -33,12 +46,12 @@ _MAX_EMBEDDED = 32
 
 
 def losses_in(command: str, rules: Rules, cwd: str = "") -> list[Loss]:
-    """Every destructive part, once. `cwd` is the project's folder, if it is known."""
+    """Returns every loss, once. `cwd` is the project's folder, if it is known."""
     return losses_of(walk(command, cwd), rules, cwd)
 
 
 def losses_of(whole: Walk, rules: Rules, cwd: str = "") -> list[Loss]:
-    """The same, for a command that has been walked."""
+    """Works like `losses_in`, for a command that has already been walked."""
     walks = [whole]
     losses: list[Loss] = []
 
@@ -50,8 +63,8 @@ def losses_of(whole: Walk, rules: Rules, cwd: str = "") -> list[Loss]:
             walks.append(walk(MARK.sub("${unknown}", code), folder))
 
     for walked in walks:
-        spared = DisposablePaths(rules, start_folder(cwd), walked.made)
-        matcher = Matcher(rules, spared, embed)
+        disposable = DisposablePaths(rules, start_folder(cwd), walked.made)
+        matcher = Matcher(rules, disposable, embed)
         for each in walked.commands:
             found = matcher.losses(each)
             if each.program in CLIENTS:
@@ -60,7 +73,7 @@ def losses_of(whole: Walk, rules: Rules, cwd: str = "") -> list[Loss]:
             if found:
                 losses += [_run_on(each.remote, loss) for loss in found] if each.remote else found
             if each.program in PLACING:
-                spared.follow(each)
+                disposable.follow(each)
         losses += map(_unread, walked.unread)
     return list(dict.fromkeys(losses))
 
