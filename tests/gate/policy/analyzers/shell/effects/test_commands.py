@@ -132,7 +132,7 @@ def test_the_gates_own_command_and_key_folder_are_denied(fresh, command):
 
 
 def test_a_steered_command_stains_what_it_writes_and_not_what_it_reads(session):
-    assert session.use("Bash", command="cd src && grep x a.py > found.txt").stains == (
+    assert session.use("Bash", command="cd src && grep x a.py > found.txt").tainted == (
         ("path", "/srv/app/src/found.txt"),
     )
 

@@ -9,7 +9,7 @@ def test_no_lasting_answer_is_offered_for_files_that_cannot_all_be_named(session
     verdict = session.use("Bash", command=command)
 
     assert (verdict.outcome, verdict.answers) == ("ask", ("once", "deny"))
-    assert verdict.stains
+    assert verdict.tainted
 
 
 def test_one_is_offered_for_a_named_file(session):
