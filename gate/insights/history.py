@@ -10,8 +10,8 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from gate.models import Approval, Conversation, Decision, EvidenceHash
 from gate.policy.engine import Examination
 from gate.policy.facts import Facts, Sources
-from gate.policy.flow.audience import audience_of
-from gate.policy.flow.evidence import Evidence, Members, Voucher, records_edited
+from gate.policy.flow.audience import audience_of, records_edited
+from gate.policy.flow.evidence import Evidence, Members, Voucher
 from gate.policy.flow.parties import MAX_PARTIES, Party
 from gate.policy.model import WRITES
 from gate.policy.steps import Step

@@ -10,7 +10,7 @@ from functools import lru_cache
 from gate.insights.observations import Observation, Route
 from gate.insights.shared_places import is_shared
 from gate.policy.flow import permits
-from gate.policy.flow.fingerprints import Fingerprints
+from gate.policy.flow.evidence import Fingerprints
 from gate.policy.flow.insiders import is_insider
 from gate.policy.flow.parties import HIDDEN_PREFIX, Kind, Party, parse
 from gate.policy.model import Agent, Permit, Profile

@@ -180,5 +180,5 @@ def _lacks_evidence(thread: Thread, decision: Decision, examination: Examination
     if verdict.outcome is Outcome.ALLOW:
         return False
     doubts = any(finding.reason is Reason.UNVOUCHED_PARTY for finding in verdict.findings)
-    edits = verdict.findings and any(step.tool.edits for step in examination.steps)
+    edits = verdict.findings and any(step.tool.settings.edits for step in examination.steps)
     return bool(doubts or edits) and thread.needs_lost_evidence(decision, examination)

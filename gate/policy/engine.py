@@ -10,10 +10,9 @@ from typing import Unpack, cast
 
 from gate.policy import destructive
 from gate.policy.admission import Context, admit
-from gate.policy.facts import Facts, sources_after
+from gate.policy.facts import Facts, Taint, sources_after
 from gate.policy.flow import permits, stored_taint
 from gate.policy.flow.rule import Risk, leaking, refusal_of, risks_of
-from gate.policy.flow.taint import Taint
 from gate.policy.model import UNTRUSTED, Call, Level, Permit, Severity
 from gate.policy.steps import Step
 from gate.policy.text import excerpt

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from gate.policy.flow.evidence import Evidence
 from gate.policy.flow.leaks import Leak
-from gate.policy.flow.stored_taint import Target
-from gate.policy.model import PRIVATE, SECRET, UNTRUSTED, Permit, Severity
+from gate.policy.model import PRIVATE, SECRET, UNTRUSTED, Permit, Severity, Target
+from gate.policy.text import listing
 
 Sources = Mapping[str, Mapping[str, str]]
 """Label → tool → the first decision by which that tool brought the label."""
@@ -35,6 +35,28 @@ class Facts:
     """The known credentials in the call's arguments."""
     tainted: frozenset[Target] = frozenset()
     """Those of the call's targets that a conversation wrote after it had seen untrusted content."""
+
+
+@dataclass(frozen=True, slots=True)
+class Taint:
+    """The labels that a conversation holds, and where they came from."""
+
+    sources: Sources
+    assumed: frozenset[str]
+
+    def holds(self, label: str) -> bool:
+        return label in self.assumed or bool(self.sources.get(label))
+
+    def origin(self, label: str) -> str:
+        tools = list(self.sources.get(label, ()))
+        return f"from {listing(tools)}" if tools else "assumed by the profile"
+
+    def decisions(self, *labels: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(id for label in labels for id in self.sources.get(label, {}).values() if id))
+
+    @property
+    def tools(self) -> frozenset[str]:
+        return frozenset({*self.sources.get(PRIVATE, ()), *self.sources.get(UNTRUSTED, ())})
 
 
 def sources_after(sources: Sources, labels: Mapping[str, frozenset[str]], decision: str) -> Sources:

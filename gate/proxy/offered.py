@@ -5,6 +5,7 @@ import threading
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 from urllib.parse import unquote
 from weakref import WeakKeyDictionary
@@ -19,6 +20,7 @@ from gate.services.callers import Caller
 from gate.services.policies import Policy
 from registry import resources
 from registry.models import Server, Tool
+from registry.spec import ToolSettings
 
 _ROWS_AT_ONCE = 500
 # The field by which clients know an entry of each kind.
@@ -158,8 +160,15 @@ def _usable(policy: Policy, profile: model.Profile, kind: str) -> list[OfferedTo
     return [entry for entry, level in granted if level >= least.get(entry.full_name, model.Level.FULL)]
 
 
+@cache
+def _settings(*, always_active: bool) -> ToolSettings:
+    """Grants depend on no other setting."""
+    return ToolSettings(always_active=always_active)
+
+
 def _best_level(profile: model.Profile, entry: OfferedTool) -> model.Level | None:
     if not entry.is_available:
         return None
-    grants = grants_for(profile, model.Tool(entry.full_name, always_active=entry.always_active), timezone.now())
+    tool = model.Tool(entry.full_name, settings=_settings(always_active=entry.always_active))
+    grants = grants_for(profile, tool, timezone.now())
     return max((grant.level for grant in grants), default=None)

@@ -83,7 +83,7 @@ def facts_from(
     tainted = tainted_of(read) if (read := stored_taint.targets_read(steps)) else frozenset()
     labels = examination.context.agent.profile.assume.union(sources, *(step.labels for step in steps))
     # A standing refusal may name a party of the record that the call edits.
-    needs_evidence = tainted or labels & _NEED_EVIDENCE or any(step.tool.edits for step in steps)
+    needs_evidence = tainted or labels & _NEED_EVIDENCE or any(step.tool.settings.edits for step in steps)
     strictest = max(answered, key=lambda each: each.refuses, default=None)
     return Facts(
         sources, strictest, tuple(lasting), evidence_of() if needs_evidence else Evidence(), tuple(leaks), tainted

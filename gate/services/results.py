@@ -4,7 +4,8 @@ from django.utils import timezone
 
 from gate import sql
 from gate.models import Decision
-from gate.policy.analyzers.dispatch import as_if_direct, carries_calls
+from gate.policy.analyzers.carried_results import as_if_direct
+from gate.policy.analyzers.kinds import server_called
 from gate.policy.flow.extraction import Result, Returned, extract_from_prompt, extract_from_result, plain_text
 from gate.policy.model import UNTRUSTED
 from gate.services import conversations, credential_detector, watchlists
@@ -48,7 +49,9 @@ def result_report(*, caller: Caller, decision: Decision, result: Result) -> None
     # Without its exact arguments an echo cannot be told, and a tainted target holds what an outsider dictated.
     may_vouch = not (decision.basis.get("withheld") or decision.basis.get("stained"))
     returned = Returned(tool, frozenset(decision.labels), decision.arguments if may_vouch else None, result)
-    returned = as_if_direct(returned, decision.arguments, caller.policy)
+    returned = as_if_direct(
+        returned, decision.arguments, caller.policy.toolset(tool.name, caller.agent.profile.packs_off)
+    )
     extraction = extract_from_result(returned, caller.agent.profile, fingerprints())
     evidence_store(agent_id=caller.agent_id, conversation_id=decision.conversation_id, extraction=extraction)
     if extraction.sighted:
@@ -58,7 +61,7 @@ def result_report(*, caller: Caller, decision: Decision, result: Result) -> None
 def result_is_worth_reporting(*, caller: Caller, decision: Decision, result: Result) -> bool:
     """False if `result_report` would store nothing. Quick, and reads no database after the decision's own request."""
     tool = caller.policy.cached(decision.tool)
-    if tool is None or tool.records or tool.vouches != "no" or carries_calls(tool):
+    if tool is None or tool.settings.records or tool.settings.vouches != "no" or server_called(tool):
         return True
     if UNTRUSTED in decision.labels and caller.agent.profile.flow == "provenance":
         return True
