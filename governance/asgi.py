@@ -15,7 +15,6 @@ from django.core.wsgi import get_wsgi_application
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "governance.settings")
 _django: Any = get_wsgi_application()
 
-from gate.bell import bell  # noqa: E402
 from gate.http.asgi import Receive, Scope, Send  # noqa: E402
 from gate.http.held_requests import DecisionApplication  # noqa: E402
 from gate.http.limits import Limits  # noqa: E402
@@ -45,7 +44,6 @@ async def _http(scope: Scope, receive: Receive, send: Send) -> None:
 
 async def _lifespan(scope: Scope, receive: Receive, send: Send) -> None:
     await receive()
-    bell()
     await send({"type": "lifespan.startup.complete"})
     await receive()
     await connections.close()

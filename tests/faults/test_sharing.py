@@ -5,14 +5,10 @@ import json
 import threading
 
 import pytest
-from asgiref.sync import async_to_sync, sync_to_async
 
-from gate import bell, events
 from gate.http import limits, threads
 from gate.services import approvals
-from tests.faults.services import Redis
 from tests.support.agents import AgentClient
-from tests.support.live import eventually
 from tests.support.registry import make_agent, make_tool
 
 
@@ -122,29 +118,3 @@ def test_a_flood_past_its_rate_only_has_its_key_read(bot, django_assert_num_quer
     profile.calls_per_minute = 10_000
     profile.save()
     assert bot.post("decisions", {"tool": "lab/notes"}).status_code == 200
-
-
-@pytest.mark.once
-@pytest.mark.django_db(transaction=True)
-def test_with_redis_an_event_arrives_without_polling_and_without_redis_by_it(settings, monkeypatch):
-    monkeypatch.setattr(events, "UNRUNG_SECONDS", 3600)
-
-    async def story(redis):
-        async with events.listen("topic") as listener:
-            await sync_to_async(events.Event.objects.create)(topic="topic", subject="unannounced")
-            heard = [await listener.next(5 * events.POLL_SECONDS)]
-            await sync_to_async(events.publish)("topic", "rung")
-            heard += [await listener.next(30), await listener.next(30)]
-            redis.crash()
-            await sync_to_async(events.publish)("topic", "polled")
-            return [*heard, await listener.next(30)]
-
-    with Redis() as redis:
-        layer = {"BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer", "CONFIG": {"hosts": [redis.url]}}
-        settings.CHANNEL_LAYERS = {**settings.CHANNEL_LAYERS, bell.LAYER: layer}
-        try:
-            eventually(lambda: bell.bell().works)
-            assert async_to_sync(story)(redis) == [None, "unannounced", "rung", "polled"]
-        finally:
-            bell.bell().close()
-            bell._bell_of.cache_clear()
