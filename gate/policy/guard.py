@@ -20,7 +20,7 @@ _HARMLESS = ("-h", "--help", "help", "--version", "classify")
 
 
 def check_mentions(call: Call, *, with_addresses: bool) -> None:
-    """Refuses a call whose arguments spell one out."""
+    """Refuses a call whose arguments name a guarded path or address."""
     patterns = _patterns(_guarded(call), call.home or call.server_home)
     for text in texts_in(call.arguments):
         for name, pattern in patterns:
@@ -37,7 +37,7 @@ def check_targets(call: Call, tool: Tool, touched: Sequence[Target]) -> None:
 
 
 def check_paths(call: Call, named: Iterable[str], *, whole_folders: bool = False) -> None:
-    """Refuses paths, or globs, that lead to one. With `whole_folders`, also the folder that holds one."""
+    """Refuses paths, or globs, that lead to a guarded path. With `whole_folders`, also a folder that holds one."""
     own = [(name, paths.normalize(name).lower().split("/")) for name in _guarded(call) if "://" not in name]
     roots = {call.place.project, call.home, call.server_home, *call.server_folders}
     for path in {each for given in named for each in readings(given, call)} - {ANY}:

@@ -64,7 +64,7 @@ class Override:
 @dataclass(frozen=True, eq=False)
 class Tool:
     name: str
-    """As `server/tool`."""
+    """In the form `server/tool`."""
     labels: frozenset[str] = frozenset()
     schema: Mapping[str, Any] = field(default_factory=dict)
     unavailable: str = ""
@@ -134,7 +134,7 @@ class Permit:
     """It holds whatever was read, even for a flow that an answer would bind to its sources."""
     expires: datetime | None = None
     targets: frozenset[Target] | None = None
-    """None: any."""
+    """None stands for any target."""
     privileged: bool | None = None
     """Whether it covers a privileged call. None: only if the tool itself is labelled so."""
 
@@ -163,7 +163,7 @@ class Agent:
     weak: bool = False
     attended: bool = True
     exceptions: tuple[Permit, ...] = ()
-    """Its own and its profile's."""
+    """The agent's own exceptions and those of its profile."""
     freezes: frozenset[tuple[str, str]] = frozenset()
     """Every freeze in force, by kind and name."""
 

@@ -32,7 +32,7 @@ class Step:
     losses: tuple[Loss, ...] = ()
     destinations: tuple[Party, ...] = ()
     links: tuple[Party, ...] = ()
-    """In the arguments other than its destinations."""
+    """The links in the arguments that are not destinations."""
     reads: tuple[str, ...] = ()
     """Paths that a command reads and does not write."""
     touched: tuple[tuple[str, str], ...] = ()

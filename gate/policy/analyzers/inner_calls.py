@@ -80,7 +80,7 @@ def _admitted(call: InnerCall, name: str, tools: Tools, allowance: Allowance, ad
 
 
 def _as_carried(loss: Loss, call: InnerCall) -> Loss:
-    """A loop over all that a query finds is one call here, and must not read as a single loss."""
+    """A script's loop over a query's results counts as one call, so the summary says that it may lose many."""
     summary = loss.summary.replace(str(UNKNOWN), "(whichever the script picks, perhaps many)")
     if not call.is_reached:
         summary = f"{summary.rstrip('.')}, in a part of the script that seems not to run"

@@ -26,7 +26,7 @@ class Fingerprints:
 
 
 class Voucher(IntEnum):
-    """Who stands for a token. The numbers are stored."""
+    """What vouches for a token. The numbers are stored."""
 
     PROMPT = 1
     RESULT = 2
@@ -49,7 +49,7 @@ class Sighting:
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    """The part that bears on one call."""
+    """The part of a conversation's evidence that bears on one call."""
 
     fingerprints: Fingerprints = field(default_factory=lambda: Fingerprints(b""))
     vouchers: Mapping[int, set[Voucher]] = field(default_factory=dict)

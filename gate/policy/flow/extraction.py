@@ -20,8 +20,8 @@ MAX_VOUCHED = 20_000
 MAX_SIGHTED = 4096
 MAX_RECORDS = 10_000
 MAX_MEMBERS = 200
-# How many repeats are read through, for each token that may be kept.
-_PATIENCE = 5
+# Tokens repeat, so this many are read for each one that may be kept.
+_READ_PER_KEPT = 5
 
 Result = Mapping[str, Any]
 
@@ -52,7 +52,7 @@ def extract_from_prompt(text: str, fingerprints: Fingerprints) -> Extraction:
 
 def extract_from_result(returned: Returned, profile: Profile, fingerprints: Fingerprints) -> Extraction:
     tool, extraction = returned.tool, Extraction()
-    # An error mostly quotes what it was given.
+    # An error vouches for nobody, since it mostly quotes the arguments.
     vouches = returned.arguments is not None and not returned.result.get("isError")
     is_sighted = UNTRUSTED in returned.labels and profile.flow == "provenance"
     texts = list(_readable(_values(returned.result))) if is_sighted or tool.settings.vouches != "no" else []
@@ -82,7 +82,7 @@ def _tokens(texts: Sequence[str], most: int) -> list[str]:
 
 def _distinct(kinds: Iterable[Iterator[str]], most: int) -> list[str]:
     distinct: dict[str, None] = {}
-    for token in chain.from_iterable(islice(kind, most * _PATIENCE) for kind in kinds):
+    for token in chain.from_iterable(islice(kind, most * _READ_PER_KEPT) for kind in kinds):
         distinct[token] = None
         if len(distinct) == most:
             break
@@ -125,7 +125,7 @@ def _read_records(
 
 
 def _marks(party: Party, fingerprints: Fingerprints) -> list[int]:
-    """Those that vouch for it, both as a destination and as a record's party."""
+    """The fingerprints that vouch for a party, both as a destination and as a record's party."""
     spelled = [fingerprints.of(token) for token in mentions.spellings(party)]
     return [*spelled, member_fingerprint(party, fingerprints)] if len(spelled) > 1 else spelled
 
@@ -138,7 +138,7 @@ def _member(party: Party, profile: Profile, fingerprints: Fingerprints) -> tuple
 
 
 def member_fingerprint(party: Party, fingerprints: Fingerprints) -> int:
-    """Under which a record keeps this party: where it can be, the same under which a text vouches for it."""
+    """The fingerprint under which a record keeps this party. Where possible, a text vouches under the same one."""
     spelled = mentions.spellings(party)
     return fingerprints.of(spelled[0] if len(spelled) == 1 else f"\0{party.key}")
 

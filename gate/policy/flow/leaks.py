@@ -27,7 +27,7 @@ _URL_SAFE = bytes.maketrans(b"-_", b"+/")
 class Credential(NamedTuple):
     fingerprint: int
     start: int
-    """The fingerprint of its first two bytes, which says where to compare."""
+    """The fingerprint of its first two bytes, which tells where in a text the whole credential may start."""
     length: int
     source: str
     """The tool that returned it, or the server whose settings hold it."""
@@ -103,13 +103,13 @@ def _readings(text: bytes, layers: int) -> Iterator[bytes]:
 
 
 def _url_decoded(text: bytes) -> bytes:
-    # Only the stretches with an escape: the rest has been read already.
+    # Only the stretches with an escape are decoded, since the rest was searched as plain text.
     escaped = b" ".join(word for word in text.split() if b"%" in word) if b"%" in text else b""
     return unquote_to_bytes(escaped)
 
 
 def _base64_decoded(text: bytes) -> bytes:
-    """At each of four offsets, since other characters may run into the encoded text."""
+    """Decodes at each of four offsets, since other characters may run into the encoded text."""
     runs = (run.translate(_URL_SAFE, b"\r\n") for run in _BASE64.findall(text))
     # Padded with zeros to whole groups, all the runs decode in one go.
     return binascii.a2b_base64(

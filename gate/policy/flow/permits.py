@@ -139,7 +139,7 @@ def _refuses(permit: Permit, flow: Flow) -> bool:
 
 
 def _folded(targets: frozenset[Target]) -> set[Target]:
-    """In one case, since many file systems and services ignore it."""
+    """Folds upper and lower case together, since many file systems and services ignore the difference."""
     return {(kind, (paths.normalize(name) if kind == PATH else name).lower()) for kind, name in targets}
 
 
@@ -161,5 +161,5 @@ def _hidden(texts: tuple[str, ...], fingerprints: Fingerprints) -> frozenset[Par
 
 @lru_cache(maxsize=4096)
 def _named(texts: tuple[str, ...], by_host: bool) -> frozenset[str]:
-    # As stored by an answer, or as an administrator typed them.
+    # The parties may be as an answer stored them, or as an administrator typed them.
     return frozenset([*texts, *(_bound_text(party, by_host) for party in parties_in(texts, are_links=by_host))])

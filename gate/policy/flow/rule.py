@@ -108,7 +108,7 @@ def _provenance(write: _Write, taint: Taint, evidence: Evidence, standing: Seque
     if FETCHES in step.labels and PRIVILEGED not in step.labels and not is_private:
         return None
     doubted = unvouched(step, audience, evidence)
-    # An answer is bound to the parties in doubt. In public, vouching for one changes nothing.
+    # An answer is bound to the parties in doubt. For a public write, vouching for a party changes nothing.
     flow = write.flow if step.reach is Reach.PUBLIC else replace(write.flow, parties=tuple(doubted))
     flow = permits.without_allowed(flow, standing)
     left = set(flow.parties)

@@ -13,7 +13,7 @@ _MAX_SEGMENTS = 20_000
 
 
 def targets_read(steps: Sequence[Step]) -> set[Target]:
-    """Those whose content may reach the model, or be copied to another target."""
+    """The targets whose content may reach the model, or be copied to another target."""
     return {target for step in steps for target in (*_shown(step), *(_targets(step) if _copies(step) else ()))}
 
 
