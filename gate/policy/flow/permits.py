@@ -149,7 +149,7 @@ def _patterns(texts: tuple[str, ...], by_host: bool) -> list[str]:
 
 
 def _names(permit: Permit, party: Party, flow: Flow) -> bool:
-    if party.kind is Kind.HIDDEN and party in _hidden(permit.parties, flow.evidence):
+    if party.kind is Kind.HIDDEN and party in _hidden(permit.parties, flow.fingerprints):
         return True
     return party != UNKNOWN_PARTY and _bound_text(party, flow.by_host) in _named(permit.parties, flow.by_host)
 
