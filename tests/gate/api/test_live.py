@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import select
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
@@ -30,7 +31,7 @@ POLICY = {
             ],
         }
     ],
-    "profiles": [{"name": "all", "flow": "trifecta", "grants": [{"tools": "*", "level": "full"}]}],
+    "profiles": [{"name": "all", "flow": "trifecta", "hold_seconds": 50, "grants": [{"tools": "*", "level": "full"}]}],
     "agents": [{"name": "bot", "owner": "ada", "profile": "all"}],
 }
 
@@ -47,9 +48,9 @@ def fresh():
     return uuid.uuid4().hex
 
 
-def send(gate, body):
+def send(gate, body, path="/api/v1/decisions"):
     connection = http.client.HTTPConnection(urlsplit(gate.url).netloc, timeout=30)
-    connection.request("POST", "/api/v1/decisions", body, {"Authorization": f"Bearer {gate.key('bot')}"})
+    connection.request("POST", path, body, {"Authorization": f"Bearer {gate.key('bot')}"})
     return connection
 
 
@@ -65,6 +66,20 @@ def test_waiting_calls_hold_no_thread_and_resume_when_answered(gate):
         gate.answer(decision, "deny" if index % 2 else "once")
 
     assert [json.load(each.getresponse())["reason"] for each in waiting] == ["approved", "refused"] * 8
+
+
+def test_a_hook_waits_for_the_answer_too(gate):
+    event = {"hook_event_name": "PreToolUse", "session_id": fresh(), "tool_name": "mcp__lab__purge", "tool_input": {}}
+
+    def hook(wait):
+        return send(gate, json.dumps({"event": event, "wait": wait}), "/api/v1/hooks/claude-code")
+
+    held = json.load(hook(0).getresponse())
+    waiting = hook(50)
+    assert (held["proceed"], select.select([waiting.sock], [], [], 1)[0]) == (False, [])
+    gate.answer(held["decision"], "once")
+
+    assert json.load(waiting.getresponse())["proceed"] is True
 
 
 def test_an_unanswered_wait_returns_the_ask(gate):
