@@ -9,6 +9,7 @@ import posixpath
 import re
 
 MARK = re.compile(r"\x00([\w.]*)\x00")
+"""Matches one unknown part, and captures its name."""
 WILDCARD = re.compile(r"[*?[]")
 UNKNOWN = "\0\0"
 """An unknown part with no name, such as the output of a command."""

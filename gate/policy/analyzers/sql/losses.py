@@ -1,6 +1,6 @@
 """The SQL reader's limits, and the two kinds of loss that it reports. Importing this does not load sqlglot."""
 
-from gate.policy.analyzers.doubt import unreadable
+from gate.policy.destructive import unreadable
 from gate.policy.model import Severity
 from gate.policy.verdict import Loss
 
