@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from django import forms
+from django.contrib.admin.utils import flatten_fieldsets
 from django.contrib.auth.models import User
 
 from registry import access
-from registry.admin.fields import WrittenField, holder_name
+from registry.admin.fields import JsonField, LinesField, WrittenField, holder_name
+from registry.spec import Setting, Spec
 
 
 class ScopedForm(forms.ModelForm[Any]):
@@ -43,6 +45,26 @@ class ScopedForm(forms.ModelForm[Any]):
         for name, codenames in self.holder_fields.items():
             if name in self.changed_data:
                 access.holders_set(target=self.instance, codenames=codenames, wanted=self.cleaned_data[name])
+
+
+def form_for(spec: type[Spec]) -> Any:
+    """A base form with a text box for each list or mapping of the spec. Django makes the other keys' fields."""
+    boxes = {name: _box(setting) for name, setting in spec.settings().items() if setting.type in (list, dict)}
+    return type(f"{spec.__name__}Form", (ScopedForm,), boxes)
+
+
+def _box(setting: Setting) -> WrittenField:
+    if setting.is_list_of_texts and not setting.is_optional:
+        return LinesField(help_text=f"{setting.help} One on each line.")
+    return JsonField(empty=None if setting.is_optional else setting.type, help_text=setting.help)
+
+
+def with_other_keys(spec: type[Spec], fieldsets: Any) -> Any:
+    """Adds to the last fieldset every key of the spec that none of them names."""
+    *first, (title, options) = fieldsets
+    placed = flatten_fieldsets(fieldsets)
+    others = [name for name in spec.settings() if name not in placed]
+    return [*first, (title, options | {"fields": [*options["fields"], *others]})]
 
 
 def curator_permissions(model: Any) -> tuple[str, ...]:

@@ -10,15 +10,16 @@ from registry import access
 from registry.admin import display
 from registry.admin.base import Rows, person
 from registry.admin.fields import CheckboxesField, HoldersField, LinesField, holder_name
-from registry.admin.forms import ScopedForm, curator_permissions
+from registry.admin.forms import curator_permissions, form_for, with_other_keys
 from registry.admin.freezes import Freezable
 from registry.admin.grants import GrantInline
 from registry.admin.preview import Previewable
 from registry.admin.site import site
 from registry.models import Profile, TrifectaLabel
 from registry.packs.in_force import pack_names
-from registry.validators import ANSWERS
+from registry.spec import ANSWERS, ProfileSettings
 
+_HELP = {name: setting.help for name, setting in ProfileSettings.settings().items()}
 _ANSWER_MEANINGS = {
     "once": "allow this exact call, one time",
     "conversation": "allow this flow in this conversation",
@@ -28,8 +29,8 @@ _ANSWER_MEANINGS = {
 }
 
 
-class ProfileForm(ScopedForm):
-    assume = CheckboxesField(TrifectaLabel.Name.choices, help_text="Labels that every conversation starts with.")
+class ProfileForm(form_for(ProfileSettings)):  # type: ignore[misc]
+    assume = CheckboxesField(TrifectaLabel.Name.choices, help_text=_HELP["assume"])
     insiders = LinesField(
         example="*@example.org\nhttps://*.example.org", help_text="Parties that are ours, one on each line."
     )
@@ -37,14 +38,14 @@ class ProfileForm(ScopedForm):
         [(answer, f"{answer}: {_ANSWER_MEANINGS[answer]}") for answer in ANSWERS],
         required=True,
         initial=list(ANSWERS),
-        help_text="The answers that approvers are offered. They can always deny.",
+        help_text=_HELP["answers"],
     )
     packs_off = forms.MultipleChoiceField(
         label="Rule packs switched off",
         choices=lambda: [(name, name) for name in pack_names()],
         required=False,
         widget=widgets.UnfoldAdminSelect2MultipleWidget,
-        help_text="Commands that only these packs know run without a question.",
+        help_text=_HELP["packs_off"],
     )
     approvers = HoldersField(help_text="They answer the held calls. Superusers always can.")
     curators = HoldersField(help_text="They see and change this profile and its exceptions.")
@@ -69,6 +70,7 @@ class ProfileAdmin(Freezable, Previewable):  # type: ignore[misc]
             },
         ),
     ]
+    fieldsets = with_other_keys(ProfileSettings, fieldsets)
     add_fieldsets: Any = [(None, {"fields": ["name", "description"]}), *fieldsets[1:]]
     list_display = ["name", "standing", "flow_rule", "grant_count", "agent_count"]
     list_filter = ["flow", "monitor", "retired"]

@@ -6,8 +6,8 @@ from django.core.exceptions import ValidationError
 from unfold.widgets import UnfoldBooleanSwitchWidget, UnfoldBooleanWidget
 
 from registry.admin.fields import CheckboxesField, JsonField, KindsField, LinesField, text_area
-from registry.admin.forms import ScopedForm
-from registry.models import Tool, TrifectaLabel
+from registry.admin.forms import form_for
+from registry.models import TrifectaLabel
 from registry.services.curation import (
     declared_definition,
     tool_accept_definition,
@@ -17,16 +17,13 @@ from registry.services.curation import (
 )
 from registry.services.review import STALE, UNLABELLED
 from registry.services.tool_faults import faults_added
+from registry.spec import ToolSettings
 from registry.validators import validate_input_schema
 
 DRAFT = "_draft"
 
 
-def _json(name: str, empty: type[Any] | None = None) -> JsonField:
-    return JsonField(empty=empty, help_text=getattr(Tool, name).field.help_text)
-
-
-class ToolForm(ScopedForm):
+class ToolForm(form_for(ToolSettings)):  # type: ignore[misc]
     # The page writes this itself, from the definition that it shows.
     shown = forms.CharField(required=False)
     label_names = CheckboxesField(
@@ -57,10 +54,6 @@ class ToolForm(ScopedForm):
         example="path: source\nrepo: {owner}/{repo}",
         help_text="The arguments that name what the call touches, one “kind: argument” on each line.",
     )
-    overrides = _json("overrides", list)
-    records = _json("records")
-    edits = _json("edits")
-    carries = _json("carries")
     ignores = LinesField(
         example="description",
         help_text="The arguments that change nothing that a call does, one on each line. "

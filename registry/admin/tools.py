@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 from registry import access, drift
 from registry.admin import display
 from registry.admin.base import PartAdmin, Rows, ScopedFilter, person
+from registry.admin.forms import with_other_keys
 from registry.admin.freezes import Freezable
 from registry.admin.operations import Operation
 from registry.admin.preview import Previewable
@@ -24,6 +25,7 @@ from registry.models import Agent, Server, Tool
 from registry.services import tool_faults
 from registry.services.curation import tool_accept_definition, tool_deactivate
 from registry.services.review import STALE, target_warning
+from registry.spec import ToolSettings
 from registry.suggestions import suggestions_for
 
 
@@ -84,13 +86,13 @@ class ToolAdmin(Freezable, Previewable, PartAdmin):  # type: ignore[misc]
         declares = obj is None or (not obj.server.is_reachable and self.has_change_permission(request, obj))
         definition = [*([] if obj else ["server", "name"]), "description", "input_schema"]
         harmless = ["harmless"] if obj is None or self.has_change_permission(request, obj) else []
-        advanced = ["vouches", "follows_destructive_hint", "overrides", "records", "edits", "carries", "ignores"]
-        return [
+        fieldsets = [
             *([("Definition", {"fields": definition})] if declares else []),
             ("What it does", {"fields": ["label_names", *harmless, "reach", "destinations", "targets"]}),
             ("Who may call it", {"fields": ["is_active", "always_active", "background"]}),
-            ("Advanced", {"fields": advanced, "classes": ["collapse"]}),
+            ("Advanced", {"fields": ["vouches", "follows_destructive_hint"], "classes": ["collapse"]}),
         ]
+        return with_other_keys(ToolSettings, fieldsets)
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         # Making a tool always active grants it to every profile.

@@ -6,7 +6,7 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
-from registry import validators
+from registry import spec
 from registry.catalog.settings import KEYS, Settings, settings_from
 from registry.models import Tool
 from registry.policyfile import pins, tools, values
@@ -75,7 +75,7 @@ def _entry(top: Entry, name: str, is_shipped: bool) -> CatalogEntry:
     fingerprints = Entry(top.run, ("fingerprints",), top.get("fingerprints", values.mapping) or {})
     for tool in fingerprints.given:
         if tool not in listed:
-            fingerprints.refuse(f"This is not one of the entry's tools.{validators.suggestion(tool, listed)}", tool)
+            fingerprints.refuse(f"This is not one of the entry's tools.{spec.suggestion(tool, listed)}", tool)
     return CatalogEntry(
         name=name,
         title=top.get("title", values.text) or name,

@@ -7,9 +7,10 @@ from pathlib import Path
 from django.conf import settings
 from django.core.exceptions import ValidationError
 
-from registry import validators
+from registry import spec
 from registry.catalog.entry import CatalogEntry, entry_read
-from registry.policyfile.document import PolicyFileError, policy_load, printable
+from registry.policyfile.document import PolicyFileError, policy_load
+from registry.text import printable
 
 SHIPPED = Path(__file__).with_name("entries")
 _SUFFIXES = (".yaml", ".yml", ".json")
@@ -41,7 +42,7 @@ def catalog_entry(name: str) -> CatalogEntry:
     """Raises ValidationError if there is no such entry, or its file is bad."""
     files = _files()
     if name not in files:
-        advice = validators.suggestion(name, files) or " `trigate catalog` lists those that it has."
+        advice = spec.suggestion(name, files) or " `trigate catalog` lists those that it has."
         raise ValidationError(printable(f"The catalog has no entry named {name[:200]}.{advice}"))
     return _entry(name, files[name])
 
@@ -69,7 +70,7 @@ def _entry(name: str, paths: list[Path]) -> CatalogEntry:
     path = paths[0]
     if len(paths) > 1:
         raise _refusal(path, f"{paths[1].name} is an entry of the same name. Keep one of them.")
-    if not validators.SERVER_NAME.fullmatch(name):
+    if not spec.SERVER_NAME.fullmatch(name):
         raise _refusal(path, "Name the file with up to 32 letters, digits, - and _, starting with a letter.")
     if not path.is_file():
         raise _refusal(path, "This is not a file.")

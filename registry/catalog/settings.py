@@ -8,12 +8,11 @@ from registry.models import DestructiveRule, Tool, TrifectaLabel
 from registry.policyfile import tools, values
 from registry.policyfile.entries import rows_replace, written
 from registry.services.curation import tool_label
+from registry.spec import ToolSettings
 
 Settings = dict[str, Any]
 
-# A catalog says what a tool does. Who may call it, and how, is for people to say.
-_FROM_CATALOG = ("reach", "vouches", "destinations", "targets", "overrides", "records", "edits", "carries", "ignores")
-KEYS = tuple(key for key in tools.KEYS if key.name in _FROM_CATALOG)
+KEYS = tuple(key for key in tools.KEYS[1:] if ToolSettings.settings()[key.name].is_in_catalog)
 
 
 def settings_from(tool: Tool, labels: Iterable[str], rules: Iterable[DestructiveRule] | None) -> Settings:

@@ -1,8 +1,9 @@
-from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
+from django.core.validators import RegexValidator
 from django.db import models
 
 from registry import validators
-from registry.fields import JsonTextField
+from registry.fields import JsonTextField, from_spec
+from registry.spec import ANSWERS, GrantSettings, ProfileSettings
 
 validate_plain_name = RegexValidator(
     r"\A\w[\w.@-]*\Z", "Use letters, digits, _, ., @ and -, starting with a letter or a digit."
@@ -10,7 +11,7 @@ validate_plain_name = RegexValidator(
 
 
 def every_answer() -> list[str]:
-    return list(validators.ANSWERS)
+    return list(ANSWERS)
 
 
 class Profile(models.Model):
@@ -25,56 +26,25 @@ class Profile(models.Model):
         DENY = "deny"
 
     name = models.CharField(max_length=64, unique=True, validators=[validate_plain_name])
-    description = models.TextField(blank=True)
-    flow = models.CharField(max_length=12, choices=Flow, default=Flow.PROVENANCE)
-    assume = JsonTextField(
-        default=list,
-        blank=True,
-        validators=[validators.validate_labels],
-        help_text="Labels that every conversation starts with.",
+    description = models.TextField(**from_spec(ProfileSettings, "description"))
+    flow = models.CharField(max_length=12, **from_spec(ProfileSettings, "flow", choices=Flow))
+    assume = JsonTextField(**from_spec(ProfileSettings, "assume"))
+    monitor = models.BooleanField(**from_spec(ProfileSettings, "monitor"))
+    insiders = JsonTextField(**from_spec(ProfileSettings, "insiders"))
+    answers = JsonTextField(**from_spec(ProfileSettings, "answers", default=every_answer, blank=False))
+    owners_answer = models.BooleanField(**from_spec(ProfileSettings, "owners_answer"))
+    exception_days = models.PositiveIntegerField(**from_spec(ProfileSettings, "exception_days"))
+    destructive = models.CharField(
+        "destructive calls", max_length=4, **from_spec(ProfileSettings, "destructive", choices=Destructive)
     )
-    monitor = models.BooleanField(
-        default=False, help_text="Record flow findings and allow the call. Every other check still holds."
-    )
-    insiders = JsonTextField(
-        default=list,
-        blank=True,
-        validators=[validators.validate_texts],
-        help_text="Parties that are ours: *@example.org, https://*.example.org, or a plain name.",
-    )
-    answers = JsonTextField(
-        default=every_answer,
-        validators=[validators.validate_answers],
-        help_text="The answers that approvers are offered. They can always deny.",
-    )
-    owners_answer = models.BooleanField(
-        default=True,
-        help_text="While no approver is named, each agent's owner answers its held calls. "
-        "Deleting the last approver's user or group switches this off.",
-    )
-    exception_days = models.PositiveIntegerField(
-        default=90, validators=[MinValueValidator(1), MaxValueValidator(36500)], help_text="How long “always” lasts."
-    )
-    destructive = models.CharField("destructive calls", max_length=4, choices=Destructive, default=Destructive.ASK)
+    # The first migration names this validator, so another would need a new migration.
     packs_off = JsonTextField(
-        "rule packs switched off",
-        default=list,
-        blank=True,
-        validators=[validators.validate_texts],
-        help_text="Commands that only these packs know run without a question.",
+        "rule packs switched off", **from_spec(ProfileSettings, "packs_off", validators=[validators.validate_texts])
     )
-    hold_seconds = models.PositiveIntegerField(
-        default=0, validators=[MaxValueValidator(50)], help_text="How long the gateway waits for an answer."
-    )
-    calls_per_minute = models.PositiveIntegerField(
-        default=1200, validators=[MinValueValidator(1), MaxValueValidator(10**9)], help_text="For each agent."
-    )
-    idle_hours = models.FloatField(
-        default=12,
-        validators=[MinValueValidator(0), MaxValueValidator(10**6)],
-        help_text="An agent's default conversation ends after this long without a call. 0: never.",
-    )
-    retired = models.BooleanField(default=False, help_text="Its agents are granted nothing.")
+    hold_seconds = models.PositiveIntegerField(**from_spec(ProfileSettings, "hold_seconds"))
+    calls_per_minute = models.PositiveIntegerField(**from_spec(ProfileSettings, "calls_per_minute"))
+    idle_hours = models.FloatField(**from_spec(ProfileSettings, "idle_hours"))
+    retired = models.BooleanField(**from_spec(ProfileSettings, "retired"))
 
     class Meta:
         ordering = ["name"]
@@ -91,19 +61,10 @@ class Grant(models.Model):
         FULL = "full", "full: also destructive calls, once confirmed"
 
     profile = models.ForeignKey(Profile, models.CASCADE, related_name="grants")
-    tools = models.CharField(
-        max_length=200,
-        validators=[validators.validate_tool_glob],
-        help_text="git/git_log, git/* or * for every active tool.",
-    )
-    level = models.CharField(max_length=5, choices=Level, default=Level.READ)
-    scope = JsonTextField(
-        default=dict,
-        blank=True,
-        validators=[validators.validate_scope],
-        help_text='What its calls may touch, by kind: {"path": ["/srv/work"]}. Empty: anything.',
-    )
-    expires = models.DateTimeField(null=True, blank=True)
+    tools = models.CharField(max_length=200, **from_spec(GrantSettings, "tools"))
+    level = models.CharField(max_length=5, **from_spec(GrantSettings, "level", choices=Level))
+    scope = JsonTextField(**from_spec(GrantSettings, "scope"))
+    expires = models.DateTimeField(**from_spec(GrantSettings, "expires"))
 
     class Meta:
         ordering = ["pk"]

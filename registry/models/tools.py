@@ -5,9 +5,10 @@ from typing import Any
 from django.conf import settings
 from django.db import models
 
-from registry import resources, spec, validators
-from registry.fields import JsonTextField
+from registry import resources, validators
+from registry.fields import JsonTextField, from_spec
 from registry.models.servers import Server
+from registry.spec import RuleSettings, ToolSettings
 
 
 def fingerprint_of(definition: Any) -> str:
@@ -49,61 +50,21 @@ class Tool(models.Model):
     announced = models.CharField(max_length=71, blank=True, help_text="The fingerprint that curators were told of.")
 
     active = models.BooleanField(default=False)
-    always_active = models.BooleanField(default=False, help_text="Every profile has the read level on it.")
-    background = models.BooleanField(default=False, help_text="It may run detached.")
-    reach = models.CharField(
-        max_length=12,
-        choices=Reach,
-        default=Reach.PARTIES,
-        help_text="Who sees a write, besides the parties that it names.",
-    )
-    vouches = models.CharField(max_length=5, choices=Vouches, default=Vouches.NO)
-    destinations = JsonTextField(
-        default=list,
-        blank=True,
-        validators=[validators.validate_argument_paths],
-        help_text="The arguments that say who receives the write.",
-    )
-    targets = JsonTextField(
-        default=dict,
-        blank=True,
-        validators=[validators.validate_targets],
-        help_text='The arguments that name what the call touches, by kind: {"path": ["source", "into[]"]}.',
-    )
-    overrides = JsonTextField(
-        default=list,
-        blank=True,
-        validators=[validators.validate_overrides],
-        help_text='Other labels or reach for some calls: [{"when": {"path": "/srv/www/*"}, "reach": "public"}].',
-    )
-    records = JsonTextField(
-        null=True,
-        blank=True,
-        validators=[validators.validate_records],
-        help_text='How to read the result: {"at": "items[]", "kind": "doc", "id": "id", "parties": ["owner"]}.',
-    )
-    edits = JsonTextField(
-        null=True,
-        blank=True,
-        validators=[validators.validate_edits],
-        help_text='The record that the write changes: {"kind": "doc", "id": "doc_id"}.',
-    )
-    carries = JsonTextField(
-        null=True,
-        blank=True,
-        validators=[validators.validate_carries],
-        help_text='The calls that it holds: {"kind": "shell", "argument": "command"}.',
-    )
-    ignores = JsonTextField(
-        default=list,
-        blank=True,
-        validators=[validators.validate_argument_names],
-        help_text="The arguments that change nothing that a call does. An approval holds however they are reworded.",
-    )
+    always_active = models.BooleanField(**from_spec(ToolSettings, "always_active"))
+    background = models.BooleanField(**from_spec(ToolSettings, "background"))
+    reach = models.CharField(max_length=12, **from_spec(ToolSettings, "reach", choices=Reach))
+    vouches = models.CharField(max_length=5, **from_spec(ToolSettings, "vouches", choices=Vouches))
+    destinations = JsonTextField(**from_spec(ToolSettings, "destinations"))
+    targets = JsonTextField(**from_spec(ToolSettings, "targets"))
+    overrides = JsonTextField(**from_spec(ToolSettings, "overrides"))
+    records = JsonTextField(**from_spec(ToolSettings, "records"))
+    edits = JsonTextField(**from_spec(ToolSettings, "edits"))
+    carries = JsonTextField(**from_spec(ToolSettings, "carries"))
+    ignores = JsonTextField(**from_spec(ToolSettings, "ignores"))
     follows_destructive_hint = models.BooleanField(
         default=True, help_text="While it has no destructive rule, the server's destructiveHint counts as one."
     )
-    # The settings that a catalog entry last gave. Whatever differs from them is a person's.
+    # The settings that a catalog entry last gave. A value that differs from them was set by a person.
     from_catalog = JsonTextField(null=True, blank=True, editable=False)
     # The suggested labels and settings that a person unticked before the tool was pinned.
     declined = JsonTextField(default=list, blank=True, editable=False)
@@ -129,9 +90,9 @@ class Tool(models.Model):
         return f"{self.server.name}/{self.name}"
 
     @property
-    def settings(self) -> spec.ToolSettings:
+    def settings(self) -> ToolSettings:
         """Raises pydantic's ValidationError if a value was stored without validation and is wrong."""
-        return spec.ToolSettings.model_validate({key: getattr(self, key) for key in spec.ToolSettings.model_fields})
+        return ToolSettings.model_validate({key: getattr(self, key) for key in ToolSettings.model_fields})
 
     @property
     def has_changed(self) -> bool:
@@ -184,14 +145,9 @@ class DestructiveRule(models.Model):
         IRREVERSIBLE = "irreversible"
 
     tool = models.ForeignKey(Tool, models.CASCADE, related_name="destructive_rules")
-    when = JsonTextField(
-        default=dict,
-        blank=True,
-        validators=[validators.validate_when],
-        help_text='The arguments that make a call destructive, such as {"purged": true}. Empty: every call.',
-    )
-    severity = models.CharField(max_length=12, choices=Severity, default=Severity.IRREVERSIBLE)
-    says = models.CharField(max_length=300, help_text="What is lost, such as: Purges history {history_id}")
+    when = JsonTextField(**from_spec(RuleSettings, "when"))
+    severity = models.CharField(max_length=12, **from_spec(RuleSettings, "severity", choices=Severity))
+    says = models.CharField(max_length=300, **from_spec(RuleSettings, "says"))
 
     class Meta:
         ordering = ["pk"]

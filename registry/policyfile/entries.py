@@ -4,7 +4,8 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import Any, TypeVar
 
 from django.core.exceptions import ValidationError
@@ -14,7 +15,7 @@ from registry.mcp.discovery import Listing
 from registry.mcp.server_spec import ServerSpec
 from registry.policyfile import values
 from registry.policyfile.document import Mistake, Place
-from registry.validators import suggestion
+from registry.spec import Setting, Spec, suggestion
 
 M = TypeVar("M", bound=models.Model)
 T = TypeVar("T")
@@ -44,6 +45,32 @@ class Key:
         found = instance._meta.get_field(self.attribute)
         assert isinstance(found, models.Field)
         return found
+
+
+NAME = Key("name", values.text, required=True)
+_READERS: dict[Any, Callable[[Any], Any]] = {
+    str: values.text,
+    bool: values.boolean,
+    int: values.whole_number,
+    float: values.number,
+    datetime: values.moment,
+    list: values.sequence,
+    dict: values.mapping,
+}
+
+
+def keys_of(spec: type[Spec], *spelled: Key) -> tuple[Key, ...]:
+    """A key for each setting of the spec. `spelled` replaces those that a file spells unlike the database."""
+    keys = {name: _key(setting) for name, setting in spec.settings().items()}
+    return tuple((keys | {key.name: key for key in spelled}).values())
+
+
+def _key(setting: Setting) -> Key:
+    read = values.texts if setting.is_list_of_texts else _READERS[setting.type]
+    key = Key(
+        setting.name, values.optional(read) if setting.is_optional else read, required=setting.is_required_in_file
+    )
+    return replace(key, write=values.moment_text) if setting.type is datetime else key
 
 
 @dataclass
@@ -145,7 +172,11 @@ class Entry:
 
 def _cleaned(key: Key, instance: models.Model, given: Any) -> Any:
     model_field, value = key.field_of(instance), key.read(given)
-    if model_field.choices and value not in (choices := [choice for choice, _ in model_field.flatchoices]):
+    if (
+        model_field.choices
+        and value is not None
+        and value not in (choices := [choice for choice, _ in model_field.flatchoices])
+    ):
         raise ValidationError(f"Expected one of: {', '.join(choices)}.")
     return model_field.clean(value, instance)
 

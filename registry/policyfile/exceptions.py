@@ -11,12 +11,12 @@ from registry.models.exceptions import WILDCARD_ADVICE
 from registry.policyfile import values
 from registry.policyfile.entries import Entry, Key, written
 from registry.services.curation import exception_revoke, exception_save
-from registry.validators import suggestion
+from registry.spec import suggestion
 
 KEYS = (
     Key("parties", values.texts),
-    Key("sources", values.optional_texts),
-    Key("targets", values.optional_mapping),
+    Key("sources", values.optional(values.texts)),
+    Key("targets", values.optional(values.mapping)),
     Key("privileged", values.boolean),
     Key("effect", values.text),
     Key("expires", values.moment, values.moment_text),

@@ -11,7 +11,7 @@ from registry.models.tools import fingerprint_of
 from registry.policyfile import values
 from registry.policyfile.entries import Entry
 from registry.services.curation import declared_definition
-from registry.validators import suggestion
+from registry.spec import suggestion
 
 DECLARING_KEYS = ("input_schema", "description")
 KEYS = ("pin", "definition", *DECLARING_KEYS)

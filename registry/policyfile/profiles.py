@@ -4,11 +4,12 @@ from typing import Any
 
 from registry.models import Grant, Profile, Server
 from registry.packs.in_force import pack_names
-from registry.policyfile import exceptions, people, values
+from registry.policyfile import exceptions, people
 from registry.policyfile.entries import (
+    NAME,
     Entry,
-    Key,
     filled,
+    keys_of,
     look_up,
     note_if_retired,
     retire_others,
@@ -17,31 +18,11 @@ from registry.policyfile.entries import (
     written,
 )
 from registry.services.grant_faults import GrantChecker
+from registry.spec import GrantSettings, ProfileSettings
 
-KEYS = (
-    Key("name", values.text, required=True),
-    Key("description", values.text),
-    Key("flow", values.text),
-    Key("assume", values.texts),
-    Key("monitor", values.boolean),
-    Key("insiders", values.texts),
-    Key("answers", values.texts),
-    Key("owners_answer", values.boolean),
-    Key("exception_days", values.whole_number),
-    Key("destructive", values.text),
-    Key("packs_off", values.texts),
-    Key("hold_seconds", values.whole_number),
-    Key("calls_per_minute", values.whole_number),
-    Key("idle_hours", values.number),
-    Key("retired", values.boolean),
-)
+KEYS = (NAME, *keys_of(ProfileSettings))
 OTHER_KEYS = ("grants", "curators", "approvers", "exceptions")
-GRANT_KEYS = (
-    Key("tools", values.text, required=True),
-    Key("level", values.text, required=True),
-    Key("scope", values.mapping),
-    Key("expires", values.moment, values.moment_text),
-)
+GRANT_KEYS = keys_of(GrantSettings)
 
 
 def apply(policy: Entry) -> None:

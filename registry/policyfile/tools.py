@@ -8,11 +8,12 @@ from registry import validators
 from registry.mcp.discovery import UpstreamError, listing_store
 from registry.models import DestructiveRule, Server, Tool, TrifectaLabel
 from registry.policyfile import pins, values
-from registry.policyfile.entries import Entry, Key, rows_replace, saving, written
+from registry.policyfile.entries import NAME, Entry, Key, keys_of, rows_replace, saving, written
 from registry.secrets.owners import spec_for_discovery
 from registry.services import tool_faults
 from registry.services.changes import current_actor
 from registry.services.curation import tool_deactivate, tool_label
+from registry.spec import LABELS, RuleSettings, ToolSettings
 
 if TYPE_CHECKING:
     from registry.catalog.policy import Catalogued
@@ -32,26 +33,9 @@ def read_labels(value: Any) -> list[str]:
     return list(value)
 
 
-KEYS = (
-    Key("name", values.text, required=True),
-    Key("reach", values.text),
-    Key("vouches", _vouches, _VOUCHES.get),
-    Key("destinations", values.texts),
-    Key("targets", values.mapping),
-    Key("overrides", values.sequence),
-    Key("records", values.optional_mapping),
-    Key("edits", values.optional_mapping),
-    Key("carries", values.optional_mapping),
-    Key("ignores", values.texts),
-    Key("always_active", values.boolean),
-    Key("background", values.boolean),
-)
+KEYS = (NAME, *keys_of(ToolSettings, Key("vouches", _vouches, _VOUCHES.get)))
 OTHER_KEYS = ("labels", "active", "destructive", *pins.KEYS)
-RULE_KEYS = (
-    Key("when", values.mapping),
-    Key("severity", values.text, required=True),
-    Key("says", values.text, required=True),
-)
+RULE_KEYS = keys_of(RuleSettings)
 
 
 def apply(server_entry: Entry, server: Server) -> None:
@@ -88,7 +72,7 @@ def export(server: Server, *, defaults: bool) -> list[dict[str, Any]]:
 
 
 def require_labels(entry: Entry) -> None:
-    entry.require("labels", f"List those that apply of {', '.join(validators.LABELS)}, or write labels: [].")
+    entry.require("labels", f"List those that apply of {', '.join(LABELS)}, or write labels: [].")
 
 
 def _catalogued(entry: Entry, server: Server, listed: dict[str, Entry], stored: dict[str, Tool]) -> "Catalogued | None":

@@ -1,11 +1,14 @@
 """Strict readers for the file's values. They never quote a value, since it may be a secret."""
 
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, TypeVar
 
 from django.core.exceptions import ValidationError
+
+T = TypeVar("T")
 
 
 def unexpected(value: Any, wanted: str, advice: str = "") -> ValidationError:
@@ -63,12 +66,8 @@ def texts(value: Any) -> list[str]:
     return list(value)
 
 
-def optional_texts(value: Any) -> list[str] | None:
-    return None if value is None else texts(value)
-
-
-def optional_mapping(value: Any) -> dict[str, Any] | None:
-    return None if value is None else mapping(value)
+def optional(read: Callable[[Any], T]) -> Callable[[Any], T | None]:
+    return lambda value: None if value is None else read(value)
 
 
 def moment(value: Any) -> datetime | None:

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from registry import resources
 from registry.models import Grant, Tool
-from registry.validators import suggestion
+from registry.spec import suggestion
 
 _WILDCARD = re.compile(r"[*?]")
 _SEVERAL = re.compile(r",(\s|[/~])")

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from registry import resources
 from registry.models import DestructiveRule, Tool
-from registry.validators import PLACEHOLDER, suggestion
+from registry.spec import PLACEHOLDER, suggestion
 
 Schema = Mapping[str, Any]
 

@@ -3,7 +3,7 @@ import logging
 import pytest
 
 from gate.policy.analyzers.sql import GAP, MAX_CHARACTERS, MAX_TEXTS, UNREADABLE, sql_losses, trees
-from registry.validators import SQL_DIALECTS
+from registry.spec import SQL_DIALECTS
 from tests.gate.policy.analyzers.sql_tables import cases, verdict_of
 from tests.gate.policy.analyzers.support import decide
 

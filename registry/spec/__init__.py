@@ -1,0 +1,44 @@
+"""The settings of tools, profiles and grants: their keys, types, defaults, help and validation.
+
+The models, the policy file, the catalog, the admin's forms and the engine all take them from here. Values are spelled
+as the database stores them. This package imports neither Django nor anything else of ours, so the engine can use it.
+"""
+
+from registry.spec.base import Setting, Spec, suggestion
+from registry.spec.profiles import ANSWERS, GrantSettings, ProfileSettings
+from registry.spec.tools import (
+    CARRIED_KINDS,
+    SQL_DIALECTS,
+    Carries,
+    Edits,
+    Override,
+    Records,
+    RuleSettings,
+    ToolSettings,
+)
+from registry.spec.values import LABELS, PLACEHOLDER, REACHES, RESERVED_SERVER_NAMES, SERVER_NAME, Label, Reach, When
+
+__all__ = [
+    "ANSWERS",
+    "CARRIED_KINDS",
+    "LABELS",
+    "PLACEHOLDER",
+    "REACHES",
+    "RESERVED_SERVER_NAMES",
+    "SERVER_NAME",
+    "SQL_DIALECTS",
+    "Carries",
+    "Edits",
+    "GrantSettings",
+    "Label",
+    "Override",
+    "ProfileSettings",
+    "Reach",
+    "Records",
+    "RuleSettings",
+    "Setting",
+    "Spec",
+    "ToolSettings",
+    "When",
+    "suggestion",
+]
