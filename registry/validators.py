@@ -9,9 +9,6 @@ from django.core.exceptions import ValidationError
 from django.utils.deconstruct import deconstructible
 
 from registry import spec
-from registry.spec import RESERVED_SERVER_NAMES as RESERVED_SERVER_NAMES
-from registry.spec import SERVER_NAME as SERVER_NAME
-from registry.spec import SQL_DIALECTS as SQL_DIALECTS
 from registry.spec.values import server_name
 
 TOOL_NAME = re.compile(r"[A-Za-z0-9_-][A-Za-z0-9_.-]{0,127}")

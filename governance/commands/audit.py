@@ -47,8 +47,8 @@ def _export(options: argparse.Namespace) -> int:
     from gate.audit.export import log_export
     from gate.audit.selection import Selection
     from gate.models import Decision
+    from registry.documents.entries import look_up
     from registry.models import Agent
-    from registry.policyfile.entries import look_up
 
     selection = Selection({name: getattr(options, name) for name in _FILTERS} | {"q": options.search})
     if not selection.is_valid():

@@ -76,8 +76,8 @@ def _standing(server: "Server", match: "Match") -> str:
 
 
 def _server(name: str) -> "Server":
+    from registry.documents.entries import look_up
     from registry.models import Server
-    from registry.policyfile.entries import look_up
 
     return look_up(name, {server.name: server for server in Server.objects.all()}, "server")
 
@@ -108,7 +108,7 @@ def _text(server: "Server", name: str) -> bytes:
 def _save(server: "Server", name: str) -> None:
     from django.conf import settings
 
-    from registry.validators import SERVER_NAME
+    from registry.spec import SERVER_NAME
 
     if not SERVER_NAME.fullmatch(name):
         raise CommandError("Name the entry with up to 32 lower-case letters, digits, - and _, starting with a letter.")

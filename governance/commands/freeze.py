@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     _freezes.check(options)
     with operating("freeze"):
-        from registry.policyfile.entries import look_up
+        from registry.documents.entries import look_up
         from registry.services.freezes import MODELS, freeze_set, name_in
 
         if model := MODELS.get(options.kind):

@@ -36,7 +36,7 @@ def working_agent(name: str) -> "Agent":
 
 
 def _agent(name: str) -> "Agent":
+    from registry.documents.entries import look_up
     from registry.models import Agent
-    from registry.policyfile.entries import look_up
 
     return look_up(name, {agent.name: agent for agent in Agent.objects.all()}, "agent")

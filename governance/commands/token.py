@@ -17,7 +17,7 @@ def run(options: argparse.Namespace) -> None:
     with operating("token"):
         from django.contrib.auth.models import User
 
-        from registry.policyfile.entries import look_up
+        from registry.documents.entries import look_up
         from registry.services.credentials import person_token_issue
 
         user = look_up(options.user, {user.username: user for user in User.objects.all()}, "user")

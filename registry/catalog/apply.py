@@ -88,7 +88,7 @@ def _pin(tool: Tool, listed: CatalogTool) -> None:
 
 
 def _take(tool: Tool, settings: Settings) -> None:
-    """A value is a person's if it is not what the catalog last gave, or at first the default."""
+    """Keeps each value that a person set: one that differs from what the catalog last gave, or from the default."""
     for guess in tool.labels.filter(source=TrifectaLabel.Source.CLASSIFIER, confirmed_by=None):
         guess.delete()
     current, former = settings_of(tool), tool.from_catalog or default_settings()

@@ -8,10 +8,10 @@ from typing import Any
 
 from registry import spec
 from registry.catalog.settings import KEYS, Settings, settings_from
+from registry.documents import tool_keys, values
+from registry.documents.document import Document, Mistake
+from registry.documents.entries import NAME, Entry, Run, TooManyMistakesError
 from registry.models import Tool
-from registry.policyfile import pins, tools, values
-from registry.policyfile.document import Document, Mistake
-from registry.policyfile.entries import Entry, Run, TooManyMistakesError
 
 VERSION = 1
 _TOP_KEYS = ("version", "title", "labelled_by", "packages", "versions", "reported_names", "tools", "fingerprints")
@@ -71,7 +71,7 @@ def _entry(top: Entry, name: str, is_shipped: bool) -> CatalogEntry:
         if top.get("version", values.whole_number) not in (None, VERSION):
             top.refuse(f"This release reads only version {VERSION}.", "version")
     top.require("tools")
-    listed = top.named("tools", Tool, (tools.KEYS[0], *KEYS), "labels", "destructive", "active", *pins.DECLARING_KEYS)
+    listed = top.named("tools", Tool, (NAME, *KEYS), "labels", "destructive", "active", *tool_keys.DECLARING_KEYS)
     fingerprints = Entry(top.run, ("fingerprints",), top.get("fingerprints", values.mapping) or {})
     for tool in fingerprints.given:
         if tool not in listed:
@@ -89,21 +89,21 @@ def _entry(top: Entry, name: str, is_shipped: bool) -> CatalogEntry:
 
 
 def _digests(value: Any) -> tuple[str, ...]:
-    return tuple(map(pins.read_digest, value if isinstance(value, list) else [value]))
+    return tuple(map(tool_keys.read_digest, value if isinstance(value, list) else [value]))
 
 
 def _tool(name: str, entry: Entry, fingerprints: tuple[str, ...]) -> CatalogTool:
     probe = Tool(name=name)
-    tools.require_labels(entry)
+    tool_keys.require_labels(entry)
     entry.assign(probe, KEYS)
-    rules = None if entry.given.get("destructive") is None else tools.read_rules(entry, probe)
+    rules = None if entry.given.get("destructive") is None else tool_keys.read_rules(entry, probe)
     declared = {
-        "input_schema": entry.get("input_schema", pins.read_schema),
+        "input_schema": entry.get("input_schema", tool_keys.read_schema),
         "description": entry.get("description", values.text),
     }
     return CatalogTool(
         name=name,
-        settings=settings_from(probe, entry.get("labels", tools.read_labels) or (), rules),
+        settings=settings_from(probe, entry.get("labels", tool_keys.read_labels) or (), rules),
         fingerprints=fingerprints,
         active=entry.get("active", values.boolean) is not False,
         declaration={key: value for key, value in declared.items() if value is not None},

@@ -7,8 +7,8 @@ from django.core.exceptions import ValidationError
 from registry.catalog.entry import VERSION
 from registry.catalog.match import entries_in_use
 from registry.catalog.settings import default_settings, differing, settings_of
+from registry.documents.tool_keys import declaration_of
 from registry.models import Server, ServerStatus, Tool, TrifectaLabel
-from registry.policyfile import pins
 
 
 def entry_written(*, server: Server, name: str) -> dict[str, Any]:
@@ -41,5 +41,5 @@ def _tool(tool: Tool, uses: dict[str, str]) -> dict[str, Any]:
     if not tool.active:
         written["active"] = False
     if not tool.server.is_reachable:
-        written |= {key: value for key, value in pins.export(tool).items() if key in pins.DECLARING_KEYS}
+        written |= declaration_of(tool) or {}
     return written

@@ -9,7 +9,7 @@ from django.core.exceptions import ValidationError
 
 from registry import spec
 from registry.catalog.entry import CatalogEntry, entry_read
-from registry.policyfile.document import PolicyFileError, policy_load
+from registry.documents.document import PolicyFileError, policy_load
 from registry.text import printable
 
 SHIPPED = Path(__file__).with_name("entries")

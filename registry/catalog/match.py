@@ -71,7 +71,7 @@ def match_of(entry: CatalogEntry, server: Server, tools: Sequence[Tool]) -> Matc
 
 
 def was_switched_off(tool: Tool) -> bool:
-    """In the config that its server was imported from."""
+    """Whether the tool was switched off in the config that its server was imported from."""
     off, only = (tool.server.origin.get(key) or () for key in ("off", "only"))
     return tool.name in off or bool(only and tool.name not in only)
 

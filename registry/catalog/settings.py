@@ -4,20 +4,21 @@ from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from typing import Any
 
+from registry.documents import values
+from registry.documents.entries import rows_replace, written
+from registry.documents.tool_keys import RULE_KEYS, SETTING_KEYS
 from registry.models import DestructiveRule, Tool, TrifectaLabel
-from registry.policyfile import tools, values
-from registry.policyfile.entries import rows_replace, written
 from registry.services.curation import tool_label
 from registry.spec import ToolSettings
 
 Settings = dict[str, Any]
 
-KEYS = tuple(key for key in tools.KEYS[1:] if ToolSettings.settings()[key.name].is_in_catalog)
+KEYS = tuple(key for key in SETTING_KEYS if ToolSettings.settings()[key.name].is_in_catalog)
 
 
 def settings_from(tool: Tool, labels: Iterable[str], rules: Iterable[DestructiveRule] | None) -> Settings:
     """Every key is present. `rules` of None stands for the server's own hint."""
-    destructive = None if rules is None else [written(rule, tools.RULE_KEYS) for rule in rules]
+    destructive = None if rules is None else [written(rule, RULE_KEYS) for rule in rules]
     return {"labels": sorted(set(labels)), **written(tool, KEYS, defaults=True), "destructive": destructive}
 
 
@@ -50,6 +51,6 @@ def settings_store(tool: Tool, settings: Mapping[str, Any]) -> None:
     tool.save()
     if "destructive" in settings:
         wanted = [DestructiveRule(tool=tool, **deepcopy(rule)) for rule in settings["destructive"] or ()]
-        rows_replace(tool.destructive_rules.all(), wanted, tools.RULE_KEYS)
+        rows_replace(tool.destructive_rules.all(), wanted, RULE_KEYS)
     if "labels" in settings:
         tool_label(tool=tool, labels=settings["labels"], source=TrifectaLabel.Source.CATALOG)

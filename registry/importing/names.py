@@ -7,7 +7,7 @@ from itertools import count
 from django.utils.text import slugify
 
 from registry.mcp.launchers import package_of, program_name
-from registry.validators import RESERVED_SERVER_NAMES
+from registry.spec import RESERVED_SERVER_NAMES
 
 _LONGEST = 32
 _SAYS_NOTHING = {"mcp", "server", "api", "www", "index", "main", "dist", "build", "src"}

@@ -4,9 +4,10 @@ from typing import Any
 
 from django.contrib.auth.models import User
 
+from registry.documents import values
+from registry.documents.entries import Entry, Key, filled, note_if_retired, retire_others, saving, written
 from registry.models import Agent, Profile
-from registry.policyfile import exceptions, values
-from registry.policyfile.entries import Entry, Key, filled, note_if_retired, retire_others, saving, written
+from registry.policyfile import exceptions
 
 KEYS = (
     Key("name", values.text, required=True),

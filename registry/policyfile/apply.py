@@ -8,13 +8,14 @@ from typing import Any
 
 from django.db import transaction
 
+from registry.documents import values
+from registry.documents.document import Document, Mistake, Place, PolicyFileError
+from registry.documents.entries import MAX_MISTAKES, Entry, Run, TooManyMistakesError
 from registry.mcp.discovery import Listing, listing_fetch
 from registry.mcp.errors import UpstreamError
 from registry.mcp.server_spec import ServerSpec
 from registry.models import Change, PolicyVersion
-from registry.policyfile import agents, packs, people, profiles, servers, values
-from registry.policyfile.document import Document, Mistake, Place, PolicyFileError
-from registry.policyfile.entries import MAX_MISTAKES, Entry, Run, TooManyMistakesError
+from registry.policyfile import agents, packs, people, profiles, servers
 from registry.services.changes import batched, current_actor
 
 VERSION = 1

@@ -6,10 +6,10 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
+from registry.documents import values
+from registry.documents.entries import Entry, Key, written
 from registry.models import Agent, FlowException, Profile, Tool
 from registry.models.exceptions import WILDCARD_ADVICE
-from registry.policyfile import values
-from registry.policyfile.entries import Entry, Key, written
 from registry.services.curation import exception_revoke, exception_save
 from registry.spec import suggestion
 

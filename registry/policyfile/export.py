@@ -9,10 +9,10 @@ from ruamel.yaml import YAML
 from ruamel.yaml.nodes import Node
 from ruamel.yaml.representer import SafeRepresenter
 
+from registry.documents.document import AMBIGUOUS_WORD
+from registry.documents.entries import filled
 from registry.models import PolicyVersion
 from registry.policyfile.apply import SECTIONS, VERSION
-from registry.policyfile.document import AMBIGUOUS_WORD
-from registry.policyfile.entries import filled
 
 
 def policy_export(*, defaults: bool = False) -> dict[str, Any]:

@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from registry.documents import values
+from registry.documents.entries import Entry, Key, note_if_retired, retire_others, saving, written
 from registry.models import RulePack
 from registry.models.packs import validate_definition
 from registry.packs.in_force import completed
-from registry.policyfile import values
-from registry.policyfile.entries import Entry, Key, note_if_retired, retire_others, saving, written
 
 KEYS = (Key("name", values.text, required=True), Key("retired", values.boolean))
 DEFINITION_KEYS = ("description", "programs", "disposable", "scratch", "rules")

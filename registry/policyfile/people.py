@@ -7,9 +7,9 @@ from django.contrib.auth.models import Group, Permission, User
 from guardian.shortcuts import assign_perm, remove_perm
 
 from registry import access
+from registry.documents import values
+from registry.documents.entries import Entry, Key, filled, look_up, saving, written
 from registry.models import Profile, Server
-from registry.policyfile import values
-from registry.policyfile.entries import Entry, Key, filled, look_up, saving, written
 from registry.services.changes import holder_recording
 
 GROUP_PREFIX = "group:"

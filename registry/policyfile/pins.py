@@ -1,24 +1,21 @@
 """The keys that say which definition of a tool was reviewed."""
 
-import re
 from typing import Any
 
 from django.core.exceptions import ValidationError
 
 from registry import validators
+from registry.documents import values
+from registry.documents.entries import Entry
+from registry.documents.tool_keys import DECLARING_KEYS, declaration_of, read_digest, read_schema
 from registry.models import Tool
 from registry.models.tools import fingerprint_of
-from registry.policyfile import values
-from registry.policyfile.entries import Entry
 from registry.services.curation import declared_definition
 from registry.spec import suggestion
 
-DECLARING_KEYS = ("input_schema", "description")
 KEYS = ("pin", "definition", *DECLARING_KEYS)
 # Stands in for a pin until the server has been contacted. It equals no fingerprint, so it would fail closed.
 PENDING = "pending"
-
-_DECLARED_FIELDS = {"input_schema": "inputSchema", "description": "description"}
 
 
 def apply(entry: Entry, tool: Tool) -> None:
@@ -36,41 +33,8 @@ def export(tool: Tool) -> dict[str, Any]:
     if tool.server.is_reachable:
         is_on_offer = tool.listed and not tool.has_changed and not tool.server.retired
         return {"pin": tool.pin} | ({} if is_on_offer else {"definition": pinned})
-    if pinned != declared_definition(tool.name, pinned.get("inputSchema"), pinned.get("description", "")):
-        return {"definition": pinned}
-    return {key: pinned[field] for key, field in _DECLARED_FIELDS.items() if field in pinned}
-
-
-def read_digest(value: Any) -> str:
-    if not re.fullmatch(r"sha256:[0-9a-f]{64}", values.text(value)):
-        raise ValidationError("Expected sha256: and 64 hexadecimal digits, as `trigate export` writes it.")
-    return str(value)
-
-
-def read_schema(value: Any) -> Any:
-    if not _is_plainly_valid(value):
-        validators.validate_input_schema(value)
-    return value
-
-
-def _is_plainly_valid(schema: Any) -> bool:
-    """Spares the commonest schemas the check against the metaschema, which costs more than storing the tool."""
-    return isinstance(schema, dict) and all(_is_plain_keyword(*item) for item in schema.items())
-
-
-def _is_plain_keyword(keyword: str, value: Any) -> bool:
-    match keyword, value:
-        case "type", str():
-            return value in ("object", "array", "string", "number", "integer", "boolean", "null")
-        case "properties", dict():
-            return all(map(_is_plainly_valid, value.values()))
-        case "items", dict():
-            return _is_plainly_valid(value)
-        case "required", list():
-            return all(isinstance(name, str) for name in value) and len(set(value)) == len(value)
-        case ("title" | "description", str()) | ("additionalProperties", bool()) | ("enum", list()) | ("default", _):
-            return True
-    return False
+    declaration = declaration_of(tool)
+    return {"definition": pinned} if declaration is None else declaration
 
 
 def _definition(value: Any, name: str, pin: str | None) -> dict[str, Any]:
@@ -100,7 +64,7 @@ def _pin_declared(entry: Entry, tool: Tool, pin: str | None, given: dict[str, An
 
 
 def _pin_listed(entry: Entry, tool: Tool, pin: str | None, definition: dict[str, Any] | None) -> None:
-    for key in _DECLARED_FIELDS:
+    for key in DECLARING_KEYS:
         if key in entry:
             entry.refuse("This comes from the server. Only a server without command or url takes it here.", key)
     if "definition" in entry and "pin" not in entry:

@@ -2,10 +2,7 @@
 
 from typing import Any
 
-from registry.models import Grant, Profile, Server
-from registry.packs.in_force import pack_names
-from registry.policyfile import exceptions, people
-from registry.policyfile.entries import (
+from registry.documents.entries import (
     NAME,
     Entry,
     filled,
@@ -17,6 +14,9 @@ from registry.policyfile.entries import (
     saving,
     written,
 )
+from registry.models import Grant, Profile, Server
+from registry.packs.in_force import pack_names
+from registry.policyfile import exceptions, people
 from registry.services.grant_faults import GrantChecker
 from registry.spec import GrantSettings, ProfileSettings
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 
 from django.core.exceptions import ValidationError
 
+from registry.documents import values
+from registry.documents.entries import Entry
 from registry.models import Server, ServerSecret
-from registry.policyfile import values
-from registry.policyfile.entries import Entry
 from registry.secrets.encryption import UnreadableSecretError
 from registry.secrets.extraction import (
     EXTRACTED_PREFIXES,

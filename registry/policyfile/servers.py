@@ -4,9 +4,10 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 
+from registry.documents import values
+from registry.documents.entries import Entry, Key, filled, note_if_retired, retire_others, saving, written
 from registry.models import Server
-from registry.policyfile import people, server_secrets, tools, values
-from registry.policyfile.entries import Entry, Key, filled, note_if_retired, retire_others, saving, written
+from registry.policyfile import people, server_secrets, tools
 from registry.secrets.extraction import placeholders_in, secrets_extract
 
 

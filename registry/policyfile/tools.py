@@ -1,41 +1,21 @@
 """A server's `tools`."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from django.core.exceptions import ValidationError
-
-from registry import validators
+from registry.documents import values
+from registry.documents.entries import NAME, Entry, rows_replace, saving, written
+from registry.documents.tool_keys import RULE_KEYS, SETTING_KEYS, read_labels, read_rules, require_labels
 from registry.mcp.discovery import UpstreamError, listing_store
-from registry.models import DestructiveRule, Server, Tool, TrifectaLabel
-from registry.policyfile import pins, values
-from registry.policyfile.entries import NAME, Entry, Key, keys_of, rows_replace, saving, written
+from registry.models import Server, Tool, TrifectaLabel
+from registry.policyfile import pins
+from registry.policyfile.catalogued import Catalogued, exported
 from registry.secrets.owners import spec_for_discovery
 from registry.services import tool_faults
 from registry.services.changes import current_actor
 from registry.services.curation import tool_deactivate, tool_label
-from registry.spec import LABELS, RuleSettings, ToolSettings
 
-if TYPE_CHECKING:
-    from registry.catalog.policy import Catalogued
-
-_VOUCHES: dict[str, bool | str] = {Tool.Vouches.YES: True, Tool.Vouches.NO: False, Tool.Vouches.LINKS: "links"}
-
-
-def _vouches(value: Any) -> str:
-    for stored, spelled in _VOUCHES.items():
-        if values.canonical(value) == values.canonical(spelled):
-            return stored
-    raise ValidationError("Expected true, false or links, without quotes.")
-
-
-def read_labels(value: Any) -> list[str]:
-    validators.validate_labels(values.sequence(value))
-    return list(value)
-
-
-KEYS = (NAME, *keys_of(ToolSettings, Key("vouches", _vouches, _VOUCHES.get)))
+KEYS = (NAME, *SETTING_KEYS)
 OTHER_KEYS = ("labels", "active", "destructive", *pins.KEYS)
-RULE_KEYS = keys_of(RuleSettings)
 
 
 def apply(server_entry: Entry, server: Server) -> None:
@@ -64,22 +44,11 @@ def export(server: Server, *, defaults: bool) -> list[dict[str, Any]]:
     """Tools that nobody has reviewed are left out, since listing one would review it."""
     reviewed = server.tools.exclude(pin="").prefetch_related("labels", "destructive_rules")
     tools = [_written(tool, defaults) for tool in reviewed]
-    if not server.catalog:
-        return tools
-    from registry.catalog.policy import exported
-
-    return exported(server, tools, defaults=defaults)
+    return exported(server, tools, defaults=defaults) if server.catalog else tools
 
 
-def require_labels(entry: Entry) -> None:
-    entry.require("labels", f"List those that apply of {', '.join(LABELS)}, or write labels: [].")
-
-
-def _catalogued(entry: Entry, server: Server, listed: dict[str, Entry], stored: dict[str, Tool]) -> "Catalogued | None":
+def _catalogued(entry: Entry, server: Server, listed: dict[str, Entry], stored: dict[str, Tool]) -> Catalogued | None:
     if server.catalog:
-        # Imported here, since the catalog's files are read with this module's keys.
-        from registry.catalog.policy import Catalogued
-
         with entry.checking("catalog"):
             return Catalogued(entry, server, listed, stored)
     return None
@@ -109,10 +78,10 @@ def _apply_tool(entry: Entry, tool: Tool, offered: dict[str, Any] | None) -> Non
         if rules == []:
             tool.follows_destructive_hint = entry.given["destructive"] is None
     labels = entry.get("labels", read_labels)
-    is_catalogs = offered and set(labels or ()) == set(offered["labels"])
-    source = TrifectaLabel.Source.CATALOG if is_catalogs else TrifectaLabel.Source.PERSON
+    is_from_catalog = offered and set(labels or ()) == set(offered["labels"])
+    source = TrifectaLabel.Source.CATALOG if is_from_catalog else TrifectaLabel.Source.PERSON
     if is_new:
-        # With nothing stored to compare, this spares three queries a tool.
+        # A new tool has no labels to compare with, and skipping `tool_label` saves three queries.
         for name in sorted(set(labels or ())):
             TrifectaLabel(tool=tool, name=name, source=source, confirmed_by=current_actor().person).save()
     elif labels is not None and set(labels) != {label.name for label in tool.labels.all()}:
@@ -121,18 +90,6 @@ def _apply_tool(entry: Entry, tool: Tool, offered: dict[str, Any] | None) -> Non
         rows_replace([] if is_new else tool.destructive_rules.all(), rules, RULE_KEYS)
     # Not a mistake: a server may rename an argument, and the rest of the file should still apply.
     entry.run.notes += tool_faults.fault_warnings(tool, [] if is_new and rules is None else rules)
-
-
-def read_rules(entry: Entry, tool: Tool) -> list[DestructiveRule] | None:
-    if "destructive" not in entry:
-        return None
-    rules = []
-    for child in () if entry.given["destructive"] is None else entry.children("destructive"):
-        child.allow(RULE_KEYS)
-        rule = DestructiveRule(tool=tool)
-        if child.assign(rule, RULE_KEYS):
-            rules.append(rule)
-    return rules
 
 
 def _written(tool: Tool, defaults: bool) -> dict[str, Any]:

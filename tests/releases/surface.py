@@ -141,7 +141,8 @@ def settings():
 
 
 def policy_keys():
-    """The sections' key tables. `policy.yaml` uses the keys that are in none, so its export pins those."""
+    """The sections' keys, which the spec gives for tools and profiles. The export of `policy.yaml` pins the rest."""
+    from registry.documents.tool_keys import RULE_KEYS
     from registry.policyfile import agents, apply, exceptions, packs, people, profiles, servers, tools
 
     sections = {
@@ -150,7 +151,7 @@ def policy_keys():
         "users[].": people.USER_KEYS,
         "servers[].": (*servers.KEYS, *servers.OTHER_KEYS),
         "servers[].tools[].": (*tools.KEYS, *tools.OTHER_KEYS),
-        "servers[].tools[].destructive[].": tools.RULE_KEYS,
+        "servers[].tools[].destructive[].": RULE_KEYS,
         "packs[].": (*packs.KEYS, *packs.DEFINITION_KEYS),
         "profiles[].": (*profiles.KEYS, *profiles.OTHER_KEYS),
         "profiles[].grants[].": profiles.GRANT_KEYS,

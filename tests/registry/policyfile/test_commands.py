@@ -9,6 +9,7 @@ import pytest
 from django.contrib.auth.models import User
 
 from governance.cli import main
+from registry.documents.tool_keys import RULE_KEYS
 from registry.models import Agent, AgentKey, Change, Tool
 from registry.policyfile import agents, exceptions, people, profiles, servers, tools
 from registry.services.credentials import digest_of, person_for_token, usable
@@ -49,7 +50,7 @@ def test_the_documented_example_applies_against_the_real_git_server(trigate, tmp
 
 def test_the_reference_names_every_key():
     tables = [module.KEYS for module in (servers, tools, profiles, exceptions, agents)]
-    names = {key.name for table in (*tables, tools.RULE_KEYS, profiles.GRANT_KEYS, people.USER_KEYS) for key in table}
+    names = {key.name for table in (*tables, RULE_KEYS, profiles.GRANT_KEYS, people.USER_KEYS) for key in table}
     names |= {name for module in (servers, tools, profiles, exceptions, agents) for name in module.OTHER_KEYS}
     assert {name for name in names if f"`{name}`" not in REFERENCE} == set()
 

@@ -2,7 +2,7 @@ from itertools import product
 
 from jsonschema import Draft202012Validator
 
-from registry.policyfile.pins import _is_plainly_valid
+from registry.documents.tool_keys import _is_plainly_valid
 
 KEYWORDS = ("type", "properties", "items", "required", "title", "additionalProperties", "enum", "default", "minimum")
 VALUES = ("string", "text", 1, True, None, [], ["a"], ["a", "a"], [{}], {}, {"a": {}}, {"a": 1}, {"type": "text"})

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from registry.documents.document import MAX_BYTES
 from registry.policyfile import PolicyFileError, policy_load, policy_parse, policy_text
-from registry.policyfile.document import MAX_BYTES
 
 DATA = {"version": 1, "profiles": [{"name": "café", "description": "日本語 🙂"}]}
 YAML = "version: 1\nprofiles:\n  - name: café\n    description: 日本語 🙂\n"

@@ -10,8 +10,8 @@ from registry.catalog.entry import CatalogEntry
 from registry.catalog.folders import catalog_entry
 from registry.catalog.match import entries_in_use
 from registry.catalog.settings import Settings, differing, settings_of
+from registry.documents.entries import Entry
 from registry.models import Server, Tool
-from registry.policyfile.entries import Entry
 
 _MAX_NAMED = 8
 
@@ -79,7 +79,7 @@ class Catalogued:
         if tool.pin:
             return tool.pin in fingerprints
         if self.given.place in self.run.to_contact and not (self.run.is_preview and tool.fingerprint):
-            # This pass is only a rehearsal. The one that counts follows the server's answer.
+            # This pass will be rolled back, and repeated once the server has listed its tools.
             return not tool.fingerprint or tool.fingerprint in fingerprints or tool.name in self.listed
         return tool.listed and tool.fingerprint in fingerprints
 

@@ -11,10 +11,10 @@ from typing import Any, TypeVar
 from django.core.exceptions import ValidationError
 from django.db import models
 
+from registry.documents import values
+from registry.documents.document import Mistake, Place
 from registry.mcp.discovery import Listing
 from registry.mcp.server_spec import ServerSpec
-from registry.policyfile import values
-from registry.policyfile.document import Mistake, Place
 from registry.spec import Setting, Spec, suggestion
 
 M = TypeVar("M", bound=models.Model)
