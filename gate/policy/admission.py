@@ -103,7 +103,7 @@ def grants_for(profile: Profile, tool: Tool, now: datetime) -> list[Grant]:
         for grant in profile.grants
         if fnmatchcase(tool.name, grant.tools) and (grant.expires is None or grant.expires > now)
     ]
-    return [*named, _ALWAYS_ACTIVE] if tool.always_active else named
+    return [*named, _ALWAYS_ACTIVE] if tool.settings.always_active else named
 
 
 def _check_frozen(call: Call, agent: Agent) -> None:

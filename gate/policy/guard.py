@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 from gate.policy import paths
 from gate.policy.arguments import texts_in
-from gate.policy.model import Call, Tool
-from gate.policy.targets import ANY, PATH, Target, readings
+from gate.policy.model import Call, Target, Tool
+from gate.policy.targets import ANY, PATH, readings
 from gate.policy.text import excerpt
 from gate.policy.verdict import Reason, Refusal
 

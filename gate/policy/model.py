@@ -72,7 +72,6 @@ class Tool:
     has_changed: bool = False
     settings: ToolSettings = field(default_factory=ToolSettings)
     rules: tuple[Rule, ...] = ()
-    always_active: bool = False
     stamp: str = ""
     """Changes with the pin or the labels."""
 
@@ -97,11 +96,6 @@ class Tool:
 
     def with_settings(self, **changes: Any) -> "Tool":
         return replace(self, settings=self.settings.model_copy(update=changes))
-
-    def __getattr__(self, name: str) -> Any:
-        """This stays until every caller reads `settings`."""
-        value = getattr(self.settings, name)
-        return value.model_dump(exclude_defaults=True) if value and name == "carries" else value
 
 
 class Tools(Protocol):

@@ -7,8 +7,7 @@ from math import prod
 
 from gate.policy import paths
 from gate.policy.arguments import PLACEHOLDER, values_at
-from gate.policy.model import NOWHERE, Arguments, Call, Grant, Place, Tool
-from gate.policy.model import Target as Target
+from gate.policy.model import NOWHERE, Arguments, Call, Grant, Place, Target, Tool
 from gate.policy.text import excerpt, listing
 from gate.policy.verdict import Reason, Refusal
 

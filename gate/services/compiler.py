@@ -18,7 +18,6 @@ def compile_tool(tool: rows.Tool) -> model.Tool:
         unavailable=_why_unavailable(tool),
         has_changed=tool.has_changed,
         settings=tool.settings,
-        always_active=tool.always_active,
         rules=_rules(tool),
         stamp=tool.stamp,
     )

@@ -10,7 +10,8 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from gate.models import TaintedTarget
-from gate.policy.targets import ANY, PATH, Target
+from gate.policy.model import Target
+from gate.policy.targets import ANY, PATH
 from gate.policy.text import excerpt
 from gate.services.callers import Caller
 from registry.models import Change

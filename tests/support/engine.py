@@ -17,7 +17,6 @@ def tool(name, *labels, targets=(), **fields):
     """Takes settings and other fields side by side. Targets are not validated, so a test can break them."""
     settings = {key: fields.pop(key) for key in ToolSettings.model_fields if key in fields}
     settings["overrides"] = [_as_stored(asdict(each)) for each in settings.get("overrides", ())]
-    fields["always_active"] = settings.get("always_active", False)
     name = name if "/" in name else f"lab/{name}"
     made = Tool(name, with_implied(labels), settings=ToolSettings(**_as_stored(settings)), **fields)
     return made.with_settings(targets=dict(targets))

@@ -46,12 +46,3 @@ def _undeclared(holder: object, tool: Tool, path: str, expected: set[str]) -> Ar
             [given] = InnerCall("", undeclared.get(alias)).readings(None)
             undeclared |= given if isinstance(given, Mapping) else {}
     return undeclared
-
-
-def __getattr__(name: str) -> object:
-    """This stays until services/results.py imports from carried_results."""
-    if name not in ("as_if_direct", "carries_calls"):
-        raise AttributeError(name)
-    from gate.policy.analyzers import carried_results, kinds
-
-    return carried_results.as_if_direct if name == "as_if_direct" else kinds.server_called

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from gate.policy.arguments import values_at
 from gate.policy.flow import mentions
-from gate.policy.flow.evidence import UNREADABLE_MEMBER, Evidence, Voucher, records_edited
+from gate.policy.flow.evidence import UNREADABLE_MEMBER, Evidence, Voucher, record_key
 from gate.policy.flow.extraction import member_fingerprint
 from gate.policy.flow.insiders import is_insider
 from gate.policy.flow.parties import MAX_PARTIES, UNKNOWN_PARTY, Kind, Party, hidden_party
@@ -46,6 +47,15 @@ def unvouched(step: Step, audience: Audience, evidence: Evidence) -> list[Party]
         return bool(marks) and all(accepted.intersection(evidence.vouchers.get(mark, ())) for mark in marks)
 
     return [party for party in audience.outsiders if not is_vouched(audience.parties[party])]
+
+
+def records_edited(step: Step) -> list[tuple[object, str | None]]:
+    """The id and the key of each record that the call changes."""
+    edits = step.tool.settings.edits
+    if not edits:
+        return []
+    ids = values_at(step.arguments, edits.id, step.tool.schema)
+    return [(id, record_key(step.tool.server, edits.kind, id)) for id in ids if id is not None]
 
 
 def _add(audience: Audience, parties: tuple[Party, ...], profile: Profile, evidence: Evidence) -> None:

@@ -4,12 +4,6 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import TYPE_CHECKING
-
-from gate.policy.arguments import values_at
-
-if TYPE_CHECKING:
-    from gate.policy.steps import Step
 
 
 class Fingerprints:
@@ -61,12 +55,3 @@ class Evidence:
 def record_key(server: str, kind: str, id: object) -> str | None:
     """None for a value that names no record."""
     return f"{server}\0{kind}\0{id}" if isinstance(id, str) or type(id) is int else None
-
-
-def records_edited(step: "Step") -> list[tuple[object, str | None]]:
-    """The id and the key of each record that the call changes."""
-    edits = step.tool.settings.edits
-    if not edits:
-        return []
-    ids = values_at(step.arguments, edits.id, step.tool.schema)
-    return [(id, record_key(step.tool.server, edits.kind, id)) for id in ids if id is not None]

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from gate.policy.facts import Taint
 from gate.policy.flow.audience import Audience
 from gate.policy.flow.evidence import Evidence, Sighting, Voucher
 from gate.policy.flow.leaks import Leak
 from gate.policy.flow.parties import UNKNOWN_PARTY, Kind, Party
-from gate.policy.flow.taint import Taint
 from gate.policy.model import FETCHES, PRIVATE, PRIVILEGED, SECRET, UNTRUSTED
 from gate.policy.steps import Step
 from gate.policy.targets import PATH

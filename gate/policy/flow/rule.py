@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from gate.policy.arguments import PLACEHOLDER, values_at
-from gate.policy.facts import Facts
+from gate.policy.facts import Facts, Taint
 from gate.policy.flow import explanations, permits
 from gate.policy.flow.audience import Audience, audience_of, unvouched
 from gate.policy.flow.evidence import Evidence
 from gate.policy.flow.parties import UNKNOWN_PARTY
-from gate.policy.flow.taint import Taint
 from gate.policy.model import FETCHES, PRIVATE, PRIVILEGED, SECRET, UNTRUSTED, WRITES, Permit, Profile, Reach, Target
 from gate.policy.steps import Step
 from gate.policy.verdict import Finding, Flow

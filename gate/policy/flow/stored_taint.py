@@ -3,10 +3,9 @@
 import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 
-from gate.policy.model import FETCHES, PRIVATE, UNTRUSTED, WRITES
+from gate.policy.model import FETCHES, PRIVATE, UNTRUSTED, WRITES, Target
 from gate.policy.steps import Step
 from gate.policy.targets import ANY, PATH
-from gate.policy.targets import Target as Target
 
 # Each segment of a path costs a look-up.
 _MAX_SEGMENTS = 20_000

@@ -1,1 +1,0 @@
-from gate.policy.flow.evidence import Fingerprints as Fingerprints
