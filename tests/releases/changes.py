@@ -24,4 +24,5 @@ ON_PURPOSE: list[Change] = [
     Change("Credentials are masked.", "gate_decision", {"message", "findings", "destructive"}, _holds_credential),
     Change("A seal records the masking.", "gate_seal", {"remains", "erasure_digest"}, lambda row: not row["remains"]),
     Change("Some models have plainer names.", "django_content_type", {"model"}, lambda row: row["app_label"] == "gate"),
+    Change("Workers no longer listen on a port.", "gate_lease", {"host", "port"}, lambda row: True),
 ]
