@@ -1,1 +1,0 @@
-from gate.policy.destructive import unreadable as unreadable
