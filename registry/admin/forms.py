@@ -1,7 +1,7 @@
 """What the admin's model forms share."""
 
-from collections.abc import Sequence
-from typing import Any, ClassVar
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, TypeVar
 
 from django import forms
 from django.contrib.admin.utils import flatten_fieldsets
@@ -10,6 +10,8 @@ from django.contrib.auth.models import User
 from registry import access
 from registry.admin.fields import JsonField, LinesField, WrittenField, holder_name
 from registry.spec import Setting, Spec
+
+F = TypeVar("F", bound="ScopedForm")
 
 
 class ScopedForm(forms.ModelForm[Any]):
@@ -47,10 +49,16 @@ class ScopedForm(forms.ModelForm[Any]):
                 access.holders_set(target=self.instance, codenames=codenames, wanted=self.cleaned_data[name])
 
 
-def form_for(spec: type[Spec]) -> Any:
-    """A base form with a text box for each list or mapping of the spec. Django makes the other keys' fields."""
-    boxes = {name: _box(setting) for name, setting in spec.settings().items() if setting.type in (list, dict)}
-    return type(f"{spec.__name__}Form", (ScopedForm,), boxes)
+def with_boxes(spec: type[Spec]) -> Callable[[type[F]], type[F]]:
+    """Gives a form a text box for each list or mapping of the spec that has no field. Django makes the rest."""
+
+    def decorate(form: type[F]) -> type[F]:
+        for name, setting in spec.settings().items():
+            if setting.type in (list, dict):
+                form.declared_fields.setdefault(name, _box(setting))
+        return form
+
+    return decorate
 
 
 def _box(setting: Setting) -> WrittenField:

@@ -10,7 +10,7 @@ from registry import access
 from registry.admin import display
 from registry.admin.base import Rows, person
 from registry.admin.fields import CheckboxesField, HoldersField, LinesField, holder_name
-from registry.admin.forms import curator_permissions, form_for, with_other_keys
+from registry.admin.forms import ScopedForm, curator_permissions, with_boxes, with_other_keys
 from registry.admin.freezes import Freezable
 from registry.admin.grants import GrantInline
 from registry.admin.preview import Previewable
@@ -29,7 +29,8 @@ _ANSWER_MEANINGS = {
 }
 
 
-class ProfileForm(form_for(ProfileSettings)):  # type: ignore[misc]
+@with_boxes(ProfileSettings)
+class ProfileForm(ScopedForm):
     assume = CheckboxesField(TrifectaLabel.Name.choices, help_text=_HELP["assume"])
     insiders = LinesField(
         example="*@example.org\nhttps://*.example.org", help_text="Parties that are ours, one on each line."
@@ -105,7 +106,7 @@ class ProfileAdmin(Freezable, Previewable):  # type: ignore[misc]
 
     @admin.display(ordering="flow")
     def flow_rule(self, profile: Profile) -> str:
-        return profile.flow.capitalize()
+        return str(profile.flow).capitalize()
 
     @admin.display(description="Grants", ordering="grants_held")
     def grant_count(self, profile: Any) -> int:

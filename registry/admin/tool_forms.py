@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from unfold.widgets import UnfoldBooleanSwitchWidget, UnfoldBooleanWidget
 
 from registry.admin.fields import CheckboxesField, JsonField, KindsField, LinesField, text_area
-from registry.admin.forms import form_for
+from registry.admin.forms import ScopedForm, with_boxes
 from registry.models import TrifectaLabel
 from registry.services.curation import (
     declared_definition,
@@ -23,7 +23,8 @@ from registry.validators import validate_input_schema
 DRAFT = "_draft"
 
 
-class ToolForm(form_for(ToolSettings)):  # type: ignore[misc]
+@with_boxes(ToolSettings)
+class ToolForm(ScopedForm):
     # The page writes this itself, from the definition that it shows.
     shown = forms.CharField(required=False)
     label_names = CheckboxesField(

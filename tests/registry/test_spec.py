@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field
 
 from registry import spec
 from registry.admin.fields import JsonField, LinesField
-from registry.admin.forms import form_for, with_other_keys
+from registry.admin.forms import ScopedForm, with_boxes, with_other_keys
 from registry.documents.entries import keys_of
 from registry.fields import JsonTextField, from_spec
 from registry.models import DestructiveRule, Grant, Profile, Tool
@@ -96,7 +96,7 @@ def test_a_new_key_is_read_from_a_file_and_checked_by_its_column(monkeypatch, ke
 
 
 def test_a_new_key_is_on_the_admin_form():
-    boxes = form_for(NewKeys).base_fields
+    boxes = with_boxes(NewKeys)(type("Form", (ScopedForm,), {})).base_fields
     assert {name: type(box) for name, box in boxes.items()} == {"sizes": LinesField, "reads": JsonField}
     assert with_other_keys(NewKeys, [("A", {"fields": ["tier"]}), ("B", {"fields": ["cost"]})]) == [
         ("A", {"fields": ["tier"]}),
