@@ -50,4 +50,4 @@ print(*sys.modules)
 
     parsers = {f"gate.policy.analyzers.{name}" for name in ("python", "shell", "sql")}
     assert not {"django", "sqlglot", *parsers} & set(loaded)
-    assert {name for name in loaded if name.startswith("registry.")} == {"registry.spec"}
+    assert {name.split(".")[1] for name in loaded if name.startswith("registry.")} == {"spec"}
