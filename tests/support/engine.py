@@ -23,7 +23,7 @@ def tool(name, *labels, targets=(), **fields):
 
 
 def _as_stored(values):
-    given = {key: value for key, value in values.items() if value is not None}
+    given = {key: sorted(value) if key == "labels" else value for key, value in values.items() if value is not None}
     return {key: value.name.lower() if isinstance(value, Reach) else value for key, value in given.items()}
 
 
