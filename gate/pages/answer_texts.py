@@ -169,7 +169,7 @@ def outcome(approval: Approval) -> Outcome | None:
 
 
 def _unanswered(approval: Approval, state: str) -> Outcome:
-    """It ended without an answer of its own."""
+    """The outcome of a held call that ended without an answer of its own."""
     if approval.answered_at and _is_revoked(approval):
         return Outcome("expired", "Settled by an answer that was revoked", _ANEW)
     if state == State.DENIED:

@@ -21,7 +21,7 @@ _KINDS = {bool: "boolean", int: "number", float: "number", list: "list", dict: "
 
 @dataclass(frozen=True)
 class Room:
-    """How much of a call one page shows."""
+    """The limits on how much of a call's arguments one page shows."""
 
     fields: int
     characters: int

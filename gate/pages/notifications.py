@@ -50,7 +50,7 @@ def subscription(request: HttpRequest) -> HttpResponse:
         return JsonResponse({})
     digest = digest_of(endpoint)
     if "again" in request.POST and request.session.get(SESSION_KEY) == digest:
-        # A page that merely loads does not bring back what its person has removed.
+        # Loading a page does not restore a subscription that its person has removed.
         is_kept = _this_browser(request).exists()
         return JsonResponse({} if is_kept else {"detail": "This browser was removed."}, status=200 if is_kept else 410)
     try:

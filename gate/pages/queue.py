@@ -15,7 +15,7 @@ from registry.access import agents_answerable
 
 AGENTS_PER_PAGE = 8
 CALLS_PER_AGENT = 5
-# When the inbox is narrowed to one agent.
+# A page lists this many calls when the inbox shows only one agent's.
 PAGE_SIZE = 20
 
 
@@ -32,7 +32,7 @@ class Queue:
     page: Page[Any]
     groups: dict[int, Group]
     ids: list[UUID]
-    # The agent that it is narrowed to.
+    # The agent's id, if the inbox shows only one agent's calls.
     only: int | None
 
     @property

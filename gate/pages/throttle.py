@@ -59,7 +59,7 @@ def remember_browser(response: HttpResponseBase, username: str) -> None:
 
 
 def _limits(request: HttpRequest, username: str) -> dict[str, int]:
-    """The narrowest comes first."""
+    """The counter that covers the fewest people comes first."""
     if browser := request.get_signed_cookie(KNOWN_COOKIE, None, _key("browser", username), KNOWN_FOR):
         return {_key("known", browser): MAX_FOR_NAME_AT_ONE_PLACE}
     address = request.META.get("REMOTE_ADDR", "")

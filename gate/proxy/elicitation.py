@@ -27,7 +27,7 @@ ANSWER_SECONDS = 600
 _KEY = "elicitation"
 _UNANSWERED = {"action": "cancel"}
 _PICK_UP_SECONDS = 10
-# Past the longest time limit that a server can have.
+# This is longer than any time limit that a server can have.
 _STEP_SECONDS = 3700
 _GONE = "The call that asked this is no longer waiting for an answer. It may have run in part."
 
@@ -70,7 +70,7 @@ async def next_step(request: Request, question: str) -> Json | RpcError:
     """What the parked call did with the answer: its outcome, or its next question."""
     try:
         step = await worker_messages.message_arrives(f"step.{question}", _PICK_UP_SECONDS)
-        # An answer that still lies there means that the call's worker has ended.
+        # If nobody has taken the answer, the worker that had the call has ended.
         if step is None and await on_decision_thread(worker_messages.message_take, f"answer.{question}") is None:
             step = await worker_messages.message_arrives(f"step.{question}", _STEP_SECONDS)
     except asyncio.CancelledError:

@@ -16,7 +16,7 @@ from gate.proxy.revisions import McpClient
 from gate.proxy.rpc import Json, RpcError
 from gate.services.callers import Caller, caller_for_key
 
-# Most calls are over by then, and never pay for listening.
+# Most calls end within this time, and so never need to listen for a cancellation.
 _LISTEN_AFTER_SECONDS = 0.1
 
 logger = logging.getLogger(__name__)

@@ -16,7 +16,7 @@ from gate.services.results import result_is_worth_reporting, result_report
 
 Ask = Callable[[Json], Awaitable[Json]]
 
-# A large result takes long to reduce, and must not hold up decisions.
+# Extracting evidence from a large result takes long, and must not hold up decisions.
 _REPORT_THREADS = ThreadPoolExecutor(2, thread_name_prefix="results")
 _turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 # From a server these are about the gate's request to it. The client would take them to be about its own.

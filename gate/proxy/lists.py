@@ -9,7 +9,7 @@ from gate.proxy.requests import Request
 from gate.proxy.rpc import Json, RpcError
 from registry import resources
 
-# Large, because several clients read only the first page.
+# Pages are large, because several clients read only the first one.
 PAGE_SIZE = 1000
 
 LISTS = {

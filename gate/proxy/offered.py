@@ -87,7 +87,7 @@ def resource_at(caller: Caller, uri: str) -> tuple[OfferedTool, dict[str, Any]] 
 def offered(caller: Caller, kind: str) -> list[OfferedTool]:
     """The agent's entries of this kind, in the order of their exposed names."""
     index, profile, now = _index(caller.policy), caller.agent.profile, timezone.now()
-    # Grants run out without a change of version.
+    # A grant can expire while the policy's version stays the same.
     key = (kind, profile.name, sum(bool(grant.expires and grant.expires <= now) for grant in profile.grants))
     if key not in index.offered:
         usable: dict[str, OfferedTool] = {}

@@ -76,7 +76,7 @@ def result_for(client: McpClient, method: str, result: Json) -> Json:
     meta = {key: value for key, value in given.items() if key != f"{META}serverInfo"} if isinstance(given, dict) else {}
     if client.is_modern:
         meta[f"{META}serverInfo"] = IDENTITY
-        # Never fresh: a change of policy holds at once, and every read is decided.
+        # Clients must not cache: a change of policy holds at once, and every read is decided.
         if shaped.setdefault("resultType", "complete") == "complete" and _CACHEABLE.fullmatch(method):
             shaped |= {"ttlMs": 0, "cacheScope": "private"}
     else:

@@ -75,7 +75,7 @@ def failure(request_id: str | int | None, error: RpcError) -> Json:
 
 
 def tool_error(text: str) -> Json:
-    """Models read these, where many clients hide a protocol error from them."""
+    """Models read a tool's error, whereas many clients hide a protocol error from them."""
     return {"content": [{"type": "text", "text": text}], "isError": True}
 
 

@@ -22,7 +22,7 @@ def guide(stage: Stage, listener: socket.socket, parent: Parent) -> None:
             error = error.exceptions[0]
         if not parent.wants_stop(0):
             print(f"trigate: The story stopped. {one_line(error)} Ctrl-C ends the demo.", file=sys.stderr)
-    # Ending now would have the story played again.
+    # The supervisor would restart this process if it ended, and the demo would play again.
     parent.wants_stop()
 
 

@@ -43,7 +43,7 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "ERROR" if _level == "ERROR" else "WARNING"},
     "loggers": {
         **{name: {"level": _level} for name in OWN_LOGGERS},
-        # Naming it drops Django's own handlers, which would mail whole tracebacks.
+        # Naming this logger drops Django's own handlers, which would mail whole tracebacks.
         "django": {"level": "WARNING"},
         # A refused request is its caller's business, and its path may hold a sign-in token.
         "django.request": {"level": "ERROR"},

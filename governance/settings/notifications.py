@@ -5,7 +5,7 @@ import re
 
 from django.core.exceptions import ImproperlyConfigured
 
-# Those of Chrome, Chromium, Firefox, Edge and Safari.
+# These are the push services of Chrome, Chromium, Firefox, Edge and Safari.
 _BROWSERS = "fcm.googleapis.com jmt17.google.com *.push.services.mozilla.com *.notify.windows.com *.push.apple.com"
 
 

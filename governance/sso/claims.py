@@ -17,7 +17,7 @@ def claims_from(id_token: Mapping[str, Any], userinfo: Mapping[str, Any]) -> Cla
         raise SignInRefusedError("The provider's two answers are about different people.")
     # Providers differ in which of the two holds the groups.
     said = {**userinfo, **id_token}
-    # An address counts only with the mark that stands beside it.
+    # An address counts only if the same set of claims marks it as verified.
     verified = (each.get("email") for each in (id_token, userinfo) if each.get("email_verified") in (True, "true"))
     email = _text(next(verified, ""), 254)
     groups = _at(said, oidc.groups_claim)

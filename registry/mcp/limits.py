@@ -10,7 +10,7 @@ LISTING_TOOLS = 2000
 LISTING_SECONDS = 240
 DEFINITION_BYTES = 256 * 1024
 DEFINITION_DEPTH = 64
-# Of each kind besides tools. The rest of a longer list is left out.
+# The most resources, templates or prompts that are read. The rest of a longer list is left out.
 LISTING_RESOURCES = 500
 # A stdio message past the limit is skipped to its end, which keeps the process. This bounds the skipping.
 SKIPPED_MESSAGES_WORTH = 16

@@ -40,7 +40,7 @@ class Call:
         self.id = call_id
         self.inbox: asyncio.Queue[SessionMessage | TransportError] = asyncio.Queue()
         self.failure: TransportError | None = None
-        # Since when it has had a question open.
+        # The time at which the server put a question about this call that is still open.
         self.asking_since = math.inf
         self.is_sent = self.is_over = False
 
@@ -164,7 +164,7 @@ class Multiplexer:
                 call.inbox.put_nowait(item)
             return True
         if message.method == "notifications/cancelled":
-            # It withdraws a question, which only the call that has it will know.
+            # The server withdraws a question. Every call is told, since only the one that has it knows its id.
             for call in self.calls.values():
                 if call.inbox.qsize() < _MAX_UNREAD:
                     call.inbox.put_nowait(item)

@@ -97,7 +97,7 @@ class Reaper:
     def _kill_everything(self) -> None:
         self._signal_group(signal.SIGKILL)
         deadline = time.monotonic() + GRACE_SECONDS
-        # Each death hands us the next generation.
+        # When a process dies, its children become ours, so this repeats until none is left.
         while (children := _children()) and time.monotonic() < deadline:
             for child in children:
                 with contextlib.suppress(OSError):

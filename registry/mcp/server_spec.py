@@ -32,7 +32,7 @@ class ServerSpec:
     timeout_seconds: float = 60
     # The names and values of the one owner for whom the placeholders have been filled in.
     owned: tuple[tuple[str, str], ...] = field(default=(), repr=False)
-    # Said after the cause of any error.
+    # This advice is added to the message of any error.
     advice: str = ""
 
     def __post_init__(self) -> None:

@@ -183,7 +183,7 @@ async def _lines(stream: ByteReceiveStream, unreadable: Callable[[bytes, str], N
             skipped += 1
             if skipped > limits.SKIPPED_MESSAGES_WORTH:
                 raise _UnreadableError(TOO_LARGE)
-            # The id stands at one end or the other.
+            # A message has its id near its start or its end.
             del pending[_EDGE_BYTES:-_EDGE_BYTES]
     if skipped:
         raise _UnreadableError(TOO_LARGE)

@@ -9,7 +9,7 @@ import anyio
 
 from registry.mcp import limits
 
-# A noncharacter, so no honest text holds it.
+# This is a Unicode noncharacter, so no valid text holds it.
 UNREADABLE = "\uffff"
 TOO_LARGE = f"The server sent a message of more than {limits.MESSAGE_BYTES // limits.MEBIBYTE} MiB."
 TOO_DEEP = "The server sent a message that is nested too deeply to read."

@@ -135,7 +135,7 @@ def _plan(executor: MigrationExecutor, migrations: tables.Migrations) -> list[tu
 
 def _resume() -> None:
     """Makes an install that has gone back in time safe to carry on, even with its server running."""
-    # Any of these may have been spent since the backup.
+    # Any approval that was unspent in the backup may have been spent since.
     Approval.objects.filter(state=Approval.State.APPROVED).update(state=Approval.State.EXPIRED)
     policy_version_bump()
     schedules_ensure()

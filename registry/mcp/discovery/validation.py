@@ -53,7 +53,7 @@ def screen(entries: list[Any], redactor: Redactor) -> tuple[dict[str, dict[str, 
 def screen_resources(
     kind: str, entries: list[Any], redactor: Redactor
 ) -> tuple[dict[str, dict[str, Any]], tuple[Refusal, ...]]:
-    """The same for resources, templates or prompts."""
+    """As `screen`, but for a list of resources, templates or prompts."""
     found: dict[str, dict[str, Any]] = {}
     refused: dict[str, Refusal] = {}
     for position, entry in enumerate(entries, start=1):
