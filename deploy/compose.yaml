@@ -31,13 +31,11 @@ x-web: &web
 services:
   web1:
     <<: *web
-    environment: {<<: *environment, TRIGATE_NODE_ADDRESS: web1}
     volumes: ["web1:/var/lib/trigate"]
     networks: {default: {ipv4_address: 172.29.84.11}}
 
   web2:
     <<: *web
-    environment: {<<: *environment, TRIGATE_NODE_ADDRESS: web2}
     volumes: ["web2:/var/lib/trigate"]
     networks: {default: {ipv4_address: 172.29.84.12}}
 

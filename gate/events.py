@@ -1,7 +1,7 @@
 """Tells every process that something changed. An event is a hint to fetch again, never the data itself.
 
 `publish` writes a row. In each web process one task reads the new rows into the Channels layer, for as long as
-anybody there listens. It looks for them when the bell rings, or ten times a second where there is no working bell.
+anybody there listens. It looks for them ten times a second.
 """
 
 import asyncio
@@ -10,9 +10,8 @@ import logging
 import time
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from datetime import timedelta
-from functools import partial
 
 from channels import DEFAULT_CHANNEL_LAYER
 from channels.layers import BaseChannelLayer, channel_layers
@@ -20,16 +19,11 @@ from django.db import Error, connection, transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from gate.bell import bell
 from gate.models import Event
 
 APPROVALS = "approvals"
 
 POLL_SECONDS = 0.1
-# A process may end between its commit and its ring.
-UNRUNG_SECONDS = 2.0
-# Rings that come close together are answered by one read.
-GATHER_SECONDS = 0.005
 KEEP_FOR = timedelta(minutes=10)
 PRUNE_EVERY = 100
 # PostgreSQL hands out ids before the commit, so a skipped id may still turn up. These bound the wait for it.
@@ -43,8 +37,6 @@ _database_thread = ThreadPoolExecutor(1, "trigate-events")
 def publish(topic: str, subject: object) -> None:
     """Call it inside the transaction that makes the change: the event is seen only if that commits."""
     event = Event.objects.create(topic=topic, subject=str(subject))
-    if ringer := bell():
-        transaction.on_commit(ringer.ring, robust=True)
     if event.pk % PRUNE_EVERY == 0:
         transaction.on_commit(_prune, robust=True)
 
@@ -123,26 +115,11 @@ class _Poller:
         self.listeners = 0
         self.started = asyncio.Event()
         self._failing = False
-        self._bell, self._rung = bell(), asyncio.Event()
-        self._hear = partial(asyncio.get_running_loop().call_soon_threadsafe, self._rung.set)
-        if self._bell:
-            self._bell.hearers.add(self._hear)
         self._task = asyncio.create_task(self._run(layer))
 
     def stop(self) -> None:
         self._task.cancel()
-        if self._bell:
-            self._bell.hearers.discard(self._hear)
         _database_thread.submit(_disconnect)
-
-    async def _until_due(self) -> None:
-        if self._failing or not (self._bell and self._bell.works):
-            return await asyncio.sleep(POLL_SECONDS)
-        await asyncio.sleep(GATHER_SECONDS)
-        with suppress(TimeoutError):
-            async with asyncio.timeout(UNRUNG_SECONDS):
-                await self._rung.wait()
-        return self._rung.clear()
 
     async def _run(self, layer: BaseChannelLayer) -> None:
         cursor, loop = Cursor(), asyncio.get_running_loop()
@@ -152,7 +129,7 @@ class _Poller:
         finally:
             self.started.set()
         while True:
-            await self._until_due()
+            await asyncio.sleep(POLL_SECONDS)
             for event in await loop.run_in_executor(_database_thread, self._attempt, cursor.read):
                 for group in (_group(event.topic), _group(event.topic, event.subject)):
                     await layer.group_send(group, {"type": "event", "subject": event.subject})

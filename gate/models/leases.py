@@ -9,9 +9,8 @@ class Lease(models.Model):
     agent = models.ForeignKey(Agent, models.CASCADE, related_name="+")
     server = models.ForeignKey(Server, models.CASCADE, related_name="+")
     holder = models.CharField(max_length=32, db_index=True, help_text="Made up by the process when it starts.")
-    machine = models.CharField(max_length=255, help_text="The host name, which says whose loopback is meant.")
-    host = models.CharField(max_length=255)
-    port = models.PositiveIntegerField()
+    machine = models.CharField(max_length=255, help_text="Says where the process id is valid.")
+    pid = models.PositiveIntegerField(default=0)
     expires_at = models.DateTimeField()
 
     class Meta:

@@ -19,6 +19,7 @@ UPKEEP_SECONDS = 5.0
 LOOK_SECONDS = 1.0
 _ATTEMPTS = 5
 _MAX_REMEMBERED = 10_000
+_SILENT = "The process of Trigate's that holds the connection does not answer. Try again shortly."
 
 logger = logging.getLogger(__name__)
 
@@ -29,45 +30,39 @@ class Pool:
         self.slots, self.relay = Slots(self._release), Relay(self._serve)
         # By server, then by agent where each has its owner's credentials, and otherwise under None.
         self._targets: dict[str, dict[int | None, tuple[int | None, Target]]] = {}
-        self._elsewhere: dict[Key, Holder] = {}
         self._upkeep = asyncio.create_task(self._keep_up(), context=Context())
 
     async def forward(self, request: Request, *, is_relayed: bool = False) -> Json:
-        key, gone, silence = (request.agent_id, request.server), None, None
+        key, gone, silent = (request.agent_id, request.server), None, None
         for _ in range(_ATTEMPTS):
             target = await self._target(request)
             if slot := self.slots.held.get(key):
                 return await self.slots.call(key, slot, request)
-            holder = None if is_relayed else self._elsewhere.get(key)
-            if holder is None:
-                holder = await self._claim(request, target, gone, silence)
+            holder = await self._claim(request, target, gone, silent)
             if holder == self.relay.holder:
                 # The policy may have changed during the claim.
                 slot = self.slots.held.setdefault(key, Slot(await self._target(request)))
                 return await self.slots.call(key, slot, request)
             if is_relayed:
                 raise MovedError
-            self._elsewhere[key] = holder
-            gone = silence = None
+            gone = silent = None
+            # After each of these three errors the call has not run, so it is safe to try again.
             try:
                 return await self.relay.send(holder, request)
             except HolderGoneError:
                 gone = holder
-            except HolderSilentError as error:
-                silence = error
+            except HolderSilentError:
+                silent = holder
             except MovedError:
                 pass
-            # None of these three took the call.
-            self._elsewhere.pop(key, None)
         raise request.failure("The connection kept moving between Trigate's processes. Try again.")
 
     async def close(self) -> None:
         self._upkeep.cancel()
         await self.slots.close()
+        with suppress(DatabaseError):
+            await records.run(records.leases_release, self.relay.holder)
         await self.relay.close()
-        if self.relay.holder:
-            with suppress(DatabaseError):
-                await records.run(records.leases_release, self.relay.holder)
         await records.run(records.disconnect)
 
     async def _serve(self, request: Request) -> Json:
@@ -100,21 +95,16 @@ class Pool:
         self.slots.retarget(name, target)
         return target
 
-    async def _claim(
-        self, request: Request, target: Target, gone: Holder | None, silence: HolderSilentError | None
-    ) -> Holder:
-        try:
-            own = await self.relay.listen()
-        except OSError as error:
-            raise request.failure(f"Trigate cannot open its relay: {error}. Check TRIGATE_NODE_ADDRESS.") from None
+    async def _claim(self, request: Request, target: Target, gone: Holder | None, silent: Holder | None) -> Holder:
+        own = self.relay.holder
         # Before the claim, so that a caller who gives up meanwhile leaves no lease behind.
         await self.slots.load()
         try:
             holder, has_lapsed = await records.run(records.lease_claim, request.agent_id, target.id, own, gone)
-            if silence and holder == silence.holder:
+            if holder == silent:
                 # It may only be slow, and then a second process would split the agent's state.
                 if not has_lapsed:
-                    raise request.failure(str(silence))
+                    raise request.failure(_SILENT)
                 holder, _ = await records.run(records.lease_claim, request.agent_id, target.id, own, holder)
         except DatabaseError:
             raise request.failure("Trigate cannot reach its database.") from None
@@ -134,15 +124,13 @@ class Pool:
                 continue
             seen, kept_at = version, self.loop.time()
             self.slots.drop_idle()
-            if len(self._elsewhere) > _MAX_REMEMBERED:
-                self._elsewhere.clear()
             try:
                 await self._follow_records()
             except Exception as error:
                 logger.warning("The gateway could not renew its leases: %s", error)
 
     async def _follow_records(self) -> None:
-        if not self.slots.held or not self.relay.holder:
+        if not self.slots.held:
             return
         earlier = dict(self.slots.held)
         kept = await records.run(records.leases_renew, self.relay.holder)

@@ -1,11 +1,15 @@
 """What the pool reads from and writes to the database, on one thread of its own and in the order asked.
 
-None of it runs for a call on an open connection.
+None of it runs for a call on a connection that this process holds.
 """
 
 import asyncio
+import os
+import secrets
+import socket
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import ParamSpec, TypeVar
@@ -61,12 +65,31 @@ class Target:
 
 @dataclass(frozen=True)
 class Holder:
-    """A web process, and where its relay listens."""
+    """A web process. Its name is also that of its channel."""
 
     name: str
     machine: str
-    host: str
-    port: int
+    pid: int
+
+    @classmethod
+    def for_this_process(cls) -> "Holder":
+        return cls(secrets.token_hex(16), _machine(), os.getpid())
+
+    def has_ended(self) -> bool:
+        """This is known only of a process on the same machine. Any other counts as alive."""
+        if self.machine == _machine():
+            try:
+                os.kill(self.pid, 0)
+            except OSError as error:
+                return isinstance(error, ProcessLookupError)
+        return False
+
+
+def _machine() -> str:
+    # Containers can share a host name without sharing process ids.
+    with suppress(OSError):
+        return f"{socket.gethostname()} {os.readlink('/proc/self/ns/pid')}"
+    return socket.gethostname()
 
 
 def policy_version() -> int | None:
@@ -94,12 +117,12 @@ def target_load(name: str, agent_id: int) -> Target:
 
 def lease_claim(agent_id: int, server_id: int, claimant: Holder, gone: Holder | None) -> tuple[Holder, bool]:
     """The holder, and whether its lease has run out. The claimant takes a free lease, or that of `gone`."""
-    own = {"holder": claimant.name, "machine": claimant.machine, "host": claimant.host, "port": claimant.port}
+    own = {"holder": claimant.name, "machine": claimant.machine, "pid": claimant.pid}
     terms = {**own, "expires_at": _expiry()}
     if gone:
         Lease.objects.filter(agent_id=agent_id, server_id=server_id, holder=gone.name).update(**terms)
     lease, _ = Lease.objects.get_or_create(agent_id=agent_id, server_id=server_id, defaults=terms)
-    return Holder(lease.holder, lease.machine, lease.host, lease.port), lease.expires_at < timezone.now()
+    return Holder(lease.holder, lease.machine, lease.pid), lease.expires_at < timezone.now()
 
 
 def leases_renew(holder: Holder) -> set[Key]:

@@ -1,28 +1,25 @@
-"""Carries a call to the web process that holds the connection, and its progress, questions and answer back.
-
-A channel carries one call at a time, and is kept for the next. Closing it cancels the call.
-"""
+"""Carries a call to the web process that holds the connection, and its progress, questions and answer back."""
 
 import asyncio
 import logging
+import math
 import secrets
-import socket
+import time
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from dataclasses import astuple
 from itertools import count
 
-from django.conf import settings
-
-from gate.proxy.connections.channel import Channel
+from gate.proxy.connections.messenger import Messenger
 from gate.proxy.connections.records import Holder
 from gate.proxy.connections.requests import Json, Request
 from registry.mcp.errors import UpstreamFailure, UpstreamRpcError
 
-LOOPBACK = "127.0.0.1"
-GREETING_SECONDS = 5.0
-PULSE_SECONDS = 5.0
-_MISSED_PULSES = 4
-_MAX_SPARE = 16
+PING_SECONDS = 5.0
+HEARTBEAT_SECONDS = 5.0
+_MISSED_HEARTBEATS = 4
+# How often a waiting end checks whether the other's process has ended.
+_CHECK_SECONDS = 0.5
+_STOPPED = "The process of Trigate's that held the connection stopped during the call."
 
 Serve = Callable[[Request], Awaitable[Json]]
 
@@ -34,54 +31,35 @@ class MovedError(Exception):
 
 
 class HolderGoneError(Exception):
-    """The process has ended: nothing, or something else, listens where it did."""
+    """The process has ended, and was not sent the call."""
 
 
 class HolderSilentError(Exception):
-    """The process cannot be reached, and may be alive."""
-
-    def __init__(self, holder: Holder, cause: str) -> None:
-        super().__init__(cause)
-        self.holder = holder
+    """The process does not answer, and was not sent the call. It may be alive."""
 
 
 class Relay:
     def __init__(self, serve: Serve) -> None:
-        self.serve = serve
-        self.holder: Holder | None = None
-        self._listener: asyncio.Server | None = None
-        self._starting = asyncio.Lock()
-        self._spare: dict[Holder, list[Channel]] = {}
-        self._guests: set[Channel] = set()
-
-    async def listen(self) -> Holder:
-        async with self._starting:
-            if self.holder is None:
-                host = settings.TRIGATE_NODE_ADDRESS or LOOPBACK
-                bound = await asyncio.to_thread(_bind, host)
-                self._listener = await asyncio.start_server(self._receive, sock=bound)
-                self.holder = Holder(secrets.token_hex(16), socket.gethostname(), host, bound.getsockname()[1])
-            return self.holder
+        self.serve, self.holder = serve, Holder.for_this_process()
+        self.messenger = Messenger(self.holder.name, self._receive)
+        self.streams: dict[str, _Stream] = {}
+        self._heard_at: dict[str, float] = {}
+        self._serving: set[asyncio.Task[None]] = set()
 
     async def close(self) -> None:
-        if self._listener:
-            self._listener.close()
-        for channel in [*self._guests, *(each for spare in self._spare.values() for each in spare)]:
-            channel.close()
+        for task in self._serving:
+            task.cancel()
+        await asyncio.gather(*self._serving, return_exceptions=True)
+        await self.messenger.close()
 
     async def send(self, holder: Holder, request: Request) -> Json:
-        channel = await self._channel(holder)
-        try:
-            ending = await _carry(channel, request)
-        except BaseException:
-            channel.close()
-            self._forget(holder)
-            raise
-        spare = self._spare.setdefault(holder, [])
-        if len(spare) < _MAX_SPARE:
-            spare.append(channel)
-        else:
-            channel.close()
+        if holder.has_ended():
+            raise HolderGoneError
+        # Once a call is sent, silence means that it may have run. A ping finds a silent holder before that.
+        if time.monotonic() - self._heard_at.get(holder.name, -math.inf) > HEARTBEAT_SECONDS:
+            await self._ping(holder)
+        with _Stream(self, holder) as stream:
+            ending = await _call(stream, request)
         match ending:
             case {"result": dict(result)}:
                 return result
@@ -91,78 +69,83 @@ class Relay:
                 raise request.failure(cause, may_have_run=may_have_run)
         raise MovedError
 
-    def _forget(self, holder: Holder) -> None:
-        """Where one channel broke, the spare ones may be dead without knowing it."""
-        for channel in self._spare.pop(holder, []):
-            channel.close()
-
-    async def _channel(self, holder: Holder) -> Channel:
-        if spare := self._spare.get(holder):
-            if spare[-1].is_open:
-                return spare.pop()
-            self._forget(holder)
-        if holder.host == LOOPBACK and self.holder and holder.machine != self.holder.machine:
-            cause = "Another of Trigate's nodes holds the connection, and it has no TRIGATE_NODE_ADDRESS."
-            raise HolderSilentError(holder, cause)
-        try:
-            async with asyncio.timeout(GREETING_SECONDS):
-                reader, writer = await asyncio.open_connection(holder.host, holder.port)
-                try:
-                    return await Channel.greet(reader, writer, holder.name)
-                except BaseException:
-                    writer.close()
-                    raise
-        except ConnectionError:
-            raise HolderGoneError from None
-        except OSError:
-            cause = "The process of Trigate's that holds the connection does not answer. Try again shortly."
-            raise HolderSilentError(holder, cause) from None
-
-    async def _receive(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        assert self.holder
-        # Python 3.11 logs a cancelled handler as an error.
-        with suppress(OSError, asyncio.CancelledError):
+    async def _ping(self, holder: Holder) -> None:
+        with _Stream(self, holder) as stream:
+            stream.post({"ping": True})
             try:
-                async with asyncio.timeout(GREETING_SECONDS):
-                    channel = await Channel.greet(reader, writer, self.holder.name)
-                self._guests.add(channel)
-                try:
-                    await _Guest(channel, self.serve).attend()
-                finally:
-                    self._guests.remove(channel)
-            finally:
-                writer.close()
+                await stream.receive(PING_SECONDS)
+            except ConnectionError:
+                raise (HolderGoneError if holder.has_ended() else HolderSilentError) from None
+
+    def _receive(self, sender: str, message: Json) -> None:
+        self._heard_at[sender] = time.monotonic()
+        if stream := self.streams.get(message["stream"]):
+            stream.inbox.put_nowait(message)
+        elif "ping" in message:
+            self.messenger.post(sender, {"stream": message["stream"], "pong": True})
+        elif "call" in message:
+            stream = _Stream(self, Holder(*message["caller"]), message["stream"])
+            task = asyncio.create_task(_ServedCall(stream, self.serve).run(message))
+            self._serving.add(task)
+            task.add_done_callback(self._serving.discard)
 
 
-def _bind(host: str) -> socket.socket:
-    *others, last = settings.TRIGATE_RELAY_PORTS
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    for port in others:
-        with suppress(OSError):
-            return socket.create_server((host, port), family=family)
-    return socket.create_server((host, last), family=family)
+class _Stream:
+    """One end of the messages about one call. It sends heartbeats until it is closed."""
+
+    def __init__(self, relay: Relay, peer: Holder, name: str = "") -> None:
+        self.relay, self.peer, self.name = relay, peer, name or secrets.token_hex(16)
+        self.inbox: asyncio.Queue[Json] = asyncio.Queue()
+        self._timer = asyncio.get_running_loop().call_later(HEARTBEAT_SECONDS, self._beat)
+        relay.streams[self.name] = self
+
+    def __enter__(self) -> "_Stream":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._timer.cancel()
+        del self.relay.streams[self.name]
+
+    def post(self, message: Json) -> None:
+        self.relay.messenger.post(self.peer.name, {"stream": self.name, **message})
+
+    async def receive(self, seconds: float = 0) -> Json:
+        """Raises ConnectionError if the other process has ended, or stays silent for this long."""
+        has_ended = False
+        for _ in range(math.ceil((seconds or _MISSED_HEARTBEATS * HEARTBEAT_SECONDS) / _CHECK_SECONDS)):
+            try:
+                async with asyncio.timeout(_CHECK_SECONDS):
+                    return await self.inbox.get()
+            except TimeoutError:
+                # Its last message may still be on the way, so an ended process is given one more turn.
+                if has_ended:
+                    break
+                has_ended = self.peer.has_ended()
+        raise ConnectionError
+
+    def _beat(self) -> None:
+        self.post({"heartbeat": True})
+        self._timer = asyncio.get_running_loop().call_later(HEARTBEAT_SECONDS, self._beat)
 
 
-async def _carry(channel: Channel, request: Request) -> Json:
-    """The caller's end of one call. Returns the frame that ended it."""
+async def _call(stream: _Stream, request: Request) -> Json:
+    """The caller's end of one call. Returns the message that ended it."""
     questions: dict[int, asyncio.Task[None]] = {}
 
     async def ask(number: int, question: Json) -> None:
-        channel.post({"answer": await request.ask(question), "number": number})
+        stream.post({"answer": await request.ask(question), "number": number})
 
     call = [request.agent_id, request.server, request.policy_version, request.method, request.params]
     wants = {"progress": bool(request.on_progress), "questions": bool(request.on_elicit)}
-    channel.post({"call": call, "elicitation": request.elicitation, **wants})
+    stream.post({"call": call, "caller": astuple(stream.relay.holder), "elicitation": request.elicitation, **wants})
     try:
         while True:
             try:
-                async with asyncio.timeout(_MISSED_PULSES * PULSE_SECONDS):
-                    frame = await channel.receive()
-            except OSError:
-                cause = "The process of Trigate's that held the connection stopped during the call."
-                raise request.failure(cause, may_have_run=True) from None
-            match frame:
-                case {"pulse": _}:
+                message = await stream.receive()
+            except ConnectionError:
+                raise request.failure(_STOPPED, may_have_run=True) from None
+            match message:
+                case {"heartbeat": _}:
                     pass
                 case {"progress": progress} if request.on_progress:
                     await request.on_progress(progress)
@@ -172,75 +155,68 @@ async def _carry(channel: Channel, request: Request) -> Json:
                     if asking := questions.pop(number, None):
                         asking.cancel()
                 case _:
-                    return frame
+                    return message
+    except BaseException:
+        stream.post({"cancel": True})
+        raise
     finally:
         for asking in questions.values():
             asking.cancel()
 
 
-class _Guest:
-    """The holder's end of a channel."""
+class _ServedCall:
+    """The holder's end of one call."""
 
-    def __init__(self, channel: Channel, serve: Serve) -> None:
-        self.channel, self.serve = channel, serve
+    def __init__(self, stream: _Stream, serve: Serve) -> None:
+        self.stream, self.serve = stream, serve
         self.answers: dict[int, asyncio.Future[Json]] = {}
         self.numbers = count()
-        self.is_serving = False
 
-    async def attend(self) -> None:
-        working = None
-        try:
-            while True:
-                frame = await self.channel.receive()
-                if "call" in frame:
-                    working = asyncio.create_task(self._run(frame))
-                elif (waiting := self.answers.get(frame["number"])) and not waiting.done():
-                    waiting.set_result(frame["answer"])
-        finally:
-            if working:
+    async def run(self, message: Json) -> None:
+        with self.stream:
+            following, working = asyncio.create_task(self._follow_caller()), asyncio.create_task(self._work(message))
+            try:
+                await asyncio.wait([following, working], return_when=asyncio.FIRST_COMPLETED)
+            finally:
+                self.stream.post(working.result() if working.done() else {"failure": _STOPPED, "may_have_run": True})
+                following.cancel()
                 working.cancel()
 
-    async def _run(self, frame: Json) -> None:
-        agent_id, server, version, method, params = frame["call"]
-        on_progress, on_elicit = (
-            self._progress if frame["progress"] else None,
-            self._ask if frame["questions"] else None,
-        )
-        request = Request(agent_id, server, version, method, params, frame["elicitation"], on_progress, on_elicit)
-        self.is_serving = True
-        self.timer = asyncio.get_running_loop().call_later(PULSE_SECONDS, self._pulse)
-        ending: Json
+    async def _follow_caller(self) -> None:
+        """Returns when the caller cancels the call, or has gone."""
         try:
-            ending = {"result": await self.serve(request)}
+            while "cancel" not in (message := await self.stream.receive()):
+                if (waiting := self.answers.get(message.get("number", -1))) and not waiting.done():
+                    waiting.set_result(message["answer"])
+        except ConnectionError:
+            return
+
+    async def _work(self, message: Json) -> Json:
+        agent_id, server, version, method, params = message["call"]
+        on_progress = self._progress if message["progress"] else None
+        on_elicit = self._ask if message["questions"] else None
+        request = Request(agent_id, server, version, method, params, message["elicitation"], on_progress, on_elicit)
+        try:
+            return {"result": await self.serve(request)}
         except UpstreamRpcError as error:
-            ending = {"error": [error.code, error.message, error.data]}
+            return {"error": [error.code, error.message, error.data]}
         except UpstreamFailure as failure:
-            ending = {"failure": failure.cause, "may_have_run": failure.may_have_run}
+            return {"failure": failure.cause, "may_have_run": failure.may_have_run}
         except MovedError:
-            ending = {"moved": True}
+            return {"moved": True}
         except Exception as error:
             logger.error("A relayed call to %s broke with %s.", server, type(error).__name__)
-            ending = {"failure": "Trigate failed while it relayed the call.", "may_have_run": True}
-        finally:
-            self.is_serving = False
-            self.timer.cancel()
-        self.channel.post(ending)
-
-    def _pulse(self) -> None:
-        self.channel.post({"pulse": True})
-        self.timer = asyncio.get_running_loop().call_later(PULSE_SECONDS, self._pulse)
+            return {"failure": "Trigate failed while it relayed the call.", "may_have_run": True}
 
     async def _progress(self, progress: Json) -> None:
-        # A caller that has gone is noticed where the channel is read.
-        with suppress(OSError):
-            await self.channel.send({"progress": progress})
+        self.stream.post({"progress": progress})
 
     async def _ask(self, question: Json) -> Json:
         number = next(self.numbers)
         self.answers[number] = asyncio.get_running_loop().create_future()
-        self.channel.post({"question": question, "number": number})
+        self.stream.post({"question": question, "number": number})
         try:
             return await self.answers[number]
         finally:
-            if self.answers.pop(number).cancelled() and self.is_serving:
-                self.channel.post({"withdrawn": number})
+            if self.answers.pop(number).cancelled():
+                self.stream.post({"withdrawn": number})

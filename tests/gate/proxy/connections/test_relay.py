@@ -2,18 +2,23 @@
 
 import asyncio
 import secrets
-import socket
+import signal
+import subprocess
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 from django.utils import timezone
 
+from gate import layers
 from gate.models import Lease
+from gate.models.worker_messages import LayerMessage
 from gate.proxy import connections
-from gate.proxy.connections import records, relay
+from gate.proxy.connections import messenger, records, relay
 from gate.proxy.connections.pool import Pool
 from gate.proxy.connections.requests import EVERY_MODE, Request
 from registry.models import Server
+from tests.faults.services import Redis
 from tests.gate.proxy.connections.conftest import until
 
 FORM = {"message": "Who?", "requestedSchema": {"type": "object", "properties": {}}}
@@ -36,16 +41,14 @@ def with_other(gateway, scenario):
     gateway.run(main)
 
 
-def leave_lease(gateway, listener, seconds=60, machine=None):
-    return Lease.objects.create(
-        agent=gateway.agent,
-        server=Server.objects.get(),
-        holder=secrets.token_hex(16),
-        machine=machine or socket.gethostname(),
-        host="127.0.0.1",
-        port=listener.getsockname()[1],
-        expires_at=timezone.now() + timedelta(seconds=seconds),
-    )
+def leave_lease(gateway, **differences):
+    holder = replace(records.Holder.for_this_process(), **differences)
+    records.lease_claim(gateway.agent.pk, Server.objects.get().pk, holder, None)
+
+
+def ended_pid():
+    with subprocess.Popen(["true"]) as process:
+        return process.pid
 
 
 def test_an_agent_has_one_process_whichever_worker_takes_the_call(gateway):
@@ -98,7 +101,7 @@ def test_when_the_holder_dies_its_call_is_not_repeated_and_the_next_takes_over(g
         await call("count")
         slow = asyncio.create_task(gateway.failure("slow"))
         await until(lambda: len(server.received("tools/call")) == 2)
-        await other.relay.close()
+        await other.close()
         assert (await slow).may_have_run
         assert await gateway.count() == 1
 
@@ -106,33 +109,95 @@ def test_when_the_holder_dies_its_call_is_not_repeated_and_the_next_takes_over(g
     assert [call["params"]["name"] for call in server.received("tools/call")] == ["count", "slow", "count"]
 
 
-@pytest.mark.parametrize(("machine", "says"), [(None, "does not answer"), ("elsewhere", "no TRIGATE_NODE_ADDRESS")])
-def test_a_holder_that_may_be_alive_keeps_the_connection_until_its_lease_runs_out(gateway, monkeypatch, machine, says):
-    monkeypatch.setattr(relay, "GREETING_SECONDS", 0.05)
+def test_the_lease_of_a_process_that_has_ended_is_taken_at_once(gateway):
     gateway.server()
+    leave_lease(gateway, pid=ended_pid())
+
+    assert gateway.run(gateway.count) == 1
+
+
+def test_a_holder_that_falls_silent_during_a_call_fails_it_and_it_is_not_repeated(gateway, monkeypatch):
+    monkeypatch.setattr(relay, "HEARTBEAT_SECONDS", 0.2)
+    server = gateway.server(script={"threaded": True, "on": {"tools/call slow": {"hang": True}}})
+
+    async def scenario(other, call):
+        await call("count")
+        slow = asyncio.create_task(gateway.failure("slow"))
+        await until(lambda: len(server.received("tools/call")) == 2)
+        other.relay.messenger.post = lambda to, message: None
+        failure = await slow
+        assert "stopped during the call" in str(failure) and failure.may_have_run
+        await until(lambda: server.received("notifications/cancelled"))
+
+    with_other(gateway, scenario)
+    assert len(server.received("tools/call")) == 2
+
+
+@pytest.mark.parametrize("is_elsewhere", [False, True])
+def test_a_holder_that_may_be_alive_keeps_the_connection_until_its_lease_runs_out(gateway, monkeypatch, is_elsewhere):
+    monkeypatch.setattr(relay, "PING_SECONDS", 0.05)
+    gateway.server()
+    leave_lease(gateway, **{"machine": "elsewhere", "pid": ended_pid()} if is_elsewhere else {})
 
     async def scenario():
         failure = await gateway.failure()
-        assert says in str(failure) and not failure.may_have_run
+        assert "does not answer" in str(failure) and not failure.may_have_run
         await records.run(Lease.objects.update, expires_at=timezone.now())
         assert await gateway.count() == 1
 
-    with socket.create_server(("127.0.0.1", 0)) as frozen:
-        leave_lease(gateway, frozen, machine=machine)
-        gateway.run(scenario)
+    gateway.run(scenario)
 
 
 @pytest.mark.once
-def test_the_relay_hangs_up_on_a_peer_without_the_key(gateway):
-    server = gateway.server()
+def test_a_message_is_stored_encrypted_and_only_until_it_is_received_or_old(gateway):
+    LayerMessage.objects.create(channel="ended", at=timezone.now() - timedelta(hours=1))
+    LayerMessage.objects.create(channel="b", ciphertext='{"from": "one without the key"}')
+    heard = []
 
-    async def scenario(other, call):
-        holder = await other.relay.listen()
-        reader, writer = await asyncio.open_connection(holder.host, holder.port)
-        writer.write(bytes(16) + (18).to_bytes(4) + bytes(18))
-        # Its nonce and its sealed greeting, and no more.
-        assert len(await reader.read()) == 16 + 4 + 18
-        writer.close()
+    async def scenario():
+        sender = messenger.Messenger("a", None)
+        sender.post("b", {"text": "a private word"})
+        await sender.close()
+        stored = await records.run(lambda: list(LayerMessage.objects.filter(channel="b").values()))
+        assert len(stored) == 2 and "private word" not in str(stored)
+        receiver = messenger.Messenger("b", lambda *message: heard.append(message))
+        while await records.run(LayerMessage.objects.exists):
+            await asyncio.sleep(0.01)
+        await receiver.close()
+        await records.run(records.disconnect)
 
-    with_other(gateway, scenario)
-    assert server.noted("pid") == []
+    gateway.run(scenario)
+    assert heard == [("a", {"text": "a private word"})]
+
+
+@pytest.mark.once
+def test_redis_carries_messages_and_those_that_it_holds_up_arrive_once_and_in_order(gateway, settings, monkeypatch):
+    heard, stored, store = [], [], layers._store
+    monkeypatch.setattr(layers, "_store", lambda *message: (stored.append(message), store(*message)))
+
+    async def scenario():
+        sender = messenger.Messenger(secrets.token_hex(), None)
+        receiver = messenger.Messenger(name := secrets.token_hex(), lambda _, message: heard.append(message["n"]))
+
+        async def deliver(n):
+            sender.post(name, {"n": n})
+            await until(lambda: n in heard)
+
+        await until(lambda: sender.redis_works and receiver.redis_works)
+        await deliver(1)
+        await deliver(2)
+        assert not stored
+        redis.process.send_signal(signal.SIGSTOP)
+        await deliver(3)
+        await deliver(4)
+        redis.process.send_signal(signal.SIGCONT)
+        await asyncio.sleep(0.3)
+        await deliver(5)
+        await sender.close()
+        await receiver.close()
+
+    with Redis() as redis:
+        layer = {"BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer", "CONFIG": {"hosts": [redis.url]}}
+        settings.CHANNEL_LAYERS = {**settings.CHANNEL_LAYERS, "redis": layer}
+        gateway.run(scenario)
+    assert heard == [1, 2, 3, 4, 5]
