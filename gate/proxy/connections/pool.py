@@ -60,9 +60,9 @@ class Pool:
     async def close(self) -> None:
         self._upkeep.cancel()
         await self.slots.close()
+        await self.relay.close()
         with suppress(DatabaseError):
             await records.run(records.leases_release, self.relay.holder)
-        await self.relay.close()
         await records.run(records.disconnect)
 
     async def _serve(self, request: Request) -> Json:
