@@ -12,6 +12,7 @@ class GateConfig(AppConfig):
 
         # Its memory has to be there before a server forks its workers.
         from gate.audit import counters  # noqa: F401
+        from gate.notifications import scheduling
         from gate.notifications.drift import drift_publish
         from gate.notifications.notices import drift_note
         from gate.notifications.subscriptions import subscription_end_with_session
@@ -22,6 +23,7 @@ class GateConfig(AppConfig):
         tools_drifted.connect(drift_note)
         user_logged_out.connect(subscription_end_with_session)
         stops.connect()
+        scheduling.connect()
         post_migrate.connect(_repairs_run, self)
 
 

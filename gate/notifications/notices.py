@@ -1,6 +1,6 @@
 """Finds what people have not been told, and who is to hear of it.
 
-Holding a call writes nothing for this: the worker reads the pending approvals, so none is missed while it is down.
+The task worker reads the pending approvals, so none is missed while it is down.
 """
 
 import uuid

@@ -1,23 +1,21 @@
-"""Queues and sends messages. django-q may deliver a task twice, and every node runs the watcher."""
+"""Queues and sends messages. django-q may deliver a task twice, and several nodes may run one at once."""
 
 import logging
-import time
 from datetime import timedelta
 from typing import Any
 
 from django.apps import apps
-from django.db import close_old_connections
-from django.db.models import Q
+from django.db.models import Min, Q
 from django.utils import timezone
 from django_q.tasks import async_task
 
 from gate.models.notifications import Destination, Notice, PushSubscription
 from gate.notifications import destinations, push
 from gate.notifications.messages import GoneError, Message, NotSentError, message_for
-from gate.notifications.notices import CHANNELS, AnyChannel, calls_note, concerning, notices_address
+from gate.notifications.notices import CHANNELS, GATHER, AnyChannel, calls_note, concerning, notices_address
+from gate.notifications.scheduling import check_schedule
 from registry.secrets.encryption import UnreadableSecretError
 
-WATCH_SECONDS = 1.0
 # After a message, whatever else comes up in this time goes into the next one.
 PAUSES = {Destination: timedelta(seconds=60), PushSubscription: timedelta(seconds=15)}
 FIRST_RETRY = timedelta(seconds=10)
@@ -28,23 +26,8 @@ LOST_AFTER = timedelta(minutes=2)
 logger = logging.getLogger(__name__)
 
 
-def watch() -> None:
-    """Runs beside the cluster, whose own schedules fire only twice a minute."""
-    is_failing = False
-    while True:
-        time.sleep(WATCH_SECONDS)
-        try:
-            close_old_connections()
-            messages_queue()
-        except Exception as error:
-            if not is_failing:
-                logger.warning("Notifications are delayed: %s", error)
-            is_failing = True
-        else:
-            is_failing = False
-
-
 def messages_queue() -> None:
+    """Runs when something is due, and also each minute, in case a process ended before it could schedule that."""
     if not any(model.objects.exists() for model in CHANNELS):
         return
     calls_note()
@@ -55,6 +38,16 @@ def messages_queue() -> None:
         for pk in list(idle.filter(waiting__isnull=False).order_by().values_list("pk", flat=True).distinct()):
             if idle.filter(pk=pk).update(queued_at=now):
                 async_task("gate.notifications.tasks.send_task", model._meta.label_lower, pk, group="notify")
+    _schedule_next()
+
+
+def _schedule_next() -> None:
+    oldest = Notice.objects.filter(addressed=False).aggregate(at=Min("at"))["at"]
+    times = [oldest and oldest + GATHER]
+    for model in CHANNELS:
+        times.append(model.objects.filter(queued_at=None, waiting__isnull=False).aggregate(at=Min("quiet_until"))["at"])
+    if due := min(filter(None, times), default=None):
+        check_schedule(due)
 
 
 def send_task(label: str, pk: int) -> str:
@@ -75,11 +68,13 @@ def send_task(label: str, pk: int) -> str:
         now, delay = timezone.now(), min(FIRST_RETRY * 2 ** min(channel.failures, 16), LONGEST_RETRY)
         outcome = {"failures": channel.failures + 1, "last_error": str(error), "last_error_at": now}
         row.update(queued_at=None, quiet_until=now + delay, **outcome)
+        _schedule_next()
         return "Not sent; it will be tried again."
     now = timezone.now()
     outcome = {"failures": 0, "last_sent_at": now} if sent else {}
     is_pausing = sent - {Notice.Kind.TEST}
     row.update(queued_at=None, quiet_until=now + PAUSES[type(channel)] if is_pausing else now, **outcome)
+    _schedule_next()
     return f"Sent {len(sent)}."
 
 

@@ -95,8 +95,6 @@ def run_tasks(listener: socket.socket | None, parent: Parent) -> None:
     from django_q.cluster import Cluster
     from django_q.signals import post_spawn
 
-    from gate.notifications.tasks import watch
-
     # Held here, the port would stay taken while a last task finishes.
     if listener:
         listener.close()
@@ -108,8 +106,6 @@ def run_tasks(listener: socket.socket | None, parent: Parent) -> None:
     terminated = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: terminated.set())
     cluster.start()
-    # Only now: this process forks no more, and a fork would copy the locks that a thread holds.
-    threading.Thread(target=watch, daemon=True).start()
     parent.report_ready()
     while cluster.sentinel.is_alive() and not terminated.is_set() and not parent.wants_stop(0.5):
         pass

@@ -16,6 +16,7 @@ def _minutes(variable: str, default: int) -> int:
 PERIODIC_TASKS = {
     "gate.audit.tasks.log_seal_task": 1,
     "gate.audit.tasks.retention_task": 10,
+    "gate.notifications.tasks.messages_queue": 1,
     "gate.services.held_arguments.closed_arguments_erase": 1,
     "gate.services.tallies.tallies_update": 5,
     "registry.tasks.servers_sync_task": _minutes("TRIGATE_SYNC_MINUTES", 60),

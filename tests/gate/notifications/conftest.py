@@ -29,7 +29,7 @@ def work(db, monkeypatch):
     def work(seconds=3, deliveries=1):
         ahead[0] += timedelta(seconds=seconds)
         tasks.messages_queue()
-        queued = [row.task for row in OrmQ.objects.all()]
+        queued = [row.task for row in OrmQ.objects.all() if row.func().endswith("send_task")]
         OrmQ.objects.all().delete()
         for task in queued * deliveries:
             import_string(task["func"])(*task["args"])

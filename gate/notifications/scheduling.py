@@ -1,0 +1,50 @@
+"""Has django-q look for messages to send at the moment when some are due."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models.signals import post_save
+from django.utils import timezone
+from django_q.brokers.orm import ORM
+from django_q.models import OrmQ
+from django_q.tasks import async_task
+
+from gate import sql
+from gate.models import Approval
+from gate.models.notifications import Notice
+from gate.notifications.notices import CHANNELS, GATHER
+
+
+class _DelayingBroker(ORM):
+    """django-q's schedules fire only twice a minute, but its broker hands a task out as soon as `lock` has passed."""
+
+    due: datetime
+
+    def enqueue(self, task: str) -> int:
+        return int(OrmQ.objects.create(key=self.list_key, payload=task, lock=self.due).pk)
+
+
+def check_schedule(due: datetime) -> None:
+    """An earlier check schedules the next one itself, so a burst of calls queues only one."""
+    if not OrmQ.objects.filter(lock__gt=timezone.now(), lock__lte=due).exists():
+        broker = _DelayingBroker()
+        broker.due = due
+        with sql.writing():
+            async_task("gate.notifications.tasks.messages_queue", broker=broker, save=False)
+
+
+def connect() -> None:
+    for model in (Approval, Notice, *CHANNELS):
+        post_save.connect(_on_saved, model)
+
+
+def _on_saved(*, instance: object, created: bool, raw: bool, **_: Any) -> None:
+    delay = timedelta() if isinstance(instance, Notice) and instance.kind == Notice.Kind.TEST else GATHER
+
+    def schedule() -> None:
+        if any(model.objects.exists() for model in CHANNELS):
+            check_schedule(timezone.now() + delay)
+
+    if created and not raw:
+        transaction.on_commit(schedule, robust=True)

@@ -1,0 +1,86 @@
+"""These run only the tasks that django-q's broker hands out, with the clock moved on."""
+
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+from django.utils.module_loading import import_string
+from django_q.brokers import get_broker
+from django_q.conf import Conf
+from django_q.models import OrmQ
+from django_q.signing import SignedPackage
+
+from gate.models.notifications import Destination
+from gate.notifications import tasks
+from gate.notifications.messages import NotSentError
+from gate.notifications.notices import channel_test
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+@pytest.fixture
+def after(monkeypatch):
+    real_now, ahead = timezone.now, [timedelta()]
+    monkeypatch.setattr(timezone, "now", lambda: real_now() + ahead[0])
+    monkeypatch.setattr(Conf, "POLL", 0)
+    broker = get_broker()
+
+    def after(seconds):
+        ahead[0] += timedelta(seconds=seconds)
+        while handed_out := broker.dequeue():
+            for pk, payload in handed_out:
+                task = SignedPackage.loads(payload)
+                import_string(task["func"])(*task["args"])
+                broker.acknowledge(pk)
+
+    return after
+
+
+@pytest.fixture
+def sent(monkeypatch, bot, after):
+    sent = []
+    monkeypatch.setattr(tasks, "_send", lambda channel, message: sent.append(message))
+    Destination.objects.create(name="chat", user=bot.owner)
+    after(3)
+    return sent
+
+
+def test_a_held_call_queues_nothing_where_nobody_is_to_be_notified(hold):
+    hold()
+
+    assert not OrmQ.objects.exists()
+
+
+def test_a_held_call_is_sent_after_two_seconds_and_the_next_when_the_pause_ends(sent, hold, after):
+    hold()
+    after(0)
+    assert not sent
+    after(2)
+    assert len(sent) == 1
+
+    hold()
+    after(50)
+    assert len(sent) == 1
+    after(10)
+    assert len(sent) == 2 and not OrmQ.objects.exists()
+
+
+def test_a_failed_message_is_tried_again_after_ten_seconds(sent, hold, after, monkeypatch):
+    def refuse(channel, message):
+        raise NotSentError("It is down.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(tasks, "_send", refuse)
+        hold()
+        after(2)
+    after(5)
+    assert not sent
+    after(5)
+    assert len(sent) == 1
+
+
+def test_a_test_message_is_sent_at_once(sent, after):
+    channel_test(channel=Destination.objects.get())
+    after(0)
+
+    assert len(sent) == 1
