@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import cache
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
@@ -86,10 +87,12 @@ class Holder:
         return False
 
 
+@cache
 def _machine() -> str:
-    # Containers can share a host name without sharing process ids.
+    # Two machines or containers can have one host name, so Linux is asked whose process ids these are.
     with suppress(OSError):
-        return f"{socket.gethostname()} {Path('/proc/self/ns/pid').readlink()}"
+        boot = Path("/proc/sys/kernel/random/boot_id").read_text(encoding="ascii").strip()
+        return f"{boot} {Path('/proc/self/ns/pid').readlink()}"
     return socket.gethostname()
 
 
