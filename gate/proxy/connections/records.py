@@ -79,11 +79,15 @@ class Holder:
 
     def has_ended(self) -> bool:
         """This is known only of a process on the same machine. Any other counts as alive."""
-        if self.machine == _machine():
-            try:
-                os.kill(self.pid, 0)
-            except OSError as error:
-                return isinstance(error, ProcessLookupError)
+        if self.machine != _machine():
+            return False
+        try:
+            os.kill(self.pid, 0)
+        except OSError as error:
+            return isinstance(error, ProcessLookupError)
+        # An ended process keeps its id until its parent has waited for it.
+        with suppress(OSError):
+            return b") Z " in Path(f"/proc/{self.pid}/stat").read_bytes()
         return False
 
 
