@@ -88,8 +88,8 @@ class HookAdapter(Adapter):
     # Answering an event, in `trigate hook`.
 
     def sender(self, event: Json) -> str:
-        """The name of the client that sent the event. One client may run the hooks in another's settings."""
-        return self.name
+        """The name of the client that sent the event. Cursor also runs hooks that were set up for another client."""
+        return "cursor" if "cursor_version" in event else self.name
 
     def trimmed(self, event: Json) -> Json | None:
         """The event without a large part that the gate does not need, or None if it has no such part."""
@@ -115,10 +115,12 @@ class HookAdapter(Adapter):
 
     # The characters of an MCP tool's name that the client turns into underscores.
     underscored = ""
+    # The next two apply to every client, since clients copy each other and a miss would trust an outsider's text.
     # The built-in tools whose `prompt` argument comes back later as if the user had typed it.
-    scheduling_tools: tuple[str, ...] = ()
-    # A pattern for where the client's own additions to a prompt begin. Most wrap them in tags such as <task-update>.
-    added_text = r"\A\s*<[a-z][\w-]*[\s>]|<(?:channel|[a-z]+[-_][\w-]{1,60})[\s>]"
+    scheduling_tools: tuple[str, ...] = ("CronCreate", "ScheduleWakeup")
+    # A pattern for where a client's own additions to a prompt begin: a tag such as <task-update>, or the heading
+    # under which Gemini CLI appends the files that a prompt names with @.
+    added_text = r"\A\s*<[a-z][\w-]*[\s>]|<(?:channel|[a-z]+[-_][\w-]{1,60})[\s>]|--- Content from referenced "
 
     def conversation(self, event: Json) -> str:
         """The conversation's id. A subagent belongs to the conversation that started it."""

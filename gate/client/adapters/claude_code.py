@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gate.client.adapters.base import HookAdapter, Json
+from gate.client.adapters.base import HookAdapter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,14 +26,9 @@ class ClaudeCode(HookAdapter):
     after_events = ("PostToolUse", "PostToolUseFailure")
 
     underscored = "."
-    scheduling_tools = ("CronCreate", "ScheduleWakeup")
 
     def user_file(self, machine: Machine) -> Path:
         return machine.folder(self.folder_variable, machine.home) / ".claude.json"
-
-    def sender(self, event: Json) -> str:
-        # Cursor also runs the hooks in Claude Code's settings, and sends them events of its own.
-        return "cursor" if "cursor_version" in event else self.name
 
 
 ADAPTER = ClaudeCode()

@@ -23,9 +23,6 @@ class Gemini(HookAdapter):
     before_events = ("BeforeTool",)
     after_events = ("AfterTool",)
 
-    # It appends the files that a prompt names with @.
-    added_text = HookAdapter.added_text + "|--- Content from referenced "
-
     def user_file(self, machine: Machine) -> Path:
         return machine.folder(self.home_variable, machine.home) / ".gemini/settings.json"
 

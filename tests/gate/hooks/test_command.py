@@ -164,8 +164,9 @@ def test_it_imports_nothing_heavy(hook):
     }
 
 
-def test_cursor_is_answered_in_its_own_form_when_it_runs_claude_codes_hook(hook, gate):
-    done = hook(before("cursor") | {"cursor_version": "2.0"}, "claude-code")
+@pytest.mark.parametrize("client", ["claude-code", "codex", "gemini"])
+def test_cursor_is_answered_in_its_own_form_when_it_runs_another_clients_hook(hook, gate, client):
+    done = hook(before("cursor") | {"cursor_version": "2.0"}, client)
 
     assert json.loads(done.stdout) == {"permission": "allow"}
     assert gate.asked[0] == "/api/v1/hooks/cursor"
