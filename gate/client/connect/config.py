@@ -2,6 +2,7 @@
 
 import json
 import os
+from codecs import BOM_UTF8
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,7 @@ class Config:
         self.path, self.original = path, content
         self._kind, self._format = ("TOML", toml_editor) if path.suffix == ".toml" else ("JSON", jsonc_editor)
         try:
-            self._text = self._original_text = text = text_decode(content or b"")
+            self._text = text = text_decode(content or b"")
         except UnicodeDecodeError:
             raise self._error("it is not UTF-8 or UTF-16 text") from None
         self._newline = "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
@@ -40,13 +41,12 @@ class Config:
 
     @property
     def content(self) -> bytes:
-        """The file's new bytes, in the encoding that it had."""
-        original = self.original or b""
-        return self._text.encode(json.detect_encoding(original)) if self.is_changed else original
+        """The file's new bytes. They are always UTF-8, since a client would not load the hook from a UTF-16 file."""
+        return self._text.encode("utf-8-sig" if (self.original or b"").startswith(BOM_UTF8) else "utf-8")
 
     @property
     def is_changed(self) -> bool:
-        return self._text != self._original_text
+        return self.content != (self.original or b"")
 
     def get(self, where: Where) -> Any:
         """The value there, or None."""

@@ -172,13 +172,14 @@ def test_an_unreadable_file_is_left_alone(connect, file, home, content, cause):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
-def test_a_file_keeps_its_encoding(connect, file, encoding):
+def test_a_file_is_written_in_utf_8_and_undo_restores_its_bytes(connect, file, encoding):
     file.write_bytes(original := '{"name": "Zoë"}'.encode(encoding))
 
     connect("cursor", "--write")
 
-    assert file.read_bytes().startswith(original[:4])
-    assert json.loads(file.read_bytes().decode(encoding))["name"] == "Zoë" and entry_in(file.read_text(encoding))
+    text = file.read_text("utf-8")
+    assert text.startswith("\ufeff") == (encoding == "utf-8-sig")
+    assert '"name": "Zoë"' in text and entry_in(text.removeprefix("\ufeff"))
     assert f"{file} is already set up" in connect("cursor", "--write")
     connect("cursor", "--undo")
     assert file.read_bytes() == original
