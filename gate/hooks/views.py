@@ -67,6 +67,8 @@ class HookView(APIView):
 
 
 class HookResultView(HookView):
+    # What differs is set by the path: `gate.http.limits` allows a larger body, and `governance.asgi` never holds it.
+
     @extend_schema(operation_id="hook_result", summary="Pass on a hook event that holds a result", **_SHAPES)
     def post(self, request: Request, client: str) -> Response:
         """The same, but it takes a large event, keeps no decision waiting, and never waits itself."""
