@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import F, TextField
 from django.db.models.functions import Cast
+from pydantic import ValidationError
 
 from gate.policy.admission import level_needed
 from gate.policy.model import PRIVATE, UNTRUSTED, WRITES, Grant, Level, with_implied
@@ -153,4 +154,8 @@ def _parsed(text: str | None) -> Any:
 
 @lru_cache(maxsize=1024)
 def _carries(text: str | None) -> Carries | None:
-    return Carries.model_validate(json.loads(text)) if text else None
+    try:
+        return Carries.model_validate(json.loads(text)) if text else None
+    except ValidationError:
+        # The value is empty, or so wrong that every call to the tool is denied.
+        return None

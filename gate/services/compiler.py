@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from pydantic import ValidationError
+
 from gate.policy import model
 from gate.policy.flow.permits import from_kinds
 from gate.services.misconfigured import with_faults_marked
@@ -11,13 +13,19 @@ from registry.services import tool_faults
 
 
 def compile_tool(tool: rows.Tool) -> model.Tool:
+    try:
+        settings = tool.settings
+    except ValidationError as error:
+        # Tools are compiled a server at a time, so raising would stop the others too.
+        key = error.errors()[0]["loc"][0]
+        return model.Tool(tool.full_name, unavailable=f"The tool's {key} setting is not valid.", stamp=tool.stamp)
     compiled = model.Tool(
         name=tool.full_name,
         labels=model.with_implied(label.name for label in tool.labels.all()),
         schema=tool_faults.schema_of(tool.pinned_definition),
         unavailable=_why_unavailable(tool),
         has_changed=tool.has_changed,
-        settings=tool.settings,
+        settings=settings,
         rules=_rules(tool),
         stamp=tool.stamp,
     )

@@ -92,7 +92,9 @@ class Tool(models.Model):
     @property
     def settings(self) -> ToolSettings:
         """Raises pydantic's ValidationError if a value was stored without validation and is wrong."""
-        return ToolSettings.model_validate({key: getattr(self, key) for key in ToolSettings.model_fields})
+        stored = {key: getattr(self, key) for key in ToolSettings.model_fields}
+        # Django does not validate an empty value, so `{}` may be stored where a list or nothing belongs.
+        return ToolSettings.model_validate({key: value for key, value in stored.items() if value not in ({}, [])})
 
     @property
     def has_changed(self) -> bool:

@@ -1,13 +1,14 @@
 import pytest
 from django.utils import timezone
 
+from gate.insights.inventory import Inventory
 from gate.insights.snapshots import Snapshot
 from gate.policy import engine
 from gate.policy.admission import Context
 from gate.policy.facts import Facts
 from gate.policy.model import Call
 from gate.services.policies import Policy
-from registry.models import Freeze
+from registry.models import Freeze, Tool
 from tests.support.registry import make_agent, make_profile, make_tool
 
 DISPATCH = {"kind": "dispatch", "tool": "tool", "arguments": "args"}
@@ -58,3 +59,29 @@ def test_a_policy_that_cannot_be_loaded_denies_and_a_freeze_still_comes_first(bo
     assert decided() == ("deny", "internal_error")
     Freeze.objects.create(kind="all", name="")
     assert decided() == ("deny", "frozen")
+
+
+def verdict_on(bot, call):
+    return engine.decide(Policy().examine(bot.pk, call, timezone.now()), Facts())
+
+
+@pytest.mark.parametrize(("key", "value"), [("carries", {"kind": "perl"}), ("reach", "far"), ("destinations", "to")])
+def test_a_stored_setting_that_is_not_valid_denies_only_its_own_tool(bot, key, value):
+    Tool.objects.filter(server__name="lab", name="notes").update(**{key: value})
+
+    direct = verdict_on(bot, Call("lab/notes"))
+    carried = verdict_on(bot, Call("middle/relay", {"tool": "notes"}))
+
+    assert (direct.outcome, direct.basis["cause"]) == ("deny", f"The tool's {key} setting is not valid.")
+    assert (carried.outcome, carried.reason) == ("deny", "not_granted")
+    assert verdict_on(bot, NESTED).reason == "destructive"
+    assert Snapshot([bot.pk], [NESTED.tool]).get("lab/bash").settings.carries.kind == "shell"
+    assert "lab/bash" in [item.name for item in Inventory().items if item.carries]
+
+
+@pytest.mark.parametrize("key", ["carries", "records", "edits", "destinations", "overrides", "ignores"])
+def test_an_empty_mapping_is_a_setting_that_is_not_set(bot, key):
+    Tool.objects.filter(name="notes").update(**{key: {}})
+
+    assert verdict_on(bot, Call("lab/notes")).outcome == "allow"
+    assert "lab/notes" in [item.name for item in Inventory().items]
