@@ -32,12 +32,12 @@ class Context:
     now: datetime
 
 
-def admit(call: Call, context: Context, levels: list[Level]) -> list[Step]:
-    """The call as a step, followed by the calls that it carries. The level that each needs is added to `levels`."""
-    return _admit(call, context, levels, Allowance())
+def admit(call: Call, context: Context) -> list[Step]:
+    """The call as a step, followed by the calls that it carries."""
+    return _admit(call, context, Allowance())
 
 
-def _admit(call: Call, context: Context, levels: list[Level], allowance: Allowance, depth: int = 0) -> list[Step]:
+def _admit(call: Call, context: Context, allowance: Allowance, depth: int = 0) -> list[Step]:
     _check_frozen(call, context.agent)
     arguments = _check_arguments(call)
     _check_name(call)
@@ -53,7 +53,7 @@ def _admit(call: Call, context: Context, levels: list[Level], allowance: Allowan
         losses += tuple(analysis.losses)
     targets, writes = targets_of(tool, arguments, call.place), WRITES in effect.labels
     derives = bool(analysis and analysis.derive)
-    levels.append(needed := level_needed(may_write=writes or derives, is_destructive=bool(losses)))
+    needed = level_needed(may_write=writes or derives, is_destructive=bool(losses))
     grant = _check_level_and_scope(grants, tool, needed, targets)
     touched = touched_by(tool, arguments, call, writes=writes or derives)
     if call.guarded:
@@ -76,7 +76,7 @@ def _admit(call: Call, context: Context, levels: list[Level], allowance: Allowan
         step = analysis.derive(step, call)
 
     def admit_inner(name: str, given: object) -> list[Step]:
-        return _admit(replace(call, tool=name, arguments=given), context, levels, allowance, depth + 1)
+        return _admit(replace(call, tool=name, arguments=given), context, allowance, depth + 1)
 
     return [step, *carried_steps(tool, analysis, context.tools, allowance, admit_inner)]
 

@@ -13,7 +13,7 @@ from gate.policy.admission import Context, admit
 from gate.policy.facts import Facts, Taint, sources_after
 from gate.policy.flow import permits, stored_taint
 from gate.policy.flow.rule import Risk, leaking, refusal_of, risks_of
-from gate.policy.model import UNTRUSTED, Call, Level, Permit, Severity
+from gate.policy.model import UNTRUSTED, Call, Permit, Severity
 from gate.policy.steps import Step
 from gate.policy.text import excerpt
 from gate.policy.verdict import Basis, Finding, Loss, Outcome, Reason, Refusal, Verdict
@@ -25,20 +25,15 @@ class Examination:
     context: Context
     steps: tuple[Step, ...] = ()
     refusal: Refusal | None = None
-    needed: Level | None = None
-    """The highest level that the call or a call that it carries needs, once the level check has been reached."""
 
 
 def examine(call: Call, context: Context) -> Examination:
-    levels: list[Level] = []
-    steps, refusal = list[Step](), None
     try:
-        steps = admit(call, context, levels)
-    except Refusal as raised:
-        refusal = raised
+        return Examination(call, context, tuple(admit(call, context)))
+    except Refusal as refusal:
+        return Examination(call, context, refusal=refusal)
     except Exception as error:
-        refusal = _failure(error)
-    return Examination(call, context, tuple(steps), refusal, max(levels, default=None))
+        return Examination(call, context, refusal=_failure(error))
 
 
 def examine_unloaded(call: Call, context: Context, error: Exception) -> Examination:

@@ -8,7 +8,6 @@ from enum import StrEnum
 
 from gate.policy import destructive
 from gate.policy.engine import Examination
-from gate.policy.model import Level
 from gate.policy.verdict import Outcome, Reason, Verdict
 
 
@@ -56,8 +55,6 @@ class Checked:
     found: str = ""
     because: Reason | None = None
     """What lifted the finding, or turned it into a denial."""
-    needed: Level | None = None
-    """For the level check, the highest level that the call or a call that it carries needs."""
 
 
 def trace_of(examination: Examination, verdict: Verdict) -> list[Checked]:
@@ -69,10 +66,9 @@ def trace_of(examination: Examination, verdict: Verdict) -> list[Checked]:
 def _reached(examination: Examination, verdict: Verdict) -> list[Checked]:
     trace, refusal = list[Checked](), examination.refusal
     for check, reasons in _REFUSALS.items():
-        needed = examination.needed if check is Check.LEVEL else None
         if refusal and refusal.reason in reasons:
-            return [*trace, Checked(check, Result.DENIES, refusal.message, needed=needed)]
-        trace.append(Checked(check, Result.PASSES, needed=needed))
+            return [*trace, Checked(check, Result.DENIES, refusal.message)]
+        trace.append(Checked(check, Result.PASSES))
     return [*trace, _destruction(examination, verdict), _flow(examination, verdict)]
 
 

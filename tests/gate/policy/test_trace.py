@@ -40,14 +40,14 @@ def test_the_trace_has_the_order_in_which_admission_checks(first):
 @pytest.mark.parametrize(
     ("arguments", "needed"), [({}, Level.READ), ({"post": 1}, Level.WRITE), ({"all": 1}, Level.FULL)]
 )
-def test_the_trace_names_the_needed_level_whether_or_not_it_is_granted(granted, arguments, needed):
+def test_the_level_check_passes_from_the_level_that_the_arguments_need(granted, arguments, needed):
     api = tool(
         "api", overrides=(Override({"post": 1}, frozenset({"writes"})),), rules=(Rule("Purges", when={"all": 1}),)
     )
 
     level = traced(Bench(api, grants=[Grant("*", granted)]).context, Call("lab/api", arguments))[Check.LEVEL]
 
-    assert (level.needed, level.result) == (needed, "passes" if granted >= needed else "denies")
+    assert level.result == ("passes" if granted >= needed else "denies")
     assert least_level(api) is Level.READ
 
 
