@@ -46,7 +46,7 @@ def stored_credentials_mask() -> None:
         if decision.approval:
             masks[call] = _approval_mask(decision.approval, decision.arguments or {}, watchlists) or masks.get(call)
         if decision.outcome == Decision.Outcome.ALLOW:
-            _stains_mask(decision, watchlists)
+            _tainted_targets_mask(decision, watchlists)
         if decision.arguments is not None:
             words[decision.sequence] = _words_left(decision, masks.get(call))
     _log_mask(words)
@@ -81,7 +81,7 @@ def _approval_mask(approval: Approval, logged: Columns, watchlists: list[Watchli
     return mask
 
 
-def _stains_mask(decision: Decision, watchlists: list[Watchlist]) -> None:
+def _tainted_targets_mask(decision: Decision, watchlists: list[Watchlist]) -> None:
     for row in TaintedTarget.objects.filter(decision=decision.id):
         # A conversation forgets its credentials when it ends, but some can be told by their shape.
         shaped = Watchlist(credentials_found(row.target, "shape"), fingerprints())

@@ -15,12 +15,12 @@ Start with `losses_in` below. A script passes through three stages:
 
 from gate.policy.analyzers.shell.command_rules import Matcher
 from gate.policy.analyzers.shell.commands import Command, Redirection, Walk
-from gate.policy.analyzers.shell.disposable_paths import PLACING, DisposablePaths
+from gate.policy.analyzers.shell.disposable_paths import CREATES_FILES, DisposablePaths
 from gate.policy.analyzers.shell.http_rules import request_losses
 from gate.policy.analyzers.shell.requests import CLIENTS, Request, requests_of
 from gate.policy.analyzers.shell.rules import Rules, compile_packs
 from gate.policy.analyzers.shell.summaries import filled
-from gate.policy.analyzers.shell.unknowns import MARK, UNKNOWN, is_known, located, shown
+from gate.policy.analyzers.shell.unknowns import UNKNOWN, UNKNOWN_PART, is_known, located, shown
 from gate.policy.analyzers.shell.walker import start_folder, walk
 from gate.policy.model import Severity
 from gate.policy.text import excerpt
@@ -60,7 +60,7 @@ def losses_of(whole: Walk, rules: Rules, cwd: str = "") -> list[Loss]:
             walks[-1].unread.append(f"embeds more than {_MAX_EMBEDDED} others")
         else:
             folder = "~" if outer.remote or not is_known(outer.folder) else outer.folder
-            walks.append(walk(MARK.sub("${unknown}", code), folder))
+            walks.append(walk(UNKNOWN_PART.sub("${unknown}", code), folder))
 
     for walked in walks:
         disposable = DisposablePaths(rules, start_folder(cwd), walked.made)
@@ -72,7 +72,7 @@ def losses_of(whole: Walk, rules: Rules, cwd: str = "") -> list[Loss]:
                     found += request_losses(request, rules)
             if found:
                 losses += [_run_on(each.remote, loss) for loss in found] if each.remote else found
-            if each.program in PLACING:
+            if each.program in CREATES_FILES:
                 disposable.follow(each)
         losses += map(_unread, walked.unread)
     return list(dict.fromkeys(losses))

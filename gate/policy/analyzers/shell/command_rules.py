@@ -12,7 +12,7 @@ from gate.policy.analyzers.shell.options import Arguments, Syntax, read_argument
 from gate.policy.analyzers.shell.output import printed_by
 from gate.policy.analyzers.shell.rules import SEPARATOR, CommandRule, Program, Rules
 from gate.policy.analyzers.shell.summaries import filled
-from gate.policy.analyzers.shell.unknowns import FILE_TEXT, MARK, UNKNOWN, is_known, located
+from gate.policy.analyzers.shell.unknowns import FILE_TEXT, UNKNOWN, UNKNOWN_PART, is_known, located
 from gate.policy.analyzers.sql import GAP, sql_losses
 from gate.policy.model import Severity
 from gate.policy.verdict import Loss
@@ -209,10 +209,10 @@ def _sql_client_losses(code: str, rule: CommandRule, program: str) -> list[Loss]
     """Passes the SQL that a database client is given to the SQL reader."""
     code = _COPIED_QUERY.sub(r";\1 TO STDOUT;", _COPIED_ROWS.sub(";", _WHOLE_FILES.sub(";", code)))
     code = _CLIENT_LINE.sub(";", code)
-    if any(MARK.fullmatch(statement.strip()) for statement in code.split(";")):
+    if any(UNKNOWN_PART.fullmatch(statement.strip()) for statement in code.split(";")):
         summary = filled("Gives {} SQL that is not known until it runs", lambda _: [program])
         return [Loss(Severity.IRREVERSIBLE, summary, rule.outcome.id)]
-    code = MARK.sub(lambda part: GAP + (part[1] if part[1][:1] not in "." else "…"), code)
+    code = UNKNOWN_PART.sub(lambda part: GAP + (part[1] if part[1][:1] not in "." else "…"), code)
     if not code.strip("; \t\n"):
         return []
     return [Loss(loss.severity, loss.summary, rule.outcome.id) for loss in sql_losses(code, rule.dialect)]

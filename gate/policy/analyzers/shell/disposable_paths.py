@@ -22,7 +22,7 @@ _OUTPUTS = {
 }
 _MOVES = frozenset({"mv", "ln"})
 _FAILS_ON_A_FOLDER = frozenset({"rm", "unlink", "shred", "truncate", "dd", "sed"})
-PLACING = frozenset({*_MOVES, "cp", "tar", *_OUTPUTS})
+CREATES_FILES = frozenset({*_MOVES, "cp", "tar", *_OUTPUTS})
 
 
 def folder_of(command: Command, read: Arguments) -> str:

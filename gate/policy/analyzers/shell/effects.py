@@ -8,7 +8,7 @@ from gate.policy import guard, paths
 from gate.policy.analyzers.shell import files
 from gate.policy.analyzers.shell.commands import Command, Walk
 from gate.policy.analyzers.shell.network import Traffic, traffic_of
-from gate.policy.analyzers.shell.unknowns import MARK, WILDCARD, located
+from gate.policy.analyzers.shell.unknowns import UNKNOWN_PART, WILDCARD, located
 from gate.policy.flow.parties import UNKNOWN_PARTY
 from gate.policy.model import FETCHES, PRIVATE, UNTRUSTED, WRITES, Call, Reach, Tool
 from gate.policy.steps import Effect, Step, bounded, effect_of, strictest
@@ -104,7 +104,7 @@ def _guard(command: Command, call: Call) -> None:
 def _placed(path: str, command: Command, call: Call) -> str:
     """A path with unknown parts is judged by its known ones, and one with an unknown start as if in the project."""
     found = located(path, command.folder)
-    return paths.normalize(MARK.sub("_", found), call.place.project) if "\0" in found else found
+    return paths.normalize(UNKNOWN_PART.sub("_", found), call.place.project) if "\0" in found else found
 
 
 def _effect(step: Step, activity: _Activity, written: list[str], call: Call) -> Effect:

@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, unquote
 
 from gate.policy.analyzers.shell.commands import Command
 from gate.policy.analyzers.shell.options import Arguments, read_arguments, syntax
-from gate.policy.analyzers.shell.unknowns import FILE_TEXT, MARK, UNKNOWN, is_known, located
+from gate.policy.analyzers.shell.unknowns import FILE_TEXT, UNKNOWN, UNKNOWN_PART, is_known, located
 
 _ADDRESS = re.compile(r"(?:[^/?#:]*+://)?([^/?#]*+)([^?#]*+)(?:\?([^#]*+))?")
 _OVERRIDE = re.compile(r"x-(?:http-method(?:-override)?|method-override):\s*(\S+)", re.IGNORECASE)
@@ -119,7 +119,7 @@ def _requests(method: str, addresses: list[str], bodies: list[str]) -> Iterator[
     shared: dict[str, list[str]] = {}
     unread = [not _add_fields(body, shared) for body in bodies]
     # When another operand spells out an address, an operand that is only a variable more likely holds options.
-    for address in [each for each in addresses if not MARK.fullmatch(each)] or addresses:
+    for address in [each for each in addresses if not UNKNOWN_PART.fullmatch(each)] or addresses:
         if parts := _ADDRESS.match(address.strip()):
             fields: dict[str, list[str]] = {}
             whole = _add_fields(parts[3] or "", fields)
@@ -148,7 +148,7 @@ def _add_fields(text: str, fields: dict[str, list[str]]) -> bool:
             fields.setdefault(name, []).append(value)
         return all(is_known(name) for name, _ in pairs)
     try:
-        members = json.loads(MARK.sub(_JSON_UNKNOWN, text), object_pairs_hook=tuple, strict=False)
+        members = json.loads(UNKNOWN_PART.sub(_JSON_UNKNOWN, text), object_pairs_hook=tuple, strict=False)
     except (ValueError, RecursionError):
         return False
     if not isinstance(members, tuple):

@@ -15,10 +15,10 @@ from gate.policy.analyzers.shell.parser import parse
 from gate.policy.analyzers.shell.syntax import Function, Plain, Redirect, Script, Simple, Word
 from gate.policy.analyzers.shell.unknowns import (
     FILE_TEXT,
-    MARK,
     MAX_DEPTH,
     TEARDOWN,
     UNKNOWN,
+    UNKNOWN_PART,
     Unreadable,
     located,
     shown,
@@ -52,7 +52,7 @@ _NAMES_A_PROGRAM = re.compile(
 def _program_named(word: str) -> tuple[str, bool]:
     """Returns the program's name, and whether it may run other commands or change the shell's state."""
     name = word.rpartition("/")[2]
-    if part := MARK.fullmatch(name):
+    if part := UNKNOWN_PART.fullmatch(name):
         custom = _NAMES_A_PROGRAM.fullmatch(part[1].lower())
         return custom[1].replace("shell", "sh") if custom else name, True
     # macOS and Windows find RM as rm, and npx takes name@version.
@@ -208,7 +208,7 @@ class CommandWalker(Expander):
             return output
         if "/" in name and (text := command.written.get(name)) and re.match(r"(?!#!)|#!.*sh\b", text):
             return self._inner(InnerCommand(arguments, file=name), scope, stdin)
-        if "\0" in program and MARK.fullmatch(program):
+        if "\0" in program and UNKNOWN_PART.fullmatch(program):
             if program != FILE_TEXT or arguments:
                 self.walk.unread.append(f"is not known until it runs: {shown(' '.join([name, *arguments[:6]]))}")
             return UNKNOWN

@@ -8,7 +8,7 @@ so it survives being parsed again by `sh -c` or `eval`.
 import posixpath
 import re
 
-MARK = re.compile(r"\x00([\w.]*)\x00")
+UNKNOWN_PART = re.compile(r"\x00([\w.]*)\x00")
 """Matches one unknown part, and captures its name."""
 WILDCARD = re.compile(r"[*?[]")
 UNKNOWN = "\0\0"
@@ -44,7 +44,7 @@ def shown(word: str) -> str:
     """Spells a word for people, with `$NAME` for an unknown variable and an ellipsis for any other unknown part."""
     if "\0" not in word:
         return word
-    pieces = MARK.split(word)
+    pieces = UNKNOWN_PART.split(word)
     for at in range(1, len(pieces), 2):
         pieces[at] = f"${pieces[at]}" if pieces[at][:1] not in "." else "…"
     return "".join(pieces).replace("\0", "")
