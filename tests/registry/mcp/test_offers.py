@@ -58,7 +58,7 @@ def test_each_kind_becomes_an_inactive_row_with_a_schema(upstream, server):
     assert rows["resource"].definition["resource"] == {"uri": "file:///notes.txt", "name": "notes", "x-unknown": 1}
     assert list(rows["template"].definition["inputSchema"]["properties"]) == ["space", "page", "uri"]
     assert (rows["prompt"].name, rows["prompt"].definition["inputSchema"]["required"]) == ("prompt--review", ["code"])
-    assert compile_tool(rows["template"]).targets == {"uri": ["uri"]}
+    assert compile_tool(rows["template"]).settings.targets == {"uri": ("uri",)}
 
 
 def test_a_pin_holds_through_new_content_and_a_failed_list_but_not_new_words(upstream, server):

@@ -187,7 +187,7 @@ def test_an_argument_that_carries_code_is_never_ignored():
     )
 
     assert "“command” cannot be ignored" in report.notes[0]
-    assert compile_tool(Tool.objects.get()).ignores == ("description",)
+    assert compile_tool(Tool.objects.get()).settings.ignores == ("description",)
 
 
 def test_the_coding_agents_entries_have_no_faults():
