@@ -65,5 +65,5 @@ def from_spec(spec: type[Spec], key: str, **others: Any) -> dict[str, Any]:
 
 
 def _is_checked_by_django(rule: object) -> bool:
-    """True of the spec's marks, which check nothing, of a strict type, and of the bounds above."""
+    """True of REQUIRED_IN_FILE, which checks nothing, of a strict type, and of the bounds above."""
     return isinstance(rule, str | Strict) or hasattr(rule, "ge") or hasattr(rule, "le")

@@ -26,7 +26,9 @@ class SpecValidator:
             raise ValidationError(problem)
 
 
-# Released migrations import these names. A new key needs none.
+# Released migrations import these names. A new key needs none. Other values borrow three of them: `validate_texts`
+# also checks `packs_off` and an exception's parties and sources, `validate_scope` its targets, and `validate_labels` a
+# tool's labels. Give those a validator of their own before you change what the key accepts.
 validate_argument_paths = SpecValidator("ToolSettings", "destinations")
 validate_targets = SpecValidator("ToolSettings", "targets")
 validate_overrides = SpecValidator("ToolSettings", "overrides")

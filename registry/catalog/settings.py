@@ -9,11 +9,11 @@ from registry.documents.entries import rows_replace, written
 from registry.documents.tool_keys import RULE_KEYS, SETTING_KEYS
 from registry.models import DestructiveRule, Tool, TrifectaLabel
 from registry.services.curation import tool_label
-from registry.spec import ToolSettings
+from registry.spec import CatalogSettings
 
 Settings = dict[str, Any]
 
-KEYS = tuple(key for key in SETTING_KEYS if ToolSettings.settings()[key.name].is_in_catalog)
+KEYS = tuple(key for key in SETTING_KEYS if key.name in CatalogSettings.settings())
 
 
 def settings_from(tool: Tool, labels: Iterable[str], rules: Iterable[DestructiveRule] | None) -> Settings:

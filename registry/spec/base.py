@@ -10,8 +10,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, model_validator
 from pydantic.fields import FieldInfo
 
-# These two marks go in a key's `Annotated[...]`.
-NOT_IN_CATALOG = "A catalog entry may not set it."
+# This mark goes in a key's `Annotated[...]`.
 REQUIRED_IN_FILE = "A file must give it, although it has a default."
 
 
@@ -81,10 +80,6 @@ class Setting:
     @property
     def help(self) -> str:
         return self.field.description or ""
-
-    @property
-    def is_in_catalog(self) -> bool:
-        return NOT_IN_CATALOG not in self.field.metadata
 
     @property
     def is_required_in_file(self) -> bool:

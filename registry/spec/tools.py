@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, StrictBool, model_validator
 
 from registry.spec import values
-from registry.spec.base import NOT_IN_CATALOG, REQUIRED_IN_FILE, Spec
+from registry.spec.base import REQUIRED_IN_FILE, Spec
 from registry.spec.values import ArgumentPath, a_list, one_of
 
 SQL_DIALECTS = (
@@ -33,8 +33,10 @@ class Override(Spec):
     @model_validator(mode="after")
     def _changes_something(self) -> Self:
         given = [getattr(self, key) for key in self.model_fields_set - {"when"}]
-        if not given or None in given:
-            raise ValueError("An override needs labels or reach. Leave out the one that does not change.")
+        if not given:
+            raise ValueError("An override needs labels or reach.")
+        if None in given:
+            raise ValueError("An override's labels and reach cannot be null. Leave out the one that does not change.")
         return self
 
 
@@ -76,8 +78,8 @@ class Carries(Spec):
         return required, ("kind", *required, *optional)
 
 
-class ToolSettings(Spec):
-    """What people decide about a tool, apart from its labels and its destructive rules."""
+class CatalogSettings(Spec):
+    """The settings that say what a tool does. A catalog entry may give only these, so none may widen who calls it."""
 
     reach: values.Reach = Field(default="parties", description="Who sees a write, besides the parties that it names.")
     vouches: Literal["no", "yes", "links"] = "no"
@@ -104,11 +106,13 @@ class ToolSettings(Spec):
         default=(),
         description="The arguments that change nothing that a call does. An approval holds however they are reworded.",
     )
-    # A catalog says what a tool does. Who may call it, and how, is for people to say.
-    always_active: Annotated[StrictBool, NOT_IN_CATALOG] = Field(
-        default=False, description="Every profile has the read level on it."
-    )
-    background: Annotated[StrictBool, NOT_IN_CATALOG] = Field(default=False, description="It may run detached.")
+
+
+class ToolSettings(CatalogSettings):
+    """All the settings of a tool, apart from its labels and its destructive rules. Only people set those below."""
+
+    always_active: StrictBool = Field(default=False, description="Every profile has the read level on it.")
+    background: StrictBool = Field(default=False, description="It may run detached.")
 
 
 class RuleSettings(Spec):

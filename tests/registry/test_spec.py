@@ -10,6 +10,7 @@ from pydantic import AfterValidator, Field
 from registry import spec
 from registry.admin.fields import JsonField, LinesField
 from registry.admin.forms import ScopedForm, with_boxes, with_other_keys
+from registry.catalog import settings as catalog_settings
 from registry.documents.entries import keys_of
 from registry.fields import JsonTextField, from_spec
 from registry.models import DestructiveRule, Grant, Profile, Tool
@@ -50,7 +51,7 @@ def test_a_row_gives_typed_settings_and_keeps_its_own_as_given():
         ("carries", {"kind": "patch", "argument": "p"}, "The key 'derive' is missing."),
         ("carries", {"kind": "shell", "argument": "c", "derive": 1}, "derive is true or false."),
         ("overrides", [{"when": {}}], "needs labels or reach"),
-        ("overrides", [{"when": {}, "labels": [], "reach": None}], "Leave out the one"),
+        ("overrides", [{"when": {}, "labels": [], "reach": None}], "cannot be null"),
         ("overrides", [{"when": {"\ud800": None}, "labels": []}], "expected text, a number"),
         ("records", {"kind": "doc", "id": ""}, "not an argument's path"),
         ("destinations", "to", "Expected a list of texts"),
@@ -60,6 +61,12 @@ def test_a_wrong_value_is_refused_with_its_cause(key, value, said):
     with pytest.raises(ValidationError) as refusal:
         Tool._meta.get_field(key).clean(value, Tool())
     assert said in refusal.value.messages[0]
+
+
+def test_a_catalog_entry_has_no_key_for_who_may_call_a_tool():
+    keys = {key.name for key in catalog_settings.KEYS}
+    assert keys == set(spec.CatalogSettings.settings())
+    assert not keys & {"always_active", "background"}
 
 
 def lower_case(text):
