@@ -98,7 +98,7 @@ class JsonField(WrittenField):
             raise ValidationError(f"Not JSON: {error.msg} at line {error.lineno}, column {error.colno}.") from None
         except (RecursionError, ValueError):
             raise ValidationError("This JSON is nested too deeply, or holds too long a number.") from None
-        if value in (None, [], {}):
+        if value in (None, "", [], {}):
             return self.empty() if self.empty else None
         return value
 

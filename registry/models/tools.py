@@ -93,8 +93,9 @@ class Tool(models.Model):
     def settings(self) -> ToolSettings:
         """Raises pydantic's ValidationError if a value was stored without validation and is wrong."""
         stored = {key: getattr(self, key) for key in ToolSettings.model_fields}
-        # Django does not validate an empty value, so `{}` may be stored where a list or nothing belongs.
-        return ToolSettings.model_validate({key: value for key, value in stored.items() if value not in ({}, [])})
+        # Django does not validate an empty value, so `{}` or `""` may be stored where a list or nothing belongs.
+        unset = {key for key, each in ToolSettings.settings().items() if not stored[key] and each.type in (list, dict)}
+        return ToolSettings.model_validate({key: value for key, value in stored.items() if key not in unset})
 
     @property
     def has_changed(self) -> bool:

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any, ClassVar
 
+from pydantic import ValidationError
+
 from registry import resources
 from registry.models import DestructiveRule, Tool
-from registry.spec import PLACEHOLDER, suggestion
+from registry.spec import PLACEHOLDER, ToolSettings, suggestion
 
 Schema = Mapping[str, Any]
 
@@ -47,6 +49,8 @@ def schema_of(definition: Mapping[str, Any]) -> Schema:
 
 def faults_of(tool: Tool, schema: Schema | None = None, rules: Iterable[DestructiveRule] | None = None) -> list[Fault]:
     """By default against the current definition, so that a change shows what it breaks before it is accepted."""
+    if invalid := _invalid_settings(tool):
+        return invalid
     schema = schema_of(tool.definition) if schema is None else schema
     uses = list(_uses(tool, tool.destructive_rules.all() if rules is None else rules))
     faults = [Fault(use.setting, problem_with(use.path, schema, use.wanted)) for use in uses]
@@ -95,6 +99,16 @@ def is_argument(path: str, tool: Tool) -> bool:
 
 def paths_in(target: str) -> list[str]:
     return PLACEHOLDER.findall(target) or [target]
+
+
+def _invalid_settings(tool: Tool) -> list[Fault]:
+    """The values that were stored without validation and are wrong. `_uses` could not read them."""
+    try:
+        _ = tool.settings
+    except ValidationError as error:
+        keys = dict.fromkeys(str(each["loc"][0]) for each in error.errors())
+        return [Fault(key, ToolSettings.settings()[key].problem_with(getattr(tool, key))) for key in keys]
+    return []
 
 
 def _uses(tool: Tool, rules: Iterable[DestructiveRule]) -> Iterator[_Use]:

@@ -59,7 +59,7 @@ class Setting:
     name: str
     field: FieldInfo
 
-    @property
+    @cached_property
     def type(self) -> Any:
         """What is stored: str, bool, int, float, datetime, list or dict."""
         return _stored_type(self.field.annotation)
