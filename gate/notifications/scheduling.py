@@ -46,5 +46,6 @@ def _on_saved(*, instance: object, created: bool, raw: bool, **_: Any) -> None:
         if any(model.objects.exists() for model in CHANNELS):
             check_schedule(timezone.now() + delay)
 
-    if created and not raw:
+    # A new address ends a channel's wait between retries.
+    if not raw and (created or isinstance(instance, CHANNELS)):
         transaction.on_commit(schedule, robust=True)

@@ -12,6 +12,7 @@ from django_q.signing import SignedPackage
 
 from gate.models.notifications import Destination
 from gate.notifications import tasks
+from gate.notifications.destinations import destination_save
 from gate.notifications.messages import NotSentError
 from gate.notifications.notices import channel_test
 
@@ -76,6 +77,17 @@ def test_a_failed_message_is_tried_again_after_ten_seconds(sent, hold, after, mo
     after(5)
     assert not sent
     after(5)
+    assert len(sent) == 1
+
+
+def test_a_corrected_address_gets_what_waits_without_the_pause(sent, hold, after):
+    Destination.objects.update(quiet_until=timezone.now() + timedelta(minutes=10))
+    hold()
+    after(2)
+    assert not sent
+
+    destination_save(destination=Destination.objects.get(), url="json://127.0.0.1/corrected")
+    after(2)
     assert len(sent) == 1
 
 
