@@ -36,6 +36,7 @@ class _Peer:
     # The numbers of the last batch in each direction.
     sent: int = 0
     received: int = 0
+    # None once the last batch that was sent has been acknowledged.
     unacknowledged: asyncio.Event | None = None
 
 
@@ -50,7 +51,7 @@ class Messenger:
         self.redis_works: bool | None = None
         self._start(self._read_database())
         if self._redis:
-            # It logs a traceback for each second that Redis is away.
+            # channels-redis logs a traceback for each second that Redis is away.
             logging.getLogger("channels_redis").setLevel(logging.CRITICAL)
             self._start(self._keep_redis())
 
@@ -79,16 +80,23 @@ class Messenger:
             batch = {"from": self._name, "to": to, "number": peer.sent, "messages": peer.outbox}
             # Through Redis, this batch could overtake one that still waits in the database.
             may_use_redis = self.redis_works and peer.unacknowledged is None
-            peer.outbox, peer.unacknowledged = [], asyncio.Event()
+            peer.outbox = []
+            acknowledged = peer.unacknowledged = asyncio.Event()
             if may_use_redis:
                 with suppress(Exception):
                     async with asyncio.timeout(ACKNOWLEDGE_SECONDS):
-                        await asyncio.gather(peer.unacknowledged.wait(), self._publish(batch))
-            for _ in range(_DATABASE_ATTEMPTS if peer.unacknowledged else 0):
-                with suppress(DatabaseError):
-                    await self._database.send(to, batch)
-                    break
-                await asyncio.sleep(RETRY_SECONDS)
+                        await self._publish(batch)
+                        await acknowledged.wait()
+            if not acknowledged.is_set():
+                await self._store(batch)
+
+    async def _store(self, batch: Json) -> None:
+        """Drops the batch in the end. By then the calls that it belongs to have failed for lack of heartbeats."""
+        for _ in range(_DATABASE_ATTEMPTS):
+            with suppress(DatabaseError):
+                await self._database.send(batch["to"], batch)
+                return
+            await asyncio.sleep(RETRY_SECONDS)
 
     async def _publish(self, content: Json) -> None:
         await self._redis.send(f"trigate.{content['to']}", {"ciphertext": encryption.encrypt(json.dumps(content))})

@@ -30,6 +30,7 @@ class Pool:
         self.slots, self.relay = Slots(self._release), Relay(self._serve)
         # By server, then by agent where each has its owner's credentials, and otherwise under None.
         self._targets: dict[str, dict[int | None, tuple[int | None, Target]]] = {}
+        self._is_closing = False
         self._upkeep = asyncio.create_task(self._keep_up(), context=Context())
 
     async def forward(self, request: Request, *, is_relayed: bool = False) -> Json:
@@ -58,6 +59,7 @@ class Pool:
         raise request.failure("The connection kept moving between Trigate's processes. Try again.")
 
     async def close(self) -> None:
+        self._is_closing = True
         self._upkeep.cancel()
         await self.slots.close()
         await self.relay.close()
@@ -66,6 +68,9 @@ class Pool:
         await records.run(records.disconnect)
 
     async def _serve(self, request: Request) -> Json:
+        # A connection that is opened now would never be closed.
+        if self._is_closing:
+            raise request.failure("Trigate is stopping. Try again shortly.")
         return await self.forward(request, is_relayed=True)
 
     async def _target(self, request: Request) -> Target:

@@ -93,7 +93,7 @@ class Holder:
 
 @cache
 def _machine() -> str:
-    # Two machines or containers can have one host name, so Linux is asked whose process ids these are.
+    # Two machines or containers can have one host name, so on Linux the boot and the PID namespace count.
     with suppress(OSError):
         boot = Path("/proc/sys/kernel/random/boot_id").read_text(encoding="ascii").strip()
         return f"{boot} {Path('/proc/self/ns/pid').readlink()}"

@@ -20,6 +20,8 @@ _MISSED_HEARTBEATS = 4
 # How often a waiting end checks whether the other's process has ended.
 _CHECK_SECONDS = 0.5
 _STOPPED = "The process of Trigate's that held the connection stopped during the call."
+_TOO_LATE = "The call reached the process that holds the connection too late. Check the nodes' clocks if this repeats."
+_BROKEN = "Trigate failed while it relayed the call."
 
 Serve = Callable[[Request], Awaitable[Json]]
 
@@ -67,7 +69,9 @@ class Relay:
                 raise UpstreamRpcError(code, message, data)
             case {"failure": cause, "may_have_run": may_have_run}:
                 raise request.failure(cause, may_have_run=may_have_run)
-        raise MovedError
+            case {"moved": True}:
+                raise MovedError
+        raise request.failure(_BROKEN, may_have_run=True)
 
     async def _ping(self, holder: Holder) -> None:
         with _Stream(self, holder) as stream:
@@ -80,6 +84,7 @@ class Relay:
     def _receive(self, sender: str, message: Json) -> None:
         self._heard_at[sender] = time.monotonic()
         if stream := self.streams.get(message["stream"]):
+            stream.is_cancelled |= "cancel" in message
             stream.inbox.put_nowait(message)
         elif "ping" in message:
             self.messenger.post(sender, {"stream": message["stream"], "pong": True})
@@ -96,6 +101,7 @@ class _Stream:
     def __init__(self, relay: Relay, peer: Holder, name: str = "") -> None:
         self.relay, self.peer, self.name = relay, peer, name or secrets.token_hex(16)
         self.inbox: asyncio.Queue[Json] = asyncio.Queue()
+        self.is_cancelled = False
         self._timer = asyncio.get_running_loop().call_later(HEARTBEAT_SECONDS, self._beat)
         relay.streams[self.name] = self
 
@@ -137,7 +143,8 @@ async def _call(stream: _Stream, request: Request) -> Json:
 
     call = [request.agent_id, request.server, request.policy_version, request.method, request.params]
     wants = {"progress": bool(request.on_progress), "questions": bool(request.on_elicit)}
-    stream.post({"call": call, "caller": astuple(stream.relay.holder), "elicitation": request.elicitation, **wants})
+    origin = {"caller": astuple(stream.relay.holder), "sent_at": time.time()}
+    stream.post({"call": call, "elicitation": request.elicitation, **origin, **wants})
     try:
         while True:
             try:
@@ -192,6 +199,9 @@ class _ServedCall:
             return
 
     async def _work(self, message: Json) -> Json:
+        # An outage can hold a call up until its caller has given up, and its approval may have ended by then.
+        if self.stream.is_cancelled or time.time() - message["sent_at"] > _MISSED_HEARTBEATS * HEARTBEAT_SECONDS:
+            return {"failure": _TOO_LATE, "may_have_run": False}
         agent_id, server, version, method, params = message["call"]
         on_progress = self._progress if message["progress"] else None
         on_elicit = self._ask if message["questions"] else None
@@ -206,7 +216,7 @@ class _ServedCall:
             return {"moved": True}
         except Exception as error:
             logger.error("A relayed call to %s broke with %s.", server, type(error).__name__)
-            return {"failure": "Trigate failed while it relayed the call.", "may_have_run": True}
+            return {"failure": _BROKEN, "may_have_run": True}
 
     async def _progress(self, progress: Json) -> None:
         self.stream.post({"progress": progress})

@@ -4,6 +4,7 @@ import asyncio
 import secrets
 import signal
 import subprocess
+import time
 from dataclasses import replace
 from datetime import timedelta
 
@@ -131,6 +132,72 @@ def test_a_holder_that_falls_silent_during_a_call_fails_it_and_it_is_not_repeate
 
     with_other(gateway, scenario)
     assert len(server.received("tools/call")) == 2
+
+
+@pytest.mark.once
+@pytest.mark.parametrize("fate", ["cancelled", "late"])
+def test_a_call_that_was_held_up_on_its_way_does_not_run(gateway, monkeypatch, fate):
+    gateway.server()
+
+    async def scenario(other, call):
+        await call("count")
+        await gateway.count()
+        post, held_up, served = connections._pool.relay.messenger.post, [], []
+        serve, other.relay.serve = other.relay.serve, lambda request: served.append(request) or serve(request)
+        with monkeypatch.context() as patch:
+            patch.setattr(connections._pool.relay.messenger, "post", lambda *message: held_up.append(message))
+            patch.setattr(time, "time", lambda now=time.time: now() - (60 if fate == "late" else 0))
+            calling = asyncio.create_task(gateway.failure("count"))
+            await until(lambda: held_up)
+            if fate == "cancelled":
+                calling.cancel()
+                await asyncio.wait([calling])
+        for message in held_up:
+            post(*message)
+        if fate == "late":
+            assert not (await calling).may_have_run
+        assert await gateway.count() == 3
+        assert len(served) == 1
+
+    with_other(gateway, scenario)
+
+
+@pytest.mark.once
+def test_a_call_with_an_ending_that_makes_no_sense_is_not_repeated(gateway):
+    gateway.server()
+    served = []
+
+    async def serve(request):
+        served.append(request)
+
+    async def scenario(other, call):
+        await call("count")
+        other.relay.serve = serve
+        assert (await gateway.failure()).may_have_run
+
+    with_other(gateway, scenario)
+    assert len(served) == 1
+
+
+@pytest.mark.once
+def test_a_holder_that_is_stopping_starts_no_server_for_a_relayed_call(gateway):
+    server = gateway.server()
+
+    async def scenario(other, call):
+        await call("count")
+        close_relay, failures = other.relay.close, []
+
+        async def call_then_close():
+            other.relay.close = close_relay
+            failures.append(await gateway.failure())
+            await close_relay()
+
+        other.relay.close = call_then_close
+        await other.close()
+        assert "is stopping" in str(failures[0]) and not failures[0].may_have_run
+
+    with_other(gateway, scenario)
+    assert len(server.noted("pid")) == 1
 
 
 @pytest.mark.parametrize("is_elsewhere", [False, True])
