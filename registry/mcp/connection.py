@@ -20,7 +20,7 @@ from registry.mcp.http import http_transport
 from registry.mcp.multiplexer import Multiplexer
 from registry.mcp.server_spec import ServerSpec
 from registry.mcp.stdio import stdio_transport
-from registry.mcp.transport import TOO_DEEP, TransportError, is_too_deep
+from registry.mcp.transport import TOO_DEEP, TransportFailure, is_too_deep
 
 _TRANSPORTS = {"stdio": stdio_transport, "http": http_transport, "sse": http_transport}
 _FAILURES = (UpstreamError, MCPError, ValidationError, httpx2.HTTPError)
@@ -37,13 +37,13 @@ for _name in ("client", "mcp.client", "mcp.shared", "httpx2", "httpcore2"):
 class Connection:
     spec: ServerSpec
     client: Client
-    failure: TransportError
+    failure: TransportFailure
     multiplexer: Multiplexer
     # Kept here because the client forgets them as it closes.
     protocol: str
     is_modern: bool
 
-    def explain(self, error: Exception, failure: TransportError | None = None) -> UpstreamError:
+    def explain(self, error: Exception, failure: TransportFailure | None = None) -> UpstreamError:
         """Why a request failed, for a caller that catches the error and keeps the connection."""
         return _explain(self.spec, failure or self.failure, error)
 
@@ -59,7 +59,7 @@ async def connect(spec: ServerSpec, **client_options: Any) -> AsyncIterator[Conn
         raise spec.error("The server runs elsewhere, so there is nothing to connect to.")
     deadline = anyio.current_time() + spec.timeout_seconds
     async with AsyncExitStack() as stack:
-        failure = TransportError()
+        failure = TransportFailure()
         # The SSE transport is older than the handshake-free era.
         mode = "legacy" if spec.transport == "sse" else "auto"
         try:
@@ -69,14 +69,14 @@ async def connect(spec: ServerSpec, **client_options: Any) -> AsyncIterator[Conn
                 raise
             # Servers built on early SDKs crash on `server/discover`, as on any method that they don't know.
             connection = await stack.enter_async_context(
-                _attempt(spec, TransportError(), "legacy", deadline, client_options)
+                _attempt(spec, TransportFailure(), "legacy", deadline, client_options)
             )
         yield connection
 
 
 @asynccontextmanager
 async def _attempt(
-    spec: ServerSpec, failure: TransportError, mode: str, deadline: float, client_options: dict[str, Any]
+    spec: ServerSpec, failure: TransportFailure, mode: str, deadline: float, client_options: dict[str, Any]
 ) -> AsyncIterator[Connection]:
     async def on_message(message: Any) -> None:
         # Legacy SSE drops what it cannot parse, and the request would be left waiting.
@@ -123,7 +123,7 @@ def _first_cause(error: Exception) -> Exception:
     return error
 
 
-def _explain(spec: ServerSpec, failure: TransportError, error: Exception) -> UpstreamError:
+def _explain(spec: ServerSpec, failure: TransportFailure, error: Exception) -> UpstreamError:
     if isinstance(error, UpstreamError):
         return error
     if isinstance(error, ConnectionClosedError) and isinstance(error.__cause__, httpx2.TransportError):

@@ -13,7 +13,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from registry.mcp import limits
 from registry.mcp.server_spec import ServerSpec
-from registry.mcp.transport import CALL_ERROR, TOO_LARGE, TransportError, readable
+from registry.mcp.transport import CALL_FAILURE, TOO_LARGE, TransportFailure, readable
 
 _HEADER_VALUE = re.compile(r"[\t -~]*")
 _GOODBYE_SECONDS = 2
@@ -26,7 +26,7 @@ _ADVICE = {
 
 
 @asynccontextmanager
-async def http_transport(spec: ServerSpec, failure: TransportError) -> AsyncIterator[Any]:
+async def http_transport(spec: ServerSpec, failure: TransportFailure) -> AsyncIterator[Any]:
     url = _address(spec)
     client = _client(spec, url, failure)
     if spec.transport == "sse":
@@ -54,7 +54,7 @@ def _address(spec: ServerSpec) -> httpx2.URL:
     return url
 
 
-def _client(spec: ServerSpec, url: httpx2.URL, failure: TransportError) -> httpx2.AsyncClient:
+def _client(spec: ServerSpec, url: httpx2.URL, failure: TransportFailure) -> httpx2.AsyncClient:
     headers = httpx2.Headers()
     for name, value in spec.headers.items():
         if not _HEADER_VALUE.fullmatch(value.strip()):
@@ -86,11 +86,11 @@ def is_loopback(host: str) -> bool:
 class _Inspector:
     """Sees each response before the SDK does."""
 
-    def __init__(self, failure: TransportError, *, is_legacy: bool) -> None:
+    def __init__(self, failure: TransportFailure, *, is_legacy: bool) -> None:
         self.failure, self.is_legacy = failure, is_legacy
 
     async def on_request(self, request: httpx2.Request) -> None:
-        failure = CALL_ERROR.get() or self.failure
+        failure = CALL_FAILURE.get() or self.failure
         if failure is not self.failure and failure.scope.cancel_called:
             # The SDK would go on trying to resume the stream.
             raise httpx2.ReadError("The call has been given up.")
@@ -101,7 +101,7 @@ class _Inspector:
             request.extensions["timeout"] = httpx2.Timeout(_GOODBYE_SECONDS).as_dict()
 
     async def on_response(self, response: httpx2.Response) -> None:
-        failure = CALL_ERROR.get() or self.failure
+        failure = CALL_FAILURE.get() or self.failure
         # Without it the SDK has nowhere to go; it would follow a redirect within the origin.
         location = response.headers.pop("Location", "")
         if response.headers.pop("Content-Encoding", "identity").lower() != "identity" and response.is_success:
@@ -133,7 +133,7 @@ def _complaint(response: httpx2.Response, location: str, kind: str, *, expects_c
 class _Body(httpx2.AsyncByteStream):
     """Passes on whole lines of readable text, up to the limit for one message."""
 
-    def __init__(self, stream: httpx2.AsyncByteStream, failure: TransportError, *, is_events: bool) -> None:
+    def __init__(self, stream: httpx2.AsyncByteStream, failure: TransportFailure, *, is_events: bool) -> None:
         self.stream, self.failure, self.is_events = stream, failure, is_events
 
     async def __aiter__(self) -> AsyncIterator[bytes]:

@@ -21,7 +21,7 @@ from mcp.shared.message import ClientMessageMetadata, SessionMessage
 from mcp.types import JSONRPCError, JSONRPCNotification, JSONRPCRequest, JSONRPCResponse, jsonrpc_message_adapter
 
 from registry.mcp.server_spec import ServerSpec
-from registry.mcp.transport import CALL_ERROR, TransportError
+from registry.mcp.transport import CALL_FAILURE, TransportFailure
 
 # How long a question waits for the other calls to end.
 DOUBT_SECONDS = 10.0
@@ -38,13 +38,13 @@ class Call:
 
     def __init__(self, call_id: str) -> None:
         self.id = call_id
-        self.inbox: asyncio.Queue[SessionMessage | TransportError] = asyncio.Queue()
-        self.failure: TransportError | None = None
+        self.inbox: asyncio.Queue[SessionMessage | TransportFailure] = asyncio.Queue()
+        self.failure: TransportFailure | None = None
         # The time at which the server put a question about this call that is still open.
         self.asking_since = math.inf
         self.is_sent = self.is_over = False
 
-    def end(self, ending: SessionMessage | TransportError) -> None:
+    def end(self, ending: SessionMessage | TransportFailure) -> None:
         self.is_over = True
         self.inbox.put_nowait(ending)
 
@@ -52,7 +52,7 @@ class Call:
 class Multiplexer:
     """To the session, this is the stream that it reads."""
 
-    def __init__(self, spec: ServerSpec, failure: TransportError) -> None:
+    def __init__(self, spec: ServerSpec, failure: TransportFailure) -> None:
         self.spec, self.failure = spec, failure
         self.calls: dict[str, Call] = {}
         self.on_list_changed: Callable[[str], None] = lambda method: None
@@ -62,7 +62,7 @@ class Multiplexer:
         self._prefix, self._numbers = f"trigate-{secrets.token_hex(4)}-", count(1)
         self._abandoned: dict[str, float] = {}
         self._chores: set[asyncio.Task[None]] = set()
-        failure.blame = self._fail_call
+        failure.fail_call = self._fail_call
 
     @asynccontextmanager
     async def around(self, transport: AbstractAsyncContextManager[Any]) -> AsyncIterator[Any]:
@@ -76,7 +76,7 @@ class Multiplexer:
     def open(self) -> Call:
         call = Call(f"{self._prefix}{next(self._numbers)}")
         if self.spec.transport == "http":
-            own = call.failure = TransportError()
+            own = call.failure = TransportFailure()
             own.on_abort = lambda: call.inbox.put_nowait(own)
         self.calls[call.id] = call
         return call
@@ -117,7 +117,7 @@ class Multiplexer:
         async def post() -> None:
             with suppress(*_CLOSED):
                 await self._post(
-                    {"jsonrpc": "2.0", **message}, {}, TransportError() if self.spec.transport == "http" else None
+                    {"jsonrpc": "2.0", **message}, {}, TransportFailure() if self.spec.transport == "http" else None
                 )
 
         self._start(post())
@@ -127,16 +127,16 @@ class Multiplexer:
         if not self.is_closed:
             self.is_closed = True
             for call in self.calls.values():
-                call.end(TransportError(cause))
+                call.end(TransportFailure(cause))
             self.on_closed()
 
-    async def _post(self, message: dict[str, Any], headers: dict[str, str], failure: TransportError | None) -> None:
-        token = CALL_ERROR.set(failure)
+    async def _post(self, message: dict[str, Any], headers: dict[str, str], failure: TransportFailure | None) -> None:
+        token = CALL_FAILURE.set(failure)
         try:
             metadata = ClientMessageMetadata(headers=headers)
             await self._outgoing.send(SessionMessage(jsonrpc_message_adapter.validate_python(message), metadata))
         finally:
-            CALL_ERROR.reset(token)
+            CALL_FAILURE.reset(token)
 
     def _start(self, chore: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(chore, context=Context())
@@ -174,7 +174,7 @@ class Multiplexer:
 
     def _take_question(self, item: SessionMessage, question: JSONRPCRequest) -> bool:
         context = getattr(self._incoming, "last_context", None)
-        if stream := context and context.get(CALL_ERROR):
+        if stream := context and context.get(CALL_FAILURE):
             suspects = {call.id for call in self.calls.values() if call.failure is stream}
         else:
             blocked_by = time.monotonic() - BLOCKED_SECONDS
@@ -200,7 +200,7 @@ class Multiplexer:
     def _fail_call(self, part: bytes, cause: str) -> bool:
         named = re.search(rb'"id"\s*:\s*"(%s\d+)"' % self._prefix.encode(), part)
         if named and (call := self.calls.get(named[1].decode())):
-            call.end(TransportError(cause))
+            call.end(TransportFailure(cause))
         return bool(named)
 
     async def receive(self) -> SessionMessage | Exception:

@@ -23,7 +23,7 @@ from pydantic import ValidationError
 
 from registry.mcp import limits, reaper
 from registry.mcp.server_spec import ServerSpec
-from registry.mcp.transport import TOO_DEEP, TOO_LARGE, TransportError, is_too_deep, readable
+from registry.mcp.transport import TOO_DEEP, TOO_LARGE, TransportFailure, is_too_deep, readable
 
 Incoming = SessionMessage | Exception
 # Bytes are a line that is ready to send.
@@ -38,7 +38,7 @@ _CLOSED = (anyio.BrokenResourceError, anyio.ClosedResourceError, OSError)
 
 @asynccontextmanager
 async def stdio_transport(
-    spec: ServerSpec, failure: TransportError
+    spec: ServerSpec, failure: TransportFailure
 ) -> AsyncIterator[tuple[MemoryObjectReceiveStream[Incoming], MemoryObjectSendStream[Outgoing]]]:
     order = json.dumps(_launch(spec)).encode() + b"\n"
     deliver, incoming = anyio.create_memory_object_stream[Incoming]()
@@ -81,7 +81,7 @@ def _launch(spec: ServerSpec) -> dict[str, Any]:
 
 
 class _Child:
-    def __init__(self, spec: ServerSpec, failure: TransportError, process: Process, lifeline: socket.socket) -> None:
+    def __init__(self, spec: ServerSpec, failure: TransportFailure, process: Process, lifeline: socket.socket) -> None:
         assert process.stdin and process.stdout and process.stderr
         self.stdin, self.stdout, self.stderr = process.stdin, process.stdout, process.stderr
         self.spec, self.failure, self.process, self.lifeline = spec, failure, process, lifeline
@@ -134,7 +134,7 @@ class _Child:
         await self.process.aclose()
 
     def _unreadable(self, part: bytes, cause: str) -> None:
-        if not (self.failure.blame and self.failure.blame(part, cause)):
+        if not (self.failure.fail_call and self.failure.fail_call(part, cause)):
             raise _UnreadableError(cause)
 
     def _let_go(self) -> None:

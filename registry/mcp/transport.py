@@ -18,7 +18,7 @@ _ESCAPE = re.compile(r"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-
 
 
 @dataclass
-class TransportError:
+class TransportFailure:
     """What a transport knows of a failure. The SDK itself reports little more than a closed connection."""
 
     cause: str = ""
@@ -29,7 +29,7 @@ class TransportError:
     # The last HTTP status.
     status: int = 0
     # Given part of an unreadable message and the cause, fails the one call that it answers. False if it names none.
-    blame: Callable[[bytes, str], bool] | None = None
+    fail_call: Callable[[bytes, str], bool] | None = None
     # Around the wait for more of an HTTP answer.
     reading: anyio.CancelScope | None = None
 
@@ -45,9 +45,9 @@ class TransportError:
             self.on_abort()
 
 
-# Over Streamable HTTP each call has a request, and so a TransportError, of its own. The SDK sends the request,
+# Over Streamable HTTP each call has a request, and so a TransportFailure, of its own. The SDK sends the request,
 # and delivers what comes back on it, in the sender's context.
-CALL_ERROR: ContextVar[TransportError | None] = ContextVar("call_error", default=None)
+CALL_FAILURE: ContextVar[TransportFailure | None] = ContextVar("call_failure", default=None)
 
 
 def readable(lines: bytes) -> str:

@@ -16,7 +16,7 @@ from gate.proxy.connections.requests import ANSWER_SECONDS, Disconnection, Json,
 from registry.mcp.connection import IDENTITY, Connection
 from registry.mcp.errors import UpstreamRpcError
 from registry.mcp.multiplexer import Call
-from registry.mcp.transport import TransportError, is_too_deep
+from registry.mcp.transport import TransportFailure, is_too_deep
 
 _RESERVED = "io.modelcontextprotocol/"
 _CLIENT_INFO = {"name": IDENTITY.name, "version": IDENTITY.version}
@@ -88,7 +88,7 @@ class Exchange:
             if not self.limit.expired():
                 raise
             raise Silence(
-                self.spec.name, str(self.connection.explain(TimeoutError(), TransportError())), may_have_run=True
+                self.spec.name, str(self.connection.explain(TimeoutError(), TransportFailure())), may_have_run=True
             ) from None
         finally:
             while self.questions:
@@ -123,7 +123,7 @@ class Exchange:
     async def _answer(self, call: Call) -> Json:
         while True:
             item = await call.inbox.get()
-            if isinstance(item, TransportError):
+            if isinstance(item, TransportFailure):
                 cause = self.spec.redactor.line(item.cause or "The connection to the server has closed.")
                 raise self.request.failure(cause, may_have_run=call.is_sent or self.has_begun)
             message = item.message
