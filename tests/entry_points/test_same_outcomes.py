@@ -55,7 +55,7 @@ def gate(tmp_path_factory):
 
 
 def last_logged(gate):
-    """Not every door shows its decision, so the log is read."""
+    """Not every entry point shows its decision, so the log is read."""
     query = "SELECT door, tool, outcome, reason, approval_id FROM gate_decision ORDER BY sequence DESC LIMIT 1"
     if gate.database:
         connection = psycopg.connect(gate.env["TRIGATE_DATABASE_URL"])
@@ -68,7 +68,7 @@ def last_logged(gate):
 
 @pytest.mark.parametrize("name", ENTRY_POINTS)
 @pytest.mark.parametrize("case", CASES)
-def test_every_door_gives_the_outcomes_in_the_table(gate, case, name):
+def test_every_entry_point_gives_the_outcomes_in_the_table(gate, case, name):
     door, held = ENTRY_POINTS[name](gate, "bot"), None
     for step in CASES[case]:
         match step:

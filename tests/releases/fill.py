@@ -24,7 +24,7 @@ from guardian.shortcuts import assign_perm
 from gate import models as stored
 from gate.audit.seals import log_seal
 from gate.notifications import destinations, notices, subscriptions
-from gate.proxy.worker_messages import parcel_leave
+from gate.proxy.worker_messages import message_leave
 from gate.services import daily_counts
 from registry.mcp.server_spec import ServerSpec
 from registry.models import Agent, AgentKey, Identity, Server
@@ -32,6 +32,7 @@ from registry.policyfile import policy_apply, policy_load
 from registry.secrets import owners, rekey
 from registry.services import credentials
 from registry.services.changes import acting
+from registry.services.freezes import freeze_set
 from registry.services.schedules import schedules_ensure
 from registry.suggestions.store import suggestions_refresh
 from registry.tasks import server_sync_queue
@@ -134,13 +135,15 @@ def leave_what_a_running_server_does():
     suggestions_refresh(server=servers["lab"])
     server_sync_queue(server=servers["files"])
     Task.objects.create(id="0" * 32, name="seal", func="gate.audit.tasks.log_seal_task", started=now, stopped=now)
-    lease = {"holder": "0" * 32, "machine": "gate", "host": "gate.invalid", "port": 1, "expires_at": now}
+    lease = {"holder": "0" * 32, "machine": "gate", "pid": 1, "expires_at": now}
     stored.Lease.objects.create(agent=bot, server=servers["files"], **lease)
-    parcel_leave("answer", {"action": "accept"})
+    message_leave("answer", {"action": "accept"})
     (settings.TRIGATE_HOME / "catalog").mkdir()
     (settings.TRIGATE_HOME / "catalog" / "notes.txt").write_text("Our own entries go here.")
     daily_counts._SETTLES_IN = timedelta(0)
-    daily_counts.tallies_update()
+    daily_counts.daily_counts_update()
+    stored.TaintedTarget.objects.earliest("pk").read_by.add(bot)
+    freeze_set(kind="agent", name="former", why="It left")
     log_seal()
 
 
@@ -149,7 +152,8 @@ set_up_people()
 set_up_notifications()
 leave_what_a_running_server_does()
 with connection.cursor() as cursor:
-    for table in connection.introspection.table_names():
+    # Those two hold only work that is under way.
+    for table in set(connection.introspection.table_names()) - {"gate_repair", "gate_layermessage"}:
         assert cursor.execute(f"SELECT 1 FROM {table}").fetchall(), f"{table} is empty"
     cursor.execute("VACUUM")
 connection.close()

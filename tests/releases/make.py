@@ -1,4 +1,7 @@
-"""Records what a release stores. Usage: python -m tests.releases.make NAME VENV, where VENV has that release."""
+"""Records what a release stores. Usage: python -m tests.releases.make NAME VENV, where VENV has that release.
+
+`fill.py` and `surface.py` follow today's code, so this records the release that is being made.
+"""
 
 import subprocess
 import sys

@@ -17,10 +17,10 @@ from django.conf import settings
 from django.db import migrations, models
 from django.db.migrations.loader import MigrationLoader
 from gate.audit.chain import head_locked, head_path
-from registry import encryption, rekeying
+from registry.secrets import encryption, rekey
 
 def rewrite(apps, editor):
-    assert rekeying.secret_key_matches() and (settings.TRIGATE_CATALOG_DIR / "notes.txt").exists()
+    assert rekey.secret_key_matches() and (settings.TRIGATE_CATALOG_DIR / "notes.txt").exists()
     for secret in apps.get_model("registry", "ServerSecret").objects.filter(server__name="files"):
         secret.pk, secret.name = None, "COPY"
         secret.ciphertext = encryption.encrypt(encryption.decrypt(secret.ciphertext).upper())
