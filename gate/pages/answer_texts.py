@@ -29,7 +29,6 @@ _GIVEN: dict[str, str] = {
     Answer.DENY: "Denied",
     Answer.NEVER: "Denied from now on",
 }
-REFUSALS = Approval.REFUSALS
 REVOKING = "The calls that it covers are then decided as if it had not been given."
 _ANEW = "If the agent asks again, the call is decided anew."
 _ENDED = "The conversation has ended, and the answer with it."
@@ -45,7 +44,7 @@ class Choice:
 
     @property
     def allows(self) -> bool:
-        return self.answer not in REFUSALS
+        return self.answer not in Approval.REFUSALS
 
 
 @dataclass(frozen=True)
@@ -154,7 +153,7 @@ def outcome(approval: Approval) -> Outcome | None:
         by = f" by {approval.revoked_by.get_username()}" if approval.revoked_by else ""
         ran = "The agent had already repeated the call. " * (state == State.SPENT)
         return Outcome("expired", f"{title}, then revoked{by}", f"{ran}The answer no longer decides any call.")
-    if approval.answer in REFUSALS:
+    if approval.answer in Approval.REFUSALS:
         has_ended = approval.answer == Answer.DENY and approval.conversation.ended_at
         return Outcome("denied", title, _ENDED if has_ended else _REFUSED)
     if state == State.DENIED:

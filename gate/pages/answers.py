@@ -39,7 +39,7 @@ class NotConfirmedError(service.AnswerError):
 
 
 def _answer(held: Approval, user: User, answer: str, *, is_confirmed: bool) -> None:
-    could_allow = answer in held.answers and answer not in answer_texts.REFUSALS and not answer_texts.outcome(held)
+    could_allow = answer in held.answers and answer not in Approval.REFUSALS and not answer_texts.outcome(held)
     if could_allow and cards.is_irreversible(held) and not is_confirmed:
         raise NotConfirmedError("This call cannot be undone. Allow it by itself, and tick the box that says so.")
     approval_answer(approval=held, user=user, answer=answer)

@@ -25,6 +25,11 @@ def targets_of(tool: Tool, arguments: Arguments, place: Place = NOWHERE) -> Targ
     return {kind: _of_kind(kind, names, tool, arguments, place) for kind, names in tool.settings.targets.items()}
 
 
+def is_left_out(kind: str, tool: Tool, arguments: Arguments) -> bool:
+    """Whether the call gives none of the arguments that name this kind of target."""
+    return all(_expanded(each, tool, arguments, numbers=True) == [] for each in tool.settings.targets.get(kind, ()))
+
+
 def touched_by(tool: Tool, arguments: Arguments, call: Call, *, writes: bool) -> tuple[Target, ...]:
     """All that the call may touch. Unlike `targets_of`, it keeps the other items when one cannot be read."""
     touched: list[Target] = []

@@ -142,3 +142,8 @@ class Verdict:
     basis: Basis = field(default_factory=lambda: Basis())
     error: Exception | None = field(default=None, compare=False, repr=False)
     """What a check raised, for the caller to log. Its text may quote the arguments."""
+
+    @property
+    def stored_findings(self) -> list[dict[str, str]]:
+        """The findings as a decision and an approval keep them."""
+        return [{"reason": finding.reason.value, "message": finding.message} for finding in self.findings]

@@ -37,7 +37,7 @@ def approval_answer(*, approval: Approval, user: User, answer: str) -> Approval:
     now = timezone.now()
     outcome = {"state": State.APPROVED, "expires_at": now + LIFETIME} if allows else {"state": State.DENIED}
     with sql.writing(), acting("approval", user=user):
-        _lock(approval, answer, now)
+        _lock(approval, answer)
         pending = Approval.objects.filter(pk=approval.pk).in_state(State.PENDING, now)
         won = pending.update(answer=answer, answered_by=user, answered_at=now, **outcome)
         approval.refresh_from_db()
@@ -56,7 +56,7 @@ def answer_revoke(*, approval: Approval, user: User) -> None:
     """Takes the answer back, so that the calls which it covered are decided as if it had not been given."""
     now = timezone.now()
     with sql.writing(), acting("approval", user=user):
-        _lock(approval, approval.answer, now)
+        _lock(approval, approval.answer)
         if not access.answers_revocable(user).filter(pk=approval.pk).exists():
             raise NotAnApproverError("Only an approver can take this answer back.")
         if not Approval.objects.filter(pk=approval.pk).in_force(now).update(revoked_at=now, revoked_by=user):
@@ -76,7 +76,7 @@ def held_examination(approval: Approval, policy: Policy) -> engine.Examination |
     return policy.examine(approval.agent_id, call, timezone.now())
 
 
-def _lock(approval: Approval, answer: str, now: datetime) -> None:
+def _lock(approval: Approval, answer: str) -> None:
     sql.lock_agent(approval.agent_id)
     if answer in (Answer.ALWAYS, Answer.NEVER):
         # These answers change the policy. A freeze locks its version before approvals; the same order cannot deadlock.

@@ -86,8 +86,7 @@ def approval_narrow(approval: Approval, verdict: Verdict) -> None:
         if (parties := [party for party in flow["parties"] if party in doubted]) or (still and not flow["parties"]):
             flows.append({**flow, "parties": parties})
     if flows and flows != approval.flows:
-        findings = [{"reason": each.reason.value, "message": each.message} for each in verdict.findings]
-        Approval.objects.filter(pk=approval.pk).update(flows=flows, findings=findings)
+        Approval.objects.filter(pk=approval.pk).update(flows=flows, findings=verdict.stored_findings)
 
 
 def approvals_spend(*, conversation: LiveConversation, digest: str) -> None:

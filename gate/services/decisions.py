@@ -154,7 +154,7 @@ def _entry(caller: Caller, request: DecisionRequest, record: Record, now: dateti
         model_tier="weak" if call.weak or caller.agent.weak else "capable",
         outcome=verdict.outcome.value,
         reason=verdict.reason.value,
-        findings=[{"reason": finding.reason.value, "message": finding.message} for finding in verdict.findings],
+        findings=verdict.stored_findings,
         destructive={"severity": loss.severity.value, "summary": loss.summary} if loss else None,
         labels=sorted(frozenset[str]().union(*verdict.labels.values())),
         basis=verdict.basis,

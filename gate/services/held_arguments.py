@@ -3,8 +3,6 @@
 import json
 from contextlib import suppress
 
-from django.utils import timezone
-
 from gate.models import Approval, HeldArguments
 from gate.policy.arguments import texts_in
 from gate.policy.flow.mask import WITHHELD
@@ -29,5 +27,4 @@ def arguments_of(approval: Approval) -> object:
 
 def closed_arguments_erase() -> int:
     """A task of the worker, since nothing else happens when an approval runs out of time."""
-    still_open = {"approval__state__in": Approval.OPEN_STATES, "approval__expires_at__gt": timezone.now()}
-    return HeldArguments.objects.exclude(**still_open).delete()[0]
+    return HeldArguments.objects.exclude(approval__in=Approval.objects.open()).delete()[0]

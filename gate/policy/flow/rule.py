@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from gate.policy.arguments import PLACEHOLDER, values_at
 from gate.policy.facts import Facts, Taint
 from gate.policy.flow import explanations, permits
 from gate.policy.flow.audience import Audience, audience_of, unvouched
@@ -11,6 +10,7 @@ from gate.policy.flow.evidence import Evidence
 from gate.policy.flow.parties import UNKNOWN_PARTY
 from gate.policy.model import FETCHES, PRIVATE, PRIVILEGED, SECRET, UNTRUSTED, WRITES, Permit, Profile, Reach, Target
 from gate.policy.steps import Step
+from gate.policy.targets import is_left_out
 from gate.policy.verdict import Finding, Flow
 
 
@@ -52,7 +52,7 @@ def risks_of(
         if risk:
             yield risk
         # A call that is held anyway needs no second question.
-        if (not risk or permits.covering(risk.flow, standing)) and (doubt := _maybe_refused(write, standing)):
+        if (doubt := _maybe_refused(write, standing)) and (not risk or permits.covering(risk.flow, standing)):
             yield doubt
 
 
@@ -150,11 +150,7 @@ def _write(step: Step, profile: Profile, taint: Taint, evidence: Evidence) -> _W
 
 def targets_named(step: Step) -> frozenset[Target] | None:
     """None if the call gives a target that cannot be read. One that it leaves out is simply not among them."""
-    for kind in (kind for kind, names in step.targets.items() if names is None):
-        declared = [
-            path for name in step.tool.settings.targets.get(kind, ()) for path in PLACEHOLDER.findall(name) or [name]
-        ]
-        given = (value for path in declared for value in values_at(step.arguments, path, step.tool.schema))
-        if step.tool.settings.carries or any(value is not None for value in given):
+    for kind, names in step.targets.items():
+        if names is None and (step.tool.settings.carries or not is_left_out(kind, step.tool, step.arguments)):
             return None
     return frozenset((kind, name) for kind, names in step.targets.items() for name in names or ())
