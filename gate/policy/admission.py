@@ -45,13 +45,13 @@ def _admit(call: Call, context: Context, allowance: Allowance, depth: int = 0) -
     _check_definition(tool)
     _check_schema(tool, arguments)
 
-    effect, losses = effect_of(tool, arguments, call.place), losses_by_rule(tool, arguments, call.place)
+    effect, losses = effect_of(tool, arguments, call.folders), losses_by_rule(tool, arguments, call.folders)
     analysis = None
     if tool.settings.carries:
         allowance.open(tool, arguments, depth)
         analysis = analyze(tool, arguments, context.tools, context.agent.profile, call.cwd)
         losses += tuple(analysis.losses)
-    targets, writes = targets_of(tool, arguments, call.place), WRITES in effect.labels
+    targets, writes = targets_of(tool, arguments, call.folders), WRITES in effect.labels
     derives = bool(analysis and analysis.derive)
     needed = level_needed(may_write=writes or derives, is_destructive=bool(losses))
     grant = _check_level_and_scope(grants, tool, needed, targets)

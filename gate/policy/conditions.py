@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from gate.policy import paths
 from gate.policy.arguments import keys_of, values_at
-from gate.policy.model import NOWHERE, Arguments, Place, Tool, When
+from gate.policy.model import NO_FOLDERS, Arguments, Folders, Tool, When
 
 _TRUE = frozenset({"true", "t", "yes", "y", "on", "1", "1.0"})
 _FALSE = frozenset({"false", "f", "no", "n", "off", "0", "0.0", ""})
@@ -18,8 +18,8 @@ class Match(IntEnum):
     YES = 2
 
 
-def matches(when: When, tool: Tool, arguments: Arguments, place: Place = NOWHERE) -> Match:
-    return min((_entry(path, wanted, tool, arguments, place) for path, wanted in when.items()), default=Match.YES)
+def matches(when: When, tool: Tool, arguments: Arguments, folders: Folders = NO_FOLDERS) -> Match:
+    return min((_entry(path, wanted, tool, arguments, folders) for path, wanted in when.items()), default=Match.YES)
 
 
 def truth(value: object) -> bool | None:
@@ -31,11 +31,11 @@ def truth(value: object) -> bool | None:
     return None
 
 
-def _entry(path: str, wanted: object, tool: Tool, arguments: Arguments, place: Place) -> Match:
+def _entry(path: str, wanted: object, tool: Tool, arguments: Arguments, folders: Folders) -> Match:
     is_path = any(keys_of(path) == keys_of(name) for name in tool.settings.targets.get("path", ()))
     options = wanted if isinstance(wanted, list) else [wanted]
     values = values_at(arguments, path, tool.schema)
-    return _agreed(max(_value(value, option, is_path, place) for option in options) for value in values)
+    return _agreed(max(_value(value, option, is_path, folders) for option in options) for value in values)
 
 
 def _agreed(results: Iterable[Match]) -> Match:
@@ -43,7 +43,7 @@ def _agreed(results: Iterable[Match]) -> Match:
     return Match.DOUBT if len(distinct) > 1 else next(iter(distinct), Match.NO)
 
 
-def _value(value: object, wanted: object, is_path: bool, place: Place) -> Match:
+def _value(value: object, wanted: object, is_path: bool, folders: Folders) -> Match:
     if value is None:
         # Most servers read a missing flag as false, though the schema does not say so.
         return Match.DOUBT if wanted is False else Match.NO
@@ -54,7 +54,7 @@ def _value(value: object, wanted: object, is_path: bool, place: Place) -> Match:
         return Match.DOUBT
     if isinstance(wanted, str):
         text = str(value).lower() if isinstance(value, bool) else str(value)
-        return _path(text, wanted, place) if is_path or paths.is_rooted(wanted) else _text(text, wanted)
+        return _path(text, wanted, folders) if is_path or paths.is_rooted(wanted) else _text(text, wanted)
     try:
         return _certain(float(value) == wanted)
     except (ValueError, OverflowError):
@@ -71,12 +71,12 @@ def _text(text: str, glob: str) -> Match:
     return Match.DOUBT if fnmatchcase(text.strip().lower(), glob.lower()) else Match.NO
 
 
-def _path(path: str, glob: str, place: Place) -> Match:
-    normal, glob = paths.normalize(paths.at_home(path, place.home), place.cwd), paths.at_home(glob, place.home)
+def _path(path: str, glob: str, folders: Folders) -> Match:
+    normal, glob = paths.normalize(paths.at_home(path, folders.home), folders.cwd), paths.at_home(glob, folders.home)
     if not paths.is_plain(path if paths.is_rooted(path) else normal):
         return Match.DOUBT
-    if glob.startswith("./") and place.project and paths.is_rooted(normal):
-        project = paths.normalize(place.project).rstrip("/")
+    if glob.startswith("./") and folders.project and paths.is_rooted(normal):
+        project = paths.normalize(folders.project).rstrip("/")
         return _text("." + normal[len(project) :], glob) if paths.is_inside(normal, project or "/") else Match.NO
     if paths.is_rooted(glob) and normal[:1] != glob[:1]:
         # It starts from a working or home folder that the gate does not know.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from gate.policy.arguments import PLACEHOLDER, UNKNOWN, fill, values_at
 from gate.policy.conditions import Match, matches
-from gate.policy.model import NOWHERE, Arguments, Place, Rule, Severity, Tool
+from gate.policy.model import NO_FOLDERS, Arguments, Folders, Rule, Severity, Tool
 from gate.policy.targets import targets_of
 from gate.policy.text import excerpt, listing
 from gate.policy.verdict import Loss
@@ -13,9 +13,9 @@ from gate.policy.verdict import Loss
 _MAX_LISTED = 20
 
 
-def losses_by_rule(tool: Tool, arguments: Arguments, place: Place = NOWHERE) -> tuple[Loss, ...]:
+def losses_by_rule(tool: Tool, arguments: Arguments, folders: Folders = NO_FOLDERS) -> tuple[Loss, ...]:
     """One for each of the tool's own rules that may match and has something to add, the worst first."""
-    matching = [rule for rule in tool.rules if matches(rule.when, tool, arguments, place) is not Match.NO]
+    matching = [rule for rule in tool.rules if matches(rule.when, tool, arguments, folders) is not Match.NO]
     matching.sort(key=lambda rule: (rule.severity is not Severity.IRREVERSIBLE, not rule.when))
     telling = [rule for at, rule in enumerate(matching) if not _is_told(rule, matching[:at], tool, arguments)]
     return tuple(Loss(rule.severity, _summary(rule, tool, arguments), rule.id) for rule in telling)

@@ -39,7 +39,7 @@ def check_targets(call: Call, tool: Tool, touched: Sequence[Target]) -> None:
 def check_paths(call: Call, named: Iterable[str], *, whole_folders: bool = False) -> None:
     """Refuses paths, or globs, that lead to a guarded path. With `whole_folders`, also a folder that holds one."""
     own = [(name, paths.normalize(name).lower().split("/")) for name in _guarded(call) if "://" not in name]
-    roots = {call.place.project, call.home, call.server_home, *call.server_folders}
+    roots = {call.folders.project, call.home, call.server_home, *call.server_folders}
     for path in {each for given in named for each in readings(given, call)} - {ANY}:
         parts = path.lower().split("/")
         for name, guarded in own:
@@ -59,7 +59,7 @@ def _guarded(call: Call) -> tuple[str, ...]:
     folders = (name.rpartition("/")[0] for name in call.guarded if name.endswith(".key"))
     return (
         *call.guarded,
-        *(each for each in folders if each.endswith(("/trigate", "/trigate/clients")) and each != call.place.project),
+        *(each for each in folders if each.endswith(("/trigate", "/trigate/clients")) and each != call.folders.project),
     )
 
 

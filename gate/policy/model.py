@@ -183,11 +183,11 @@ class Call:
     server_home: str = ""
 
     @property
-    def place(self) -> "Place":
-        return Place(self.cwd, self.project or self.cwd, self.home)
+    def folders(self) -> "Folders":
+        return Folders(self.cwd, self.project or self.cwd, self.home)
 
 
-class Place(NamedTuple):
+class Folders(NamedTuple):
     """Where a call is made, as far as its entry point knows."""
 
     cwd: str = ""
@@ -195,4 +195,4 @@ class Place(NamedTuple):
     home: str = ""
 
 
-NOWHERE = Place()
+NO_FOLDERS = Folders()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from gate.policy.arguments import keys_of, texts_in, values_at
 from gate.policy.conditions import Match, matches
 from gate.policy.flow.parties import MAX_PARTIES, UNKNOWN_PARTY, Party, links_in, parties_in
-from gate.policy.model import FETCHES, NOWHERE, WRITES, Arguments, Grant, Place, Reach, Tool
+from gate.policy.model import FETCHES, NO_FOLDERS, WRITES, Arguments, Folders, Grant, Reach, Tool
 from gate.policy.targets import Targets
 from gate.policy.verdict import Loss
 
@@ -39,11 +39,11 @@ class Step:
     """The kind and name of all that it may touch, even where `targets` is None."""
 
 
-def effect_of(tool: Tool, arguments: Arguments, place: Place = NOWHERE) -> Effect:
+def effect_of(tool: Tool, arguments: Arguments, folders: Folders = NO_FOLDERS) -> Effect:
     """The first override that matches. Where one only may match, the stricter of it and what would come after."""
     possible = []
     for override in tool.overrides:
-        match = matches(override.when, tool, arguments, place)
+        match = matches(override.when, tool, arguments, folders)
         if match is not Match.NO:
             labels = tool.labels if override.labels is None else override.labels
             possible.append(Effect(labels, tool.reach if override.reach is None else override.reach))

@@ -7,7 +7,7 @@ from math import prod
 
 from gate.policy import paths
 from gate.policy.arguments import PLACEHOLDER, values_at
-from gate.policy.model import NOWHERE, Arguments, Call, Grant, Place, Target, Tool
+from gate.policy.model import NO_FOLDERS, Arguments, Call, Folders, Grant, Target, Tool
 from gate.policy.text import excerpt, listing
 from gate.policy.verdict import Reason, Refusal
 
@@ -21,8 +21,8 @@ Targets = Mapping[str, tuple[str, ...] | None]
 """By kind. None: the call should name some, but they are absent or ill-typed."""
 
 
-def targets_of(tool: Tool, arguments: Arguments, place: Place = NOWHERE) -> Targets:
-    return {kind: _of_kind(kind, names, tool, arguments, place) for kind, names in tool.settings.targets.items()}
+def targets_of(tool: Tool, arguments: Arguments, folders: Folders = NO_FOLDERS) -> Targets:
+    return {kind: _of_kind(kind, names, tool, arguments, folders) for kind, names in tool.settings.targets.items()}
 
 
 def is_left_out(kind: str, tool: Tool, arguments: Arguments) -> bool:
@@ -79,7 +79,9 @@ def _missing(kind: str, tool: Tool) -> str:
     return f"The grant is limited by {kind}, so the call must name it plainly, in {declared}."
 
 
-def _of_kind(kind: str, names: Sequence[str], tool: Tool, arguments: Arguments, place: Place) -> tuple[str, ...] | None:
+def _of_kind(
+    kind: str, names: Sequence[str], tool: Tool, arguments: Arguments, folders: Folders
+) -> tuple[str, ...] | None:
     found: list[str] = []
     for name in names:
         texts = _expanded(name, tool, arguments, numbers=kind != PATH)
@@ -89,7 +91,7 @@ def _of_kind(kind: str, names: Sequence[str], tool: Tool, arguments: Arguments, 
     if kind == PATH:
         if not all(paths.is_plain(path) for path in found if paths.is_rooted(path)):
             return None
-        found = [paths.normalize(paths.at_home(path, place.home), place.cwd) for path in found]
+        found = [paths.normalize(paths.at_home(path, folders.home), folders.cwd) for path in found]
     return tuple(dict.fromkeys(found)) if found or not names else None
 
 

@@ -47,7 +47,7 @@ def with_effects(step: Step, call: Call, walks: Sequence[Walk | None], patched: 
     written = list(dict.fromkeys(paths.at_home(path, call.home) for path in activity.written))
     guard.check_paths(call, written)
     # Copying or unpacking into the project or /tmp writes some file inside that folder.
-    written = [f"{path}/_" if path in (call.place.project or ".", "/tmp") else path for path in written]
+    written = [f"{path}/_" if path in (call.folders.project or ".", "/tmp") else path for path in written]
 
     effect = _effect(step, activity, written, call)
     destinations = [party for each in activity.traffic for party in each.parties]
@@ -104,7 +104,7 @@ def _guard(command: Command, call: Call) -> None:
 def _placed(path: str, command: Command, call: Call) -> str:
     """A path with unknown parts is judged by its known ones, and one with an unknown start as if in the project."""
     found = located(path, command.folder)
-    return paths.normalize(UNKNOWN_PART.sub("_", found), call.place.project) if "\0" in found else found
+    return paths.normalize(UNKNOWN_PART.sub("_", found), call.folders.project) if "\0" in found else found
 
 
 def _effect(step: Step, activity: _Activity, written: list[str], call: Call) -> Effect:
@@ -121,7 +121,7 @@ def _of_files(tool: Tool, written: list[str], call: Call, own: Effect) -> Effect
     as_paths = _as_file_writer(tool)
     # Past the limit they are judged together, which can only be stricter.
     batches = [*written[:_MAX_FILES], written[_MAX_FILES:]] if len(written) > _MAX_FILES else written
-    return strictest([own, *(effect_of(as_paths, {WRITTEN: each}, call.place) for each in batches)])
+    return strictest([own, *(effect_of(as_paths, {WRITTEN: each}, call.folders) for each in batches)])
 
 
 @lru_cache(maxsize=64)
