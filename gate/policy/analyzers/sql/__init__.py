@@ -10,6 +10,8 @@ Start with `sql_losses` below. The text then passes through these modules:
    WHERE matches every row, and that uses `sources` for the tables and `formulas` for the logic.
 6. `syntax` and `first_words` check that a statement with no loss is well formed. SQL that cannot be read is reported as
    a loss, since it might destroy anything.
+
+`tables` answers another question from the same trees: which tables the text reads and writes.
 """
 
 from dataclasses import replace

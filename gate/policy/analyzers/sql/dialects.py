@@ -48,7 +48,7 @@ def _in_every_dialect(
     best: list[Loss] | None = None
     found: list[tuple[list[Statement], list[Loss]]] = []
     may_destroy = _MAY_DESTROY.search(text)
-    for each in engines_of(dialect) if dialect else _dialects_for(text, is_mysql_first=not may_destroy and "`" in text):
+    for each in engines_of(dialect) if dialect else dialects_for(text, is_mysql_first=not may_destroy and "`" in text):
         statements, is_whole = statements_in(text, each)
         # Once one dialect has read the text without error, the others matter only for what they would destroy.
         losses = _losses(reader(checks_syntax=best is None), statements, is_whole)
@@ -72,7 +72,7 @@ def _is_clear(statements: list[Statement], losses: list[Loss]) -> bool:
     return not _has_unreadable(losses) and not any(map(_is_misquoted, statements))
 
 
-def _dialects_for(text: str, *, is_mysql_first: bool) -> list[str]:
+def dialects_for(text: str, *, is_mysql_first: bool) -> list[str]:
     if is_mysql_first:
         return ["mysql", "postgres", "sqlite", "tsql"]
     if not _READ_DIFFERENTLY.search(text):
