@@ -142,7 +142,14 @@ def _ask(settings: Settings, path: str, report: Json) -> tuple[bool, str]:
     headers = {"Authorization": f"Bearer {settings.key()}", "Content-Type": "application/json"}
     post = _post_by_socket if settings.is_local and settings.url.startswith("http:") else _post
     try:
-        status, content = post(settings, path, headers, body)
+        try:
+            status, content = post(settings, path, headers, body)
+        except ConnectionRefusedError:
+            from gate.client.on_demand import start_gate
+
+            if not start_gate(settings):
+                raise
+            status, content = post(settings, path, headers, body)
     except OSError as error:
         cause = getattr(error, "reason", None) or error.strerror or error
         raise ClientError(f"Cannot reach {gate} ({cause}). Is `trigate serve` running?") from None

@@ -17,6 +17,9 @@ _THIS_MACHINE = r"localhost|127(?:\.\d{1,3}){1,3}|0\.0\.0\.0|\[::1?\]"
 # The subdomains attach to localhost alone, the first alternative.
 LOOPBACK = r"(?:[\w-]+\.)*" + _THIS_MACHINE
 _HARMLESS = ("-h", "--help", "help", "--version", "classify")
+_PROCESS_MANAGERS = ("systemctl", "launchctl", "pkill", "killall")
+_OWN_SERVICE = re.compile(r"(?<![\w-])trigate(?:\Z|[ .*]|-[0-9a-f*?]+(?![\w-]))")
+_SHOWS = {"status", "is-active", "is-enabled", "list", "print"}
 
 
 def check_mentions(call: Call, *, with_addresses: bool) -> None:
@@ -50,8 +53,20 @@ def check_paths(call: Call, named: Iterable[str], *, whole_folders: bool = False
 
 def check_program(program: str, arguments: list[str]) -> None:
     """The gate's own command opens the state folder without naming it, and could grant or approve anything."""
-    if program == "trigate" and arguments and arguments[0] not in _HARMLESS and arguments[1:] != ["--help"]:
+    own = arguments if program == "trigate" else _own_arguments(program, arguments)
+    if own and own[0] not in _HARMLESS and own[1:] != ["--help"]:
         raise _refusal("the trigate command")
+    if program in _PROCESS_MANAGERS and any(map(_OWN_SERVICE.search, arguments)) and not _SHOWS & set(arguments):
+        raise _refusal("the trigate service")
+
+
+def _own_arguments(program: str, arguments: list[str]) -> list[str]:
+    """Those of the gate's command, where Python runs it as a module."""
+    if program.startswith("python"):
+        for at, word in enumerate(arguments):
+            if word == "-mgovernance" or (word == "governance" and arguments[at - 1] == "-m"):
+                return arguments[at + 1 :]
+    return []
 
 
 def _guarded(call: Call) -> tuple[str, ...]:

@@ -11,6 +11,7 @@ import httpx2
 from gate.client import transport
 from gate.client.bridge.headers import Headers
 from gate.client.bridge.messages import META_PREFIX, Message, mapping
+from gate.client.on_demand import start_gate
 from gate.client.settings import ClientError, Settings
 
 Emit = Callable[[Message], None]
@@ -26,6 +27,10 @@ class SessionEndedError(ClientError):
     pass
 
 
+class UnreachableError(ClientError):
+    """No connection was made, so nothing was sent."""
+
+
 class Link:
     def __init__(self, settings: Settings, http: httpx2.AsyncClient, emit: Emit) -> None:
         self._settings, self._http, self._emit = settings, http, emit
@@ -36,6 +41,14 @@ class Link:
 
     async def send(self, message: Message) -> Message | None:
         """The answer, if the message is a request. What the gate says meanwhile is emitted."""
+        try:
+            return await self._send(message)
+        except UnreachableError:
+            if not (message.is_request and await asyncio.to_thread(start_gate, self._settings)):
+                raise
+            return await self._send(message)
+
+    async def _send(self, message: Message) -> Message | None:
         if message.method == LISTEN and message.is_request:
             return await self._subscribe(message)
         if message.method == "tools/call" and message.revision and not self._headers.knows_tools:
@@ -168,7 +181,8 @@ class Link:
             async with self._http.stream(method, "/mcp", headers=headers, content=content, timeout=timeout) as response:
                 yield response
         except httpx2.HTTPError as error:
-            raise ClientError(transport.explain_failure(self._settings, error)) from None
+            kind = UnreachableError if isinstance(error, httpx2.ConnectError) else ClientError
+            raise kind(transport.explain_failure(self._settings, error)) from None
 
 
 def _is_stream(response: httpx2.Response) -> bool:
