@@ -66,7 +66,7 @@ def _waiting(user: User) -> dict[str, Any]:
     answerable: Any = access.approvals_answerable(user)
     held = answerable.filter(expires_at__gt=timezone.now(), state=Approval.State.PENDING)
     servers = changeable(user, Server).filter(retired=False)
-    failing = Q(status__state=ServerStatus.State.FAILING, paused=False) & ~Q(transport=Server.Transport.NONE)
+    failing = Q(status__state=ServerStatus.State.FAILING, paused=False, transport__in=Server.REACHED)
     return {
         "held_count": held.count(),
         "held": held.select_related("agent").defer("arguments").order_by("created_at")[:_MAX_HELD],

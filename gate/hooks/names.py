@@ -70,7 +70,7 @@ def _is_offered(caller: Caller, name: str) -> bool:
     """Only granted tools count, so that an agent cannot map the registry."""
     policy = caller.policy
     if (offers := _offers.get(policy)) is None:
-        rows = Tool.objects.filter(kind=Tool.Kind.TOOL).exclude(server__transport=Server.Transport.NONE).order_by()
+        rows = Tool.objects.filter(kind=Tool.Kind.TOOL, server__transport__in=Server.REACHED).order_by()
         offers = {exposed_name(*names): "/".join(names) for names in rows.values_list("server__name", "name")}
         _offers[policy] = offers
     tool = policy.get(offers[name]) if name in offers else None

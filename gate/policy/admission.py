@@ -42,7 +42,7 @@ def _admit(call: Call, context: Context, allowance: Allowance, depth: int = 0) -
     arguments = _check_arguments(call)
     _check_name(call)
     tool, grants = _check_granted(call, context)
-    _check_definition(tool)
+    _check_definition(call, tool)
     _check_schema(tool, arguments)
 
     effect, losses = effect_of(tool, arguments, call.folders), losses_by_rule(tool, arguments, call.folders)
@@ -153,8 +153,8 @@ def _why_not_granted(tool: Tool | None, profile: Profile) -> str:
     return f"No grant of the profile {profile.name} names the tool."
 
 
-def _check_definition(tool: Tool) -> None:
-    if tool.has_changed:
+def _check_definition(call: Call, tool: Tool) -> None:
+    if tool.has_changed or call.is_other_copy:
         message = f"The server has changed the definition of {tool.name} since a person accepted it."
         raise Refusal(Reason.DEFINITION_CHANGED, message)
 

@@ -181,6 +181,8 @@ class Call:
     server_folders: tuple[str, ...] = ()
     """Where its server may start a relative path. Only the guard and stored taint go by these guesses."""
     server_home: str = ""
+    is_other_copy: bool = False
+    """The copy of the server that would run it does not list the tool as it was pinned."""
 
     @property
     def folders(self) -> "Folders":

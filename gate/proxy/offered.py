@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import unquote
 from weakref import WeakKeyDictionary
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from gate.gateway_names import exposed_name
@@ -49,7 +49,7 @@ class _Index:
     """What has been worked out under one version of the policy."""
 
     def __init__(self) -> None:
-        self.entries: dict[str, list[OfferedTool]] = {}
+        self.entries: dict[tuple[str, str], list[OfferedTool]] = {}
         self.by_name: dict[str, dict[str, OfferedTool]] = {}
         self.least_levels: dict[str, model.Level] = {}
         self.offered: dict[tuple[object, ...], list[OfferedTool]] = {}
@@ -70,12 +70,12 @@ def entry_named(policy: Policy, kind: str, name: str) -> OfferedTool | None:
     return index.by_name[kind].get(name)
 
 
-def resource_at(caller: Caller, uri: str) -> tuple[OfferedTool, dict[str, Any]] | None:
+def resource_at(caller: Caller, uri: str, server: str = "") -> tuple[OfferedTool, dict[str, Any]] | None:
     """What a read of this URI is decided as, and with which arguments. A granted one comes before any other."""
-    spelt = _loosely(uri)
-    own = [entry for entry in _entries(caller.policy, resources.RESOURCE) if _loosely(entry.upstream) == spelt]
+    spelt, listed = _loosely(uri), _entries(caller.policy, resources.RESOURCE, server)
+    own = [entry for entry in listed if _loosely(entry.upstream) == spelt]
     found = [(entry, {"uri": uri}) for entry in own if entry.upstream == uri]
-    for template in _entries(caller.policy, resources.TEMPLATE):
+    for template in _entries(caller.policy, resources.TEMPLATE, server):
         # A server's template is no way around the labels and grants of its listed resource, however spelt.
         is_shadowed = any(entry.server == template.server for entry in own)
         if not is_shadowed and (arguments := resources.template_arguments(template.upstream, uri)):
@@ -116,15 +116,17 @@ def _index(policy: Policy) -> _Index:
         return _indexes.get(policy) or _indexes.setdefault(policy, _Index())
 
 
-def _entries(policy: Policy, kind: str) -> list[OfferedTool]:
+def _entries(policy: Policy, kind: str, server: str = "") -> list[OfferedTool]:
+    """Those of one registered server, or else of all that the gateway reaches."""
     index = _index(policy)
-    if kind not in index.entries:
-        index.entries[kind] = sorted(_load(kind), key=lambda entry: entry.full_name)
-    return index.entries[kind]
+    if (kind, server) not in index.entries:
+        whose = Q(server__name=server) if server else Q(server__transport__in=Server.REACHED)
+        index.entries[kind, server] = sorted(_load(kind, whose), key=lambda entry: entry.full_name)
+    return index.entries[kind, server]
 
 
-def _load(kind: str) -> Iterator[OfferedTool]:
-    rows = Tool.objects.filter(kind=kind).exclude(server__transport=Server.Transport.NONE).order_by()
+def _load(kind: str, whose: Q) -> Iterator[OfferedTool]:
+    rows = Tool.objects.filter(whose, kind=kind).order_by()
     # A tool's row has its upstream name; the other kinds keep theirs in the definition.
     definitions = {} if kind == resources.TOOL else dict(rows.exclude(pin="").values_list("pk", "pinned_definition"))
     if kind != resources.TOOL:

@@ -24,7 +24,8 @@ def compile_tool(tool: rows.Tool) -> model.Tool:
         labels=model.with_implied(label.name for label in tool.labels.all()),
         schema=tool_faults.schema_of(tool.pinned_definition),
         unavailable=_why_unavailable(tool),
-        has_changed=tool.has_changed,
+        # Each machine runs its own copy of a wrapped server, and says with each call what that copy lists.
+        has_changed=tool.has_changed and not tool.server.is_wrapped,
         settings=settings,
         rules=_rules(tool),
         stamp=tool.stamp,

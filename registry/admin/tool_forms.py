@@ -64,7 +64,7 @@ class ToolForm(ScopedForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         tool = self.instance
-        self.is_declared = not tool.pk or not tool.server.is_reachable
+        self.is_declared = not tool.pk or tool.server.is_declared
         if not self.is_declared:
             del self.fields["description"], self.fields["input_schema"]
         if tool.pk:

@@ -83,7 +83,7 @@ class ToolAdmin(Freezable, Previewable, PartAdmin):  # type: ignore[misc]
         return super().get_search_results(request, queryset, search_term.replace("/", " "))
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
-        declares = obj is None or (not obj.server.is_reachable and self.has_change_permission(request, obj))
+        declares = obj is None or (obj.server.is_declared and self.has_change_permission(request, obj))
         definition = [*([] if obj else ["server", "name"]), "description", "input_schema"]
         harmless = ["harmless"] if obj is None or self.has_change_permission(request, obj) else []
         fieldsets = [

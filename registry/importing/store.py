@@ -16,6 +16,7 @@ from registry.models.tools import fingerprint_of
 from registry.secrets.encryption import UnreadableSecretError
 from registry.secrets.extraction import PLACEHOLDER
 from registry.secrets.placeholders import Connection, connection_of
+from registry.services.unregistered import placeholders
 from registry.text import printable
 
 # Their values are stored as secrets and so not shown, yet they decide what code a command runs.
@@ -52,7 +53,7 @@ class Proposal:
 
 
 def import_plan(entries: Iterable[ImportedServer]) -> list[Proposal]:
-    servers = {server.name: server for server in Server.objects.all()}
+    servers = {server.name: server for server in Server.objects.exclude(pk__in=placeholders())}
     imported = {server.origin.get("key"): server.name for server in servers.values()}
     proposals = [_proposal(entry) for entry in entries]
     taken, firsts = set(servers), dict[str, Proposal]()
@@ -109,6 +110,7 @@ def server_import(*, proposal: Proposal, values: Mapping[str, str]) -> Server:
         origin={"key": proposal.key, "off": entry.tools_off, "only": entry.tools_only},
     )
     server.timeout_seconds = max(server.timeout_seconds, entry.timeout_seconds)
+    placeholders().filter(name=server.name).delete()
     try:
         _store(server, proposal.connection.filled(values))
     except IntegrityError:

@@ -17,6 +17,10 @@ class Server(models.Model):
         STDIO = "stdio", "Command (stdio)"
         HTTP = "http", "Streamable HTTP"
         SSE = "sse", "Legacy SSE"
+        WRAPPED = "wrapped", "On agents' machines (trigate wrap)"
+
+    # The transports by which Trigate itself connects.
+    REACHED = (Transport.STDIO, Transport.HTTP, Transport.SSE)
 
     name = models.CharField(max_length=32, unique=True, validators=[validators.validate_server_name])
     description = models.TextField(blank=True)
@@ -51,7 +55,16 @@ class Server(models.Model):
     @property
     def is_reachable(self) -> bool:
         """Whether Trigate itself connects to this server."""
-        return self.transport != self.Transport.NONE
+        return self.transport in self.REACHED
+
+    @property
+    def is_declared(self) -> bool:
+        """Whether people write its tools' definitions, since no server lists them."""
+        return self.transport == self.Transport.NONE
+
+    @property
+    def is_wrapped(self) -> bool:
+        return self.transport == self.Transport.WRAPPED
 
     def clean(self) -> None:
         is_remote = self.transport in (self.Transport.HTTP, self.Transport.SSE)

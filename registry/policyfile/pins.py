@@ -21,17 +21,17 @@ PENDING = "pending"
 def apply(entry: Entry, tool: Tool) -> None:
     pin = entry.get("pin", read_digest)
     definition = entry.get("definition", lambda value: _definition(value, tool.name, pin))
-    if tool.server.is_reachable:
-        _pin_listed(entry, tool, pin, definition)
-    else:
+    if tool.server.is_declared:
         _pin_declared(entry, tool, pin, definition)
+    else:
+        _pin_listed(entry, tool, pin, definition)
     tool.pin = tool.pin or PENDING
 
 
 def export(tool: Tool) -> dict[str, Any]:
     pinned = tool.pinned_definition
-    if tool.server.is_reachable:
-        is_on_offer = tool.listed and not tool.has_changed and not tool.server.retired
+    if not tool.server.is_declared:
+        is_on_offer = tool.server.is_reachable and tool.listed and not tool.has_changed and not tool.server.retired
         return {"pin": tool.pin} | ({} if is_on_offer else {"definition": pinned})
     declaration = declaration_of(tool)
     return {"definition": pinned} if declaration is None else declaration
@@ -79,7 +79,7 @@ def _pin_listed(entry: Entry, tool: Tool, pin: str | None, definition: dict[str,
             tool.observe(definition)
             tool.listed = tool.server.name not in entry.run.listings
         tool.pinned_definition, tool.pin = definition, pin
-    elif tool.pin or tool.server.name in entry.run.listings or tool.server.retired:
+    elif tool.pin or tool.server.name in entry.run.listings or tool.server.retired or tool.server.is_wrapped:
         _pin_current(entry, tool, pin)
     elif entry.run.is_preview and tool.fingerprint and pin in (None, tool.fingerprint):
         tool.pin_current()
@@ -96,6 +96,8 @@ def _pin_current(entry: Entry, tool: Tool, pin: str | None) -> None:
         entry.refuse(f"{server} lists this tool, but {refused[0].reason}", "name")
     elif server.retired:
         entry.refuse(f"{server} is retired, so it is not contacted to pin this tool.")
+    elif server.is_wrapped:
+        entry.refuse(f"`trigate wrap` has reported no such tool of {server}. Start it in a client first.", "name")
     else:
         offered = server.tools.filter(listed=True).exclude(pin=PENDING).values_list("name", flat=True)
         entry.refuse(f"{server} offers no usable tool of this name.{suggestion(tool.name, offered)}", "name")

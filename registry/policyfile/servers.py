@@ -75,12 +75,12 @@ def _choose_transport(entry: Entry, server: Server) -> None:
     """Giving a command drops a stored URL, and the other way round."""
     if entry.given.get("command") and entry.given.get("url"):
         raise ValidationError("Give either command or url, not both.")
-    runs_elsewhere = entry.given.get("transport") == Server.Transport.NONE
+    runs_elsewhere = entry.given.get("transport") in (Server.Transport.NONE, Server.Transport.WRAPPED)
     if "url" not in entry and (entry.given.get("command") or runs_elsewhere):
         server.url = ""
     if "command" not in entry and (entry.given.get("url") or runs_elsewhere):
         server.command = []
-    if "transport" in entry:
+    if "transport" in entry or (server.is_wrapped and not (server.command or server.url)):
         return
     if not server.url:
         server.transport = Server.Transport.STDIO if server.command else Server.Transport.NONE
