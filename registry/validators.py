@@ -67,24 +67,13 @@ def validate_input_schema(value: Any) -> None:
     if not isinstance(value, dict):
         raise ValidationError("Expected a JSON Schema, such as {type: object}.")
     if problem := _schema_problem(json.dumps(value)):
-        raise ValidationError(f"This is not a valid JSON Schema: {problem}.")
+        raise ValidationError(f"This is not a valid JSON Schema {problem}.")
 
 
 @lru_cache(maxsize=256)
 def _schema_problem(schema_text: str) -> str:
     # Imported here: it is slow to load, and every command loads this module.
-    from jsonschema import Draft202012Validator, SchemaError
-    from jsonschema.validators import validator_for
+    from registry.spec.json_schema import problem_with
 
     schema = json.loads(schema_text)
-    if not isinstance(schema.get("$schema", ""), str):
-        return "$schema must be text"
-    try:
-        # Without format checks, since Python cannot compile every pattern that JSON Schema allows.
-        dialect: Any = validator_for(schema, default=Draft202012Validator)
-        dialect.check_schema(schema, format_checker=None)
-    except SchemaError as error:
-        return f"at {error.json_path}, {error.message[:200]}"
-    except (ValueError, RecursionError):
-        return "it cannot be read"
-    return ""
+    return problem_with(schema) if isinstance(schema.get("$schema", ""), str) else "as $schema must be text"

@@ -25,6 +25,12 @@ _RE2_MAX_STEPS = 2000
 _TRIES_IN_STEPS = (10, 200, 2000, 20_000)
 _MAX_REPEATS = 100_000
 _REPEAT = re.compile(r"(\))?\{(\d{1,12})")
+# What JavaScript writes otherwise than Python. The last alternative skips any other escape.
+_JAVASCRIPT = re.compile(
+    r"\\u\{(?P<point>[0-9A-Fa-f]{1,6})\}|\\u(?P<high>[Dd][89ABab][0-9A-Fa-f]{2})"
+    r"\\u(?P<low>[Dd][C-Fc-f][0-9A-Fa-f]{2})|\\k<(?P<group>\w+)>|\\c(?P<control>[A-Za-z])"
+    r"|(?P<any>\[\^\])|(?P<none>\[\])|\\."
+)
 _QUIET = re2.Options()
 _QUIET.log_errors = False
 _QUIET.never_capture = True
@@ -32,6 +38,10 @@ _QUIET.max_mem = 2**20
 
 
 class TooMuchWorkError(Exception):
+    pass
+
+
+class UnreadablePatternError(Exception):
     pass
 
 
@@ -73,6 +83,29 @@ def spend(steps: int) -> None:
 
 
 def search(pattern: str, text: str) -> bool:
+    """Servers write patterns in their own language, so a text fits if it does in JavaScript's reading or Python's."""
+    found = []
+    for reading in dict.fromkeys([pattern, _JAVASCRIPT.sub(_for_python, pattern)]):
+        with suppress(regex.error):
+            found.append(_search(reading, text))
+    if not found:
+        raise UnreadablePatternError
+    return any(found)
+
+
+def _for_python(written: re.Match[str]) -> str:
+    if written["high"]:
+        return bytes.fromhex(written["high"] + written["low"]).decode("utf-16-be")
+    if written["point"]:
+        return rf"\U{written['point']:0>8}"
+    if written["control"]:
+        return rf"\x{ord(written['control']) % 32:02x}"
+    if written["group"]:
+        return f"(?P={written['group']})"
+    return r"[\s\S]" if written["any"] else r"[^\s\S]" if written["none"] else written[0]
+
+
+def _search(pattern: str, text: str) -> bool:
     """RE2 never backtracks. A pattern that it cannot read, such as a look-ahead, goes to `regex`."""
     # RE2's classes, such as that of letters and digits, know only ASCII.
     linear = _linear(pattern) if text.isascii() else None

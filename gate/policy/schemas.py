@@ -1,27 +1,32 @@
 """Checks arguments against a tool's pinned JSON Schema."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from fractions import Fraction
 from functools import cache
 from importlib import import_module
 from types import FunctionType, SimpleNamespace
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from jsonschema import Draft202012Validator, ValidationError, validators
+from jsonschema import ValidationError, validators
 from jsonschema.exceptions import best_match
 from jsonschema.protocols import Validator
 from referencing import Registry
+from referencing.exceptions import Unresolvable
 
 from gate.policy import schema_budget
 from gate.policy.arguments import UNKNOWN, OpenObject, holds_unknown
 from gate.policy.model import Arguments, Tool
 from gate.policy.text import excerpt
+from registry.spec.json_schema import draft_of, repaired
 
 _NEED_EVERY_KEY = frozenset({"required", "minProperties", "dependentRequired", "dependencies"})
 _NEED_EVERY_VALUE = frozenset(
     {"not", "if", "const", "enum", "uniqueItems", "contains", "unevaluatedProperties", "unevaluatedItems"}
 )
 _MATCH_PATTERNS = ("jsonschema._keywords", "jsonschema._legacy_keywords", "jsonschema._utils")
+_FAULTS_OF_A_SCHEMA = (schema_budget.UnreadablePatternError, Unresolvable, RecursionError)
 _compiled: WeakKeyDictionary[Tool, Validator] = WeakKeyDictionary()
 
 
@@ -30,11 +35,14 @@ def mismatch(tool: Tool, arguments: Arguments) -> str:
     if not tool.schema or tool.schema == {"type": "object"}:
         return ""
     try:
-        first = _first_error(_validator(tool), arguments)
+        validator = _validator(tool)
+        first = _first_error(validator, arguments)
         if first is not None and holds_unknown(arguments):
-            first = _first_error(_lenient(type(_validator(tool)))(tool.schema, registry=Registry()), arguments)
+            first = _first_error(_lenient(type(validator))(validator.schema, registry=Registry()), arguments)
     except schema_budget.TooMuchWorkError:
         return "they take too long to check against the schema; send fewer or shorter values"
+    except _FAULTS_OF_A_SCHEMA:
+        return "the schema has a pattern or a reference that cannot be followed, so its server has to mend it"
     if first is None:
         return ""
     error = best_match([first]) or first
@@ -44,6 +52,13 @@ def mismatch(tool: Tool, arguments: Arguments) -> str:
     return excerpt(f"{excerpt(place, 80)}: {said}" if place else said, 300)
 
 
+def errors(tool: Tool, arguments: Arguments) -> list[ValidationError]:
+    """Every error, or none if the check cannot be finished. Only `mismatch` says whether the arguments fit."""
+    with suppress(schema_budget.TooMuchWorkError, *_FAULTS_OF_A_SCHEMA), schema_budget.bounded(arguments):
+        return list(_validator(tool).iter_errors(arguments))
+    return []
+
+
 def _first_error(validator: Validator, arguments: Arguments) -> ValidationError | None:
     with schema_budget.bounded(arguments):
         return next(validator.iter_errors(arguments), None)
@@ -51,16 +66,15 @@ def _first_error(validator: Validator, arguments: Arguments) -> ValidationError 
 
 def _validator(tool: Tool) -> Validator:
     if (validator := _compiled.get(tool)) is None:
-        draft = _guarded(validators.validator_for(tool.schema, default=Draft202012Validator))
-        # An empty registry: a remote $ref fails instead of being fetched.
-        validator = _compiled[tool] = draft(tool.schema, registry=Registry())
+        # An empty registry: a remote $ref is never fetched.
+        validator = _compiled[tool] = _guarded(draft_of(tool.schema))(repaired(tool.schema), registry=Registry())
     return validator
 
 
 @cache
 def _guarded(draft: Any) -> Any:
     keywords = {keyword: _with_bounded_patterns(check) for keyword, check in draft.VALIDATORS.items()}
-    keywords["uniqueItems"] = _unique_items
+    keywords |= {"uniqueItems": _unique_items, "multipleOf": _multiple_of}
     return _extended(draft, {keyword: _counted(check) for keyword, check in keywords.items()})
 
 
@@ -82,7 +96,10 @@ for _module, _globals in _own_globals.items():
 
 
 def _counted(check: Any) -> Any:
-    def counted(validator: Validator, wanted: object, instance: object, schema: object) -> Any:
+    def counted(validator: Validator, wanted: object, instance: object, schema: Mapping[str, Any]) -> Any:
+        # OpenAPI's `nullable` lets null pass every keyword beside it.
+        if instance is None and schema.get("nullable") is True:
+            return ()
         schema_budget.spend(1 + sum(len(each) for each in (wanted, instance) if isinstance(each, dict | list)) // 20)
         return map(_charged, check(validator, wanted, instance, schema) or ())
 
@@ -135,6 +152,12 @@ def _unique_items(_: Validator, wanted: bool, instance: object, __: object) -> I
         schema_budget.spend(sum(map(len, items)) // 50)
         if len(set(items)) < len(items):
             yield ValidationError("the list repeats an item")
+
+
+def _multiple_of(validator: Validator, wanted: float, instance: object, _: object) -> Iterator[ValidationError]:
+    """Divides the decimals as they were written. In binary, 19.99 is no multiple of 0.01."""
+    if validator.is_type(instance, "number") and Fraction(str(instance)) % Fraction(str(wanted)):
+        yield ValidationError(f"{instance} is not a multiple of {wanted}")
 
 
 def _comparable(value: object) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from gate.gateway_names import RESUME as RESUME
 from gate.models import Decision
+from gate.policy.coercion import as_read
 from gate.policy.model import Call
 from gate.policy.text import excerpt
 from gate.policy.verdict import Outcome, Reason
@@ -28,6 +29,8 @@ def call_plan(request: Request) -> Plan:
     entry, call = call_of(request)
     if entry and request.client.is_modern:
         _check_headers(request, entry, call)
+    if entry and entry.kind == resources.TOOL and (tool := request.caller.policy.get(entry.full_name)):
+        call = replace(call, arguments=as_read(tool, call.arguments))
     return decided(request, entry, call)
 
 

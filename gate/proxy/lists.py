@@ -7,6 +7,7 @@ from django.core import signing
 from gate.proxy import offered, resume, rpc
 from gate.proxy.requests import Request
 from gate.proxy.rpc import Json, RpcError
+from gate.proxy.tool_schemas import for_clients
 from registry import resources
 
 # Pages are large, because several clients read only the first one.
@@ -29,8 +30,7 @@ def page(request: Request) -> Json:
     shown = entries[start : start + PAGE_SIZE]
     definitions = offered.definitions_of(shown)
     if kind == resources.TOOL:
-        if not request.client.is_modern:
-            definitions = [_for_legacy(definition) for definition in definitions]
+        definitions = [for_clients(definition, is_modern=request.client.is_modern) for definition in definitions]
         if cursor is None and entries and request.caller.agent.attended:
             definitions.append(resume.DEFINITION)
     has_more = start + PAGE_SIZE < len(entries)
@@ -42,11 +42,3 @@ def _after(signer: signing.Signer, cursor: object) -> str:
         return str(signer.unsign_object(str(cursor)))
     except (signing.BadSignature, UnicodeError):
         raise RpcError(rpc.INVALID_PARAMS, "The cursor is not one that this list gave.") from None
-
-
-def _for_legacy(definition: Json) -> Json:
-    """A legacy client rejects the whole list for one output schema that is not an object's."""
-    schema = definition.get("outputSchema", {"type": "object"})
-    if isinstance(schema, dict) and schema.get("type") == "object":
-        return definition
-    return {key: value for key, value in definition.items() if key != "outputSchema"}

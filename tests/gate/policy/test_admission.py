@@ -158,9 +158,9 @@ def test_a_pattern_may_use_javascripts_unicode_classes():
 
 
 def test_a_remote_reference_is_not_fetched():
-    bench = Bench(tool("x", schema={"$ref": "http://127.0.0.1:1/schema.json"}))
+    bench = Bench(tool("x", schema={"$ref": "http://127.0.0.1:1/schema.json", "required": ["a"]}))
 
-    assert bench.gets("x") == ("deny", "internal_error")
+    assert [bench.gets("x", arguments)[1] for arguments in ({"a": 1}, {})] == ["granted", "schema_mismatch"]
 
 
 def test_a_check_that_raises_denies():

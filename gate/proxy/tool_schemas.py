@@ -1,0 +1,38 @@
+"""A tool's schemas as clients get them. One schema that a client cannot compile may cost it every server's tools."""
+
+from regress import Regex, RegressError
+
+from gate.proxy.rpc import Json
+from registry.spec.json_schema import parts_of, repaired
+
+
+def for_clients(definition: Json, *, is_modern: bool) -> Json:
+    """An output schema is optional, so a doubtful one is left out."""
+    offered = {key: value for key, value in definition.items() if key != "outputSchema"}
+    if "inputSchema" in definition:
+        offered["inputSchema"] = repaired(definition["inputSchema"])
+    output = definition.get("outputSchema")
+    # A legacy client takes only an object's schema.
+    if isinstance(output, dict) and (is_modern or output.get("type") == "object") and _compiles(output):
+        offered["outputSchema"] = output
+    return offered
+
+
+def _compiles(schema: Json) -> bool:
+    """Whether Ajv compiles it. The TypeScript SDK gives it every output schema as it lists the tools."""
+    mended = list(parts_of(repaired(schema)))
+    parts = list(parts_of(schema))
+    has_dangling_reference = sum("$ref" in part for part in mended) < sum("$ref" in part for part in parts)
+    return not has_dangling_reference and all(map(_part_compiles, parts))
+
+
+def _part_compiles(part: Json) -> bool:
+    is_draft_4 = "id" in part or any(type(part.get(key)) is bool for key in ("exclusiveMinimum", "exclusiveMaximum"))
+    if is_draft_4 or ("nullable" in part and "type" not in part) or part.get("enum") == []:
+        return False
+    try:
+        for pattern in (part.get("pattern", ""), *part.get("patternProperties", ())):
+            Regex(pattern, "u")
+    except (RegressError, TypeError):
+        return False
+    return True
