@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 
 from registry import spec
 from registry.catalog.entry import CatalogEntry, entry_read
+from registry.catalog.lists import lists_expanded
 from registry.documents.document import PolicyFileError, policy_load
 from registry.text import printable
 
@@ -80,7 +81,7 @@ def _entry(name: str, paths: list[Path]) -> CatalogEntry:
 
 @lru_cache(maxsize=512)
 def _read(name: str, path: Path, _revision: tuple[int, ...]) -> CatalogEntry:
-    return entry_read(policy_load(path), name=name, is_shipped=path.parent == SHIPPED)
+    return entry_read(lists_expanded(policy_load(path)), name=name, is_shipped=path.parent == SHIPPED)
 
 
 def _refusal(path: Path, message: str) -> PolicyFileError:

@@ -10,30 +10,30 @@ tools:
     reach: self
     carries: {kind: shell, argument: command, derive: true}
     ignores: [description]
-    overrides: &by_file
-      - when:
-          written: &runs_later ['*/.git/*', '*/.github/workflows/*', '*/.github/actions/*', '*/.gitlab-ci.yml', '*/.circleci/*',
-            '*/.buildkite/*', '*/Jenkinsfile', '*/azure-pipelines.yml', '*/.travis.yml', '*/.husky/*', '*/.githooks/*',
-            '*/.pre-commit-config.yaml', '*/lefthook.yml', '*/.gitconfig', '*/.config/git/*', '*/.envrc',
-            '*/.bashrc', '*/.bash_profile', '*/.bash_login', '*/.profile', '*/.zshrc', '*/.zshenv', '*/.zprofile',
-            '*/.zlogin', '*/.config/fish/*', '*/.ssh/*', '*/.npmrc', '*/.pypirc', '*/.mcp.json', '*/.claude.json',
-            '*/.claude/settings*', '*/.claude/hooks/*', '*/.claude/agents/*', '*/.claude/commands/*',
-            '*/.claude/skills/*', '*/.claude/plugins/*', '*/.codex/*.toml', '*/.codex/*.json', '*/.codex/rules/*',
-            '*/.gemini/*.json', '*/.gemini/commands/*', '*/.gemini/extensions/*', '*/.cursor/*.json',
-            '*/.cursor/hooks/*', '*/.vscode/*.json', '*/.devcontainer/*']
+    overrides:
+      - &runs_later
+        when: {written: {list: runs_later}}
         labels: [privileged]
         reach: parties
-      - when:
-          written: &own_files ['./*', '/tmp/*', '/private/tmp/*', '/var/folders/*', '*/.claude/plans/*', '*/.claude/projects/*/memory/*']
+      - &own
+        when: {written: &own_files [{list: own_files}, '*/.claude/plans/*', '*/.claude/projects/*/memory/*']}
         reach: self
-      - when: {written: '*'}
+      - &elsewhere
+        when: {written: '*'}
         reach: parties
   - name: Monitor
     labels: [private, writes]
     reach: self
     carries: {kind: shell, argument: command, derive: true}
     ignores: [description]
-    overrides: *by_file
+    destinations: [ws.url]
+    overrides:
+      # It opens a WebSocket instead of running a command. The names of protocols can carry any text to the host.
+      - {when: {'ws.protocols[]': '*'}, labels: [private, untrusted, writes], reach: public}
+      - {when: {ws.url: '*'}, labels: [untrusted, writes, fetches], reach: parties}
+      - *runs_later
+      - *own
+      - *elsewhere
   - name: PowerShell
     # The gate cannot read PowerShell.
     labels: [private, untrusted, writes]
@@ -44,9 +44,7 @@ tools:
     overrides:
       - when: {file_path: '*.pub'}
         labels: [private]
-      - when:
-          file_path: &key_files ['*/.ssh/id_*', '*/.aws/credentials', '*/.kube/config', '*/.netrc', '*/.git-credentials',
-            '*/.pgpass', '*/.gnupg/*']
+      - when: {file_path: {list: key_files}}
         labels: [secret]
   - name: Grep
     labels: [private]
@@ -69,46 +67,28 @@ tools:
   - name: Write
     labels: [writes]
     targets: {path: [file_path]}
-    overrides:
-      - when:
-          file_path: *runs_later
+    overrides: &by_file_path
+      - when: {file_path: {list: runs_later}}
         labels: [privileged]
         reach: parties
-      - when:
-          file_path: *own_files
+      - when: {file_path: *own_files}
         reach: self
   - name: Edit
     labels: [writes]
     targets: {path: [file_path]}
-    overrides:
-      - when:
-          file_path: *runs_later
-        labels: [privileged]
-        reach: parties
-      - when:
-          file_path: *own_files
-        reach: self
+    overrides: *by_file_path
   - name: MultiEdit
     labels: [writes]
     targets: {path: [file_path]}
-    overrides:
-      - when:
-          file_path: *runs_later
-        labels: [privileged]
-        reach: parties
-      - when:
-          file_path: *own_files
-        reach: self
+    overrides: *by_file_path
   - name: NotebookEdit
     labels: [writes]
     targets: {path: [notebook_path]}
     overrides:
-      - when:
-          notebook_path: *runs_later
+      - when: {notebook_path: {list: runs_later}}
         labels: [privileged]
         reach: parties
-      - when:
-          notebook_path: *own_files
+      - when: {notebook_path: *own_files}
         reach: self
   - name: WebFetch
     labels: [untrusted, fetches]
@@ -119,6 +99,12 @@ tools:
     vouches: links
     targets: {path: []}
   - name: ReadMcpResourceTool
+    labels: [private, untrusted]
+    targets: {path: []}
+  - name: ReadMcpResourceDirTool
+    labels: [private, untrusted]
+    targets: {path: []}
+  - name: ReadNotifications
     labels: [private, untrusted]
     targets: {path: []}
   - name: BashOutput
@@ -134,6 +120,44 @@ tools:
   - name: ScheduleWakeup
     # As with CronCreate, its prompt runs later.
     labels: [privileged]
+    targets: {path: []}
+  - name: ExitWorktree
+    # Without `discard_changes`, the client refuses to remove a worktree that holds any work.
+    labels: []
+    targets: {path: []}
+    destructive:
+      - when: {action: remove, discard_changes: true}
+        severity: irreversible
+        says: Removes the worktree with its uncommitted files and unmerged commits
+  - name: RemoteTrigger
+    # What it sets up or starts runs in the cloud, where no hook is asked.
+    labels: [private, privileged]
+    targets: {path: []}
+    overrides:
+      - {when: {action: [list, get, list_runs]}, labels: [private]}
+      - {when: {action: get_run_log}, labels: [private, untrusted]}
+  - name: Artifact
+    # A page that it publishes can be shared, and runs scripts when it is opened.
+    labels: [private, writes]
+    targets: {path: [file_path]}
+    overrides:
+      - {when: {action: [list, read, list_assets, watch]}, labels: [private, untrusted]}
+      - {when: {action: read_asset}, labels: [private, untrusted, writes]}
+      - {when: {action: [list_types, status, unwatch, pin, unpin]}, labels: []}
+    destructive:
+      - {when: {action: delete_asset}, severity: irreversible, says: 'Deletes a file of the artifact {url}'}
+      - {when: {force: true}, severity: irreversible, says: 'Overwrites a newer version of the artifact {url}'}
+  - name: Projects
+    # Everybody in the project can read and write its documents.
+    labels: [private, untrusted]
+    targets: {path: [local_path]}
+    overrides:
+      - {when: {method: [project_write, project_delete]}, labels: [private, writes]}
+    destructive:
+      - {when: {method: project_delete}, severity: irreversible, says: 'Deletes the project document {path}'}
+  - name: PushNotification
+    labels: [writes]
+    reach: self
     targets: {path: []}
   # These only steer the client.
   - {name: ListAgents, labels: [], targets: {path: []}}
@@ -156,9 +180,14 @@ tools:
   - {name: EnterPlanMode, labels: [], targets: {path: []}}
   - {name: ExitPlanMode, labels: [], targets: {path: []}}
   - {name: EnterWorktree, labels: [], targets: {path: []}}
-  - {name: ExitWorktree, labels: [], targets: {path: []}}
   - {name: SendMessage, labels: [], targets: {path: []}}
   - {name: CronList, labels: [], targets: {path: []}}
   - {name: CronDelete, labels: [], targets: {path: []}}
   - {name: ListMcpResourcesTool, labels: [], targets: {path: []}}
   - {name: StructuredOutput, labels: [], targets: {path: []}}
+  - {name: WaitForMcpServers, labels: [], targets: {path: []}}
+  - {name: RefreshMcpTools, labels: [], targets: {path: []}}
+  - {name: ProposeGoal, labels: [], targets: {path: []}}
+  - {name: ProposeSkills, labels: [], targets: {path: []}}
+  - {name: ShowOnboardingRolePicker, labels: [], targets: {path: []}}
+  - {name: OfferChromeSetup, labels: [], targets: {path: []}}

@@ -11,20 +11,10 @@ tools:
     carries: {kind: shell, argument: command, folder: workdir, derive: true}
     ignores: [description, justification]
     overrides: &by_file
-      - when:
-          written: &runs_later ['*/.git/*', '*/.github/workflows/*', '*/.github/actions/*', '*/.gitlab-ci.yml', '*/.circleci/*',
-            '*/.buildkite/*', '*/Jenkinsfile', '*/azure-pipelines.yml', '*/.travis.yml', '*/.husky/*', '*/.githooks/*',
-            '*/.pre-commit-config.yaml', '*/lefthook.yml', '*/.gitconfig', '*/.config/git/*', '*/.envrc',
-            '*/.bashrc', '*/.bash_profile', '*/.bash_login', '*/.profile', '*/.zshrc', '*/.zshenv', '*/.zprofile',
-            '*/.zlogin', '*/.config/fish/*', '*/.ssh/*', '*/.npmrc', '*/.pypirc', '*/.mcp.json', '*/.claude.json',
-            '*/.claude/settings*', '*/.claude/hooks/*', '*/.claude/agents/*', '*/.claude/commands/*',
-            '*/.claude/skills/*', '*/.claude/plugins/*', '*/.codex/*.toml', '*/.codex/*.json', '*/.codex/rules/*',
-            '*/.gemini/*.json', '*/.gemini/commands/*', '*/.gemini/extensions/*', '*/.cursor/*.json',
-            '*/.cursor/hooks/*', '*/.vscode/*.json', '*/.devcontainer/*']
+      - when: {written: {list: runs_later}}
         labels: [privileged]
         reach: parties
-      - when:
-          written: &own_files ['./*', '/tmp/*', '/private/tmp/*', '/var/folders/*']
+      - when: {written: {list: own_files}}
         reach: self
       - when: {written: '*'}
         reach: parties
@@ -57,9 +47,7 @@ tools:
     overrides:
       - when: {path: '*.pub'}
         labels: [private]
-      - when:
-          path: &key_files ['*/.ssh/id_*', '*/.aws/credentials', '*/.kube/config', '*/.netrc', '*/.git-credentials',
-            '*/.pgpass', '*/.gnupg/*']
+      - when: {path: {list: key_files}}
         labels: [secret]
   - name: read_file
     labels: [private]
@@ -67,8 +55,7 @@ tools:
     overrides:
       - when: {file_path: '*.pub'}
         labels: [private]
-      - when:
-          file_path: *key_files
+      - when: {file_path: {list: key_files}}
         labels: [secret]
   - name: grep_files
     labels: [private]
@@ -103,8 +90,18 @@ tools:
   - {name: tool_search, labels: [], targets: {path: []}}
   - {name: list_mcp_resources, labels: [], targets: {path: []}}
   - {name: list_mcp_resource_templates, labels: [], targets: {path: []}}
+  - {name: new_context, labels: [], targets: {path: []}}
+  - {name: get_context_remaining, labels: [], targets: {path: []}}
+  - {name: request_permissions, labels: [], targets: {path: []}}
   # Hooks get these with their namespace in front.
   - {name: multi_agent_v1send_input, labels: [], targets: {path: []}}
   - {name: multi_agent_v1wait_agent, labels: [], targets: {path: []}}
   - {name: multi_agent_v1resume_agent, labels: [], targets: {path: []}}
   - {name: multi_agent_v1close_agent, labels: [], targets: {path: []}}
+  - {name: clockcurr_time, labels: [], targets: {path: []}}
+  - {name: collaborationspawn_agent, labels: [], targets: {path: []}}
+  - {name: collaborationfollowup_task, labels: [], targets: {path: []}}
+  - {name: collaborationinterrupt_agent, labels: [], targets: {path: []}}
+  - {name: collaborationlist_agents, labels: [], targets: {path: []}}
+  - {name: collaborationsend_message, labels: [], targets: {path: []}}
+  - {name: collaborationwait_agent, labels: [], targets: {path: []}}

@@ -11,20 +11,10 @@ tools:
     carries: {kind: shell, argument: command, folder: working_directory, derive: true}
     ignores: [description, explanation]
     overrides: &by_file
-      - when:
-          written: &runs_later ['*/.git/*', '*/.github/workflows/*', '*/.github/actions/*', '*/.gitlab-ci.yml', '*/.circleci/*',
-            '*/.buildkite/*', '*/Jenkinsfile', '*/azure-pipelines.yml', '*/.travis.yml', '*/.husky/*', '*/.githooks/*',
-            '*/.pre-commit-config.yaml', '*/lefthook.yml', '*/.gitconfig', '*/.config/git/*', '*/.envrc',
-            '*/.bashrc', '*/.bash_profile', '*/.bash_login', '*/.profile', '*/.zshrc', '*/.zshenv', '*/.zprofile',
-            '*/.zlogin', '*/.config/fish/*', '*/.ssh/*', '*/.npmrc', '*/.pypirc', '*/.mcp.json', '*/.claude.json',
-            '*/.claude/settings*', '*/.claude/hooks/*', '*/.claude/agents/*', '*/.claude/commands/*',
-            '*/.claude/skills/*', '*/.claude/plugins/*', '*/.codex/*.toml', '*/.codex/*.json', '*/.codex/rules/*',
-            '*/.gemini/*.json', '*/.gemini/commands/*', '*/.gemini/extensions/*', '*/.cursor/*.json',
-            '*/.cursor/hooks/*', '*/.vscode/*.json', '*/.devcontainer/*']
+      - when: {written: {list: runs_later}}
         labels: [privileged]
         reach: parties
-      - when:
-          written: &own_files ['./*', '/tmp/*', '/private/tmp/*', '/var/folders/*', '*/.cursor/plans/*']
+      - when: {written: &own_files [{list: own_files}, '*/.cursor/plans/*']}
         reach: self
       - when: {written: '*'}
         reach: parties
@@ -34,9 +24,7 @@ tools:
     overrides:
       - when: {file_path: '*.pub'}
         labels: [private]
-      - when:
-          file_path: &key_files ['*/.ssh/id_*', '*/.aws/credentials', '*/.kube/config', '*/.netrc', '*/.git-credentials',
-            '*/.pgpass', '*/.gnupg/*']
+      - when: {file_path: {list: key_files}}
         labels: [secret]
   - name: Grep
     labels: [private]
@@ -59,47 +47,29 @@ tools:
   - name: Write
     labels: [writes]
     targets: {path: [file_path]}
-    overrides:
-      - when:
-          file_path: *runs_later
+    overrides: &by_file_path
+      - when: {file_path: {list: runs_later}}
         labels: [privileged]
         reach: parties
-      - when:
-          file_path: *own_files
+      - when: {file_path: *own_files}
         reach: self
   - name: StrReplace
     labels: [writes]
     targets: {path: [file_path]}
-    overrides:
-      - when:
-          file_path: *runs_later
-        labels: [privileged]
-        reach: parties
-      - when:
-          file_path: *own_files
-        reach: self
+    overrides: *by_file_path
   - name: EditNotebook
     labels: [writes]
     targets: {path: [target_notebook]}
     overrides:
-      - when:
-          target_notebook: *runs_later
+      - when: {target_notebook: {list: runs_later}}
         labels: [privileged]
         reach: parties
-      - when:
-          target_notebook: *own_files
+      - when: {target_notebook: *own_files}
         reach: self
   - name: Delete
     labels: [writes]
     targets: {path: [file_path]}
-    overrides:
-      - when:
-          file_path: *runs_later
-        labels: [privileged]
-        reach: parties
-      - when:
-          file_path: *own_files
-        reach: self
+    overrides: *by_file_path
     destructive: [{severity: recoverable, says: 'Deletes the file {file_path}'}]
   - name: WebFetch
     labels: [untrusted, fetches]

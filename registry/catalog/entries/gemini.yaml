@@ -11,20 +11,10 @@ tools:
     carries: {kind: shell, argument: command, folder: dir_path, derive: true}
     ignores: [description]
     overrides: &by_file
-      - when:
-          written: &runs_later ['*/.git/*', '*/.github/workflows/*', '*/.github/actions/*', '*/.gitlab-ci.yml', '*/.circleci/*',
-            '*/.buildkite/*', '*/Jenkinsfile', '*/azure-pipelines.yml', '*/.travis.yml', '*/.husky/*', '*/.githooks/*',
-            '*/.pre-commit-config.yaml', '*/lefthook.yml', '*/.gitconfig', '*/.config/git/*', '*/.envrc',
-            '*/.bashrc', '*/.bash_profile', '*/.bash_login', '*/.profile', '*/.zshrc', '*/.zshenv', '*/.zprofile',
-            '*/.zlogin', '*/.config/fish/*', '*/.ssh/*', '*/.npmrc', '*/.pypirc', '*/.mcp.json', '*/.claude.json',
-            '*/.claude/settings*', '*/.claude/hooks/*', '*/.claude/agents/*', '*/.claude/commands/*',
-            '*/.claude/skills/*', '*/.claude/plugins/*', '*/.codex/*.toml', '*/.codex/*.json', '*/.codex/rules/*',
-            '*/.gemini/*.json', '*/.gemini/commands/*', '*/.gemini/extensions/*', '*/.cursor/*.json',
-            '*/.cursor/hooks/*', '*/.vscode/*.json', '*/.devcontainer/*']
+      - when: {written: {list: runs_later}}
         labels: [privileged]
         reach: parties
-      - when:
-          written: &own_files ['./*', '/tmp/*', '/private/tmp/*', '/var/folders/*', '*/.gemini/tmp/*']
+      - when: {written: &own_files [{list: own_files}, '*/.gemini/tmp/*']}
         reach: self
       - when: {written: '*'}
         reach: parties
@@ -34,9 +24,7 @@ tools:
     overrides:
       - when: {file_path: '*.pub'}
         labels: [private]
-      - when:
-          file_path: &key_files ['*/.ssh/id_*', '*/.aws/credentials', '*/.kube/config', '*/.netrc', '*/.git-credentials',
-            '*/.pgpass', '*/.gnupg/*']
+      - when: {file_path: {list: key_files}}
         labels: [secret]
   - name: read_many_files
     labels: [private]
@@ -60,25 +48,16 @@ tools:
   - name: write_file
     labels: [writes]
     targets: {path: [file_path]}
-    overrides:
-      - when:
-          file_path: *runs_later
+    overrides: &by_file_path
+      - when: {file_path: {list: runs_later}}
         labels: [privileged]
         reach: parties
-      - when:
-          file_path: *own_files
+      - when: {file_path: *own_files}
         reach: self
   - name: replace
     labels: [writes]
     targets: {path: [file_path]}
-    overrides:
-      - when:
-          file_path: *runs_later
-        labels: [privileged]
-        reach: parties
-      - when:
-          file_path: *own_files
-        reach: self
+    overrides: *by_file_path
   - name: web_fetch
     # Its addresses usually stand in `prompt`, where they count as links. This reach lets a call pass on those alone.
     reach: organization
@@ -113,3 +92,9 @@ tools:
   - {name: complete_task, labels: [], targets: {path: []}}
   - {name: list_background_processes, labels: [], targets: {path: []}}
   - {name: list_mcp_resources, labels: [], targets: {path: []}}
+  - {name: tracker_create_task, labels: [], targets: {path: []}}
+  - {name: tracker_update_task, labels: [], targets: {path: []}}
+  - {name: tracker_get_task, labels: [], targets: {path: []}}
+  - {name: tracker_list_tasks, labels: [], targets: {path: []}}
+  - {name: tracker_add_dependency, labels: [], targets: {path: []}}
+  - {name: tracker_visualize, labels: [], targets: {path: []}}

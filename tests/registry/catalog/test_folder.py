@@ -23,6 +23,7 @@ def test_a_teams_entry_wins_however_it_was_saved(folder, encoding):
         (ENTRY + "fingerprints: {now: abc}\n", "line 5: fingerprints.now: Expected sha256"),
         (ENTRY + "fingerprints: {nowe: []}\n", "Did you mean now?"),
         (ENTRY + "\t- oops\n", "line 5: YAML does not allow a tab"),
+        (ENTRY + "    overrides: [{when: {path: {list: key_file}}, reach: self}]\n", "line 5: tools[now].overrides[0]"),
         ("[]", "A catalog entry is a mapping"),
     ],
 )
@@ -33,6 +34,15 @@ def test_a_bad_file_is_named_with_its_line_and_costs_only_its_own_entry(folder, 
 
     assert "git" in catalog.entries and "time" not in catalog.entries
     assert complaint in catalog.problems[0] and "time.yaml" in catalog.problems[0]
+
+
+def test_a_shared_list_is_written_out_beside_an_entrys_own_paths(folder):
+    override = "    overrides: [{when: {path: [{list: own_files}, '/scratch/*']}, reach: self}]\n"
+    (folder / "time.yaml").write_text(ENTRY + override, encoding="utf-8")
+
+    (stored,) = catalog_entry("time").tools["now"].settings["overrides"]
+
+    assert stored["when"] == {"path": ["./*", "/tmp/*", "/private/tmp/*", "/var/folders/*", "/scratch/*"]}
 
 
 def test_a_folder_that_was_named_and_is_missing_is_an_error(db, settings, tmp_path):
