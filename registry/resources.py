@@ -1,4 +1,4 @@
-"""Resources, resource templates and prompts, as the rows that label, grant and log them like tools.
+"""Resources, resource templates, prompts and a server's instructions, as rows that are reviewed like tools.
 
 The row's name starts with the kind and `--`, which no real tool's may. Its definition has a tool's `name`,
 `description` and `inputSchema`, and under the kind's own key the entry as the server listed it.
@@ -10,17 +10,19 @@ from functools import lru_cache
 from typing import Any
 
 TOOL, RESOURCE, TEMPLATE, PROMPT = "tool", "resource", "template", "prompt"
+INSTRUCTIONS, INSTRUCTIONS_NAME = "instructions", "instructions--server"
 # The field by which a client asks for each.
 KEYS = {RESOURCE: "uri", TEMPLATE: "uriTemplate", PROMPT: "name"}
 URI_TARGET = {"uri": ["uri"]}
 
 _PLAIN = re.compile(r"[A-Za-z0-9_.-]{1,100}")
 _SLUG_LENGTH = 80
+_EXPRESSION = re.compile(r"\{([+#./;?&]?)([^{}]*)\}")
 
 
 def kind_of(name: str) -> str:
     kind, mark, _ = name.partition("--")
-    return kind if mark and kind in KEYS else TOOL
+    return kind if (mark and kind in KEYS) or name == INSTRUCTIONS_NAME else TOOL
 
 
 def targets_of(kind: str, declared: dict[str, list[str]]) -> dict[str, list[str]]:
@@ -45,6 +47,10 @@ def definition_of(kind: str, entry: dict[str, Any]) -> dict[str, Any]:
     return {"name": name, **described, "inputSchema": _schema(kind, entry), kind: _steady(entry)}
 
 
+def instructions_definition(text: str) -> dict[str, Any]:
+    return {"name": INSTRUCTIONS_NAME, "description": text, "inputSchema": {"type": "object"}}
+
+
 def template_arguments(template: str, uri: str) -> dict[str, Any] | None:
     """What a read of this URI is decided on, or None if the template does not match it."""
     variables = _parsed(template).match(uri)
@@ -55,7 +61,15 @@ def template_arguments(template: str, uri: str) -> dict[str, Any] | None:
 def _parsed(template: str) -> Any:
     from mcp.shared.uri_template import UriTemplate
 
-    return UriTemplate.parse(template)
+    return UriTemplate.parse(_EXPRESSION.sub(_matchable, template))
+
+
+def _matchable(expression: re.Match[str]) -> str:
+    """Respells what servers use and the SDK cannot match: `{path*}`, `{?tags*}`, `{id:3}` and `{user-id}`."""
+    operator, names = expression[1], re.sub(r":\d+", "", expression[2]).replace("-", "_")
+    if "*" in names and operator not in ("/", ".", ";"):
+        operator, names = operator or "+", names.replace("*", "")
+    return f"{{{operator}{names}}}"
 
 
 def _schema(kind: str, entry: dict[str, Any]) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from gate.models.leases import Lease
 from gate.models.notifications import Destination, Notice, PushKey, PushSubscription
 from gate.models.rates import AgentRate, PasswordAttempt
 from gate.models.repairs import Repair
+from gate.models.result_links import ResultLink
 from gate.models.seals import Seal
 from gate.models.tainted_targets import TaintedTarget
 from gate.models.worker_messages import WorkerMessage
@@ -31,6 +32,7 @@ __all__ = [
     "PushKey",
     "PushSubscription",
     "Repair",
+    "ResultLink",
     "ResultTokens",
     "Seal",
     "TaintedTarget",

@@ -33,6 +33,10 @@ class Server(models.Model):
         validators=[MinValueValidator(1), MaxValueValidator(3600)],
         help_text="How long the server may take to start, to list its tools or to answer a call.",
     )
+    shared = models.BooleanField(
+        default=False,
+        help_text="If it allows only one copy of itself, agents of different owners may use that same process.",
+    )
     catalog = models.CharField(max_length=32, blank=True, default="", help_text="The catalog entry that it uses.")
     vetted = models.BooleanField(default=False, help_text="No tool of a server can be called until it is vetted.")
     retired = models.BooleanField(default=False, help_text="Kept for the log; never contacted, and no tool is granted.")
@@ -91,12 +95,19 @@ class ServerSecret(models.Model):
         ENV = "env", "Environment variable"
         HEADER = "header", "HTTP header"
 
+    class Secrecy(models.TextChoices):
+        GUESS = "guess", "If it looks secret"
+        CAUTIOUS = "cautious", "If it might be secret"
+        SECRET = "secret", "Always: it is secret"
+        PLAIN = "plain", "Never: it is a plain setting"
+
     server = models.ForeignKey(Server, models.CASCADE, related_name="secrets")
     kind = models.CharField(max_length=8, choices=Kind, default=Kind.ENV)
     name = models.CharField(
         max_length=200, validators=[RegexValidator(r"\A[A-Za-z0-9_.-]+\Z", "Use letters, digits, _, . and -.")]
     )
     ciphertext = models.TextField(editable=False)
+    secrecy = models.CharField("hidden in results", max_length=8, choices=Secrecy, default=Secrecy.GUESS)
     # The placeholder that a policy file wrote, such as ${FILES_TOKEN}; never any part of the value.
     source = models.CharField(max_length=500, blank=True, editable=False)
 

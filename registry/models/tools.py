@@ -25,6 +25,7 @@ class Tool(models.Model):
         RESOURCE = resources.RESOURCE, "Resource"
         TEMPLATE = resources.TEMPLATE, "Resource template"
         PROMPT = resources.PROMPT, "Prompt"
+        INSTRUCTIONS = resources.INSTRUCTIONS, "Instructions"
 
     class Reach(models.TextChoices):
         SELF = "self", "Only the user"
@@ -39,11 +40,13 @@ class Tool(models.Model):
 
     server = models.ForeignKey(Server, models.CASCADE, related_name="tools")
     name = models.CharField(max_length=128, validators=[validators.validate_tool_name])
-    kind = models.CharField(max_length=8, choices=Kind, default=Kind.TOOL, editable=False)
+    kind = models.CharField(max_length=12, choices=Kind, default=Kind.TOOL, editable=False)
 
     definition = JsonTextField(default=dict, blank=True, help_text="As the server last listed it.")
     fingerprint = models.CharField(max_length=71, blank=True)
     listed = models.BooleanField(default=True, help_text="Whether the server still lists it.")
+    # A connection listed it only after some calls, so a sync, which makes none, cannot tell that it has gone.
+    revealed = models.BooleanField(default=False, editable=False)
     pinned_definition = JsonTextField(default=dict, blank=True, help_text="As a person accepted it.")
     pin = models.CharField(max_length=71, blank=True, help_text="Empty until a person has reviewed the tool.")
     rejected = models.CharField(max_length=71, blank=True, help_text="The fingerprint that a person last turned down.")
@@ -96,6 +99,11 @@ class Tool(models.Model):
         # Django does not validate an empty value, so `{}` or `""` may be stored where a list or nothing belongs.
         unset = {key for key, each in ToolSettings.settings().items() if not stored[key] and each.type in (list, dict)}
         return ToolSettings.model_validate({key: value for key, value in stored.items() if key not in unset})
+
+    @property
+    def is_callable(self) -> bool:
+        """A server's instructions are only read, so they take no labels."""
+        return self.kind != self.Kind.INSTRUCTIONS
 
     @property
     def has_changed(self) -> bool:
