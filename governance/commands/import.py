@@ -49,6 +49,8 @@ def run(options: argparse.Namespace) -> int:
             print(f"trigate: left out: {sentence}", file=sys.stderr)
     entries = [entry for config in configs for entry in config.entries]
     if options.json and options.dry_run and not options.only:
+        if not entries:
+            print("There is no server to import.", file=sys.stderr)
         _print_json([entry for entry in entries if not entry.alternative])
         return 0
     with operating("import"):

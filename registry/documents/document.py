@@ -102,11 +102,18 @@ def policy_parse(content: bytes, *, name: str = "policy") -> Document:
         raise _refusal(name, line, "This is not UTF-8 or UTF-16 text. Save the file as UTF-8.") from None
     try:
         # The YAML parser is far slower, and misreads some JSON, such as an emoji written as two escapes.
-        document = _parse_json(text, name) or _parse_yaml(text, name)
-        mistakes = list(_mistakes(document.data, ()))
+        return _checked(_parse_json(text, name) or _parse_yaml(text, name, _Constructor))
     except RecursionError:
         raise _refusal(name, 0, _TOO_DEEP) from None
-    if mistakes:
+
+
+def yaml_parse_as_text(text: str, *, name: str) -> Any:
+    """For another program's file, where 1.10 or 007 may be an argument: every scalar but null stays as written."""
+    return _checked(_parse_yaml(text, name, _TextConstructor)).data
+
+
+def _checked(document: Document) -> Document:
+    if mistakes := list(_mistakes(document.data, ())):
         raise document.error(mistakes)
     return document
 
@@ -141,9 +148,9 @@ def _mistakes(value: Any, place: Place) -> Iterable[Mistake]:
             yield from _mistakes(item, (*place, step))
 
 
-def _parse_yaml(text: str, name: str) -> Document:
+def _parse_yaml(text: str, name: str, constructor: type[SafeConstructor]) -> Document:
     yaml = YAML(typ="safe", pure=True)
-    yaml.Constructor = _Constructor
+    yaml.Constructor = constructor
     try:
         root = _compose(yaml, text)
     except MarkedYAMLError as error:
@@ -179,7 +186,7 @@ def _yaml_problem(error: MarkedYAMLError) -> str:
     if "alias" in problem or "alias" in str(error.context):
         return 'YAML reads a leading * as an alias. Put the value in quotes, as in "*".'
     if "another document" in problem:
-        return "A policy file holds one YAML document."
+        return "The file must hold one YAML document."
     problem = re.sub(r"'[^'<\s]{3,}'", "…", problem)
     start = f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
     return f"This is not valid YAML: {problem}{start}."
@@ -240,6 +247,12 @@ class _Constructor(SafeConstructor):
         f"{_TAG}seq": SafeConstructor.construct_sequence,
         f"{_TAG}map": _mapping,
         None: SafeConstructor.construct_undefined,
+    }
+
+
+class _TextConstructor(_Constructor):
+    yaml_constructors = _Constructor.yaml_constructors | {
+        _TAG + kind: SafeConstructor.construct_scalar for kind in ("str", "bool", "int", "float")
     }
 
 

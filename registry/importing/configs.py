@@ -28,7 +28,9 @@ MAX_SERVERS = 500
 _SECTIONS = ("mcpServers", "mcp_servers", "context_servers", "servers", "mcp.servers")
 # What may stand around a section: VS Code's settings, a workspace file and a dev container.
 _WRAPPERS = ("mcp", "settings", "customizations", "vscode", "experimental.context_servers")
-_PROJECT_FOLDERS = (".vscode", ".cursor", ".gemini", ".zed", ".codex")
+_PROJECT_FILE = re.compile(
+    r"(.*)/(?:\.mcp\.json|\.(?:vscode|cursor|gemini|zed|codex|roo|amazonq|kiro/settings|continue/mcpServers)/[^/]+)"
+)
 _GEMINI_KEYS = {"selectedAuthType", "contextFileName", "excludeMCPServers", "allowMCPServers", "general", "security"}
 _GEMINI_ENTRY_KEYS = {"httpUrl", "trust", "includeTools", "excludeTools"}
 
@@ -51,8 +53,8 @@ def config_read(content: bytes | str, *, name: str, path: PurePath | None = None
         for each in found:
             _add(config, *each, own=own)
     if not has_section:
-        looked_for = "mcpServers, servers, mcp_servers or context_servers"
-        raise ConfigError(f"{name} was read, but has no {looked_for}, and no entry with a command or a url.")
+        looked_for = "mcpServers, servers, mcp_servers, context_servers or extensions"
+        raise ConfigError(f"{name} lists no servers: it has no {looked_for}, and no entry with a command or a url.")
     if config.problems and not config.entries:
         raise ConfigError(f"{name} has no server that can be imported. {' '.join(config.problems[:5])}")
     return config
@@ -73,9 +75,8 @@ def _client(document: Any, path: PurePath) -> str:
 
 
 def _workspace(path: PurePath | None) -> str:
-    if path and path.parent.name in _PROJECT_FOLDERS:
-        return str(path.parent.parent)
-    return str(path.parent) if path and path.name == ".mcp.json" else ""
+    found = _PROJECT_FILE.fullmatch(path.as_posix()) if path else None
+    return found[1] or "/" if found else ""
 
 
 def _sections(document: Any, context: Context, config: Config) -> Iterator[tuple[Any, Context]]:
@@ -86,6 +87,10 @@ def _sections(document: Any, context: Context, config: Config) -> Iterator[tuple
             config.problems.append(f"{key} is written twice, and only the last is read. Merge the two.")
         if key in settings and not _is_whole_entry(settings[key]):
             yield settings[key], replace(context, disabled=_switched_off(settings, settings[key]))
+    # Goose's section. Other programs list their plug-ins under this key too.
+    extensions = settings.get("extensions")
+    if any("type" in mapping_of(each) for each in list_of(extensions) or mapping_of(extensions).values()):
+        yield extensions, context
     for key in _WRAPPERS:
         inner = mapping_of(settings.get(key))
         if nested := list(_sections(inner, context, config) if inner else ()):
@@ -125,7 +130,7 @@ def _bare(document: Any, context: Context) -> list[tuple[Any, Context]]:
 
 def _members(section: Any, context: Context, config: Config) -> list[Found]:
     if isinstance(section, list):
-        names = [mapping_of(each).get("name") or mapping_of(each).get("id") or "" for each in section]
+        names = [next(filter(None, map(mapping_of(each).get, ("name", "id", "uses"))), "") for each in section]
         return [(str(name), each, context) for name, each in zip(names, section, strict=True)]
     if not isinstance(section, dict | None):
         config.problems.append("The list of servers must be an object, with each server under its name.")
@@ -163,7 +168,7 @@ def _is_trigate(entry: ImportedServer, own: Collection[str]) -> bool:
     programs = {*map(program_name, words), package.name if package else ""}
     addresses = {_address(word) for word in [entry.url, *words]}
     return (
-        ("stdio" in words and bool(programs & {"trigate", "governance"}))
+        (bool({"stdio", "wrap"} & set(words)) and bool(programs & {"trigate", "governance"}))
         or any(f"{_address(each)}/mcp" in addresses for each in own if each)
         or (entry.name.lower() == "trigate" and any(each.endswith("/mcp") for each in addresses))
         or any(re.search(r"\btgk_|TRIGATE_KEY", value) for value in entry.headers.values())

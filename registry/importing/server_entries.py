@@ -17,7 +17,7 @@ from registry.importing.imported import (
 from registry.mcp.launchers import program_name
 from registry.text import printable
 
-_URL_KEYS = ("httpUrl", "serverUrl", "url")
+_URL_KEYS = ("httpUrl", "serverUrl", "url", "uri")
 _TRANSPORTS = {
     "stdio": "stdio",
     "local": "stdio",
@@ -28,6 +28,8 @@ _TRANSPORTS = {
     "sse": "sse",
     "remote": "",
 }
+# The types of Goose's extensions that run inside Goose.
+_BUILT_IN = ("builtin", "platform", "frontend", "inline_python")
 _LAUNCHER = re.compile(r"npx|bunx?|node|deno|uvx?|pipx|python[\d.]*|docker|podman|java|dotnet|(ba|z)?sh|cmd|env|wsl")
 
 
@@ -44,25 +46,32 @@ class Context:
 
 
 def is_entry(value: Any) -> bool:
-    return isinstance(value, dict) and any(key in value for key in ("command", "executable", *_URL_KEYS))
+    written = mapping_of(value)
+    # Older Zed nests a path there, while opencode keeps its slash commands there.
+    is_command = "command" in written and (not isinstance(written["command"], dict) or "path" in written["command"])
+    return is_command or any(key in written for key in ("cmd", "executable", *_URL_KEYS))
 
 
 def entry_read(name: str, written: Any, context: Context) -> ImportedServer:
     if not isinstance(written, dict):
         raise EntryError("It must be an object with a command or a url.")
     written = _flattened(written)
+    if written.get("type") in _BUILT_IN:
+        raise NotForImportError("It is built into Goose.")
     entry = ImportedServer(
         name=text_of(name, "The name"), transport="", project=context.project, workspace=context.workspace
     )
     _read_connection(entry, written, context)
-    entry.env = _texts(written, "env") | _texts(written, "environment")
+    entry.env = _texts(written, "env") | _texts(written, "environment") | _texts(written, "envs")
+    # Goose keeps the values of these in the system's keyring.
+    entry.env = {name: f"${{{name}}}" for name in _names(written, "env_keys")} | entry.env
     entry.headers = _headers(written) if entry.url else {}
     entry.cwd = _text(written, "cwd") or _text(written, "working_directory")
     entry.description = text_of(about, "description") if isinstance(about := written.get("description"), str) else ""
     entry.timeout_seconds = _timeout(written)
     entry.disabled = name in context.disabled or _says(written, "disabled", True) or _says(written, "enabled", False)
     entry.tools_off = _names(written, "excludeTools", "disabled_tools", "disabledTools")
-    entry.tools_only = _names(written, "includeTools", "enabled_tools")
+    entry.tools_only = _names(written, "includeTools", "enabled_tools", "available_tools")
     for asked in map(mapping_of, context.inputs):
         entry.inputs[str(asked.get("id"))] = printable(str(asked.get("description") or ""), 200)
         entry.secret_inputs += [str(asked.get("id"))] if asked.get("password") else []
@@ -97,7 +106,7 @@ def _flattened(written: dict[str, Any]) -> dict[str, Any]:
         written = written | {"transport": None} | transport
     if isinstance(command := written.get("command"), dict):
         return written | command | {"command": command.get("path")}
-    return {"command": written.get("executable")} | written
+    return {"command": written.get("executable") or written.get("cmd")} | written
 
 
 def _read_connection(entry: ImportedServer, written: dict[str, Any], context: Context) -> None:
@@ -116,6 +125,8 @@ def _read_connection(entry: ImportedServer, written: dict[str, Any], context: Co
         entry.transport = declared if declared in ("http", "sse") else _implied_transport(entry, url_key, context)
     elif written.get("source") == "extension" or "settings" in written:
         raise NotForImportError("A Zed extension starts it, so its command is not in this file.")
+    elif "uses" in written:
+        raise NotForImportError("It is a block from Continue's hub, so its command is not in this file.")
     else:
         raise EntryError("It has neither a command nor a url.")
 
@@ -153,11 +164,12 @@ def _command(written: dict[str, Any]) -> tuple[str, list[str]]:
 
 def _headers(written: dict[str, Any]) -> dict[str, str]:
     headers = _texts(mapping_of(written.get("requestInit")), "headers")
+    headers |= _texts(mapping_of(written.get("requestOptions")), "headers")
     headers |= _texts(written, "headers") | _texts(written, "http_headers")
     headers |= {name: f"${{{variable}}}" for name, variable in _texts(written, "env_http_headers").items()}
     if variable := _text(written, "bearer_token_env_var"):
         headers["Authorization"] = f"Bearer ${{{variable}}}"
-    elif token := _text(written, "bearer_token"):
+    elif token := _text(written, "bearer_token") or _text(written, "apiKey"):
         headers["Authorization"] = f"Bearer {token}"
     return headers
 
@@ -165,12 +177,14 @@ def _headers(written: dict[str, Any]) -> dict[str, str]:
 def _timeout(written: dict[str, Any]) -> int:
     def seconds(key: str) -> float:
         value = written.get(key)
+        value = float(value) if isinstance(value, str) and value.isdecimal() else value
         if not isinstance(value, int | float) or not 0 < value < 10**9:
             return 0
-        # A plain timeout is in milliseconds for most clients, and in seconds for a few.
-        return value / 1000 if key.endswith("_ms") or (key == "timeout" and value >= 1000) else value
+        # A plain timeout is in milliseconds for most clients, and in seconds for a few, such as Goose.
+        is_long = key == "timeout" and value >= 1000 and "cmd" not in written and "uri" not in written
+        return value / 1000 if is_long or key.endswith(("_ms", "Timeout")) else value
 
-    keys = ("timeout", "startup_timeout_sec", "startup_timeout_ms", "tool_timeout_sec")
+    keys = ("timeout", "connectionTimeout", "startup_timeout_sec", "startup_timeout_ms", "tool_timeout_sec")
     return min(math.ceil(max(map(seconds, keys))), 3600)
 
 

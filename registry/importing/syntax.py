@@ -1,4 +1,4 @@
-"""Turns a saved or pasted config into plain data: JSON with comments, TOML, or a piece of either."""
+"""Turns a saved or pasted config into plain data: JSON with comments, TOML, YAML, or a piece of one."""
 
 import json
 import re
@@ -6,13 +6,17 @@ import tomllib
 from collections.abc import Iterable
 from typing import Any
 
+from registry.documents.document import PolicyFileError, yaml_parse_as_text
 from registry.importing.imported import ConfigError
 
-# The lenient parser reads about 100 kB a second. Only programs write larger files, and those are strict JSON.
+# The lenient parsers read about 100 kB a second. Only programs write larger files, and those are strict JSON.
 MAX_LENIENT_CHARACTERS = 2**19
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _FENCED = re.compile(r"^[ \t]*(`{3,}|~{3,})[^\n`]*\n(.*?)(?:^[ \t]*\1|\Z)", re.DOTALL | re.MULTILINE)
 _TOML_START = re.compile(r"""(?:\s|#[^\n]*+)*+(?:\[\[?[ \t]*[\w"'][^\n{]*\]|[\w."'-]+[ \t]*=)""")
+# A first line that ends in a comma or an opening bracket is a piece of JSON with unquoted keys.
+_YAML_START = re.compile(r"(?:\s|#[^\n]*+)*+(?:%YAML|---\s|(?:- +)?[\w.-]++:(?=\s)(?![^\n]*[,{\[][ \t]*+(?:\n|//)))")
+_COMMENT_LINES = re.compile(r"(?:\s|#[^\n]*+)*+")
 _FIRST_TOKEN = re.compile(r"(?:\s|//[^\n]*+|/\*.*?\*/)*+(.?)", re.DOTALL)
 # What a README puts where the rest of the reader's file would be.
 _ELLIPSIS = re.compile(r"^[ \t]*(?:\.{3}|…),?[ \t]*$", re.MULTILINE)
@@ -48,10 +52,14 @@ def config_decode(content: bytes, name: str) -> str:
 def documents_parse(text: str, name: str) -> list[Any]:
     """The file's one document, or one for each code fence that holds a config."""
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
-    if not text.strip():
+    if _COMMENT_LINES.fullmatch(text):
         raise ConfigError(f"{name} is empty.")
     blocks = [block for block in _FENCED.finditer(text) if _is_config(block[2])]
+    # A README's YAML is often for Docker or CI, so it counts only where nothing else does.
+    blocks = [block for block in blocks if not _YAML_START.match(block[2])] or blocks
     try:
+        if name.endswith((".yaml", ".yml")) and _first_token(text) not in "{[`":
+            return [_parse_yaml(text, name)]
         if not blocks or (name.endswith(".toml") and _TOML_START.match(text)):
             return [_parse(text, name)]
         # Blank lines stand for what precedes a block, so that positions are the file's own.
@@ -61,8 +69,8 @@ def documents_parse(text: str, name: str) -> list[Any]:
 
 
 def _is_config(block: str) -> bool:
-    is_data = _first_token(block) in ("{", "[", '"') or _TOML_START.match(block)
-    return bool(is_data and re.search(r"""(command|[uU]rl|[sS]ervers|identifier)["']?\s*[:=]""", block))
+    is_data = _first_token(block) in ("{", "[", '"') or _TOML_START.match(block) or _YAML_START.match(block)
+    return bool(is_data and re.search(r"""(command|cmd|[uU]r[il]|[sS]ervers|identifier)["']?\s*[:=]""", block))
 
 
 def _first_token(text: str) -> str:
@@ -75,6 +83,8 @@ def _parse(text: str, name: str) -> Any:
         # JSON5 would read strict JSON too, but far more slowly.
         return json.loads(text, object_pairs_hook=Members)
     except json.JSONDecodeError as error:
+        if _YAML_START.match(text):
+            return _parse_yaml(text, name)
         if len(text) > MAX_LENIENT_CHARACTERS and not _TOML_START.match(text):
             limit = f"Comments and trailing commas are read only in files up to {MAX_LENIENT_CHARACTERS // 1024} KiB"
             raise _unreadable(name, error.lineno, error.colno, f"{error.msg}. {limit}") from None
@@ -93,6 +103,15 @@ def _parse_toml(text: str, name: str) -> Any:
         if line and "\u00a0" in text.split("\n")[int(line) - 1]:
             cause += ". The line holds a no-break space; type an ordinary one"
         raise _unreadable(name, int(line or text.count("\n") + 1), int(column or 1), f"{cause} (as TOML)") from None
+
+
+def _parse_yaml(text: str, name: str) -> Any:
+    if len(text) > MAX_LENIENT_CHARACTERS:
+        raise ConfigError(f"{name} is YAML, which is read only in files up to {MAX_LENIENT_CHARACTERS // 1024} KiB.")
+    try:
+        return yaml_parse_as_text(_ELLIPSIS.sub("", text), name=name)
+    except PolicyFileError as error:
+        raise ConfigError(error.messages[0]) from None
 
 
 def _parse_lenient(text: str, name: str) -> Any:

@@ -44,6 +44,12 @@ def one(written, **around):
         '{"name": "notes", "command": "npx", "args": ["-y", "notes"]}',
         'Install it:\n```sh\nnpm i notes\n```\nThen:\n```json\n{"mcpServers": {"notes": NOTES}}\n```\nDone.',
         '# Ours\nmodel = "m"\n[mcp_servers.notes]\ncommand = "npx"\nargs = ["-y", "notes",]',
+        "# Ours\nMODE: auto\nextensions:\n  notes:\n    type: stdio\n    cmd: npx\n    args:\n    - -y\n    - notes",
+        "---\nname: Ours\nmcpServers:\n  - name: notes\n    command: npx\n    args: [-y, notes]",
+        "- name: notes\n  command: npx\n  args: [-y, notes]",
+        "Add:\n```yaml\nmcpServers:\n  - {name: notes, command: npx, args: [-y, notes]}\n```",
+        '```yaml\nweb:\n  command: run\n```\n```json\n{"notes": NOTES}\n```',
+        'notes: { // unquoted\n  command: "npx",\n  args: ["-y", "notes"]},',
         '```toml\n[mcp_servers.notes]\ncommand = "npx"\nargs = ["-y", "notes"]\n```',
     ],
 )
@@ -254,3 +260,71 @@ def test_an_ellipsis_among_the_servers_is_passed_over_and_one_in_a_text_is_kept(
 def test_curly_quotes_are_named_as_the_cause():
     with pytest.raises(ConfigError, match=r"line 1.*curly quotes"):
         read("{“mcpServers”: {}}")
+
+
+def test_gooses_extensions_are_read_as_written():
+    config = read("""
+extensions:
+  developer: {type: builtin, enabled: true}
+  vault:
+    type: stdio
+    cmd: vault
+    args: [--version, 1.10, --pin, 007, on]
+    envs: {REGION: no}
+    env_keys: [VAULT_TOKEN]
+    timeout: 1800
+    enabled: false
+  wiki: {type: streamable_http, uri: "https://wiki.example/mcp", headers: {X-Team: lab}, available_tools: [search]}
+""")
+    vault, wiki = config.entries
+
+    assert (vault.args, vault.timeout_seconds, vault.disabled) == (
+        ["--version", "1.10", "--pin", "007", "on"],
+        1800,
+        True,
+    )
+    assert (vault.env["REGION"], connection_of(vault)[0].missing) == ("no", ["VAULT_TOKEN"])
+    assert (wiki.transport, wiki.headers, wiki.tools_only) == ("http", {"X-Team": "lab"}, ["search"])
+    assert (config.left_out, config.problems) == (["developer: It is built into Goose."], [])
+
+
+def test_continues_headers_secrets_and_hub_blocks():
+    config = read("""
+mcpServers:
+  - uses: acme/search
+  - name: wiki
+    type: streamable-http
+    url: https://wiki.example/mcp
+    connectionTimeout: 90000
+    requestOptions:
+      headers:
+        Authorization: Bearer ${{ secrets.WIKI }}
+""")
+    (wiki,) = config.entries
+
+    assert (connection_of(wiki)[0].headers, wiki.timeout_seconds) == ({"Authorization": "Bearer ${WIKI}"}, 90)
+    assert config.left_out[0].startswith("acme/search: It is a block from Continue's hub")
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("mcpServers:\n\t- name: a", "line 2: YAML does not allow a tab"),
+        ("mcp: &a\n  mcp: *a", "an alias holds itself"),
+        ("extensions:\n  a: {cmd: hunter2}\n  a: {cmd: hunter2}", "line 3: extensions.a: This key is given twice"),
+        ("# nothing yet\n", "is empty"),
+        ("GOOSE_MODE: auto\nextensions: {}", "lists no servers"),
+        ('{"command": {"review": {"template": "Review it"}}}', "lists no servers"),
+    ],
+)
+def test_a_config_that_gives_no_servers_says_why(text, said):
+    with pytest.raises(ConfigError, match=said) as error:
+        read(text)
+
+    assert "hunter2" not in str(error.value)
+
+
+def test_a_wrapped_server_is_left_out():
+    wrapped = {"command": "/opt/bin/trigate", "args": ["wrap", "notes", "--", "npx", "notes"]}
+
+    assert read({"mcpServers": {"notes": wrapped}}).left_out == ["notes: It points at Trigate itself."]
