@@ -1,9 +1,11 @@
 """Adds imported servers to the registry, paused, and starts one when a person agrees."""
 
+import os
 import re
 import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
@@ -34,6 +36,8 @@ class Proposal:
     connection: Connection
     hints: dict[str, str]
     key: str
+    # Its key if it was imported without its project's folder, as earlier releases did.
+    former_key: str
     # The server that it already is, in the registry or earlier in this import.
     same_as: str = ""
     notes: list[str] = field(default_factory=list)
@@ -63,8 +67,8 @@ def import_plan(entries: Iterable[ImportedServer]) -> list[Proposal]:
         first = firsts.setdefault(whole, each)
         if first is not each:
             each.same_as = first.same_as or first.name
-        elif each.key in imported:
-            each.same_as = imported[each.key]
+        elif known := imported.get(each.key) or imported.get(each.former_key):
+            each.same_as = known
         elif each.name in servers and _was_added_by_hand(servers[each.name], each.connection):
             each.same_as = each.name
         else:
@@ -79,7 +83,10 @@ def import_plan(entries: Iterable[ImportedServer]) -> list[Proposal]:
 def _proposal(entry: ImportedServer) -> Proposal:
     connection, hints = connection_of(entry)
     # Without the secrets, so that a renewed token does not make it another server.
-    key = fingerprint_of([entry.name, entry.project, connection.command, connection.url, connection.cwd])
+    identity = [entry.name, entry.project, connection.command, connection.url]
+    former_key = fingerprint_of([*identity, connection.cwd])
+    connection.cwd = connection.cwd or _project_folder(entry)
+    key = fingerprint_of([*identity, connection.cwd])
     notes = [*entry.notes, *command_warnings(connection.command, connection.cwd)]
     if entry.disabled:
         notes.insert(0, "It is switched off in the config, so it stays paused.")
@@ -91,7 +98,13 @@ def _proposal(entry: ImportedServer) -> Proposal:
         notes.append(
             f"It sets {', '.join(steering)}, which can change what the command runs. Check that in the config."
         )
-    return Proposal(entry, name_fit(entry.name), connection, hints, key, notes=notes)
+    return Proposal(entry, name_fit(entry.name), connection, hints, key, former_key, notes=notes)
+
+
+def _project_folder(entry: ImportedServer) -> str:
+    """Where the client starts a project's server. A file in the home folder belongs to no project."""
+    is_project = entry.command and os.path.isdir(entry.workspace) and Path(entry.workspace) != Path.home().resolve()  # noqa: PTH112
+    return entry.workspace if is_project else ""
 
 
 def _was_added_by_hand(server: Server, connection: Connection) -> bool:

@@ -310,7 +310,7 @@ mcpServers:
     ("text", "said"),
     [
         ("mcpServers:\n\t- name: a", "line 2: YAML does not allow a tab"),
-        ("mcp: &a\n  mcp: *a", "an alias holds itself"),
+        ("mcp: &a\n  mcp: *a", "nested too deeply"),
         ("extensions:\n  a: {cmd: hunter2}\n  a: {cmd: hunter2}", "line 3: extensions.a: This key is given twice"),
         ("# nothing yet\n", "is empty"),
         ("GOOSE_MODE: auto\nextensions: {}", "lists no servers"),

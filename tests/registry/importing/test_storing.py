@@ -165,3 +165,24 @@ def test_a_policy_file_that_lists_its_tools_does_not_start_a_paused_server(triga
 
     assert "paused" in trigate("apply", str(tmp_path / "policy.json"), status=1)
     assert upstream.noted("launch") == []
+
+
+def test_a_projects_server_starts_in_that_project(trigate, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for file in ("shop/.mcp.json", "blog/.mcp.json", "lab/.continue/mcpServers/a.yaml", ".cursor/mcp.json"):
+        (tmp_path / file).parent.mkdir(parents=True)
+        (tmp_path / file).write_text(json.dumps({"mcpServers": {"files": {"command": "files", "args": ["."]}}}))
+        trigate("import", str(tmp_path / file))
+        assert "already there" in trigate("import", str(tmp_path / file))
+    trigate(config={"projects": {"/on/another/machine": {"mcpServers": {"far": {"command": "far"}}}}})
+
+    folders = [str(tmp_path / name) for name in ("shop", "blog", "lab")]
+    assert list(Server.objects.order_by("pk").values_list("cwd", flat=True)) == [*folders, "", ""]
+
+
+def test_a_server_that_was_imported_without_its_folder_is_not_added_again(trigate, tmp_path):
+    config = {"projects": {str(tmp_path / "shop"): {"mcpServers": {"files": {"command": "files"}}}}}
+    trigate(config=config)
+    (tmp_path / "shop").mkdir()
+
+    assert "files: already there" in trigate(config=config)
