@@ -13,6 +13,10 @@ class Conversation(models.Model):
     agent = models.ForeignKey(Agent, models.PROTECT, related_name="conversations", db_index=False)
     name = models.CharField(max_length=200, blank=True, help_text="Empty for the agent's default conversation.")
     sources = JsonTextField(default=dict, help_text="Label: {tool: the first decision by which it brought that label}.")
+    places = JsonTextField(default=dict, help_text="The places that it has read, where its browser is, and the like.")
+    workspace = JsonTextField(
+        default=dict, help_text="What it made in its project, and what its hook said of the repository."
+    )
     was_held = models.BooleanField(default=False, help_text="Until a call is held, no approval need be looked up.")
     credentials = JsonTextField(default=list, help_text="Those seen in results: [[fingerprint, start, length, tool]].")
     mark_count = models.PositiveIntegerField(default=0)

@@ -7,6 +7,7 @@ from gate.policy.arguments import keys_of, texts_in, values_at
 from gate.policy.conditions import Match, matches
 from gate.policy.flow.parties import MAX_PARTIES, UNKNOWN_PARTY, Party, links_in, parties_in
 from gate.policy.model import FETCHES, NO_FOLDERS, WRITES, Arguments, Folders, Grant, Reach, Tool
+from gate.policy.places.model import StepPlaces
 from gate.policy.targets import Targets
 from gate.policy.verdict import Loss
 
@@ -37,6 +38,8 @@ class Step:
     """Paths that a command reads and does not write."""
     touched: tuple[tuple[str, str], ...] = ()
     """The kind and name of all that it may touch, even where `targets` is None."""
+    places: StepPlaces | None = None
+    changes: tuple[str, ...] = ()
 
 
 def effect_of(tool: Tool, arguments: Arguments, folders: Folders = NO_FOLDERS) -> Effect:

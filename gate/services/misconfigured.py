@@ -7,6 +7,7 @@ from gate.policy import model
 from gate.policy.arguments import MISCONFIGURED, PLACEHOLDER
 from registry.models import Tool
 from registry.services import tool_faults
+from registry.spec import PlaceArgument
 
 
 def with_faults_marked(tool: model.Tool, row: Tool) -> model.Tool:
@@ -20,12 +21,21 @@ def with_faults_marked(tool: model.Tool, row: Tool) -> model.Tool:
     def template(text: str) -> str:
         return PLACEHOLDER.sub(lambda found: f"{{{marked(found[1])}}}", text)
 
+    def target(name: str) -> str:
+        return template(name) if "{" in name else marked(name)
+
     def when(given: model.When) -> model.When:
         return {
             marked(path, each) if tool_faults.is_argument(path, row) else path: each for path, each in given.items()
         }
 
+    def place(entry: PlaceArgument) -> PlaceArgument:
+        return entry.model_copy(update={"id": entry.id and target(entry.id), "when": when(entry.when)})
+
     settings = tool.settings
+    if places := settings.places:
+        sides = {"reads": tuple(map(place, places.reads)), "writes": tuple(map(place, places.writes))}
+        places = places.model_copy(update=sides)
     rules = [replace(rule, when=when(rule.when), says=template(rule.says)) for rule in tool.rules]
     carries, edits = settings.carries, settings.edits
     if carries:
@@ -35,10 +45,8 @@ def with_faults_marked(tool: model.Tool, row: Tool) -> model.Tool:
             rules.append(model.Rule(f"Runs in a folder that the gate cannot tell: {carries.folder}"))
     return replace(tool, rules=tuple(rules)).with_settings(
         destinations=tuple(map(marked, settings.destinations)),
-        targets={
-            kind: tuple(template(name) if "{" in name else marked(name) for name in names)
-            for kind, names in settings.targets.items()
-        },
+        targets={kind: tuple(map(target, names)) for kind, names in settings.targets.items()},
+        places=places,
         overrides=tuple(each.model_copy(update={"when": when(each.when)}) for each in settings.overrides),
         edits=edits.model_copy(update={"id": marked(edits.id)}) if edits else None,
         carries=carries,

@@ -43,11 +43,17 @@ class FlowException(models.Model):
         validators=[validators.validate_texts],
         help_text="Addresses, URLs or names. For a tool that fetches, a URL stands for its host.",
     )
+    place = models.TextField(
+        blank=True,
+        default="",
+        help_text="If given, as server/kind:id, it is about what any of the server's tools writes there.",
+    )
     sources = JsonTextField(
         null=True,
         blank=True,
         validators=[validators.validate_texts],
-        help_text="If given, it holds only while these are the only private and untrusted tools seen.",
+        help_text="If given, it holds only while these are the only private and untrusted tools seen. "
+        "With a place, they are the places and tools whose data it is about.",
     )
     targets = JsonTextField(
         null=True,

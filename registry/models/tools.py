@@ -62,6 +62,7 @@ class Tool(models.Model):
     overrides = JsonTextField(**from_spec(ToolSettings, "overrides"))
     records = JsonTextField(**from_spec(ToolSettings, "records"))
     edits = JsonTextField(**from_spec(ToolSettings, "edits"))
+    places = JsonTextField(**from_spec(ToolSettings, "places"))
     carries = JsonTextField(**from_spec(ToolSettings, "carries"))
     ignores = JsonTextField(**from_spec(ToolSettings, "ignores"))
     follows_destructive_hint = models.BooleanField(

@@ -119,6 +119,10 @@ def _uses(tool: Tool, rules: Iterable[DestructiveRule]) -> Iterator[_Use]:
         yield from (_Use("overrides", *entry) for entry in override["when"].items() if is_argument(entry[0], tool))
     if tool.edits:
         yield _Use("edits", tool.edits["id"])
+    for side in ("reads", "writes", "shows"):
+        for entry in (tool.places or {}).get(side, ()):
+            yield from (_Use("places", *condition) for condition in entry.get("when", {}).items())
+            yield from (_Use("places", path) for path in paths_in(entry.get("id", "")) if path and side != "shows")
     yield from (_Use("carries", path) for key, path in (tool.carries or {}).items() if key in CARRIED_PATHS)
     for rule in rules:
         yield from (_Use("when", *entry) for entry in rule.when.items())

@@ -5,6 +5,7 @@ as the database stores them. This package imports neither Django nor anything el
 """
 
 from registry.spec.base import Setting, Spec, suggestion
+from registry.spec.places import VISIBILITIES, PlaceArgument, PlaceId, PlaceReader, Places, Visibility
 from registry.spec.profiles import ANSWERS, GrantSettings, ProfileSettings
 from registry.spec.tools import (
     CARRIED_KINDS,
@@ -28,12 +29,17 @@ __all__ = [
     "RESERVED_SERVER_NAMES",
     "SERVER_NAME",
     "SQL_DIALECTS",
+    "VISIBILITIES",
     "Carries",
     "CatalogSettings",
     "Edits",
     "GrantSettings",
     "Label",
     "Override",
+    "PlaceArgument",
+    "PlaceId",
+    "PlaceReader",
+    "Places",
     "ProfileSettings",
     "Reach",
     "Records",
@@ -41,6 +47,7 @@ __all__ = [
     "Setting",
     "Spec",
     "ToolSettings",
+    "Visibility",
     "When",
     "suggestion",
 ]

@@ -7,6 +7,7 @@ from pydantic import Field, StrictBool, model_validator
 
 from registry.spec import values
 from registry.spec.base import REQUIRED_IN_FILE, Spec
+from registry.spec.places import Places
 from registry.spec.values import ArgumentPath, a_list, one_of
 
 SQL_DIALECTS = (
@@ -16,10 +17,10 @@ SQL_DIALECTS = (
 # For each kind of `carries`: the keys that it needs, and those that it may have.
 CARRIED_KINDS = {
     "dispatch": (("tool", "arguments"), ("server",)),
-    "python": (("argument",), ("server",)),
+    "python": (("argument",), ("server", "derive")),
     "shell": (("argument",), ("derive", "folder")),
     "patch": (("argument", "derive"), ("folder",)),
-    "sql": (("argument",), ("dialect",)),
+    "sql": (("argument",), ("dialect", "derive")),
 }
 
 
@@ -98,6 +99,10 @@ class CatalogSettings(Spec):
     )
     edits: Edits | None = Field(
         default=None, description='The record that the write changes: {"kind": "doc", "id": "doc_id"}.'
+    )
+    places: Places | None = Field(
+        default=None,
+        description='The places that a call reads and writes: {"writes": [{"kind": "repo", "id": "{owner}/{repo}"}]}.',
     )
     carries: Carries | None = Field(
         default=None, description='The calls that it holds: {"kind": "shell", "argument": "command"}.'
