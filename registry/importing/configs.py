@@ -86,7 +86,7 @@ def _sections(document: Any, context: Context, config: Config) -> Iterator[tuple
         if key in getattr(settings, "repeated", ()):
             config.problems.append(f"{key} is written twice, and only the last is read. Merge the two.")
         if key in settings and not _is_whole_entry(settings[key]):
-            yield settings[key], replace(context, disabled=_switched_off(settings, settings[key]))
+            yield settings[key], replace(context, disabled=switched_off(settings, settings[key]))
     # Goose's section. Other programs list their plug-ins under this key too.
     extensions = settings.get("extensions")
     if any("type" in mapping_of(each) for each in list_of(extensions) or mapping_of(extensions).values()):
@@ -108,7 +108,7 @@ def _is_whole_entry(value: Any) -> bool:
     return is_entry(value) and not any(is_entry(each) for key, each in value.items() if key != "transport")
 
 
-def _switched_off(settings: dict[str, Any], section: Any) -> frozenset[str]:
+def switched_off(settings: dict[str, Any], section: Any) -> frozenset[str]:
     lists = mapping_of(settings.get("mcp"))
     off = [lists.get("excluded"), settings.get("excludeMCPServers"), settings.get("disabledMcpServers")]
     allowed = list_of(lists.get("allowed")) or list_of(settings.get("allowMCPServers"))
@@ -150,7 +150,7 @@ def _add(config: Config, name: str, written: Any, context: Context, *, own: Coll
     label += f" (in {context.project})" if context.project else ""
     try:
         for entry in server_json.listing_read(written) if is_listing else [entry_read(name, written, context)]:
-            if _is_trigate(entry, own):
+            if is_trigate(entry, own):
                 raise NotForImportError("It points at Trigate itself.")
             entry.name = entry.name or name_guess(command_words(entry), entry.url)
             config.entries.append(entry)
@@ -162,7 +162,7 @@ def _add(config: Config, name: str, written: Any, context: Context, *, own: Coll
         config.problems.append(f"{label}: It is nested too deeply.")
 
 
-def _is_trigate(entry: ImportedServer, own: Collection[str]) -> bool:
+def is_trigate(entry: ImportedServer, own: Collection[str]) -> bool:
     words = command_words(entry)
     package = package_of(words)
     programs = {*map(program_name, words), package.name if package else ""}

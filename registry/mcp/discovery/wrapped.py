@@ -1,7 +1,6 @@
 """The lists of servers that run on agents' machines, under `trigate wrap`."""
 
 import os
-from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
@@ -26,25 +25,30 @@ def screened(kind: str, entries: list[Any]) -> tuple[dict[str, dict[str, Any]], 
     return screen_resources(kind, entries[: limits.LISTING_RESOURCES], Redactor(()))
 
 
-def wrapped_register(*, name: str, command: Sequence[str], env: Mapping[str, str], cwd: str = "") -> Server:
-    """Starts the command once, and stores its lists as `trigate wrap` would report them. Raises UpstreamError."""
+def wrapped_listing(spec: ServerSpec) -> Listing:
+    """Starts the server once, and gives its lists as `trigate wrap` would report them. Raises UpstreamError."""
     import anyio
 
     from registry.mcp.discovery.pages import pages_read
 
-    pages = anyio.run(pages_read, ServerSpec(name, Server.Transport.STDIO, command, cwd, env=env))
-    redactor = Redactor({**os.environ, **env}.items())
+    pages = anyio.run(pages_read, spec)
+    redactor = Redactor({**os.environ, **spec.env, **spec.headers}.items())
     tools: dict[str, dict[str, Any]] = {}
     refused: tuple[Refusal, ...] = ()
     for kind, entries in {resources.TOOL: pages.entries, **pages.offers}.items():
         found, broken = screened(kind, redactor.redact_answer(entries))
         tools, refused = tools | found, refused + broken
-    with transaction.atomic():
-        placeholders().filter(name=name).delete()
-        server, _ = Server.objects.get_or_create(name=name, defaults={"transport": Server.Transport.WRAPPED})
-        if not server.is_wrapped:
-            raise UpstreamError(f"A server named {name} is registered already, and is not a wrapped one.")
-        # What this copy lacks, another project's or machine's may have.
-        others = server.tools.filter(listed=True).exclude(name__in=tools).values_list("name", "definition")
-        listing_store(server=server, listing=Listing(tools | dict(others), refused, pages.info))
+    return Listing(tools, refused, pages.info)
+
+
+@transaction.atomic
+def wrapped_store(*, name: str, listing: Listing) -> Server:
+    """Adds the server if there is none, and stores the listing as a sync would, except that it removes no tool."""
+    placeholders().filter(name=name).delete()
+    server, _ = Server.objects.get_or_create(name=name, defaults={"transport": Server.Transport.WRAPPED})
+    if not server.is_wrapped:
+        raise UpstreamError(f"A server named {name} is registered already, and is not a wrapped one.")
+    # What this copy lacks, another project's or machine's may have.
+    others = server.tools.filter(listed=True).exclude(name__in=listing.tools).values_list("name", "definition")
+    listing_store(server=server, listing=Listing(listing.tools | dict(others), listing.refused, listing.info))
     return server
