@@ -1,5 +1,7 @@
 """Brings Django and the database up for a command. Importing this module does not load Django."""
 
+import atexit
+import gc
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,9 +31,22 @@ def database_errors_explained() -> Iterator[None]:
         raise CommandError(f"Cannot use {_database_name()}: {cause}") from error
 
 
+@contextmanager
+def importing() -> Iterator[None]:
+    """Imported modules last as long as the process, so the garbage collector need not visit them, now or at exit."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@importing()
 def load_django() -> None:
     import django
     from django.conf import settings
+    from django.db import connections
 
     if os.name != "posix":
         raise CommandError("This command needs Linux or macOS. On Windows, run it under WSL.")
@@ -40,6 +55,8 @@ def load_django() -> None:
         os.environ["DJANGO_SETTINGS_MODULE"] = "governance.settings"
     with _explained():
         django.setup()
+    # SQLite moves its write-ahead log into the database's file when the last connection closes.
+    atexit.register(connections.close_all)
 
 
 @contextmanager

@@ -19,6 +19,7 @@ from django.conf import settings
 from uvicorn.importer import import_from_string
 
 from governance.server.supervisor import STOP_SECONDS, Parent
+from governance.startup import importing
 
 # How long work in progress may go on once the server is stopping.
 _FINISH_SECONDS = 2
@@ -46,8 +47,10 @@ class _WebServer(uvicorn.Server):
 
 
 def serve_requests(listener: socket.socket, parent: Parent) -> None:
+    with importing():
+        application = import_from_string("governance.asgi:application")
     config = uvicorn.Config(
-        _refusing_when_stopped(import_from_string("governance.asgi:application")),
+        _refusing_when_stopped(application),
         interface="asgi3",
         log_config=None,
         # Paths can hold sign-in tokens.

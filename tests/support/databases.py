@@ -50,8 +50,7 @@ def sqlite_template():
 def _migrated_home(database_url):
     home = tempfile.mkdtemp(prefix="trigate-template-")
     atexit.register(shutil.rmtree, home, ignore_errors=True)
-    # Closing the connection folds SQLite's write-ahead log into the one file.
-    script = "import django.db, governance.startup as s; s.open_database(); django.db.connection.close()"
+    script = "import governance.startup as s; s.open_database()"
     env = {"HOME": home, "TRIGATE_HOME": home, "TRIGATE_DATABASE_URL": database_url}
     subprocess.run([sys.executable, "-c", script], env=env, cwd=home, check=True)
     return Path(home)
