@@ -7,6 +7,7 @@ from enum import IntEnum, StrEnum
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
+from gate.policy.project.workspace import NO_WORKSPACE, Workspace
 from registry.spec import ToolSettings
 
 Arguments = Mapping[str, Any]
@@ -79,6 +80,10 @@ class Tool:
     def server(self) -> str:
         return self.name.partition("/")[0]
 
+    @property
+    def works_in_project(self) -> bool:
+        return bool(self.settings.places and self.settings.places.project)
+
     @cached_property
     def reach(self) -> Reach:
         return Reach[self.settings.reach.upper()]
@@ -131,6 +136,7 @@ class Permit:
     """None stands for any target."""
     privileged: bool | None = None
     """Whether it covers a privileged call. None: only if the tool itself is labelled so."""
+    place: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -183,6 +189,9 @@ class Call:
     server_home: str = ""
     is_other_copy: bool = False
     """The copy of the server that would run it does not list the tool as it was pinned."""
+    readable: tuple[str, ...] = ()
+    """Those of the guarded paths that a call may read: the client's settings."""
+    workspace: Workspace = NO_WORKSPACE
 
     @property
     def folders(self) -> "Folders":

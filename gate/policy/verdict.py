@@ -93,6 +93,9 @@ class Flow:
     is_privileged: bool = False
     tool_is_privileged: bool = False
     """By its own labels, and not through an override."""
+    place: str = ""
+    is_chosen: bool = False
+    names: Mapping[str, str] = field(default_factory=dict, compare=False)
 
 
 class Basis(TypedDict, total=False):
@@ -113,8 +116,10 @@ class Basis(TypedDict, total=False):
     """The tools that a held call carries. Stopping any of them ends its approval."""
     flows: list[dict[str, Any]]
     """The flows that a monitoring profile let pass, as `permits.binding` writes them."""
-    place: dict[str, str | list[str]]
+    place: dict[str, Any]
     """The fields of the `Call` that say where it was made, which a replay needs."""
+    changes: list[str]
+    """What the call changes about its project, each as `workspace.Change` writes it."""
     shared_with: list[int]
     """The other conversations that the call's result may reach."""
     withheld: bool

@@ -13,6 +13,7 @@ from gate.policy.flow import permits
 from gate.policy.flow.leaks import Watchlist
 from gate.policy.flow.mask import WITHHELD, Mask
 from gate.policy.model import Call
+from gate.policy.project.workspace import NO_WORKSPACE, Workspace
 from gate.policy.targets import ANY, PATH
 from gate.policy.verdict import ID_BASIS, Basis, Verdict
 from gate.services.digests import fingerprints
@@ -85,18 +86,21 @@ def call_logged(tool: str, arguments: object, background: bool, basis: Basis) ->
     place: dict[str, Any] = {
         name: tuple(value) if isinstance(value, list) else value for name, value in basis.get("place", {}).items()
     }
-    return Call(tool, arguments, background, **place)
+    return Call(tool, arguments, background, workspace=Workspace.restored(place.pop("workspace", {})), **place)
 
 
-def _place(call: Call) -> dict[str, str | list[str]]:
+def _place(call: Call) -> dict[str, Any]:
     """What a replay needs besides the arguments."""
-    given: dict[str, str | list[str]] = {
+    given: dict[str, Any] = {
         "cwd": call.cwd,
         "project": call.project,
         "home": call.home,
         "guarded": list(call.guarded),
+        "readable": list(call.readable),
     }
     given |= {"server_folders": list(call.server_folders), "server_home": call.server_home}
+    if call.workspace is not NO_WORKSPACE:
+        given["workspace"] = call.workspace.bearing_on("\n".join([call.cwd, *texts_in(call.arguments)])).stored()
     return {name: value for name, value in given.items() if value}
 
 
@@ -104,12 +108,14 @@ def _is_elsewhere(watchlist: Watchlist, call_id: str, call: Call, verdict: Verdi
     """Whether a credential stands outside the arguments. Most calls have nothing here that is worth decoding."""
     if (call_id or call.cwd) and any(watchlist.found_in(f"{call_id}\0{call.cwd}\0{call.project}", layers=0)):
         return True
-    return bool(verdict.findings or verdict.tainted) and any(watchlist.found_in([call.tool, _made_from_call(verdict)]))
+    has_quotes = bool(verdict.findings or verdict.tainted or verdict.basis.get("changes"))
+    return has_quotes and any(watchlist.found_in([call.tool, _made_from_call(verdict)]))
 
 
 def _made_from_call(verdict: Verdict) -> list[object]:
     """A shell or a script may put together a credential that the arguments hold in pieces."""
-    return [[finding.message for finding in verdict.findings], verdict.tainted, [*map(permits.binding, verdict.flows)]]
+    messages = [finding.message for finding in verdict.findings]
+    return [messages, verdict.tainted, verdict.basis.get("changes"), [*map(permits.binding, verdict.flows)]]
 
 
 def _masked(verdict: Verdict, mask: Mask) -> Verdict:
