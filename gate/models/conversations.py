@@ -14,6 +14,9 @@ class Conversation(models.Model):
     name = models.CharField(max_length=200, blank=True, help_text="Empty for the agent's default conversation.")
     sources = JsonTextField(default=dict, help_text="Label: {tool: the first decision by which it brought that label}.")
     places = JsonTextField(default=dict, help_text="The places that it has read, where its browser is, and the like.")
+    project = models.TextField(
+        blank=True, default="", help_text="The root of the project in which a coding agent began it."
+    )
     workspace = JsonTextField(
         default=dict, help_text="What it made in its project, and what its hook said of the repository."
     )
@@ -48,15 +51,15 @@ class Conversation(models.Model):
 
 
 class EvidenceHash(models.Model):
-    """A token that somebody vouched for, or a record with its parties."""
+    """A token that somebody vouched for, a record with its parties, or what results showed of a place."""
 
-    RECORD = 0
+    RECORD, PLACE = 0, -1
 
     pk = models.CompositePrimaryKey("conversation_id", "digest", "kind")
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="marks", db_index=False)
     digest = models.BigIntegerField()
-    kind = models.SmallIntegerField(help_text="RECORD, or the number of a voucher.")
-    members = JsonTextField(null=True, help_text="For a record: [[party, insider pattern]].")
+    kind = models.SmallIntegerField(help_text="RECORD, PLACE, or the number of a voucher.")
+    members = JsonTextField(null=True, help_text="For a record: [[party, insider pattern]]. For a place: encrypted.")
 
     class Meta:
         db_table = "gate_mark"
