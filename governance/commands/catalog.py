@@ -1,4 +1,4 @@
-"""List the catalog's entries, or write one from a server that you have curated."""
+"""List the catalog's entries, take one's settings, or write one from a server that you have curated."""
 
 import argparse
 import sys
@@ -16,11 +16,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("server", metavar="SERVER", nargs="?", help="print an entry with this server's settings")
     action = parser.add_mutually_exclusive_group()
     action.add_argument("--save", metavar="NAME", help="put that entry in your catalog folder, under this name")
+    action.add_argument("--diff", action="store_true", help="instead, show what --take would change")
     action.add_argument("--take", action="store_true", help="instead, give the server its entry's settings")
 
 
 def run(options: argparse.Namespace) -> int:
-    if not options.server and (options.take or options.save is not None):
+    if not options.server and (options.take or options.diff or options.save is not None):
         raise CommandError("Name the server, as in: trigate catalog SERVER --take.")
     with operating("catalog"):
         if not options.server:
@@ -28,6 +29,8 @@ def run(options: argparse.Namespace) -> int:
         server = _server(options.server)
         if options.take:
             _take(server)
+        elif options.diff:
+            _diff(server)
         elif options.save is not None:
             _save(server, options.save)
         else:
@@ -71,7 +74,9 @@ def _standing(server: "Server", match: "Match") -> str:
         "with newer settings on offer": match.outdated,
     }
     tools = ", ".join(f"{len(names)} {kind}" for kind, names in counts.items() if names) or "none yet"
-    advice = f" To take them: trigate catalog {server} --take" if match.new or match.outdated else ""
+    advice = ""
+    if match.new or match.outdated:
+        advice = f" To take them: trigate catalog {server} --take (--diff shows the changes first)"
     return f"Server {server} {'uses' if server.catalog else 'is offered'} {match.entry.name}. Tools: {tools}.{advice}"
 
 
@@ -82,15 +87,34 @@ def _server(name: str) -> "Server":
     return look_up(name, {server.name: server for server in Server.objects.all()}, "server")
 
 
+def _match(server: "Server") -> "Match":
+    from registry.catalog import catalog_entry, catalog_match
+
+    if server.catalog:
+        # This names the cause if the server's own entry is missing or bad.
+        catalog_entry(server.catalog)
+    if match := catalog_match(server):
+        return match
+    raise CommandError(f"No entry matches {server}. If it has not been synced yet, run: trigate sync {server}")
+
+
+def _diff(server: "Server") -> None:
+    from registry.catalog import catalog_diff
+    from registry.text import printable
+
+    match = _match(server)
+    for line in catalog_diff(server, match):
+        print(printable(line))
+    print(_standing(server, match))
+
+
 def _take(server: "Server") -> None:
-    from registry.catalog import catalog_apply, catalog_match
+    from registry.catalog import catalog_apply
     from registry.models import Change
     from registry.policyfile.report import change_lines
     from registry.services.changes import current_actor
 
-    name = server.catalog or (match.entry.name if (match := catalog_match(server)) else "")
-    if not name:
-        raise CommandError(f"No entry matches {server}. If it has not been synced yet, run: trigate sync {server}")
+    name = _match(server).entry.name
     last_change = Change.objects.values_list("pk", flat=True).first() or 0
     applied = catalog_apply(server=server, name=name)
     for line in change_lines(Change.objects.filter(pk__gt=last_change, via=current_actor().via).order_by("pk")):

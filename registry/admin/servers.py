@@ -262,7 +262,8 @@ class ServerAdmin(Freezable):
             raise PermissionDenied
         try:
             with transaction.atomic(), batched():
-                applied = catalog_apply(server=server, name=request.POST.get("entry", ""))
+                name, shown = request.POST.get("entry", ""), request.POST.get("entry_revision", "")
+                applied = catalog_apply(server=server, name=name, shown=shown)
         except ValidationError as error:
             messages.error(request, " ".join(error.messages))
         else:

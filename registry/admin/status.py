@@ -8,7 +8,8 @@ from django.db.models import Q
 
 from registry import access
 from registry.admin.review_rows import tool_state
-from registry.catalog import Match, catalog_match
+from registry.catalog import Match, catalog_diff, catalog_match
+from registry.catalog.match import outdated_servers
 from registry.drift import awaits_review
 from registry.importing.store import values_missing
 from registry.mcp.launchers import command_warnings
@@ -42,6 +43,8 @@ def key_status(key: AgentKey, *, is_frozen: bool) -> str:
 
 
 class ServerSummary:
+    is_outdated = False
+
     def __init__(self, server: Server, user: User) -> None:
         self.server, self.user = server, user
         self.is_paused = server.paused and server.is_reachable and not server.retired
@@ -94,6 +97,10 @@ class ServerSummary:
             return None
         return match if match and (match.new or match.outdated) else None
 
+    @property
+    def catalog_diff(self) -> list[str]:
+        return catalog_diff(self.server, self.match) if self.match else []
+
 
 class ServerSummaries(list[ServerSummary]):
     more = 0
@@ -103,20 +110,23 @@ class ServerSummaries(list[ServerSummary]):
 def servers_waiting(user: User) -> ServerSummaries:
     """The servers that this person curates and that wait for someone: those that have drifted, then those that fail."""
     is_failing = Q(status__state=ServerStatus.State.FAILING, paused=False) & ~Q(transport=Server.Transport.NONE)
+    curated = access.changeable(user, Server).filter(retired=False)
+    outdated = outdated_servers(curated)
     waits = (
         Q(pk__in=Tool.objects.filter(awaits_review()).values("server"))
         | Q(vetted=False)
         | (Q(paused=True) & ~Q(pk__in=Tool.objects.values("server")))
         | is_failing
+        | Q(pk__in=outdated)
     )
-    servers = access.changeable(user, Server).filter(waits, retired=False).select_related("status")
+    servers = curated.filter(waits).select_related("status")
     waiting = sorted((ServerSummary(server, user) for server in servers), key=_urgency)
     standings = ServerSummaries(waiting[:MAX_LISTED])
     standings.more = len(waiting) - len(standings)
     tools = Tool.objects.filter(awaits_review(), server__in=[each.server for each in standings]).order_by()
     pins = list(tools.values_list("server", "pin"))
     for each in standings:
-        each.may_curate = True
+        each.may_curate, each.is_outdated = True, each.server.pk in outdated
         each._waiting_pins = [pin for server, pin in pins if server == each.server.pk]
     return standings
 

@@ -8,8 +8,8 @@ from django.db import transaction
 from registry.catalog.entry import CatalogTool
 from registry.catalog.folders import catalog_entry
 from registry.catalog.match import entries_in_use, listed_tools, match_of
-from registry.catalog.settings import Settings, default_settings, differing, settings_of, settings_store
-from registry.models import Server, Tool, TrifectaLabel
+from registry.catalog.settings import Settings, is_guess, merged, settings_store
+from registry.models import Server, Tool
 from registry.services.curation import declared_definition
 
 
@@ -36,9 +36,14 @@ class Applied:
 
 
 @transaction.atomic
-def catalog_apply(*, server: Server, name: str) -> Applied:
-    """Sets, pins and activates the tools that match. It moves no pin, and keeps whatever a person set."""
+def catalog_apply(*, server: Server, name: str, shown: str = "") -> Applied:
+    """Sets, pins and activates the tools that match. It moves no pin, and keeps whatever a person set.
+
+    `shown` is the revision of the entry that the person looked at.
+    """
     entry = catalog_entry(name)
+    if shown and shown != entry.revision:
+        raise ValidationError(f"The entry {name} has changed since it was shown. Look at its changes again.")
     # A sync takes the same lock, so no definition changes between the match and the pin.
     server.refresh_from_db(from_queryset=Server.objects.select_for_update(no_key=True))
     match = match_of(entry, server, listed_tools(server))
@@ -88,14 +93,8 @@ def _pin(tool: Tool, listed: CatalogTool) -> None:
 
 
 def _take(tool: Tool, settings: Settings) -> None:
-    """Keeps each value that a person set: one that differs from what the catalog last gave, or from the default."""
-    for guess in tool.labels.filter(source=TrifectaLabel.Source.CLASSIFIER, confirmed_by=None):
+    wanted = merged(tool, settings)
+    for guess in filter(is_guess, tool.labels.all()):
         guess.delete()
-    current, former = settings_of(tool), tool.from_catalog or default_settings()
-    theirs = differing(current, former)
-    wanted = {key: value for key, value in settings.items() if key not in theirs}
-    have, had = set(current["labels"]), set(former["labels"])
-    added = (have - had) | set(tool.labels.exclude(source=TrifectaLabel.Source.CATALOG).values_list("name", flat=True))
-    wanted["labels"] = sorted((set(settings["labels"]) - (had - have)) | added)
     tool.from_catalog = settings
     settings_store(tool, wanted)

@@ -7,14 +7,19 @@ from dataclasses import dataclass
 from typing import Any
 
 from registry import spec
+from registry.catalog.host_values import HostValue, as_recorded, host_value_read
 from registry.catalog.settings import KEYS, Settings, settings_from
 from registry.documents import tool_keys, values
 from registry.documents.document import Document, Mistake
 from registry.documents.entries import NAME, Entry, Run, TooManyMistakesError
 from registry.models import Tool
+from registry.models.tools import fingerprint_of
 
 VERSION = 1
-_TOP_KEYS = ("version", "title", "labelled_by", "packages", "versions", "reported_names", "tools", "fingerprints")
+_TOP_KEYS = (
+    *("version", "title", "labelled_by", "packages", "versions", "reported_names"),
+    *("host_values", "tools", "fingerprints"),
+)
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,22 @@ class CatalogEntry:
     reported_names: tuple[str, ...]
     tools: Mapping[str, CatalogTool]
     is_shipped: bool
+    host_values: tuple[HostValue, ...] = ()
+
+    @property
+    def revision(self) -> str:
+        """Changes with anything that taking the entry would store."""
+        return fingerprint_of([repr(tool) for tool in self.tools.values()])
+
+    def covers(self, tool: Tool, *, pinned: bool = False) -> bool:
+        """Whether the entry's settings for this tool were written for its current definition, or its pinned one."""
+        fingerprints = self.tools[tool.name].fingerprints
+        if (tool.pin if pinned else tool.fingerprint) in fingerprints:
+            return True
+        if not self.host_values:
+            return False
+        definition = tool.pinned_definition if pinned else tool.definition
+        return fingerprint_of(as_recorded(definition, self.host_values, tool.server)) in fingerprints
 
     def settings_for(self, tool: str, server: str, uses: Mapping[str, str]) -> Settings:
         """A copy for this server. `uses` maps each server's name to its entry's."""
@@ -85,6 +106,7 @@ def _entry(top: Entry, name: str, is_shipped: bool) -> CatalogEntry:
         reported_names=tuple(top.get("reported_names", values.texts) or ()),
         tools={tool: _tool(tool, entry, fingerprints.get(tool, _digests) or ()) for tool, entry in listed.items()},
         is_shipped=is_shipped,
+        host_values=tuple(map(host_value_read, top.children("host_values"))),
     )
 
 

@@ -27,7 +27,7 @@ def entry_written(*, server: Server, name: str) -> dict[str, Any]:
         entry["reported_names"] = [str(info["name"])]
     uses = entries_in_use() | {server.name: name}
     entry["tools"] = [_tool(tool, uses) for tool in reviewed]
-    if server.is_reachable:
+    if not server.is_declared:
         entry["fingerprints"] = {tool.name: tool.pin for tool in reviewed}
     return entry
 
@@ -40,6 +40,6 @@ def _tool(tool: Tool, uses: dict[str, str]) -> dict[str, Any]:
     written |= {key: settings[key] for key in differing(settings, default_settings())}
     if not tool.active:
         written["active"] = False
-    if not tool.server.is_reachable:
+    if tool.server.is_declared:
         written |= declaration_of(tool) or {}
     return written

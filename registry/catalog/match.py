@@ -2,10 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
+from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
+
 from registry.catalog.entry import CatalogEntry
-from registry.catalog.folders import catalog_load
+from registry.catalog.folders import catalog_entry, catalog_load
 from registry.catalog.settings import differing
 from registry.drift import is_rejected
 from registry.models import Server, ServerStatus, Tool
@@ -32,13 +36,24 @@ def catalog_match(server: Server) -> Match | None:
     tools = listed_tools(server)
     if server.catalog:
         return match_of(entries[server.catalog], server, tools) if server.catalog in entries else None
-    if not server.is_reachable:
+    if server.is_declared:
         return None
     info = ServerStatus.objects.filter(server=server).values_list("info", flat=True).first() or {}
     ranked = [
         (rank, name) for name, entry in entries.items() if (rank := _rank(entry, server, tools, info.get("name")))
     ]
     return match_of(entries[max(ranked)[1]], server, tools) if ranked else None
+
+
+def outdated_servers(servers: QuerySet[Server]) -> list[int]:
+    """The ids of those whose entry has newer settings on offer. It reads only the entries in use."""
+    found = []
+    for server in servers.exclude(catalog=""):
+        # `trigate catalog` reports an entry that is missing or bad.
+        with suppress(ValidationError):
+            if match_of(catalog_entry(server.catalog), server, listed_tools(server)).outdated:
+                found.append(server.pk)
+    return found
 
 
 def listed_tools(server: Server) -> list[Tool]:
@@ -51,9 +66,9 @@ def entries_in_use() -> dict[str, str]:
 
 def match_of(entry: CatalogEntry, server: Server, tools: Sequence[Tool]) -> Match:
     stored = {tool.name: tool for tool in tools}
-    if server.is_reachable:
+    if not server.is_declared:
         known = [name for name in stored if name in entry.tools]
-        matching = [name for name in known if stored[name].fingerprint in entry.tools[name].fingerprints]
+        matching = [name for name in known if entry.covers(stored[name])]
     else:
         known = matching = sorted(entry.tools)
     uses = entries_in_use()
@@ -83,7 +98,7 @@ def _is_open(tool: Tool) -> bool:
 def _rank(entry: CatalogEntry, server: Server, tools: Sequence[Tool], reported_name: object) -> tuple[int, ...] | None:
     tools = [tool for tool in tools if tool.kind == Tool.Kind.TOOL]
     known = [tool for tool in tools if tool.name in entry.tools]
-    identical = sum(tool.fingerprint in entry.tools[tool.name].fingerprints for tool in known)
+    identical = sum(map(entry.covers, known))
     is_named = reported_name in entry.reported_names or any(_runs(server, package) for package in entry.packages)
     # One `ping` in common does not make two servers the same.
     if known and (is_named or (identical and 2 * len(known) >= len(tools))):

@@ -23,6 +23,8 @@ def settings_from(tool: Tool, labels: Iterable[str], rules: Iterable[Destructive
 
 
 def settings_of(tool: Tool) -> Settings:
+    if tool.pk is None:
+        return settings_from(tool, (), None)
     rules = list(tool.destructive_rules.all())
     follows_hint = tool.follows_destructive_hint and not rules
     return settings_from(tool, (label.name for label in tool.labels.all()), None if follows_hint else rules)
@@ -39,6 +41,20 @@ def differing(one: Mapping[str, Any], other: Mapping[str, Any]) -> list[str]:
     """The keys of the first whose values the second does not share. Settings from an earlier release lack some."""
     other = _DEFAULTS | dict(other)
     return [key for key, value in one.items() if values.canonical(value) != values.canonical(other.get(key))]
+
+
+def merged(tool: Tool, offered: Settings) -> Settings:
+    """The offer, with each value that a person set: one that differs from the catalog's last, or from the default."""
+    current, former = settings_of(tool), tool.from_catalog or default_settings()
+    sources = {label.name: label.source for label in (tool.labels.all() if tool.pk else ()) if not is_guess(label)}
+    had = set(former["labels"])
+    added = {name for name, source in sources.items() if name not in had or source != TrifectaLabel.Source.CATALOG}
+    labels = (set(offered["labels"]) - (had - sources.keys())) | added
+    return offered | {key: current[key] for key in differing(current, former)} | {"labels": sorted(labels)}
+
+
+def is_guess(label: TrifectaLabel) -> bool:
+    return label.source == TrifectaLabel.Source.CLASSIFIER and label.confirmed_by_id is None
 
 
 def settings_store(tool: Tool, settings: Mapping[str, Any]) -> None:

@@ -73,15 +73,14 @@ class Catalogued:
 
     def _is_covered(self, tool: Tool) -> bool:
         """Whether the catalog's settings go with the definition that is, or is about to be, pinned."""
-        if not self.server.is_reachable or "pin" in self.listed.get(tool.name, ()):
+        if self.server.is_declared or "pin" in self.listed.get(tool.name, ()):
             return True
-        fingerprints = self.entry.tools[tool.name].fingerprints
         if tool.pin:
-            return tool.pin in fingerprints
+            return self.entry.covers(tool, pinned=True)
         if self.given.place in self.run.to_contact and not (self.run.is_preview and tool.fingerprint):
             # This pass will be rolled back, and repeated once the server has listed its tools.
-            return not tool.fingerprint or tool.fingerprint in fingerprints or tool.name in self.listed
-        return tool.listed and tool.fingerprint in fingerprints
+            return not tool.fingerprint or self.entry.covers(tool) or tool.name in self.listed
+        return tool.listed and self.entry.covers(tool)
 
     def _merged(self, tool: Tool) -> tuple[Entry, Settings]:
         listed = self.entry.tools[tool.name]
@@ -95,7 +94,7 @@ class Catalogued:
                 f"{tool} carries calls to the tools of the entry {inner}, and they are decided on a server named "
                 f"{inner}. Give exactly one server catalog: {inner}, or name yours in this tool's carries."
             )
-        declaration = {} if self.server.is_reachable or "definition" in own else listed.declaration
+        declaration = {} if not self.server.is_declared or "definition" in own else listed.declaration
         return replace(own, given={**settings, **declaration, "active": listed.active, **own.given}), settings
 
     def _note(self, note: str) -> None:
@@ -134,7 +133,7 @@ def exported(server: Server, tools: list[dict[str, Any]], *, defaults: bool) -> 
 
 def _unreviewed(entry: CatalogEntry, server: Server, stored: Mapping[str, Tool]) -> Iterator[str]:
     """The tools that applying the export would otherwise activate."""
-    for name, listed in entry.tools.items():
+    for name in entry.tools:
         tool = stored.get(name)
-        if not (tool and tool.pin) and (not server.is_reachable or (tool and tool.fingerprint in listed.fingerprints)):
+        if not (tool and tool.pin) and (server.is_declared or (tool and entry.covers(tool))):
             yield name

@@ -6,6 +6,8 @@ labelled_by: model
 packages: [mcp-server-time]
 versions: [2026.10.19]
 reported_names: [mcp-time]
+host_values:
+  - {kind: time_zone, after: "Use '", recorded: UTC}
 tools:
   - name: get_current_time
     labels: []
