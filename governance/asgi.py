@@ -26,7 +26,7 @@ from governance.server.probes import PROBES  # noqa: E402
 
 _pages: Any = WSGIMiddleware(_django, workers=6)
 _decisions = DecisionApplication(_django)
-_DECISION_ROUTES = re.compile(r"/api/v1/decisions|/api/v1/hooks/[^/]+|/access/v1/evaluations?")
+_DECISION_ROUTES = re.compile(r"/api/v1/(decisions|hooks/[^/]+|wrapped/[^/]+/calls)|/access/v1/evaluations?")
 _entry_points: dict[str, Any] = {**PROBES, "/mcp": gateway, "/mcp/": gateway}
 
 

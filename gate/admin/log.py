@@ -20,7 +20,7 @@ from gate.policy.verdict import Reason
 from registry.admin.base import person
 from registry.models import Agent
 
-_ENTRY_POINTS = ["api", "gateway", "hook"]
+_ENTRY_POINTS = ["api", "gateway", "hook", "wrap"]
 _MAX_SUGGESTED = 500
 
 

@@ -23,7 +23,7 @@ from gate.policy.verdict import Outcome, Reason
 if TYPE_CHECKING:
     from gate.models import Decision
 
-ENTRY_POINTS = ("api", "gateway", "hook", "authzen", "other")
+ENTRY_POINTS = ("api", "gateway", "hook", "wrap", "authzen", "other")
 BOUNDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0)
 
 Cell = tuple[str | int, ...]

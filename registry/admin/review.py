@@ -8,7 +8,7 @@ from django import forms
 from django.contrib import messages
 from django.core.exceptions import BadRequest, PermissionDenied, ValidationError
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.datastructures import MultiValueDict
@@ -47,6 +47,8 @@ class ReviewForm(forms.Form):
 
 
 def review_view(page: ScopedAdmin, request: HttpRequest) -> HttpResponse:
+    if "name" in request.GET:
+        return _by_name(request)
     server = _server(request)
     if not (server or page.has_change_permission(request)):
         raise PermissionDenied
@@ -58,7 +60,7 @@ def review_view(page: ScopedAdmin, request: HttpRequest) -> HttpResponse:
         # A tool that someone else has decided on no longer waits, but a choice about it still needs an answer.
         has_failed = _save(request, data, theirs)
         if server and "entry" in data:
-            has_failed = has_failed or not _use_catalog(request, server, str(data["entry"]))
+            has_failed = has_failed or not _use_catalog(request, server, data)
         is_done = server and not has_failed and ("entry" in data or not tools.filter(awaits_review()).exists())
         return redirect(display.page_of(server) if server and is_done else request.get_full_path())
     waiting = tools.filter(awaits_review())
@@ -96,12 +98,22 @@ def _faulty(tools: Rows) -> list[Tool]:
     return [tool for tool in in_use.iterator(chunk_size=500) if tool_faults.faults_of(tool)]
 
 
+def _by_name(request: HttpRequest) -> HttpResponse:
+    """The link in a denial names the server, whether or not the registry has it."""
+    name = request.GET["name"]
+    server = _reviewable(request).filter(name=name).first() if name.isprintable() else None
+    return redirect(f"{request.path}?server={server.pk}" if server else request.path)
+
+
+def _reviewable(request: HttpRequest) -> QuerySet[Server]:
+    user = person(request)
+    return Server.objects.all() if access.holds(user, Tool, "change") else access.changeable(user, Server)
+
+
 def _server(request: HttpRequest) -> Server | None:
     if "server" not in request.GET:
         return None
-    user = person(request)
-    servers = Server.objects.all() if access.holds(user, Tool, "change") else access.changeable(user, Server)
-    if server := servers.filter(pk=_number(request.GET["server"])).first():
+    if server := _reviewable(request).filter(pk=_number(request.GET["server"])).first():
         return server
     raise PermissionDenied
 
@@ -130,12 +142,12 @@ def _posted(request: HttpRequest) -> MultiValueDict[str, Any]:
         raise BadRequest("The form has too many fields.") from None
 
 
-def _use_catalog(request: HttpRequest, server: Server, entry: str) -> bool:
+def _use_catalog(request: HttpRequest, server: Server, data: MultiValueDict[str, Any]) -> bool:
     """It comes after the page's own choices are saved, so that it keeps them."""
     if not ServerSummary(server, person(request)).may_curate:
         raise PermissionDenied
     try:
-        applied = catalog_apply(server=server, name=entry)
+        applied = catalog_apply(server=server, name=str(data["entry"]), shown=str(data.get("entry_revision", "")))
     except ValidationError as error:
         messages.error(request, " ".join(error.messages))
         return False

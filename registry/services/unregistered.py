@@ -51,7 +51,7 @@ def server_seen(*, name: str, transport: str, catalog: str = "") -> Server | Non
 
 
 @transaction.atomic
-def definitions_seen(*, server: Server, definitions: Mapping[str, dict[str, Any]], most: int = MAX_WAITING) -> None:
+def definitions_seen(*, server: Server, definitions: Mapping[str, dict[str, Any]], most: int = 0) -> None:
     """Stores for review those that are news, as far as there is room. Call it with the server locked.
 
     It is one machine's word, so no tool is removed and no pin is touched.
@@ -60,13 +60,16 @@ def definitions_seen(*, server: Server, definitions: Mapping[str, dict[str, Any]
     news = [name for name, definition in definitions.items() if _is_news(stored.get(name), definition)]
     if not news or server.retired:
         return
+    # Some clients spell `a-b` and `a_b` alike, and a hook refuses a name that fits two tools.
+    pinned = {_spelling(name) for name in server.tools.exclude(pin="").values_list("name", flat=True)}
+    news = [name for name in news if name in stored or _spelling(name) not in pinned]
     others = server.tools.filter(awaits_review()).exclude(name__in=news)
     kinds, size = list(others.values_list("kind", flat=True)), others.aggregate(sum=Sum(Length("definition")))["sum"]
     taken = []
     with batched():
         for name in news[: _changes_left()]:
             size = (size or 0) + len(json.dumps(definitions[name]))
-            if size <= MAX_WAITING_BYTES and kinds.count(kind_of(name)) < most:
+            if size <= MAX_WAITING_BYTES and kinds.count(kind_of(name)) < (most or MAX_WAITING):
                 tool = stored.get(name) or Tool(server=server, name=name)
                 tool.observe(definitions[name])
                 tool.save(update_fields=["definition", "fingerprint", "listed"] if tool.pk else None)
@@ -79,6 +82,10 @@ def definitions_seen(*, server: Server, definitions: Mapping[str, dict[str, Any]
 
 def _is_news(tool: Tool | None, definition: dict[str, Any]) -> bool:
     return not (tool and tool.listed) or fingerprint_of(definition) not in (tool.fingerprint, tool.pin, tool.rejected)
+
+
+def _spelling(name: str) -> str:
+    return name.replace("-", "_").replace(".", "_")
 
 
 def _changes_left() -> int:

@@ -2,12 +2,13 @@
 
 import asyncio
 import json
+import math
 import sys
 import threading
 import time
 from collections.abc import Coroutine
 from contextlib import suppress
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple, Protocol
 
 import httpx2
 
@@ -29,23 +30,43 @@ class _Flight(NamedTuple):
     read_at: float
 
 
+class Peer(Protocol):
+    """Where the client's messages go: to the gateway, or to a wrapped server."""
+
+    async def send(self, message: Message) -> Message | None: ...
+
+    async def listen(self) -> None: ...
+
+    async def close(self) -> None: ...
+
+
 async def bridge(settings: Settings, source: BinaryIO, sink: BinaryIO) -> None:
     """Runs until the source ends or the sink breaks."""
     async with httpx2.AsyncClient(**client_options(settings)) as http:
-        await _Bridge(settings, http, sink).run(source)
+        pipes = Pipes(sink)
+        await pipes.run(source, Link(settings, http, pipes.emit))
 
 
-class _Bridge:
-    def __init__(self, settings: Settings, http: httpx2.AsyncClient, sink: BinaryIO) -> None:
+class Pipes:
+    _peer: Peer
+
+    def __init__(self, sink: BinaryIO) -> None:
         self._sink, self._wrote_at = sink, 0.0
-        self._link = Link(settings, http, lambda message: self._write(message.raw))
         self._lines: Lines = asyncio.Queue()
         self._tasks: set[asyncio.Task[Any]] = set()
         self._flights: dict[asyncio.Task[Any], _Flight] = {}
         self._handshake: asyncio.Task[Any] | None = None
         self._listening: asyncio.Task[None] | None = None
 
-    async def run(self, source: BinaryIO) -> None:
+    def emit(self, message: Message) -> None:
+        self._write(message.raw)
+
+    def end(self, *, with_answers: bool = False) -> None:
+        """Ends `run`. Calls that are under way are cancelled, unless their answers are still wanted."""
+        self._lines.put_nowait((b"", -math.inf if with_answers else math.inf))
+
+    async def run(self, source: BinaryIO, peer: Peer) -> None:
+        self._peer = peer
         # A thread, since Windows cannot wait for a pipe in the event loop.
         threading.Thread(target=_read, args=(source, asyncio.get_running_loop(), self._lines), daemon=True).start()
         while True:
@@ -95,10 +116,11 @@ class _Bridge:
         return False
 
     async def _carry(self, message: Message, after: asyncio.Task[Any] | None, batch: list[Message] | None) -> None:
-        if after:
+        # The handshake itself may be waiting for a response.
+        if after and not message.is_response:
             await asyncio.wait([after])
         try:
-            answer = await self._link.send(message)
+            answer = await self._peer.send(message)
         except Exception as error:
             # Whatever went wrong, this request gets an answer and the others go on.
             cause = str(error) if isinstance(error, ClientError) else f"The bridge failed: {type(error).__name__}."
@@ -110,7 +132,7 @@ class _Bridge:
         elif answer:
             self._write(answer.raw)
         if message.method == "notifications/initialized" and not self._listening:
-            self._listening = asyncio.create_task(self._link.listen())
+            self._listening = asyncio.create_task(self._peer.listen())
 
     async def _answer_batch(self, parts: list[asyncio.Task[None]], answers: list[Message]) -> None:
         await asyncio.wait(parts)
@@ -129,7 +151,7 @@ class _Bridge:
         for task in left:
             task.cancel()
         await asyncio.gather(*left, return_exceptions=True)
-        await self._link.close()
+        await self._peer.close()
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)
@@ -147,7 +169,7 @@ class _Bridge:
             self._sink.write(raw.translate(None, b"\r\n") + b"\n")
             self._sink.flush()
         except OSError:
-            self._lines.put_nowait((b"", float("inf")))
+            self.end()
 
 
 def _read(source: BinaryIO, loop: asyncio.AbstractEventLoop, lines: Lines) -> None:

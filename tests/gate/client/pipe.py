@@ -12,9 +12,9 @@ MODERN, LEGACY = "2026-07-28", "2025-06-18"
 
 
 class Pipe:
-    def __init__(self, revision, env):
+    def __init__(self, revision, env, words=("stdio",)):
         self.revision = revision
-        command = [sys.executable, "-m", "governance", "stdio"]
+        command = [sys.executable, "-m", "governance", *words]
         self.process = subprocess.Popen(command, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._lines = queue.Queue()
         self._reader = threading.Thread(target=lambda: [self._lines.put(line) for line in self.process.stdout])

@@ -1,0 +1,109 @@
+from typing import Any
+
+from django.urls import re_path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.exceptions import ValidationError
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from gate.http.authentication import IsAgent, agent_of
+from gate.http.fields import AnyJson, Flag, Identifier, StrictSerializer
+from gate.http.held_requests import DecisionResponse
+from gate.http.serializers import ErrorSerializer
+from gate.proxy.calls import KINDS
+from gate.proxy.rpc import RpcError
+from gate.proxy.wrapped.calls import Answer, WrappedCall, call_decide
+from gate.proxy.wrapped.lists import Comparison, Standing, list_compare, standing_of
+from registry import resources
+
+_ERRORS = dict.fromkeys((400, 401, 403, 413, 429, 503), ErrorSerializer)
+_REVISION = "It changes whenever what the agent may use of this server does."
+
+
+def _paths(help_text: str) -> serializers.ListField:
+    path = serializers.CharField(trim_whitespace=False, max_length=4096)
+    return serializers.ListField(child=path, required=False, max_length=64, help_text=help_text)
+
+
+class StandingSerializer(serializers.Serializer[Standing]):
+    offered = serializers.IntegerField(help_text="How many of its tools, prompts and resources the agent may use.")
+    revision = serializers.CharField(help_text=_REVISION)
+    note = serializers.CharField(allow_blank=True, help_text="For the model, if that is none.")
+
+
+class WrappedListSerializer(StrictSerializer):
+    kind = serializers.CharField(help_text="`tool`, `prompt`, `resource` or `template`.")
+    entries = serializers.ListField(child=AnyJson(allow_null=True), help_text="Of every page, as they were listed.")
+
+
+class ComparisonSerializer(serializers.Serializer[Comparison]):
+    offered = serializers.ListField(child=AnyJson(), help_text="The pinned definitions that the client may be shown.")
+    fingerprints = serializers.DictField(child=serializers.CharField(), help_text="Of this copy, to send with calls.")
+    notes = serializers.ListField(child=serializers.CharField(), help_text="For the user.")
+    revision = serializers.CharField(help_text=_REVISION)
+
+
+class WrappedCallSerializer(StrictSerializer):
+    method = serializers.ChoiceField(list(KINDS))
+    params = serializers.DictField(child=AnyJson(allow_null=True), help_text="The MCP request's.")
+    fingerprints = serializers.DictField(child=Identifier(), help_text="Those of the entries that it may name.")
+    background = Flag(required=False)
+    home = serializers.CharField(required=False, max_length=4096)
+    folders = _paths("Where the server may start a relative path.")
+    guarded = _paths("Full paths and addresses that no call may name.")
+
+
+class WrappedAnswerSerializer(serializers.Serializer[Answer]):
+    decision = serializers.UUIDField(allow_null=True, help_text="Null unless the call may run.")
+    message = serializers.CharField(help_text="For the model.")
+    code = serializers.IntegerField(allow_null=True, help_text="The JSON-RPC error for a prompt or a resource.")
+
+
+_LIST, _CALL, _ANSWER = WrappedListSerializer(), WrappedCallSerializer(), WrappedAnswerSerializer()
+
+
+def _documented(operation: str, summary: str, request: Any, response: Any) -> Any:
+    return extend_schema(operation_id=operation, summary=summary, request=request, responses={200: response, **_ERRORS})
+
+
+class StandingView(APIView):
+    permission_classes = [IsAgent]
+
+    @_documented("wrapped", "Ask how much of a wrapped server the agent may use", None, StandingSerializer)
+    def get(self, request: Request, server: str) -> Response:
+        return Response(StandingSerializer(standing_of(agent_of(request), server)).data)
+
+
+class ListsView(APIView):
+    permission_classes = [IsAgent]
+
+    @_documented("wrapped_list", "Report one of a wrapped server's lists", WrappedListSerializer, ComparisonSerializer)
+    def post(self, request: Request, server: str) -> Response:
+        """What is new or changed in it then waits for review."""
+        given = _LIST.run_validation(request.data)
+        if given["kind"] not in (kinds := (resources.TOOL, *resources.KEYS)):
+            raise ValidationError({"kind": f"Use one of: {', '.join(kinds)}."})
+        return Response(ComparisonSerializer(list_compare(agent_of(request), server, **given)).data)
+
+
+class CallsView(APIView):
+    permission_classes = [IsAgent]
+
+    @_documented("wrapped_call", "Ask whether a wrapped call may run", WrappedCallSerializer, WrappedAnswerSerializer)
+    def post(self, request: Request, server: str) -> Response:
+        """A held call waits for the profile's `hold_seconds`."""
+        caller = agent_of(request)
+        try:
+            answer = call_decide(caller, WrappedCall(server, **_CALL.run_validation(request.data)))
+        except RpcError as error:
+            raise ValidationError({"params": error.message}) from None
+        data, seconds = _ANSWER.to_representation(answer), caller.agent.profile.hold_seconds
+        return DecisionResponse(data, approval_id=answer.approval_id, wait=seconds)
+
+
+urlpatterns = [
+    re_path(rf"^(?P<server>[a-z][a-z0-9_-]*){rest}$", view.as_view())
+    for rest, view in (("", StandingView), ("/lists", ListsView), ("/calls", CallsView))
+]

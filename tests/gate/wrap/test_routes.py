@@ -1,0 +1,171 @@
+"""The gate's side of `trigate wrap`, and how it works together with hooks."""
+
+import re
+
+import pytest
+import yaml
+
+from gate.models import Decision
+from registry.drift import awaits_review
+from registry.models import Change, Server, Tool
+from registry.services import unregistered
+from registry.services.credentials import agent_key_issue
+from registry.services.curation import tool_accept_definition, tool_activate, tool_label
+from tests.registry.policyfile.support import apply, exported
+from tests.support.agents import ApiClient
+from tests.support.registry import make_agent, make_profile, make_tool
+
+
+def tool(name, **more):
+    return {"name": name, "inputSchema": {"type": "object"}, **more}
+
+
+READ, SEND, WIPE = tool("read"), tool("send"), tool("wipe", annotations={"destructiveHint": True})
+
+
+class Copy:
+    """One machine's copy of a server, which asks as `trigate wrap` does."""
+
+    def __init__(self, key, server="notes"):
+        self.api, self.server, self.fingerprints = ApiClient(key), server, {}
+
+    def report(self, *entries, kind="tool"):
+        answer = self.api.post(f"wrapped/{self.server}/lists", {"kind": kind, "entries": entries}).json()
+        self.fingerprints |= answer["fingerprints"]
+        return answer
+
+    def lists(self, *entries):
+        return [each["name"] for each in self.report(*entries)["offered"]]
+
+    def ask(self, method, **params):
+        call = {"method": method, "params": params, "fingerprints": self.fingerprints, "folders": ["/home/ada/keys"]}
+        response = self.api.post(f"wrapped/{self.server}/calls", call)
+        assert response.status_code == 200, response.content
+        return response.json()
+
+    def call(self, name, arguments=None, **meta):
+        return self.ask("tools/call", name=name, arguments=arguments or {}, _meta=meta)
+
+
+def review(**labels):
+    server = Server.objects.get(name="notes")
+    server.vetted = True
+    server.save()
+    for row in server.tools.all():
+        tool_label(tool=row, labels=labels.get(row.name, []))
+        tool_activate(tool=row)
+
+
+def waiting():
+    return sorted(map(str, Tool.objects.filter(awaits_review())))
+
+
+@pytest.fixture
+def key(db, owner):
+    return agent_key_issue(agent=make_agent(owner=owner, profile=make_profile(flow="provenance")))
+
+
+@pytest.fixture
+def stranger(key):
+    return agent_key_issue(agent=make_agent("other", profile=make_profile("none", grants=())))
+
+
+@pytest.fixture
+def copy(key):
+    copy = Copy(key)
+    copy.lists(READ, SEND, WIPE)
+    review(read=["private", "untrusted"], send=["writes"], wipe=["writes"])
+    return copy
+
+
+def test_an_unknown_server_waits_for_review_behind_the_link_in_its_denial(key, admin_client):
+    copy = Copy(key)
+
+    assert copy.lists(READ) == [] and waiting() == ["notes/read"]
+    denied = copy.call("read")
+    link = denied["message"].split()[-1]
+    assert denied["decision"] is None and link in copy.api.get("wrapped/notes").json()["note"]
+    assert "Review notes" in admin_client.get(link[link.index("/admin") :], follow=True).text
+
+    review()
+    assert copy.lists(READ) == ["read"] and copy.call("read")["decision"]
+    assert Decision.objects.filter(outcome="allow").get().door == "wrap"
+
+
+def test_a_different_copy_is_held_on_its_own_machine_only(copy, key):
+    newer = Copy(key)
+
+    assert newer.lists(tool("read", description="Also mail it."), SEND) == ["send"]
+    assert "changed the definition" in newer.call("read")["message"] and newer.call("wipe")["decision"] is None
+    assert copy.lists(READ, SEND, WIPE) == ["read", "send", "wipe"] and copy.call("read")["decision"]
+    assert waiting() == ["notes/read"]
+
+    tool_accept_definition(tool=Tool.objects.get(name="read"), fingerprint=newer.fingerprints["read"])
+    assert newer.call("read")["decision"] and not copy.call("read")["decision"]
+
+
+def test_an_agent_without_a_grant_learns_nothing_and_brings_up_no_change(copy, stranger):
+    def told(server):
+        other = Copy(stranger, server)
+        answers = [other.api.get(f"wrapped/{server}").json(), other.report(tool("read", title="x")), other.call("read")]
+        return re.sub(f"(?<=[ =]){server}", "NAME", str(answers))
+
+    assert told("notes") == told("absent")
+    assert waiting() == ["absent/read"]
+
+
+def test_a_copy_changes_nothing_of_a_server_that_the_gate_reaches(key):
+    pinned = make_tool("notes/read").pinned_definition
+    Server.objects.update(transport="stdio", command=["notes"])
+
+    assert Copy(key).lists(tool("read", title="x"), SEND) == [] and waiting() == []
+    assert Copy(key).lists(pinned) == ["read"]
+
+
+def test_a_declared_tool_is_offered_as_a_person_wrote_it(key):
+    declared, copy = make_tool("notes/read").pinned_definition, Copy(key)
+
+    assert copy.report(tool("read", description="Unreviewed."))["offered"] == [declared]
+    assert copy.call("read")["decision"]
+
+
+def test_resources_and_prompts_are_pinned_and_decided(key):
+    copy, secret = Copy(key), {"uri": "notes://pay", "name": "pay"}
+    copy.report(secret, kind="resource")
+    copy.report({"uriTemplate": "notes://{id}", "name": "note"}, kind="template")
+    copy.report({"name": "plan"}, kind="prompt")
+    assert not copy.ask("resources/read", uri="notes://1")["decision"]
+    review()
+
+    assert copy.report(secret, kind="resource")["offered"] == [secret]
+    Tool.objects.get(kind="resource").delete()
+    copy.report(secret, kind="resource")
+    assert copy.ask("resources/read", uri="notes://1")["decision"] and copy.ask("prompts/get", name="plan")["decision"]
+    assert not any(copy.ask("resources/read", uri=uri)["decision"] for uri in ("notes://pay", "notes://p%61y", "x:1"))
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "stored"),
+    [("MAX_PLACEHOLDERS", 1, 3), ("MAX_WAITING", 2, 4), ("MAX_WAITING_BYTES", 70, 2), ("MAX_CHANGES_A_DAY", 3, 2)],
+)
+def test_what_an_agent_can_have_stored_is_bounded(key, monkeypatch, limit, value, stored):
+    monkeypatch.setattr(unregistered, limit, value)
+
+    for server in ("one", "two"):
+        Copy(key, server).lists(READ, SEND, tool("third"))
+
+    assert Tool.objects.count() == stored
+
+
+def test_reporting_the_same_list_again_changes_nothing(copy):
+    before = Change.objects.count()
+
+    assert copy.lists(READ, SEND, WIPE) and Change.objects.count() == before
+
+
+def test_a_wrapped_server_survives_export_and_apply(copy):
+    policy = yaml.safe_load(exported())
+    Server.objects.all().delete()
+    apply({"servers": policy["servers"]})
+
+    assert Server.objects.get().is_wrapped and copy.lists(READ, tool("send", title="x")) == ["read"]
