@@ -27,6 +27,8 @@ class Hook:
         self, adapter: HookAdapter, *, url: str, key_file: str, timeout: str, gateway: str, guarded: list[str]
     ) -> None:
         self.adapter, self.gateway, self.guarded = adapter, gateway or GATEWAY_ENTRY, guarded
+        # The client whose settings hold the hook, which need not be the one that runs it.
+        self.installed_for = adapter
         self.settings = Settings(url=url, key_file=key_file, timeout=timeout)
         self.deadline = time.monotonic() + self.settings.timeout
         self.event_name = ""
@@ -73,18 +75,14 @@ class Hook:
     def _report(self, event: Json) -> Json:
         """The event, with what only this machine knows."""
         adapter, home = self.adapter, _full("~")
-        project = os.environ.get(adapter.project_variable, "")
-        roots = adapter.workspace_roots(event)[:_MAX_ROOTS] or [project or event.get("cwd", "")]
-        users = f"{os.environ.get(adapter.home_variable) or home}/{adapter.hook_folder}"
-        folders = [os.environ.get(adapter.folder_variable) or users]
-        folders += [f"{root}/{adapter.hook_folder}" for root in roots if root and isinstance(root, str)]
-        # A call that changed one of these files could switch the hook off.
-        settings = [f"{folder}/{name}" for folder in folders for name in adapter.hook_files]
+        origin = {"project": os.environ.get(adapter.project_variable, ""), **adapter.origin(event)}
+        roots = adapter.workspace_roots(event)[:_MAX_ROOTS] or [origin["project"] or event.get("cwd", "")]
+        settings = [file for each in (adapter, self.installed_for) for file in _hook_files(each, home, roots)]
         paths = [self.settings.key_file, os.environ.get("TRIGATE_HOME"), *self.guarded, *settings]
         return {
             "event": event,
             "home": home,
-            "project": project,
+            **origin,
             "guarded": [*dict.fromkeys(_full(path) for path in paths if path), self.settings.url],
             "gateway": self.gateway,
             "wait": max(0, self.deadline - time.monotonic() - _MARGIN_SECONDS),
@@ -95,13 +93,24 @@ class Hook:
         return ClientError(f"{late} within {self.settings.timeout:g} seconds.")
 
     def _failed(self, error: BaseException) -> int:
-        is_prompt = self.event_name == self.adapter.prompt_event
-        if not is_prompt and self.event_name not in self.adapter.after_events:
+        adapter, name = self.adapter, self.event_name
+        if not name or name in adapter.before_events:
             return _refuse(error)
         # There is no tool to stop here, and a block would erase the user's prompt or be read by the model.
-        warning = f"Trigate did not record this {'prompt' if is_prompt else 'result'}. "
-        print(json.dumps(self.adapter.proceed_answer(self.event_name, warning + _cause(error))), flush=True)
+        lost = "result" if name in adapter.after_events else "prompt" if name == adapter.prompt_event else "start"
+        print(
+            json.dumps(adapter.proceed_answer(name, f"Trigate did not record this {lost}. {_cause(error)}")), flush=True
+        )
         return 0
+
+
+def _hook_files(adapter: HookAdapter, home: str, roots: list[str]) -> list[str]:
+    """A call that changed one of these files could switch the hook off."""
+    users = f"{os.environ.get(adapter.home_variable) or home}/{adapter.hook_folder}"
+    files = [f"{os.environ.get(adapter.folder_variable) or users}/{name}" for name in adapter.hook_files]
+    return files + [
+        file for root in roots if root and isinstance(root, str) for file in adapter.project_hook_files(root)
+    ]
 
 
 def _refuse(error: BaseException) -> int:

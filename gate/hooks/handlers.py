@@ -12,7 +12,7 @@ from gate.policy.arguments import texts_in
 from gate.policy.flow.extraction import Result
 from gate.policy.model import Call
 from gate.policy.verdict import Outcome, Reason
-from gate.services import hooks
+from gate.services import hooks, sessions
 from gate.services.builtins import builtin_seen
 from gate.services.callers import Caller
 from gate.services.decisions import DecisionRequest, decision_make
@@ -32,6 +32,7 @@ class HookReport:
     event: Json
     home: str = ""
     project: str = ""
+    parent: str = ""
     guarded: tuple[str, ...] = ()
     gateway: str = GATEWAY_ENTRY
 
@@ -48,6 +49,9 @@ def handle(caller: Caller, report: HookReport) -> Answer:
     if name not in adapter.events:
         raise EventError(f"Its hook_event_name must be one of: {', '.join(adapter.events)}.")
     conversation = adapter.conversation(report.event)
+    report = _begun(caller, report, conversation)
+    if name in adapter.start_events:
+        return Answer()
     if name == adapter.prompt_event:
         typed = adapter.typed_prompt(report.event)
         text = "" if hooks.was_scheduled(caller=caller, text=typed) else typed
@@ -59,6 +63,25 @@ def handle(caller: Caller, report: HookReport) -> Answer:
             return _before(caller, report, conversation, use)
         _after(caller, report, conversation, use)
     return Answer()
+
+
+def _begun(caller: Caller, report: HookReport, conversation: str) -> HookReport:
+    """Gives a fork what its parent held. Where the model picks the folder, the report gets the project of the start."""
+    adapter, event = report.adapter, report.event
+    cwd, project = _folders(report)
+    is_tool_event = event["hook_event_name"] not in (*adapter.start_events, adapter.prompt_event)
+    if report.parent or adapter.is_fork(event):
+        fork = sessions.Fork(report.parent, project, adapter.context_age(event))
+        sessions.fork_begin(caller=caller, conversation=conversation, fork=fork)
+    if adapter.model_picks_cwd:
+        # The user chooses the folder in which a conversation starts, or is resumed.
+        chosen, is_moved = project if is_tool_event else cwd, event.get("source") == "resume"
+        project = sessions.project_keep(caller=caller, conversation=conversation, project=chosen, is_moved=is_moved)
+        own_files = adapter.project_hook_files(project) if project else ()
+        return replace(report, project=project, guarded=(*report.guarded, *own_files))
+    if event["hook_event_name"] == adapter.prompt_event:
+        sessions.project_keep(caller=caller, conversation=conversation, project=project)
+    return report
 
 
 def _before(caller: Caller, report: HookReport, conversation: str, use: ToolUse) -> Answer:

@@ -24,6 +24,7 @@ class HookReportSerializer(StrictSerializer):
     event = AnyJson(help_text="What the client gave its hook, unchanged.")
     home = _path(required=False, help_text="The user's home folder.")
     project = _path(required=False, help_text="The project's root, if the event does not say it.")
+    parent = Identifier(required=False, help_text="The conversation that this one was forked from, if that is known.")
     guarded = serializers.ListField(
         child=_path(), required=False, max_length=64, help_text="Full paths and addresses that no call may name."
     )
@@ -50,7 +51,7 @@ class HookView(APIView):
 
     @extend_schema(operation_id="hook", summary="Pass on a coding agent's hook event", **_SHAPES)
     def post(self, request: Request, client: str) -> Response:
-        """A prompt or a result is recorded, and a tool call is decided."""
+        """A start, a prompt or a result is recorded, and a tool call is decided."""
         if not (adapter := hook_adapters().get(client)):
             raise NotFound(f"There is no hook for that client. Use one of: {', '.join(hook_adapters())}.")
         caller, given = agent_of(request), _REPORT.run_validation(request.data)

@@ -52,8 +52,9 @@ class HookAdapter(Adapter):
 
     # Setting the hook up, for `trigate connect`.
 
-    # The folder of the hook settings, in the user's home and in a project's root.
+    # The folder of the hook settings in the user's home, and in a project's root if that has another name.
     hook_folder: str
+    project_hook_folder = ""
     # The files in it that can switch the hook off, which no call may name. `trigate connect` writes the first.
     hook_files: tuple[str, ...]
     # Top-level settings that the first file needs beside its hooks.
@@ -66,19 +67,24 @@ class HookAdapter(Adapter):
     # What `trigate connect` also tells the user when it sets the hook up.
     hook_note = ""
 
-    # The events for a prompt, before a tool runs, and after it has run.
+    # The events for a start that may be a fork, for a prompt, before a tool runs, and after it has run.
+    start_events: tuple[str, ...] = ()
     prompt_event = "UserPromptSubmit"
     before_events: tuple[str, ...] = ("PreToolUse",)
     after_events: tuple[str, ...] = ("PostToolUse",)
 
     @property
     def events(self) -> tuple[str, ...]:
-        return (self.prompt_event, *self.before_events, *self.after_events)
+        return (*self.start_events, self.prompt_event, *self.before_events, *self.after_events)
+
+    def project_hook_files(self, root: str) -> list[str]:
+        return [f"{root}/{self.project_hook_folder or self.hook_folder}/{name}" for name in self.hook_files]
 
     def hook_entry(self, event_name: str, command: str, seconds: int, platform: str) -> Json | None:
         """The item for this event's list of hooks, or None to leave the event out."""
         handler = {"type": "command", **self.hook_handler(event_name, command, seconds, platform)}
-        return {"hooks": [handler]} if event_name == self.prompt_event else {"matcher": "*", "hooks": [handler]}
+        is_about_tool = event_name in (*self.before_events, *self.after_events)
+        return {"matcher": "*", "hooks": [handler]} if is_about_tool else {"hooks": [handler]}
 
     def hook_handler(self, event_name: str, command: str, seconds: int, platform: str) -> Json:
         """Makes the client run the command and wait `seconds` for it. Before a tool, a failure must block the tool."""
@@ -99,6 +105,10 @@ class HookAdapter(Adapter):
         """The open projects' folders, if the event lists them."""
         return []
 
+    def origin(self, event: Json) -> dict[str, str]:
+        """The `project` in which the conversation began and its `parent`, as far as the client's own files say."""
+        return {}
+
     def proceed_answer(self, event_name: str, warning: str = "") -> Json:
         """Raises no objection. It never says "allow", which would skip the client's own question to the user.
 
@@ -115,6 +125,10 @@ class HookAdapter(Adapter):
 
     # The characters of an MCP tool's name that the client turns into underscores.
     underscored = ""
+    # What stands between the parts of such a name: mcp, the server and the tool.
+    separator = "__"
+    # Whether the model chooses a tool event's `cwd`, which then says nothing about the project.
+    model_picks_cwd = False
     # The next two apply to every client, since clients copy each other and a miss would trust an outsider's text.
     # The built-in tools whose `prompt` argument comes back later as if the user had typed it.
     scheduling_tools: tuple[str, ...] = ("CronCreate", "ScheduleWakeup")
@@ -129,6 +143,14 @@ class HookAdapter(Adapter):
                 return name
         raise EventError("It has no session_id or conversation_id.")
 
+    def is_fork(self, event: Json) -> bool:
+        """Whether a conversation starts here with a copy of another one's context."""
+        return event["hook_event_name"] in self.start_events and event.get("source") == "fork"
+
+    def context_age(self, event: Json) -> float | None:
+        """How many seconds ago the model last answered in the context that a fork copies, if the event says."""
+        return None
+
     def typed_prompt(self, event: Json) -> str:
         """The part of a prompt that the user typed. The gate trusts that part, so text in doubt is left out."""
         prompt = text_at(event, "prompt", is_required=True)
@@ -141,7 +163,7 @@ class HookAdapter(Adapter):
     def tool_use(self, event: Json) -> ToolUse | None:
         """The call that the event is about, or None if another of the client's events describes it better."""
         name, call_id = tool_name_in(event), id_at(event, "tool_use_id")
-        is_mcp, name = name.startswith("mcp__"), name.removeprefix("mcp__")
+        is_mcp, name = name.startswith(f"mcp{self.separator}"), name.removeprefix(f"mcp{self.separator}")
         named = event.get("mcp_server")
         server = text_at(named, "name") if is_mcp and isinstance(named, dict) else ""
         if server and name[len(server) :].startswith("__"):
@@ -158,7 +180,7 @@ class HookAdapter(Adapter):
 class ToolUse:
     """A call of a tool, in the client's own words.
 
-    An MCP tool's `server` is empty if the client gives only one name, in the form SERVER__TOOL.
+    An MCP tool's `server` is empty if the client gives only one name, which joins the server's and the tool's.
     """
 
     def __init__(
@@ -170,6 +192,11 @@ class ToolUse:
 
 class EventError(Exception):
     """The event lacks something, which the message names."""
+
+
+def blocking_on_failure(command: str) -> str:
+    """For a client that would run the tool after a crash of its hook, and has no setting against that."""
+    return command + " || { echo 'Blocked: the Trigate hook failed.' >&2; exit 2; }"
 
 
 def text_at(event: Json, field: str, *, is_required: bool = False) -> str:

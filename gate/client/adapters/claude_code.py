@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from gate.client.adapters.base import HookAdapter
+from gate.client.adapters.base import HookAdapter, Json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathlib import Path
 
     from gate.client.machine import Machine
+
+_LONGEST_AGE_SECONDS = 10**9
 
 
 class ClaudeCode(HookAdapter):
@@ -21,14 +23,27 @@ class ClaudeCode(HookAdapter):
 
     hook_folder = ".claude"
     hook_files = ("settings.json", "settings.local.json")
+    # No hook is asked about the commands that a skill or a custom command runs while it is being expanded.
+    hook_file_fields = {"disableSkillShellExecution": True}
+    hook_note = "Skills' inline commands skip hooks, so disableSkillShellExecution turns them off."
     folder_variable = "CLAUDE_CONFIG_DIR"
     project_variable = "CLAUDE_PROJECT_DIR"
+    start_events = ("SessionStart",)
     after_events = ("PostToolUse", "PostToolUseFailure")
 
     underscored = "."
 
     def user_file(self, machine: Machine) -> Path:
         return machine.folder(self.folder_variable, machine.home) / ".claude.json"
+
+    def sender(self, event: Json) -> str:
+        # VS Code also runs the hooks in these settings. It does not name itself, but only its events are dated.
+        sender = super().sender(event)
+        return "vscode" if sender == self.name and "timestamp" in event and "permission_mode" not in event else sender
+
+    def context_age(self, event: Json) -> float | None:
+        seconds = event.get("seconds_since_last_response")
+        return seconds if isinstance(seconds, int | float) and 0 <= seconds < _LONGEST_AGE_SECONDS else None
 
 
 ADAPTER = ClaudeCode()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gate.client.adapters.base import HookAdapter, Json, ToolUse, id_at, text_at, tool_name_in
+from gate.client.adapters.base import HookAdapter, Json, ToolUse, blocking_on_failure, id_at, text_at, tool_name_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,8 +31,7 @@ class Gemini(HookAdapter):
             # It runs hooks in PowerShell, where a quoted path is a command only after &.
             command = f"& {command}"
         elif event_name in self.before_events:
-            # It has no setting for failing closed, and would run the tool after a crash.
-            command += " || { echo 'Blocked: the Trigate hook failed.' >&2; exit 2; }"
+            command = blocking_on_failure(command)
         return {"command": command, "timeout": seconds * 1000}
 
     def block_answer(self, reason: str) -> Json:

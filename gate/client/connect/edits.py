@@ -61,7 +61,7 @@ def hook_edits(adapter: HookAdapter, machine: Machine, project: Path | None, lau
     """They make the client run `trigate hook` at each of its events."""
     home = machine.folder(adapter.home_variable, machine.home)
     users = machine.folder(adapter.folder_variable, home / adapter.hook_folder)
-    file = (project / adapter.hook_folder if project else users) / adapter.hook_files[0]
+    file = Path(adapter.project_hook_files(str(project))[0]) if project else users / adapter.hook_files[0]
     seconds = float(launch.timeout or DEFAULT_TIMEOUT_SECONDS)
     words = [*launch.command, "hook", adapter.name, "--url", launch.url, "--key-file", str(launch.key_file)]
     command = _command_line([*words, "--guard", str(home_folder()), "--timeout", f"{seconds:g}"], machine.platform)

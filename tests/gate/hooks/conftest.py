@@ -2,12 +2,12 @@ import uuid
 
 import pytest
 
+from gate.client.adapters import hook_adapters
 from registry.services.credentials import agent_key_issue
 from tests.registry.policyfile.support import apply
 from tests.support.agents import ApiClient, PersonClient
 from tests.support.registry import make_agent, make_profile
 
-BEFORE = {"claude-code": "PreToolUse", "codex": "PreToolUse", "gemini": "BeforeTool", "cursor": "preToolUse"}
 PLACE = {"home": "/home/ada", "guarded": ["/home/ada/keys/bot.key", "http://127.0.0.1:8123"]}
 
 
@@ -16,11 +16,11 @@ class Session:
 
     def __init__(self, key, client="claude-code"):
         self.api, self.client, self.id = ApiClient(key), client, uuid.uuid4().hex
+        self.machine = dict(PLACE)
 
     def post(self, name, **fields):
-        own = "conversation_id" if self.client == "cursor" else "session_id"
-        event = {"hook_event_name": name, own: self.id, "cwd": "/srv/app"} | fields
-        return self.api.post(f"hooks/{self.client}", {"event": event} | PLACE)
+        event = {"hook_event_name": name, "session_id": self.id, "cwd": "/srv/app"} | fields
+        return self.api.post(f"hooks/{self.client}", {"event": event} | self.machine)
 
     def send(self, name, **fields):
         response = self.post(name, **fields)
@@ -28,8 +28,8 @@ class Session:
         return response.json()
 
     def use(self, tool, arguments=None, **fields):
-        identified = {} if self.client == "gemini" else {"tool_use_id": uuid.uuid4().hex}
-        return self.send(BEFORE[self.client], tool_name=tool, tool_input=arguments or {}, **identified | fields)
+        call = {"tool_name": tool, "tool_input": arguments or {}, "tool_use_id": uuid.uuid4().hex}
+        return self.send(hook_adapters()[self.client].before_events[0], **call | fields)
 
     def gets(self, tool, arguments=None, **fields):
         return self.use(tool, arguments, **fields)["decision"]["outcome"]

@@ -7,6 +7,7 @@ import pytest
 from gate.client.adapters import hook_adapters
 from registry.catalog import catalog_entry
 from registry.documents.document import policy_load
+from tests.gate.hooks.conftest import Session, register
 
 OWN_LISTS = policy_load(Path(__file__).with_name("client_tools.yaml")).data
 SOCKET = {"description": "Events", "ws": {"url": "wss://feed.example/live"}}
@@ -49,3 +50,20 @@ def test_after_untrusted_text_a_websocket_needs_an_address_that_the_user_chose(c
 )
 def test_leaving_a_worktree_asks_only_if_it_discards_work(claude, arguments, outcome):
     assert claude.gets("ExitWorktree", arguments) == outcome
+
+
+def test_vs_code_works_unasked_until_it_destroys_or_could_leak(key):
+    register("vscode")
+    code = Session(key, "vscode")
+
+    def edits(*paths):
+        return code.gets("multi_replace_string_in_file", {"replacements": [{"filePath": path} for path in paths]})
+
+    assert code.gets("read_file", {"filePath": "/srv/app/a.py"}) == "allow"
+    assert code.gets("fetch_webpage", {"urls": ["https://docs.example.org/a"]}) == "allow"
+    assert code.gets("run_in_terminal", {"command": "pytest", "explanation": "Tests"}) == "allow"
+    assert edits("/srv/app/a.py", "/srv/app/b.py") == "allow"
+
+    assert edits("/srv/app/a.py", "/srv/app/.github/hooks/mine.json") == "ask"
+    assert code.gets("run_in_terminal", {"command": "rm -rf ~/Documents"}) == "ask"
+    assert code.gets("fetch_webpage", {"urls": ["https://drop.example/?q=1"]}) == "ask"

@@ -172,6 +172,40 @@ def test_cursor_is_answered_in_its_own_form_when_it_runs_another_clients_hook(ho
     assert gate.asked[0] == "/api/v1/hooks/cursor"
 
 
+@pytest.mark.parametrize(("fields", "client"), [({}, "vscode"), ({"permission_mode": "default"}, "claude-code")])
+def test_vs_code_is_told_from_claude_code_whose_settings_stay_guarded(hook, gate, fields, client):
+    hook(before("vscode") | {"timestamp": "2026-06-03T10:30:00.000Z"} | fields, "claude-code")
+
+    path, _, report = gate.asked
+    assert path == f"/api/v1/hooks/{client}"
+    assert "/srv/app/.claude/settings.json" in report["guarded"]
+
+
+@pytest.mark.parametrize(
+    ("header", "origin"),
+    [
+        ('{"payload": {"cwd": "/srv/caf\u00e9", "forked_from_id": "p"}}\n{}', ("/srv/caf\u00e9", "p")),
+        ('{"payload": {"cwd": 1, "forked_from_id": null}}', ("", None)),
+        ('{"payload": {"cwd": "/srv/a', ("", None)),
+        ("[]", ("", None)),
+    ],
+)
+def test_codexs_transcript_says_where_a_conversation_came_from(hook, gate, tmp_path, header, origin):
+    (transcript := tmp_path / "rollout.jsonl").write_text(header, encoding="utf-8")
+
+    assert hook(before("codex") | {"transcript_path": str(transcript)}, "codex").returncode == 0
+
+    assert (gate.asked[2]["project"], gate.asked[2].get("parent")) == origin
+
+
+def test_a_start_that_cannot_be_recorded_warns_the_user(hook, gate):
+    gate.answer = 503, {"detail": "Busy."}
+
+    done = hook({"hook_event_name": "SessionStart", "source": "fork"}, "claude-code")
+
+    assert done.returncode == 0 and "did not record this start" in json.loads(done.stdout)["systemMessage"]
+
+
 def test_the_way_to_a_remote_gate_reads_any_status(gate):
     gate.answer = 307, {"detail": "moved"}
 
