@@ -18,13 +18,22 @@ class GateConfig(AppConfig):
         from gate.notifications.subscriptions import subscription_end_with_session
         from gate.services import stops
         from registry.drift import tools_drifted
+        from registry.mcp.discovery.listing import start_failed
 
         tools_drifted.connect(drift_publish)
         tools_drifted.connect(drift_note)
+        start_failed.connect(_lists_read)
         user_logged_out.connect(subscription_end_with_session)
         stops.connect()
         scheduling.connect()
         post_migrate.connect(_repairs_run, self)
+
+
+def _lists_read(spec: Any, **_: Any) -> dict[str, Any] | None:
+    # Imported here: every command loads this module, and few need the gateway.
+    from gate.proxy.connections.open_lists import lists_read
+
+    return lists_read(spec)
 
 
 def _repairs_run(**_: Any) -> None:

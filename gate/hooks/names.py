@@ -6,11 +6,12 @@ from weakref import WeakKeyDictionary
 from django.utils import timezone
 
 from gate.client.adapters.base import HookAdapter, ToolUse
-from gate.gateway_names import RESUME, exposed_name
+from gate.gateway_names import RESUME
 from gate.policy.admission import grants_for
 from gate.services.callers import Caller
+from gate.services.gateway_tools import gateway_tool_named
 from gate.services.policies import Policy
-from registry.models import Server, Tool
+from registry.models import Tool
 
 _NOT_ALPHANUMERIC = re.compile(r"[^a-z0-9]")
 _NOT_IN_NAMES = re.compile(r"[^A-Za-z0-9_-]")
@@ -18,7 +19,6 @@ _BRIDGE = re.compile(r"""(?:^|[/\\])trigate(?:\.exe)?["']? stdio\Z""")
 _MAX_SERVER_LENGTH = 32
 
 _listings: WeakKeyDictionary[Policy, dict[str, list[tuple[str, str]]]] = WeakKeyDictionary()
-_offers: WeakKeyDictionary[Policy, dict[str, str]] = WeakKeyDictionary()
 
 
 def gateway_tool(caller: Caller, adapter: HookAdapter, use: ToolUse, gateway: str, addresses: tuple[str, ...]) -> str:
@@ -68,12 +68,7 @@ def _as_named_by(adapter: HookAdapter, name: str) -> str:
 
 def _is_offered(caller: Caller, name: str) -> bool:
     """Only granted tools count, so that an agent cannot map the registry."""
-    policy = caller.policy
-    if (offers := _offers.get(policy)) is None:
-        rows = Tool.objects.filter(kind=Tool.Kind.TOOL, server__transport__in=Server.REACHED).order_by()
-        offers = {exposed_name(*names): "/".join(names) for names in rows.values_list("server__name", "name")}
-        _offers[policy] = offers
-    tool = policy.get(offers[name]) if name in offers else None
+    tool = gateway_tool_named(caller.policy, name)
     return name == RESUME or bool(tool and grants_for(caller.agent.profile, tool, timezone.now()))
 
 

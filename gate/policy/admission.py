@@ -13,6 +13,7 @@ from gate.policy.analyzers.kinds import analyze
 from gate.policy.arguments import holds_unknown
 from gate.policy.destructive import losses_by_rule
 from gate.policy.flow.parties import UNKNOWN_PARTY
+from gate.policy.linked_reads import origin_of
 from gate.policy.model import WRITES, Agent, Arguments, Call, Grant, Level, Profile, Tool
 from gate.policy.steps import Step, bounded, destinations_of, effect_of, links_of
 from gate.policy.targets import Targets, check_scope, targets_of, touched_by
@@ -98,10 +99,11 @@ def grants_for(profile: Profile, tool: Tool, now: datetime) -> list[Grant]:
     """Every grant in force that names the tool; none if nobody may call it."""
     if tool.unavailable or profile.retired:
         return []
+    granted_as = origin_of(tool.name)
     named = [
         grant
         for grant in profile.grants
-        if fnmatchcase(tool.name, grant.tools) and (grant.expires is None or grant.expires > now)
+        if fnmatchcase(granted_as, grant.tools) and (grant.expires is None or grant.expires > now)
     ]
     return [*named, _ALWAYS_ACTIVE] if tool.settings.always_active else named
 
@@ -113,7 +115,7 @@ def _check_frozen(call: Call, agent: Agent) -> None:
         ("agent", agent.name): "This agent is frozen.",
         ("profile", agent.profile.name): "This agent's profile is frozen.",
         ("server", call.tool.partition("/")[0]): "This tool's server is frozen.",
-        ("tool", call.tool): "This tool is frozen.",
+        ("tool", origin_of(call.tool)): "This tool is frozen.",
     }
     for freeze, message in covering.items():
         if freeze in agent.freezes:

@@ -9,7 +9,7 @@ from gate.policy.coercion import as_read
 from gate.policy.model import Call
 from gate.policy.text import excerpt
 from gate.policy.verdict import Outcome, Reason
-from gate.proxy import offered, revisions, rpc
+from gate.proxy import offered, reads, revisions, rpc
 from gate.proxy.conversation import placement_of
 from gate.proxy.offered import OfferedTool
 from gate.proxy.requests import Allowed, Held, Plan, Request
@@ -40,7 +40,7 @@ def call_of(request: Request) -> tuple[OfferedTool | None, Call]:
     name = _name_given(request)
     arguments: object
     if kind == resources.RESOURCE:
-        entry, arguments = offered.resource_at(request.caller, name) or (None, {"uri": name})
+        entry, arguments = reads.read_of(request.caller, name) or (None, {"uri": name})
     else:
         entry, arguments = offered.entry_named(request.caller.policy, kind, name), params.get("arguments")
     tool = entry.full_name if entry else _logged_name(request, kind, name)
@@ -57,7 +57,10 @@ def decided(request: Request, entry: OfferedTool | None, call: Call) -> Plan:
         decision = decision_make(caller=request.caller, request=question)
     except RateLimitedError as error:
         return refusal(request, rpc.RATE_LIMITED, str(error))
-    if entry is None or decision.reason == Reason.NOT_GRANTED:
+    # An offered tool is refused as not granted for a call that it carries, which the decision's message names.
+    if entry is None or (
+        decision.reason == Reason.NOT_GRANTED and entry not in offered.offered(request.caller, entry.kind)
+    ):
         return not_offered(request, entry.exposed if entry else None)
     if decision.outcome == Outcome.ASK:
         return _held(request, decision)

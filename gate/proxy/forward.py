@@ -8,7 +8,8 @@ from weakref import WeakValueDictionary
 
 from django.db import close_old_connections
 
-from gate.proxy import calls, connections, rpc
+from gate.http.threads import on_decision_thread
+from gate.proxy import calls, connections, result_links, rpc
 from gate.proxy.replies import Reply
 from gate.proxy.requests import Allowed, Request
 from gate.proxy.rpc import Json, RpcError
@@ -28,6 +29,7 @@ _NOT_THE_CLIENTS = (
     rpc.MISSING_CAPABILITY,
     rpc.UNSUPPORTED_VERSION,
 )
+_OPEN_LINKS = "The server wants the user to open a link first. Show them what it said, and then repeat the call:"
 _UNRECORDED = (
     "The call has run, but the gate could not record its result and so withholds it. "
     "Do not repeat a call that changes anything. Tell the user."
@@ -56,17 +58,29 @@ async def forwarded(request: Request, allowed: Allowed, reply: Reply, ask: Ask |
     except connections.UpstreamFailure as failure:
         outcome, seen = calls.refusal(request, rpc.INTERNAL_ERROR, str(failure)), rpc.tool_error(str(failure))
     except connections.UpstreamRpcError as error:
-        code = rpc.INTERNAL_ERROR if error.code in _NOT_THE_CLIENTS else error.code
-        outcome = RpcError(code, error.message, error.data)
+        outcome = _for_client(request, error)
         seen = rpc.tool_error(error.message) | {"structuredContent": {"data": error.data}}
     try:
         if result_is_worth_reporting(caller=request.caller, decision=allowed.decision, result=seen):
             await in_agents_turn(request.caller.agent_id, lambda: _report(request, allowed, seen))
+        if uris := result_links.uris_in(seen):
+            await on_decision_thread(result_links.links_store, request.caller.agent_id, allowed.decision.tool, uris)
     except Exception as error:
         # The error's own text may quote the result.
         logger.error("Recording a result of %s raised %s.", allowed.decision.tool, type(error).__name__)
         return calls.refusal(request, rpc.INTERNAL_ERROR, _UNRECORDED)
     return outcome
+
+
+def _for_client(request: Request, error: connections.UpstreamRpcError) -> Json | RpcError:
+    client = request.client
+    if error.code == rpc.URL_ELICITATION_REQUIRED and (client.is_modern or "url" not in client.elicits):
+        # 2026-07-28 forbids this code, and a client that cannot open links would drop them.
+        asked = error.data.get("elicitations") if isinstance(error.data, dict) else None
+        links = [each for each in asked if isinstance(each, dict)] if isinstance(asked, list) else []
+        lines = [error.message, *(f"{each.get('message', '')} {each.get('url', '')}".strip() for each in links)]
+        return calls.refusal(request, rpc.INTERNAL_ERROR, "\n".join([_OPEN_LINKS, *lines]))
+    return RpcError(rpc.INTERNAL_ERROR if error.code in _NOT_THE_CLIENTS else error.code, error.message, error.data)
 
 
 async def in_agents_turn(agent_id: int, report: Callable[[], None]) -> None:

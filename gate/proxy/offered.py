@@ -4,7 +4,7 @@ import posixpath
 import threading
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 from urllib.parse import unquote
@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from gate.gateway_names import exposed_name
+from gate.gateway_names import exposed_name, listed_names
 from gate.policy import model
 from gate.policy.admission import grants_for, least_level
 from gate.services.callers import Caller
@@ -41,6 +41,8 @@ class OfferedTool:
     exposed: str
     """The name or URI that clients know."""
     pin: str
+    is_reviewed: bool
+    """A person has pinned or rejected it."""
     is_available: bool
     always_active: bool
 
@@ -64,9 +66,11 @@ def entry_named(policy: Policy, kind: str, name: str) -> OfferedTool | None:
     index = _index(policy)
     if kind not in index.by_name:
         entries = _entries(policy, kind)
-        # If two tools get the same exposed name, neither answers to it.
-        uses = Counter(entry.exposed for entry in entries)
-        index.by_name[kind] = {entry.exposed: entry for entry in entries if uses[entry.exposed] == 1}
+        names = [exposed_name(entry.server, entry.upstream) for entry in entries]
+        # If two tools get the same hash, neither answers to it.
+        uses = Counter(names)
+        by_name = {name: entry for name, entry in zip(names, entries, strict=True) if uses[name] == 1}
+        index.by_name[kind] = by_name | {each.exposed: each for each in entries if each.pin and uses[each.exposed] < 2}
     return index.by_name[kind].get(name)
 
 
@@ -82,6 +86,19 @@ def resource_at(caller: Caller, uri: str, server: str = "") -> tuple[OfferedTool
             found.append((template, arguments))
     profile = caller.agent.profile
     return min(found, key=lambda each: _best_level(profile, each[0]) is None, default=None)
+
+
+def is_granted(caller: Caller, entry: OfferedTool) -> bool:
+    return _best_level(caller.agent.profile, entry) is not None
+
+
+def is_reviewed(policy: Policy, server: str, uri: str) -> bool:
+    """Whether a person has decided about a resource or template of this server that covers the URI, however spelt."""
+    listed, templates = (
+        [entry.upstream for entry in _entries(policy, kind, server) if entry.is_reviewed]
+        for kind in (resources.RESOURCE, resources.TEMPLATE)
+    )
+    return _loosely(uri) in map(_loosely, listed) or any(resources.template_arguments(each, uri) for each in templates)
 
 
 def offered(caller: Caller, kind: str) -> list[OfferedTool]:
@@ -121,8 +138,14 @@ def _entries(policy: Policy, kind: str, server: str = "") -> list[OfferedTool]:
     index = _index(policy)
     if (kind, server) not in index.entries:
         whose = Q(server__name=server) if server else Q(server__transport__in=Server.REACHED)
-        index.entries[kind, server] = sorted(_load(kind, whose), key=lambda entry: entry.full_name)
+        entries = sorted(_load(kind, whose), key=lambda entry: entry.full_name)
+        index.entries[kind, server] = _readably_named(entries) if KEY_FIELDS[kind] == "name" else entries
     return index.entries[kind, server]
+
+
+def _readably_named(entries: list[OfferedTool]) -> list[OfferedTool]:
+    names = listed_names((entry.server, entry.upstream) for entry in entries if entry.pin)
+    return [replace(entry, exposed=names.get((entry.server, entry.upstream), entry.exposed)) for entry in entries]
 
 
 def _load(kind: str, whose: Q) -> Iterator[OfferedTool]:
@@ -131,14 +154,16 @@ def _load(kind: str, whose: Q) -> Iterator[OfferedTool]:
     definitions = {} if kind == resources.TOOL else dict(rows.exclude(pin="").values_list("pk", "pinned_definition"))
     if kind != resources.TOOL:
         definitions |= dict(rows.filter(pin="").values_list("pk", "definition"))
-    columns = ("pk", "server__name", "name", "pin", "always_active", "active", "listed", "server__vetted")
-    for pk, server, name, pin, always_active, *needed, retired in rows.values_list(*columns, "server__retired"):
+    columns = ("pk", "server__name", "name", "pin", "rejected", "always_active", "active", "listed", "server__vetted")
+    for pk, server, name, pin, rejected, always_active, *needed, retired in rows.values_list(
+        *columns, "server__retired"
+    ):
         upstream = name if kind == resources.TOOL else _as_listed(kind, definitions.get(pk, {})).get(KEY_FIELDS[kind])
         if isinstance(upstream, str):
             # URIs stay as they are, so that the resource links in a result can be followed.
             exposed = exposed_name(server, upstream) if KEY_FIELDS[kind] == "name" else upstream
-            is_available = all(needed) and not retired
-            yield OfferedTool(pk, kind, server, f"{server}/{name}", upstream, exposed, pin, is_available, always_active)
+            standing = pin, bool(pin or rejected), all(needed) and not retired, always_active
+            yield OfferedTool(pk, kind, server, f"{server}/{name}", upstream, exposed, *standing)
 
 
 def _as_listed(kind: str, definition: Mapping[str, Any]) -> Mapping[str, Any]:

@@ -62,7 +62,8 @@ def _resumed(request: Request, approval: Approval | None) -> Plan:
         return rpc.tool_error(over)
     server, _, name = approval.tool.partition("/")
     entry = offered.entry_named(request.caller.policy, resources.TOOL, exposed_name(server, name))
-    if entry is None:
+    # A tool of a server that the gateway does not reach may spell another tool's readable name.
+    if entry is None or entry.full_name != approval.tool:
         return rpc.tool_error(f"{approval.tool} is not a tool of this gateway. Repeat the request that was held.")
     if (arguments := arguments_of(approval)) is None:
         return rpc.tool_error(_REFUSED if approval.state == Approval.State.DENIED else _NOT_KEPT)

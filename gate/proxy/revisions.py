@@ -13,6 +13,7 @@ from importlib.metadata import version
 from gate.policy.text import excerpt
 from gate.proxy import rpc
 from gate.proxy.rpc import Json, Message, RpcError
+from gate.proxy.tool_schemas import without_invalid_headers
 
 MODERN = "2026-07-28"
 LEGACY = ("2025-11-25", "2025-06-18", "2025-03-26")
@@ -65,7 +66,8 @@ def legacy_client(headers: Mapping[str, str]) -> McpClient:
 def check_argument_headers(schema: Mapping[str, object], arguments: object, headers: Mapping[str, str]) -> None:
     from mcp.shared.inbound import validate_mcp_param_headers
 
-    if isinstance(arguments, dict) and (rejection := validate_mcp_param_headers(schema, arguments, headers)):
+    offered = without_invalid_headers(dict(schema))
+    if isinstance(arguments, dict) and (rejection := validate_mcp_param_headers(offered, arguments, headers)):
         raise RpcError(rejection.code, rejection.message)
 
 

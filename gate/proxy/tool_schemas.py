@@ -1,5 +1,7 @@
 """A tool's schemas as clients get them. One schema that a client cannot compile may cost it every server's tools."""
 
+from typing import Any
+
 from regress import Regex, RegressError
 
 from gate.proxy.rpc import Json
@@ -10,12 +12,26 @@ def for_clients(definition: Json, *, is_modern: bool) -> Json:
     """An output schema is optional, so a doubtful one is left out."""
     offered = {key: value for key, value in definition.items() if key != "outputSchema"}
     if "inputSchema" in definition:
-        offered["inputSchema"] = repaired(definition["inputSchema"])
+        schema = repaired(definition["inputSchema"])
+        offered["inputSchema"] = without_invalid_headers(schema) if is_modern else schema
     output = definition.get("outputSchema")
     # A legacy client takes only an object's schema.
     if isinstance(output, dict) and (is_modern or output.get("type") == "object") and _compiles(output):
         offered["outputSchema"] = output
     return offered
+
+
+def without_invalid_headers(schema: Json) -> Json:
+    """A modern client must drop a tool with an invalid `x-mcp-header`. The tool works without any."""
+    from mcp.shared.inbound import find_invalid_x_mcp_header
+
+    def stripped(value: Any, *, are_names: bool = False) -> Any:
+        if isinstance(value, dict):
+            kept = {key: each for key, each in value.items() if are_names or key != "x-mcp-header"}
+            return {key: stripped(each, are_names=key == "properties" and not are_names) for key, each in kept.items()}
+        return [stripped(each) for each in value] if isinstance(value, list) else value
+
+    return stripped(schema) if find_invalid_x_mcp_header(schema) else schema
 
 
 def _compiles(schema: Json) -> bool:

@@ -2,30 +2,25 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from weakref import WeakKeyDictionary
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from gate import sql
-from gate.gateway_names import exposed_name
 from gate.models import Decision, ExpectedCall
 from gate.policy.model import Call, Tool
 from gate.services import conversations
 from gate.services.callers import Caller
 from gate.services.digests import call_digest, digest_of
-from gate.services.policies import Policy
+from gate.services.gateway_tools import gateway_tool_named
 from gate.services.rates import rate_charge
 from gate.services.records import decisions_with_id, stand_in
-from registry.models import Tool as ToolRow
 
 ENTRY_POINT = "hook"
 # Between its hook and the call, the client may ask its user, who may be away.
 _CALL_LIFETIME = timedelta(days=1)
 _SCHEDULE_LIFETIME = timedelta(days=30)
 _RECENT_DECISIONS = 50
-
-_tools_that_ignore: WeakKeyDictionary[Policy, dict[str, str]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,10 +110,7 @@ def _expected_of(caller: Caller, call: Named) -> QuerySet[ExpectedCall]:
 
 def _expected_digest(caller: Caller, call: Named) -> str:
     """A gateway call goes by its exposed name, which does not always spell out its tool."""
-    if (names := _tools_that_ignore.get(caller.policy)) is None:
-        rows = ToolRow.objects.exclude(ignores=[]).values_list("server__name", "name")
-        names = _tools_that_ignore[caller.policy] = {exposed_name(*row): "/".join(row) for row in rows}
-    return call.digest(caller.policy.get(names[call.tool]) if call.tool in names else None)
+    return call.digest(gateway_tool_named(caller.policy, call.tool))
 
 
 def _prompt_digest(text: str) -> str:

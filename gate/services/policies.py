@@ -11,6 +11,7 @@ from django.db.models import Q, QuerySet
 from gate.policy import engine, model
 from gate.policy.admission import Context
 from gate.policy.analyzers.kinds import needs_shell_rules, server_called
+from gate.policy.linked_reads import linked_read, origin_of
 from gate.policy.toolset import Toolset
 from gate.services.compiler import agent_with, compile_exception, compile_profile, compile_tool
 from registry.models import Agent, FlowException, Freeze, PolicyVersion, Profile, Tool
@@ -52,7 +53,10 @@ class Policy:
     def get(self, name: str, /) -> model.Tool | None:
         """The tool named `server/tool`. Unknown names are not kept: an agent can make up any number."""
         # A database raises an error for a NUL or a lone surrogate.
-        if name not in self._tools and name.isprintable():
+        if name not in self._tools and (origin := origin_of(name)) != name:
+            if origin_of(origin) == origin and (found := self.get(origin)):
+                self._tools[name] = linked_read(name, found)
+        elif name not in self._tools and name.isprintable():
             server, _, tool = name.partition("/")
             self.load_tools(Tool.objects.filter(server__name=server, name=tool))
         return self._tools.get(name)

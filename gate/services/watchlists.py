@@ -14,7 +14,7 @@ from gate.policy.flow.leaks import Credential, Watchlist, credential
 from gate.services import credential_detector
 from gate.services.digests import fingerprints
 from gate.services.policies import Policy
-from registry.mcp.redaction import HIDDEN, Redactor
+from registry.mcp.redaction import HIDDEN, SECRET, Redactor
 from registry.models import OwnerSecret, ServerSecret
 from registry.secrets.encryption import UnreadableSecretError
 from registry.secrets.extraction import OWNER_PLACEHOLDER
@@ -78,7 +78,8 @@ def _settings_credentials() -> Iterator[Credential]:
     for secret in ServerSecret.objects.select_related("server"):
         # What the gate cannot decrypt, it has not given to any server either.
         with suppress(UnreadableSecretError):
-            for value in _credentials_in_setting(secret.name, OWNER_PLACEHOLDER.sub("", secret.reveal())):
+            text = OWNER_PLACEHOLDER.sub("", secret.reveal())
+            for value in _credentials_in_setting(secret.name, text, secret.secrecy):
                 yield credential(value, secret.server.name, fingerprints())
 
 
@@ -86,13 +87,13 @@ def _owner_credentials(secrets: QuerySet[OwnerSecret]) -> Iterator[Credential]:
     for secret in secrets.select_related("server"):
         with suppress(UnreadableSecretError):
             # Whatever its name, it was entered as a credential.
-            for value in _credentials_in_setting("credential", secret.reveal()):
+            for value in _credentials_in_setting("credential", secret.reveal(), SECRET):
                 yield credential(value, secret.server.name, fingerprints())
 
 
-def _credentials_in_setting(name: str, value: str) -> set[str]:
+def _credentials_in_setting(name: str, value: str, secrecy: str) -> set[str]:
     """Not every setting is one: a folder or a region may well stand in a call."""
-    redactor = Redactor([(name, value)])
+    redactor = Redactor([(name, value)], secrecy={name: secrecy})
     parts = {value.strip(), *re.split(r"[\s:@?&;=\"',]+", value), *credential_detector.credentials_in(value)}
     hidden = (part for part in parts if redactor.redact_credentials(part) == HIDDEN)
     return {*filter(credential_detector.looks_secret, hidden), *credential_detector.credentials_in(value)}

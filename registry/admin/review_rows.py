@@ -43,7 +43,8 @@ class Row:
 
     @property
     def is_routine(self) -> bool:
-        return self.state == "new" and bool(self.ticked) and not (self.cautions or self.faults)
+        is_labelled = bool(self.ticked) or not self.tool.is_callable
+        return self.state == "new" and is_labelled and not (self.cautions or self.faults)
 
     @property
     def toggles(self) -> list[tuple[str, bool]]:

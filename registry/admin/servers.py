@@ -49,6 +49,8 @@ class SecretForm(ScopedForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        if "secrecy" in self.fields:
+            self.fields["secrecy"].required = False
         if self.instance.pk:
             self.fields["value"].widget.attrs["placeholder"] = "Stored. Type to replace it."
 
@@ -66,7 +68,7 @@ class SecretForm(ScopedForm):
 class SecretInline(PartInline):
     model = ServerSecret
     form = SecretForm
-    fields = ["kind", "name", "value"]
+    fields = ["kind", "name", "value", "secrecy"]
     verbose_name = "secret"
     verbose_name_plural = "Secrets: environment variables and headers"
 
@@ -146,6 +148,7 @@ class ServerAdmin(Freezable):
     conditional_fields = {
         "command": "transport == 'stdio'",
         "cwd": "transport == 'stdio'",
+        "shared": "transport == 'stdio'",
         "url": "transport == 'http' || transport == 'sse'",
     }
     operations = [
@@ -168,7 +171,7 @@ class ServerAdmin(Freezable):
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         may_edit = obj is None or self.has_change_permission(request, obj)
         if may_edit and access.may_set_command(person(request), obj):
-            connection: dict[str, Any] = {"fields": [*CONNECTION_FIELDS, "timeout_seconds"]}
+            connection: dict[str, Any] = {"fields": [*CONNECTION_FIELDS, "shared", "timeout_seconds"]}
         else:
             connection = {
                 "fields": ["connection", "timeout_seconds"],

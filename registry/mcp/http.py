@@ -1,7 +1,9 @@
 """The SDK's two HTTP transports, on a client that follows no redirect and bounds what it reads."""
 
 import ipaddress
+import os
 import re
+import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -69,9 +71,22 @@ def _client(spec: ServerSpec, url: httpx2.URL, failure: TransportFailure) -> htt
         timeout=httpx2.Timeout(spec.timeout_seconds, read=None),
         # A call that waits for a free socket would wait for another call.
         limits=httpx2.Limits(max_connections=None, max_keepalive_connections=8),
+        # A proxy cannot reach this machine's loopback, but the settings for certificates hold there too.
         trust_env=not is_loopback(url.host),
+        verify=_trusted(spec) if url.scheme == "https" else True,
         event_hooks={"request": [inspector.on_request], "response": [inspector.on_response]},
     )
+
+
+def _trusted(spec: ServerSpec) -> ssl.SSLContext:
+    """Most clients run on Node, so a server that works directly may depend on Node's setting."""
+    try:
+        context = httpx2.create_ssl_context()
+        if extra := os.environ.get("NODE_EXTRA_CA_CERTS"):
+            context.load_verify_locations(extra)
+    except OSError as error:
+        raise spec.error(f"The certificates in SSL_CERT_FILE or NODE_EXTRA_CA_CERTS cannot be read: {error}") from None
+    return context
 
 
 def is_loopback(host: str) -> bool:

@@ -3,17 +3,32 @@
 import base64
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 from urllib.parse import quote, quote_plus, unquote
 
 HIDDEN = "[hidden]"
+# What a person may say of a value; these are the choices of ServerSecret.secrecy.
+GUESS, CAUTIOUS, SECRET, PLAIN = "guess", "cautious", "secret", "plain"
 
 # Shorter values, such as 1, true or debug, turn up in any text by chance.
 _SHORTEST_CREDENTIAL = 4
 _SHORTEST_SETTING = 8
 _CREDENTIAL_NAME = re.compile(r"auth|cookie|credential|key|pass|pwd|secret|session|sig|token|(\b|_)pat(\b|_)", re.I)
 _RANDOM_LOOKING = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+=.-]{16,}")
+_CREDENTIAL_WORD = re.compile(
+    r"((auth|authorization|bearer|cookie|cred|credential|key|pass(code|phrase|wd|word)?|pwd|secret|session|sig"
+    r"|signature|token)s?|\bpat|secret\w+|token\w*string|(auth|session)(code|id))\b"
+)
+# As in TOKEN_URL or AUTH_MODE, the last word says that the value only describes a credential.
+_ABOUT_A_CREDENTIAL = re.compile(
+    r"\b(algorithm|dir|directory|domain|email|enabled|endpoint|file|host|issuer|method|mode|name|path|prefix|provider"
+    r"|realm|region|scheme|scopes?|strategy|timeout|ttl|type|user|username|(?<!secret )ur[il])\Z"
+)
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+# Names of models, projects and hosts have digits too, but keep them apart from the letters.
+_UNBROKEN = re.compile(r"[A-Za-z0-9]{12}|[A-Za-z]\d+[A-Za-z]\w*\d")
+_ORDINARY_WORD = re.compile(r"[a-z]{1,12}")
 _URL_PASSWORD = re.compile(r"://[^/@\s:]*:([^/\s]+)@")
 _URL_USERINFO = re.compile(r"://([^/\s]+)@")
 _PAIR = re.compile(r"(?:^|[?&;\s])([\w.-]{1,100})=([^&;#\s]+)")
@@ -21,22 +36,32 @@ _SCHEME_AND_TOKEN = re.compile(r"(?:bearer|basic|token|apikey)\s+(\S+)", re.I)
 
 
 class Redactor:
-    """Every declared value is hidden from prose. Those that look like credentials are hidden from everything.
+    """Credentials are hidden from everything. Other values are hidden from prose, unless a person calls them plain.
 
     The difference keeps a setting such as MODE=production from breaking a schema that lists "production".
     """
 
-    def __init__(self, values: Iterable[tuple[str, str]], *, addresses: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        values: Iterable[tuple[str, str]],
+        *,
+        addresses: Iterable[str] = (),
+        secrecy: Mapping[str, str] | None = None,
+    ) -> None:
+        """`secrecy` goes by the values' names. A value that it leaves out is judged cautiously."""
         credentials = {part for address in addresses for part in _embedded_credentials(address)}
         settings: set[str] = set()
+        declared: set[str] = set()
         for name, value in values:
+            if (said := (secrecy or {}).get(name, CAUTIOUS)) == PLAIN:
+                continue
             parts = {value.strip(), *(line.strip() for line in value.splitlines() if len(line) >= _SHORTEST_SETTING)}
-            is_credential = _CREDENTIAL_NAME.search(name) or _RANDOM_LOOKING.fullmatch(value)
-            (credentials if is_credential else settings).update(parts)
+            (credentials if _is_credential(name, value, said) else settings).update(parts)
+            declared.update(parts if said == SECRET else ())
             credentials.update(_embedded_credentials(value))
         self._credentials = _spellings(credentials, _SHORTEST_CREDENTIAL)
         # A result is the user's own data, where a short value such as AUTH=true is all but surely chance.
-        self._long_credentials = _spellings(credentials, _SHORTEST_SETTING)
+        self._long_credentials = _spellings(credentials, _SHORTEST_SETTING) | _spellings(declared, _SHORTEST_CREDENTIAL)
         self._everything = self._credentials | _spellings(settings, _SHORTEST_SETTING)
 
     @property
@@ -56,7 +81,7 @@ class Redactor:
     def _redacted(self, value: Any) -> Any:
         match value:
             case str():
-                return _hide(value, self._long_credentials)
+                return _hide(value, self._long_credentials, _as_whole_word)
             case list():
                 return [self._redacted(item) for item in value]
             case dict():
@@ -72,6 +97,14 @@ class Redactor:
         words = " ".join(self.redact(text).split())
         shown = "".join(each if each.isprintable() else f"⟨U+{ord(each):04X}⟩" for each in words[: most + 1])
         return shown if len(shown) <= most else shown[: most - 1] + "…"
+
+
+def _is_credential(name: str, value: str, secrecy: str) -> bool:
+    if secrecy != GUESS:
+        return secrecy == SECRET or bool(_CREDENTIAL_NAME.search(name) or _RANDOM_LOOKING.fullmatch(value))
+    words = " ".join(_WORD.findall(name)).lower()
+    is_named = _CREDENTIAL_WORD.search(words) and not _ABOUT_A_CREDENTIAL.search(words)
+    return bool(is_named or (_RANDOM_LOOKING.fullmatch(value) and _UNBROKEN.search(value)))
 
 
 def _embedded_credentials(value: str) -> Iterator[str]:
@@ -93,6 +126,13 @@ def _spellings(values: set[str], shortest: int) -> frozenset[str]:
     return frozenset(spellings)
 
 
-def _hide(text: str, secrets: frozenset[str]) -> str:
+def _as_whole_word(secret: str) -> str:
+    """A password such as postgres is not in postgresql. A letter that ends an escape, as in `\\n`, joins no word."""
+    if _ORDINARY_WORD.fullmatch(secret):
+        return rf"(?<![a-z]{{2}}){secret}(?![a-z])"
+    return re.escape(secret)
+
+
+def _hide(text: str, secrets: frozenset[str], pattern_of: Callable[[str], str] = re.escape) -> str:
     present = sorted((secret for secret in secrets if secret in text), key=lambda secret: (-len(secret), secret))
-    return re.sub("|".join(map(re.escape, present)), HIDDEN, text) if present else text
+    return re.sub("|".join(map(pattern_of, present)), HIDDEN, text) if present else text

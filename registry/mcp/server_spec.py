@@ -8,8 +8,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from registry.mcp.environment import network_settings
 from registry.mcp.errors import UpstreamError
-from registry.mcp.redaction import Redactor
+from registry.mcp.redaction import PLAIN, Redactor
 from registry.secrets import encryption
 from registry.secrets.extraction import OWNER_PLACEHOLDER
 
@@ -34,6 +35,8 @@ class ServerSpec:
     owned: tuple[tuple[str, str], ...] = field(default=(), repr=False)
     # This advice is added to the message of any error.
     advice: str = ""
+    # By the name of a variable or header: whether its value is secret, as ServerSecret.secrecy says.
+    secrecy: Mapping[str, str] = field(default_factory=dict, repr=False, hash=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "command", tuple(self.command))
@@ -41,8 +44,9 @@ class ServerSpec:
     @classmethod
     def of(cls, server: Server) -> ServerSpec:
         """The stored server, with its secrets decrypted."""
+        rows = list(server.secrets.all())
         try:
-            secrets = [(secret.kind, secret.name, secret.reveal()) for secret in server.secrets.all()]
+            secrets = [(secret.kind, secret.name, secret.reveal()) for secret in rows]
         except encryption.UnreadableSecretError as error:
             raise UpstreamError(str(error)) from None
         return cls(
@@ -54,6 +58,8 @@ class ServerSpec:
             env={name: value for kind, name, value in secrets if kind == "env"},
             headers={name: value for kind, name, value in secrets if kind == "header"},
             timeout_seconds=server.timeout_seconds,
+            # A variable and a header may share a name, and then it is plain only if both are.
+            secrecy={row.name: row.secrecy for row in sorted(rows, key=lambda row: row.secrecy != PLAIN)},
         )
 
     @cached_property
@@ -68,6 +74,7 @@ class ServerSpec:
             (f"{setting} {name}", values[name])
             for setting, text in [*self.env.items(), *self.headers.items()]
             for name in OWNER_PLACEHOLDER.findall(text)
+            if self.secrecy.get(setting) != PLAIN
         )
         env, headers = (
             {name: OWNER_PLACEHOLDER.sub(lambda found: values[found[1]], text) for name, text in texts.items()}
@@ -90,10 +97,12 @@ class ServerSpec:
 
     @cached_property
     def redactor(self) -> Redactor:
-        # What fills an address is a secret whatever it is called.
-        in_url = [("secret", self.env.get(name, "")) for name in _PLACEHOLDER.findall(self.url)]
+        # What fills an address is a secret whatever it is called, unless a person says otherwise.
+        names = [name for name in _PLACEHOLDER.findall(self.url) if self.secrecy.get(name) != PLAIN]
+        in_url = [("secret in the URL", self.env.get(name, "")) for name in names]
         values = [*self.env.items(), *self.headers.items(), *in_url, *self.owned]
-        return Redactor(values, addresses=[self.url, *self.command])
+        addresses = [self.url, *self.command, *network_settings().values()]
+        return Redactor(values, addresses=addresses, secrecy=self.secrecy)
 
     def redact(self, text: str) -> str:
         return self.redactor.redact(text)

@@ -22,6 +22,7 @@ from mcp.types import jsonrpc_message_adapter
 from pydantic import ValidationError
 
 from registry.mcp import limits, reaper
+from registry.mcp.environment import network_settings
 from registry.mcp.server_spec import ServerSpec
 from registry.mcp.transport import TOO_DEEP, TOO_LARGE, TransportFailure, is_too_deep, readable
 
@@ -74,7 +75,7 @@ def _launch(spec: ServerSpec) -> dict[str, Any]:
         raise spec.error("The server has no command.")
     if spec.cwd and not Path(spec.cwd).is_dir():
         raise spec.error(f"The working folder {spec.cwd} does not exist.")
-    env = get_default_environment()
+    env = get_default_environment() | network_settings(besides=spec.env)
     # A server installed beside Trigate is found without activating the virtual environment.
     env["PATH"] = os.pathsep.join([env.get("PATH") or os.defpath, sysconfig.get_path("scripts")])
     return {"command": [spec.fill(word) for word in spec.command], "cwd": spec.cwd, "env": {**env, **spec.env}}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from typing import Any
 
 from django.core.exceptions import ValidationError
 
@@ -19,6 +20,8 @@ from registry.secrets.extraction import (
 )
 
 KINDS = {"env": ServerSecret.Kind.ENV, "headers": ServerSecret.Kind.HEADER}
+# Each is also a key, which lists the variables and headers that have it.
+SECRECIES = (ServerSecret.Secrecy.SECRET.value, ServerSecret.Secrecy.PLAIN.value)
 STORED = "${stored}"
 
 _REFERENCE = re.compile(r"\$\$\{|\$\{([^{}]*)(\}?)")
@@ -42,16 +45,34 @@ def apply(entry: Entry, server: Server, extracted: Mapping[str, str], formerly_u
     orphans = {name for name in formerly_used - used if name.startswith(EXTRACTED_PREFIXES)}
     if "env" not in entry:
         server.secrets.filter(kind=ServerSecret.Kind.ENV, name__in=orphans).delete()
+    for secrecy in SECRECIES:
+        _apply_secrecy(entry, server, secrecy)
 
 
-def export(server: Server) -> dict[str, dict[str, str]]:
+def export(server: Server) -> dict[str, Any]:
     secrets = server.secrets.all()
-    return {
+    sources = {
         key: {
             secret.name: secret.source or _owner_template(secret) or STORED for secret in secrets if secret.kind == kind
         }
         for key, kind in KINDS.items()
     }
+    return sources | {key: sorted({each.name for each in secrets if each.secrecy == key}) for key in SECRECIES}
+
+
+def _apply_secrecy(entry: Entry, server: Server, secrecy: str) -> None:
+    if (names := entry.get(secrecy, values.texts)) is None:
+        return
+    secrets = list(ServerSecret.objects.filter(server=server))
+    for name in sorted(set(names) - {secret.name for secret in secrets}):
+        # It may be the value that was written here by mistake, so it is not quoted.
+        entry.refuse(f"Item {names.index(name) + 1} is not the name of one of the server's env or headers.", secrecy)
+    if secrecy == ServerSecret.Secrecy.PLAIN and set(names) & set(entry.get("secret", values.texts) or ()):
+        entry.refuse("A name cannot be both secret and plain.", secrecy)
+    for secret in secrets:
+        if (secret.name in names) != (secret.secrecy == secrecy):
+            secret.secrecy = secrecy if secret.name in names else ServerSecret.Secrecy.GUESS
+            secret.save(update_fields=["secrecy"])
 
 
 def _owner_template(secret: ServerSecret) -> str:

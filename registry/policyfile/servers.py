@@ -25,12 +25,13 @@ KEYS = (
     Key("cwd", values.text),
     Key("url", values.text),
     Key("timeout_seconds", values.whole_number),
+    Key("shared", values.boolean),
     Key("catalog", values.text),
     Key("vetted", values.boolean),
     Key("retired", values.boolean),
     Key("paused", values.boolean),
 )
-OTHER_KEYS = (*server_secrets.KINDS, "curators", "tools")
+OTHER_KEYS = (*server_secrets.KINDS, *server_secrets.SECRECIES, "curators", "tools")
 
 
 def apply(policy: Entry) -> None:

@@ -9,10 +9,12 @@ from registry.mcp.discovery import UpstreamError, listing_store
 from registry.models import Server, Tool, TrifectaLabel
 from registry.policyfile import pins
 from registry.policyfile.catalogued import Catalogued, exported
+from registry.resources import INSTRUCTIONS_NAME
 from registry.secrets.owners import spec_for_discovery
 from registry.services import tool_faults
 from registry.services.changes import current_actor
 from registry.services.curation import tool_deactivate, tool_label
+from registry.services.instructions import instructions_accept
 
 KEYS = (NAME, *SETTING_KEYS)
 OTHER_KEYS = ("labels", "active", "destructive", *pins.KEYS)
@@ -32,9 +34,14 @@ def apply(server_entry: Entry, server: Server) -> None:
         has_unpinned = catalogued.needs_listing()
     if has_unpinned and server.is_reachable and not server.retired and server.name not in run.listings:
         _plan_contact(server_entry, server)
+    # A file that pins a server's first tools as they come trusts its instructions alike. One that gives pins does not.
+    is_first_pin = bool(entries) and not any(tool.pin for tool in stored.values())
+    takes_as_listed = not catalogued and not any("pin" in entry for entry in entries.values())
     for name, entry, offered in catalogued.tools() if catalogued else [(*each, None) for each in entries.items()]:
         _apply_tool(entry, stored.get(name) or Tool(server=server, name=name), offered)
-    named = {*entries, *(catalogued.entry.tools if catalogued else ())}
+    if is_first_pin and takes_as_listed and server.name in run.listings:
+        instructions_accept(server=server)
+    named = {INSTRUCTIONS_NAME, *entries, *(catalogued.entry.tools if catalogued else ())}
     for name, tool in stored.items():
         if run.prune and tool.active and name not in named:
             tool_deactivate(tool=tool)

@@ -34,7 +34,7 @@ class Offer:
     @property
     def is_open(self) -> bool:
         """Once a person has pinned or labelled a tool, or unticked a suggestion, what they left out stays out."""
-        return not (self.tool.pin or self.tool.declined or self.tool.labels.all())
+        return self.tool.is_callable and not (self.tool.pin or self.tool.declined or self.tool.labels.all())
 
     @property
     def reasons(self) -> dict[str, str]:
@@ -57,7 +57,7 @@ class Offer:
     def settings(self) -> dict[str, str]:
         """The further settings on offer, each by a key and in words."""
         tool, suggestion = self.tool, self.suggestion
-        if tool.pin:
+        if tool.pin or not tool.is_callable:
             return {}
         if self.entry:
             return {"catalog": f"The other settings of the catalog entry {self.entry}"}
@@ -137,7 +137,7 @@ def tool_review(*, offer: Offer, verdict: Verdict) -> None:
     if verdict.shown != tool.fingerprint:
         raise ValidationError(STALE)
     needs_label = (verdict.active and not tool.active) or (had and tool.pin)
-    if needs_label and not (verdict.labels or verdict.harmless):
+    if needs_label and tool.is_callable and not (verdict.labels or verdict.harmless):
         raise ValidationError(UNLABELLED)
     is_first = verdict.active and not tool.pin
     if is_first:

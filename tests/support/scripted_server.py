@@ -8,6 +8,8 @@ The script's keys:
   pages       instead: cursor ("start" for none) → the whole result
   endless     instead: each page has this many new tools and a new cursor
   info, capabilities, protocol      what `initialize` answers
+  instructions      likewise
+  lock        exit if another copy is running
   noise       a line written before each answer, as Latin-1 so that it can hold any byte
   stubborn    ignore SIGTERM and the end of input, and start a child and a detached grandchild that do the same
   on          method, or "tools/call NAME" → what to do instead, with any of these keys:
@@ -19,6 +21,7 @@ The script's keys:
 A tool call is answered with its arguments as structured content, except that `count` counts its own calls.
 """
 
+import fcntl
 import itertools
 import json
 import os
@@ -107,6 +110,7 @@ def _usual_reply(script, method, params):
             "protocolVersion": script.get("protocol", "2025-06-18"),
             "capabilities": script.get("capabilities", {"tools": {}}),
             "serverInfo": script.get("info", {"name": "scripted", "version": "1"}),
+            **{key: script[key] for key in ["instructions"] if key in script},
         }
     elif method == "tools/list":
         result = _page(script, params.get("cursor", "start"))
@@ -144,6 +148,8 @@ def _start_descendants(folder):
 
 def main(folder):
     note(folder, pid=os.getpid(), launch={"env": dict(os.environ), "arguments": sys.argv[2:], "cwd": str(Path.cwd())})
+    if script_of(folder).get("lock"):
+        fcntl.flock(os.open(folder, os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
     is_stubborn = script_of(folder).get("stubborn")
     if is_stubborn:
         _start_descendants(folder)

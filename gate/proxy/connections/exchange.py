@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import re
 import time
 from typing import Any
 
@@ -24,6 +25,7 @@ _MAX_ROUNDS = 10
 _MAX_QUESTIONS = 16
 # These turn a request away before any tool sees it.
 _TURNED_AWAY = frozenset({401, 403, 404, 405, 413, 415, 429})
+_SESSION_WORDS = re.compile(r"session|initiali[sz]", re.IGNORECASE)
 # What the SDK says in the server's place when an HTTP answer is not one.
 _STAND_INS = ("Failed to parse ", "Unexpected content type", "SSE stream ", "server answered a request with 202")
 
@@ -36,13 +38,22 @@ class Exchange:
         self.questions: dict[Any, asyncio.Task[None]] = {}
         self.seconds_left = self.spec.timeout_seconds
         self.has_begun = False
+        # The HTTP status of the answer, if that was an error.
+        self.status = 0
 
     async def result(self) -> Json:
         params = self.request.params
         for _ in range(_MAX_ROUNDS):
             result = await self._round(params)
-            if result.get("resultType") != "input_required":
+            if not self.is_modern:
+                # The field means nothing in the earlier revisions, and would be misread in the modern one.
+                result.pop("resultType", None)
+            if (kind := result.get("resultType", "complete")) == "complete":
                 return self._cleaned(result)
+            if kind != "input_required":
+                raise self.request.failure(
+                    "The server answered with a resultType that is not known.", may_have_run=True
+                )
             self.has_begun = True
             questions = self._questions_in(result)
             if self.request.elicitation is not None and not self.request.on_elicit:
@@ -56,6 +67,11 @@ class Exchange:
             if result.get("requestState") is not None:
                 params["requestState"] = result["requestState"]
         raise self.request.failure(f"The server still asked for input after {_MAX_ROUNDS} rounds.", may_have_run=True)
+
+    def may_mean_lost_session(self, error: Exception) -> bool:
+        if self.is_modern or self.spec.transport != "http":
+            return False
+        return bool(_SESSION_WORDS.search(str(error))) if self.status < 400 else self.status != 429
 
     def _questions_in(self, result: Json) -> dict[str, Json]:
         match result.get("inputRequests") or {}:
@@ -170,6 +186,7 @@ class Exchange:
         own = UpstreamRpcError(said.code, redactor.redact_credentials(said.message), redactor.redact_answer(said.data))
         if failure is None:
             return own
+        self.status = failure.status
         network_error = getattr(item.metadata, "cause", None)
         cause = str(self.connection.explain(network_error or MCPError(said.code, said.message), failure))
         is_forgotten = getattr(item.metadata, "error_type", None) is SessionNotFoundError

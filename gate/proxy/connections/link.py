@@ -7,23 +7,28 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from contextvars import Context
+from dataclasses import asdict
+from http import HTTPStatus
 from typing import Any
 
 import anyio
 from mcp.shared import inbound
 
 from gate.proxy.connections.exchange import Exchange
-from gate.proxy.connections.requests import Disconnection, Json, Request, Silence
+from gate.proxy.connections.requests import READ_LISTS, Disconnection, Json, Request, Silence
 from registry import resources
 from registry.mcp.connection import Connection, connect
-from registry.mcp.discovery.pages import Reader
-from registry.mcp.discovery.validation import fingerprints
+from registry.mcp.discovery.pages import Reader, offers_read, tools_read
+from registry.mcp.discovery.validation import fingerprints, name_of
 from registry.mcp.errors import UpstreamError, UpstreamFailure, UpstreamRpcError
 from registry.mcp.server_spec import ServerSpec
 
 # A web server can be replaced under an open connection without a sign.
 RELIST_SECONDS = 300
 PROBE_SECONDS = 5.0
+# A server may announce changes without end.
+FOLLOW_PAUSE_SECONDS = 1.0
+_LOST = "The connection to the server was lost."
 
 logger = logging.getLogger(__name__)
 
@@ -36,14 +41,17 @@ class Link:
         after: "Link | None",
         on_listed: Callable[[dict[str, str]], None],
         on_changed: Callable[[], None],
+        on_revealed: Callable[[list[Any], set[str]], None],
     ) -> None:
-        self.spec, self.on_listed, self.on_changed = spec, on_listed, on_changed
+        self.spec, self.on_listed, self.on_changed, self.on_revealed = spec, on_listed, on_changed, on_revealed
         # Why it has ended; empty while it lives.
         self.ending = ""
         self.has_opened = False
         self.ended_at = math.inf
         self.users = 0
         self.fingerprints: dict[str, str] = {}
+        # The tools that it lists now and did not list when it opened.
+        self._revealed: set[str] = set()
         self._header_maps: dict[str, dict[tuple[str, ...], str]] = {}
         self._connection: Connection | None = None
         self._listed_until, self._changes = 0.0, 0
@@ -52,6 +60,7 @@ class Link:
         self._is_stopping = asyncio.Event()
         self._probe: asyncio.Task[None] | None = None
         self._listening: asyncio.Task[None] | None = None
+        self._following: asyncio.Task[None] | None = None
         self.task: asyncio.Task[None] = asyncio.create_task(
             self._hold(after.task if after else None), context=Context()
         )
@@ -73,16 +82,27 @@ class Link:
 
     async def call(self, request: Request) -> Json:
         assert self._connection
+        if request.method == READ_LISTS:
+            return await self._pages(self._connection, request)
         header_map = self._header_maps.get(request.params["name"], {}) if request.method == "tools/call" else {}
+        exchange = Exchange(self._connection, request, header_map)
         try:
-            return await Exchange(self._connection, request, header_map).result()
+            return await exchange.result()
         except Disconnection:
-            self.close("The connection to the server was lost.", patiently=True)
+            self.close(_LOST, patiently=True)
             raise
         except Silence:
             if not self._probe or self._probe.done():
                 self._probe = asyncio.create_task(self._close_if_hung(request))
             raise
+        except (UpstreamFailure, UpstreamRpcError) as error:
+            # Servers word a forgotten session in many ways, but they then refuse a ping in the same way.
+            if not (exchange.may_mean_lost_session(error) and str(await self._ping(request)) == str(error)):
+                raise
+            self.close(_LOST, patiently=True)
+            if exchange.status != HTTPStatus.BAD_REQUEST:
+                raise
+            raise Disconnection(self.spec.name, _LOST, may_have_run=False) from None
 
     def close(self, cause: str, *, patiently: bool = False) -> None:
         """Takes no more calls. Those under way fail with this cause, or if `patiently` may finish first."""
@@ -125,7 +145,7 @@ class Link:
             logger.error("The connection to %s broke with %s.", self.spec.name, type(error).__name__)
         finally:
             self.close("The connection to the server has closed.")
-            for task in filter(None, (self._probe, self._listening)):
+            for task in filter(None, (self._probe, self._listening, self._following)):
                 task.cancel()
 
     def _on_closed(self, connection: Connection) -> None:
@@ -144,7 +164,12 @@ class Link:
             except Exception as error:
                 # A client that is closing raises more than the protocol's errors.
                 raise self._connection.explain(error) from None
+            earlier = self.fingerprints
             self.fingerprints, self._header_maps = await asyncio.to_thread(_digest, entries, self.spec)
+            if self.has_opened:
+                self._revealed |= self.fingerprints.keys() - earlier.keys()
+                if news := {name for name in self._revealed if self.fingerprints.get(name) != earlier.get(name)}:
+                    self.on_revealed(entries, news)
             if changes == self._changes:
                 self._listed_until = math.inf if self.spec.transport == "stdio" else time.monotonic() + RELIST_SECONDS
             self.on_listed(self.fingerprints)
@@ -152,9 +177,33 @@ class Link:
     def _on_list_changed(self, method: str) -> None:
         if method == "notifications/tools/list_changed":
             self._doubt_list()
+            if self.has_opened and (not self._following or self._following.done()):
+                self._following = asyncio.create_task(self._follow_changes(), context=Context())
         # Many servers announce their lists as they start.
         if self.has_opened:
             self.on_changed()
+
+    async def _follow_changes(self) -> None:
+        """Lists at once, since no call may follow before a person has reviewed what was revealed."""
+        seen = None
+        # After a failure the list stays in doubt, so the next call reads it and reports the cause.
+        with suppress(UpstreamError):
+            while seen != self._changes:
+                seen = self._changes
+                await self._list()
+                await asyncio.sleep(FOLLOW_PAUSE_SECONDS)
+
+    async def _pages(self, connection: Connection, request: Request) -> Json:
+        """What a sync would have read from a process of its own."""
+        async with self._listing:
+            try:
+                async with asyncio.timeout(self.spec.timeout_seconds):
+                    pages = await tools_read(self._reader, connection)
+                await offers_read(self._reader, connection, pages, self.spec.timeout_seconds)
+            except Exception as error:
+                raise request.failure(str(connection.explain(error))) from None
+        pages.entries = [entry for entry in pages.entries if name_of(entry) not in self._revealed]
+        return asdict(pages)
 
     def _doubt_list(self) -> None:
         self._listed_until, self._changes = 0.0, self._changes + 1
@@ -183,16 +232,20 @@ class Link:
 
     async def _close_if_hung(self, after: Request) -> None:
         """A server that is stuck on one call would make every later one wait out its time limit too."""
+        if isinstance(await self._ping(after), TimeoutError | UpstreamFailure):
+            self.close("The server stopped answering.", patiently=True)
+
+    async def _ping(self, after: Request) -> Exception | None:
+        """Returns what went wrong, if anything."""
         assert self._connection
         method = "server/discover" if self._connection.is_modern else "ping"
         probe = Exchange(self._connection, Request(after.agent_id, after.server, None, method, {}), {})
         try:
             async with asyncio.timeout(PROBE_SECONDS):
                 await probe.result()
-        except UpstreamRpcError:
-            pass
-        except (TimeoutError, UpstreamFailure):
-            self.close("The server stopped answering.", patiently=True)
+        except (TimeoutError, UpstreamFailure, UpstreamRpcError) as error:
+            return error
+        return None
 
 
 def _digest(entries: list[Any], spec: ServerSpec) -> tuple[dict[str, str], dict[str, dict[tuple[str, ...], str]]]:

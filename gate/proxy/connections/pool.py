@@ -4,15 +4,17 @@ import asyncio
 import logging
 from contextlib import suppress
 from contextvars import Context
+from dataclasses import replace
 
 from django.db import Error as DatabaseError
 
 from gate.proxy.connections import records
 from gate.proxy.connections.records import Holder, Key, Target
-from gate.proxy.connections.relay import HolderGoneError, HolderSilentError, MovedError, Relay
+from gate.proxy.connections.relay import NOT_DELIVERED, HolderGoneError, HolderSilentError, MovedError, Relay
 from gate.proxy.connections.reports import in_background
 from gate.proxy.connections.requests import Json, Request
 from gate.proxy.connections.slots import Slot, Slots
+from registry.mcp.errors import UpstreamFailure
 
 UPKEEP_SECONDS = 5.0
 # How soon an open connection follows a change of policy, such as its owner's deactivation.
@@ -38,12 +40,12 @@ class Pool:
         for _ in range(_ATTEMPTS):
             target = await self._target(request)
             if slot := self.slots.held.get(key):
-                return await self.slots.call(key, slot, request)
+                return await self._call(key, slot, request)
             holder = await self._claim(request, target, gone, silent)
             if holder == self.relay.holder:
                 # The policy may have changed during the claim.
                 slot = self.slots.held.setdefault(key, Slot(await self._target(request)))
-                return await self.slots.call(key, slot, request)
+                return await self._call(key, slot, request)
             if is_relayed:
                 raise MovedError
             gone = silent = None
@@ -71,7 +73,40 @@ class Pool:
         # A connection that is opened now would never be closed.
         if self._is_closing:
             raise request.failure("Trigate is stopping. Try again shortly.")
-        return await self.forward(request, is_relayed=True)
+        return await (self._call_as_guest(request) if request.is_guest else self.forward(request, is_relayed=True))
+
+    async def _call(self, key: Key, slot: Slot, request: Request) -> Json:
+        if slot.is_sharing and (result := await self._call_shared(slot, request)) is not None:
+            return result
+        try:
+            return await self.slots.call(key, slot, request)
+        except UpstreamFailure as failure:
+            # The server may allow only one copy of itself.
+            may_share = slot.did_not_start and not failure.may_have_run
+            if not may_share or (result := await self._call_shared(slot, request)) is None:
+                raise
+            return result
+
+    async def _call_shared(self, slot: Slot, request: Request) -> Json | None:
+        """Sends the call to another agent's process. None if none is running that this agent may use."""
+        try:
+            others = await records.run(records.connections_to_share, request.agent_id, slot.target)
+        except DatabaseError:
+            raise request.failure("Trigate cannot reach its database.") from None
+        slot.is_sharing = True
+        for agent_id, holder in others:
+            guest = replace(request, agent_id=agent_id, is_guest=True)
+            with suppress(*NOT_DELIVERED):
+                return await (self._serve(guest) if holder == self.relay.holder else self.relay.send(holder, guest))
+        slot.is_sharing = False
+        return None
+
+    async def _call_as_guest(self, request: Request) -> Json:
+        await self._target(request)
+        key = request.agent_id, request.server
+        if not (slot := self.slots.held.get(key)) or not slot.is_open:
+            raise MovedError
+        return await self.slots.call(key, slot, request)
 
     async def _target(self, request: Request) -> Target:
         key = request.agent_id, request.server

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import ParamSpec, TypeVar
 
 from django.db import close_old_connections, connection
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from gate.models import Lease
@@ -63,6 +63,8 @@ class Target:
     fingerprints: dict[str, str] = field(default_factory=dict)
     # Set if the server takes its owners' credentials: the only agent for which this target holds.
     agent_id: int | None = None
+    # The tools that only connections have listed. They are not among the fingerprints.
+    revealed: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -118,9 +120,30 @@ def target_load(name: str, agent_id: int) -> Target:
             spec = spec_for_agent(server=server, spec=spec, agent_id=agent_id)
     except UpstreamError as error:
         return Target(refusal=str(error), agent_id=only_for)
-    tools = list(server.tools.filter(kind=resources.TOOL).values_list("name", "pin", "fingerprint", "listed"))
-    pins = {tool: pin for tool, pin, _, _ in tools if pin}
-    return Target(server.pk, spec, "", pins, {tool: seen for tool, _, seen, is_listed in tools if is_listed}, only_for)
+    rows = server.tools.filter(kind=resources.TOOL)
+    tools = list(rows.values_list("name", "pin", "fingerprint", "listed", "revealed", named=True))
+    pins = {tool.name: tool.pin for tool in tools if tool.pin}
+    synced = {tool.name: tool.fingerprint for tool in tools if tool.listed and not tool.revealed}
+    return Target(server.pk, spec, "", pins, synced, only_for, frozenset(tool.name for tool in tools if tool.revealed))
+
+
+def connections_to_share(agent_id: int, target: Target) -> list[tuple[int, Holder]]:
+    """The other agents whose process this one may use, and who holds each connection."""
+    may_share = Q(agent__owner__agents=agent_id)
+    if target.agent_id is None:
+        may_share |= Q(server__shared=True)
+    return _connections(Lease.objects.filter(may_share, server_id=target.id).exclude(agent_id=agent_id))
+
+
+def connections_to(spec: ServerSpec) -> list[tuple[int, Holder]]:
+    """The agents that are connected to exactly this server, and who holds each connection."""
+    found = _connections(Lease.objects.filter(server__name=spec.name))
+    return [(agent_id, holder) for agent_id, holder in found if target_load(spec.name, agent_id).spec == spec]
+
+
+def _connections(leases: QuerySet[Lease]) -> list[tuple[int, Holder]]:
+    live = leases.filter(expires_at__gt=timezone.now()).distinct().order_by("pk")
+    return [(lease.agent_id, Holder(lease.holder, lease.machine, lease.pid)) for lease in live]
 
 
 def lease_claim(agent_id: int, server_id: int, claimant: Holder, gone: Holder | None) -> tuple[Holder, bool]:

@@ -40,6 +40,10 @@ class HolderSilentError(Exception):
     """The process does not answer, and was not sent the call. It may be alive."""
 
 
+# After each of these the call has not run.
+NOT_DELIVERED = (MovedError, HolderGoneError, HolderSilentError)
+
+
 class Relay:
     def __init__(self, serve: Serve) -> None:
         self.serve, self.holder = serve, Holder.for_this_process()
@@ -142,7 +146,7 @@ async def _call(stream: _Stream, request: Request) -> Json:
         stream.post({"answer": await request.ask(question), "number": number})
 
     call = [request.agent_id, request.server, request.policy_version, request.method, request.params]
-    wants = {"progress": bool(request.on_progress), "questions": bool(request.on_elicit)}
+    wants = {"progress": bool(request.on_progress), "questions": bool(request.on_elicit), "guest": request.is_guest}
     origin = {"caller": astuple(stream.relay.holder), "sent_at": time.time()}
     stream.post({"call": call, "elicitation": request.elicitation, **origin, **wants})
     try:
@@ -206,6 +210,7 @@ class _ServedCall:
         on_progress = self._progress if message["progress"] else None
         on_elicit = self._ask if message["questions"] else None
         request = Request(agent_id, server, version, method, params, message["elicitation"], on_progress, on_elicit)
+        request.is_guest = bool(message.get("guest"))
         try:
             return {"result": await self.serve(request)}
         except UpstreamRpcError as error:

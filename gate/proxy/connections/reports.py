@@ -32,10 +32,19 @@ class Reports:
         if target.agent_id is not None:
             # Each owner may be shown other tools, so only a changed definition is news.
             fingerprints = {name: fingerprints.get(name, known) for name, known in target.fingerprints.items()}
+        fingerprints = {name: each for name, each in fingerprints.items() if name not in target.revealed}
         # A tool that the sync refuses stays a difference, so each list is reported once.
         if fingerprints not in (target.fingerprints, self._differences.get(target.id)):
             self._differences[target.id] = fingerprints
             self.changed(target.id)
+
+    def revealed(self, target: records.Target, entries: list[Any], names: set[str]) -> None:
+        # Imported here: it loads the SDK, which an open connection has already done.
+        from registry.mcp.discovery.revealed import revealed_store
+
+        # What one owner's credentials reveal is not for the server's curators to read.
+        if target.agent_id is None:
+            in_background(revealed_store, target.spec, entries, names)
 
     def changed(self, server_id: int) -> None:
         """Queues a sync at once, and one more for all the changes that follow soon after."""

@@ -12,6 +12,8 @@ Json = dict[str, Any]
 OnProgress = Callable[[Json], Awaitable[None]]
 OnElicit = Callable[[Json], Awaitable[Json]]
 
+# No server gets this method. It asks the holder of a connection for the server's lists.
+READ_LISTS = "trigate/lists"
 EVERY_MODE: Json = {"form": {}, "url": {}}
 # A person answers, so the server's time limit stands still for up to this long.
 ANSWER_SECONDS = 600
@@ -37,6 +39,8 @@ class Request:
     elicitation: Json | None = None
     on_progress: OnProgress | None = None
     on_elicit: OnElicit | None = None
+    # It is another's call on this agent's connection, so it goes through only if that is open already.
+    is_guest: bool = False
 
     def failure(self, cause: str, *, may_have_run: bool = False) -> UpstreamFailure:
         return UpstreamFailure(self.server, cause, may_have_run=may_have_run)

@@ -28,10 +28,20 @@ class Slot:
     used_at: float = field(default_factory=time.monotonic)
     # Attempts in a row that did not open.
     failures: int = 0
+    # Its own process did not start, so its calls go to another agent's for as long as that runs.
+    is_sharing: bool = False
 
     @property
     def is_busy(self) -> bool:
         return bool(self.link and self.link.users)
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self.link and self.link.has_opened and not self.link.ending)
+
+    @property
+    def did_not_start(self) -> bool:
+        return bool(self.link and not self.link.has_opened and self.link.spec.transport == "stdio")
 
     @property
     def has_process(self) -> bool:
@@ -129,6 +139,7 @@ class Slots:
             after=next((link for link, own in self._links.items() if own == key and not link.users), None),
             on_listed=lambda fingerprints: self.reports.listed(slot.target, fingerprints),
             on_changed=lambda: self.reports.changed(slot.target.id),
+            on_revealed=lambda entries, names: self.reports.revealed(slot.target, entries, names),
         )
         slot.failures, self._links[link] = failures, key
         link.task.add_done_callback(lambda _: self._links.pop(link))

@@ -4,15 +4,20 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from django.dispatch import Signal
 from django.utils import timezone
 
-from registry.mcp.errors import Refusal
+from registry.mcp.errors import Refusal, UpstreamError
 from registry.mcp.server_spec import ServerSpec
+
+# Sent with the `spec` of a stdio server that could not be listed, perhaps because it allows one copy of itself.
+# A receiver that has that copy running returns the fields of its `Pages`.
+start_failed = Signal()
 
 
 @dataclass(frozen=True)
 class Listing:
-    # Name → raw definition, in the server's order. Resources, templates and prompts follow the tools.
+    # Name → raw definition, in the server's order. The other kinds follow the tools.
     tools: dict[str, dict[str, Any]]
     refused: tuple[Refusal, ...] = ()
     info: dict[str, str] = field(default_factory=dict)
@@ -24,17 +29,23 @@ class Listing:
 
 
 def listing_fetch(spec: ServerSpec) -> Listing:
-    """Contacts the server and blocks until it has listed its tools. Raises UpstreamError; touches no database."""
+    """Contacts the server and blocks until it has listed its tools. Raises UpstreamError; stores nothing."""
     import anyio
 
-    from registry.mcp.discovery.pages import pages_read
-    from registry.mcp.discovery.validation import screen, screen_resources
+    from registry.mcp.discovery.pages import Pages, pages_read
+    from registry.mcp.discovery.validation import screen, screen_instructions, screen_resources
 
     asked_at = timezone.now()
-    pages = anyio.run(pages_read, spec)
+    try:
+        pages = anyio.run(pages_read, spec)
+    except UpstreamError:
+        answers = start_failed.send_robust(ServerSpec, spec=spec) if spec.transport == "stdio" else []
+        if not (found_pages := [Pages(**answer) for _, answer in answers if isinstance(answer, dict)]):
+            raise
+        pages = found_pages[0]
     tools, refused = screen(pages.entries, spec.redactor)
-    for kind, entries in pages.offers.items():
-        found, broken = screen_resources(kind, entries, spec.redactor)
+    others = [screen_resources(kind, entries, spec.redactor) for kind, entries in pages.offers.items()]
+    for found, broken in [*others, screen_instructions(pages.instructions, spec.redactor)]:
         tools, refused = tools | found, refused + broken
     refused += tuple(Refusal(f"{kind.capitalize()}s", why) for kind, why in pages.shortfalls.items())
     return Listing(

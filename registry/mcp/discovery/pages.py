@@ -46,6 +46,7 @@ class Pages:
     entries: list[Any] = field(default_factory=list)
     info: dict[str, str] = field(default_factory=dict)
     incomplete: str = ""
+    instructions: str | None = None
     # By kind: the entries of each other list that could be read, and why a list failed or was cut short.
     offers: dict[str, list[Any]] = field(default_factory=dict)
     shortfalls: dict[str, str] = field(default_factory=dict)
@@ -58,10 +59,9 @@ async def pages_read(spec: ServerSpec) -> Pages:
         with anyio.move_on_after(limits.LISTING_SECONDS):
             async with connect(spec, middleware=[reader.set_entries_aside]) as connection:
                 with anyio.move_on_after(seconds):
-                    entries, incomplete = await reader.read(connection, offers.TOOL)
-                    pages = Pages(entries, _info(connection), incomplete)
+                    pages = await tools_read(reader, connection)
                 if pages:
-                    await _offers_read(reader, connection, pages, seconds)
+                    await offers_read(reader, connection, pages, seconds)
     except UpstreamError as error:
         if not pages:
             raise
@@ -71,7 +71,12 @@ async def pages_read(spec: ServerSpec) -> Pages:
     return pages
 
 
-async def _offers_read(reader: "Reader", connection: Connection, pages: Pages, seconds: float) -> None:
+async def tools_read(reader: "Reader", connection: Connection) -> Pages:
+    entries, incomplete = await reader.read(connection, offers.TOOL)
+    return Pages(entries, _info(connection), incomplete, connection.client.instructions)
+
+
+async def offers_read(reader: "Reader", connection: Connection, pages: Pages, seconds: float) -> None:
     kinds = [kind for kind in _LISTS if kind != offers.TOOL and _is_offered(connection, kind)]
     pages.shortfalls = dict.fromkeys(kinds, f"The server did not list them within {seconds:g} s.")
     for kind in kinds:

@@ -89,14 +89,15 @@ def _tools_update(server: Server, listing: Listing) -> SyncReport:
             changed.append(name)
         elif not (tool.fingerprint and tool.listed):
             new.append(name)
-        else:
+        elif not tool.revealed:
             continue
         tool.observe(definition)
-        tool.save(update_fields=["definition", "fingerprint", "listed"] if tool.pk else None)
+        tool.revealed = False
+        tool.save(update_fields=["definition", "fingerprint", "listed", "revealed"] if tool.pk else None)
     refused = {refusal.name for refusal in listing.refused}
     for name, tool in stored.items():
         is_unknown = listing.incomplete if tool.kind == Tool.Kind.TOOL else tool.kind in listing.unread_kinds
-        if not tool.listed or name in listing.tools or (is_unknown and name not in refused):
+        if not tool.listed or name in listing.tools or ((is_unknown or tool.revealed) and name not in refused):
             continue
         removed.append(name)
         if tool.pin or tool.kind == Tool.Kind.TOOL:

@@ -36,7 +36,7 @@ class _BrokenError(Exception):
 
 
 def screen(entries: list[Any], redactor: Redactor) -> tuple[dict[str, dict[str, Any]], tuple[Refusal, ...]]:
-    names = [_name_of(entry) for entry in entries]
+    names = [name_of(entry) for entry in entries]
     collisions = _collisions([name for name in names if TOOL_NAME.fullmatch(name)])
     tools, refused = {}, []
     for position, (name, entry) in enumerate(zip(names, entries, strict=True), start=1):
@@ -73,6 +73,15 @@ def screen_resources(
     return {name: each for name, each in found.items() if name not in refused}, tuple(refused.values())
 
 
+def screen_instructions(text: str | None, redactor: Redactor) -> tuple[dict[str, dict[str, Any]], tuple[Refusal, ...]]:
+    """As `screen`, but for what a server tells models about its use."""
+    name = resources.INSTRUCTIONS_NAME
+    try:
+        return {name: resources.instructions_definition(_sound(text, redactor))} if text and text.strip() else {}, ()
+    except _BrokenError as error:
+        return {}, (Refusal(name, str(error)),)
+
+
 def fingerprints(entries: list[Any], redactor: Redactor) -> dict[str, str]:
     """Name → what a sync would store for each tool, without its slow checks. Empty where it would store none."""
     found: dict[str, str] = {}
@@ -81,7 +90,7 @@ def fingerprints(entries: list[Any], redactor: Redactor) -> dict[str, str]:
             fingerprint = fingerprint_of(_sound(entry, redactor))
         except _BrokenError:
             fingerprint = ""
-        name = _name_of(entry)
+        name = name_of(entry)
         found[name] = "" if name in found else fingerprint
     return found
 
@@ -96,7 +105,7 @@ def _offer(kind: str, key: str, entry: dict[str, Any], redactor: Redactor) -> di
         raise _BrokenError(f"its uriTemplate cannot be read: {error}") from None
 
 
-def _name_of(entry: Any) -> str:
+def name_of(entry: Any) -> str:
     name = entry.get("name") if isinstance(entry, dict) else None
     return name if isinstance(name, str) else ""
 
@@ -130,6 +139,8 @@ def _check_name(name: str, entry: Any, collisions: dict[str, str], redactor: Red
         raise _BrokenError("its name is reserved for the gate's own tools.")
     if (kind := resources.kind_of(name.lower())) != resources.TOOL:
         raise _BrokenError(f"names that start with {kind}-- are reserved for {kind}s.")
+    if name.lower().startswith(("link--", "page--")):
+        raise _BrokenError("names that start with link-- or page-- are reserved for what a tool links to.")
     if name in collisions:
         raise _BrokenError(collisions[name])
 

@@ -49,6 +49,8 @@ def ask(params):
 
 
 def call(name, arguments, meta):
+    if "answer" in arguments:
+        return arguments["answer"]
     if name == "hang":
         threading.Event().wait()
     if name == "fail":

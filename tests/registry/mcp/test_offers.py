@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gate.services.compiler import compile_tool
+from registry import resources
 from registry import resources as offers
 from registry.mcp import limits
 from registry.mcp.discovery import listing_fetch, server_sync
@@ -127,3 +128,16 @@ def test_they_are_listed_in_a_policy_file_and_shown_in_the_admin(db, upstream, c
     prompts = client.get("/admin/registry/tool/?kind__exact=prompt").text
     assert "prompt--review" in prompts and NOTES_NAME not in prompts
     assert_round_trips()
+
+
+@pytest.mark.parametrize(
+    ("template", "uri", "variables"),
+    [
+        ("book://{page*}", "book://lab/safety", {"page": "lab/safety"}),
+        ("book://{shelf}/{+page*}/text", "book://a/b/c/text", {"shelf": "a", "page": "b/c"}),
+        ("book://{book-id:3}{?tags*}", "book://abc?tags=x", {"book_id": "abc", "tags": "x"}),
+        ("book://shelf{/path*}", "book://shelf/a/b", {"path": ["a", "b"]}),
+    ],
+)
+def test_a_template_with_a_wildcard_or_a_modifier_matches(template, uri, variables):
+    assert resources.template_arguments(template, uri) == variables | {"uri": uri}

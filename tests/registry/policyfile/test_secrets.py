@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from registry.models import Change, Server, ServerSecret
+from registry.policyfile.export import policy_export, policy_text
 from registry.secrets.extraction import PLACEHOLDER, secrets_extract
 from tests.registry.policyfile.support import apply, erase_everything, exported, lab, lines, mistakes
 
@@ -113,3 +114,21 @@ def test_filling_the_placeholders_gives_back_the_same_text(command, url):
 
     assert ([*map(fill, hidden_command)], fill(hidden_url)) == (command, url)
     assert secrets_extract(hidden_command, hidden_url) == (hidden_command, hidden_url, {})
+
+
+def test_a_file_says_which_values_are_secret_and_leaves_the_others_as_stored(db):
+    server = {"command": ["run"], "env": {"DOOR": "4821", "AUTH_SITE": "example", "OLD": "1"}}
+    apply(lab(**server))
+    ServerSecret.objects.filter(name="OLD").update(secrecy="cautious")
+
+    def secrecies():
+        return list(ServerSecret.objects.values_list("secrecy", flat=True))
+
+    apply(lab(**server, secret=["DOOR"], plain=["AUTH_SITE"]))
+    apply(lab(**server))
+    assert secrecies() == ["plain", "secret", "cautious"]
+    assert "plain: [AUTH_SITE]" in policy_text(policy_export())
+    apply(lab(plain=[]))
+    assert secrecies() == ["guess", "secret", "cautious"]
+    assert "Item 1 is not the name" in (said := str(mistakes(lab(secret=["4821"])))) and "4821" not in said
+    assert "both secret and plain" in str(mistakes(lab(secret=["DOOR"], plain=["DOOR"])))

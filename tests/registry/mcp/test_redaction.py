@@ -1,0 +1,49 @@
+import pytest
+
+from registry.mcp.server_spec import ServerSpec
+
+
+def shown(name, value, secrecy, text=None):
+    spec = ServerSpec("lab", "stdio", env={name: value}, secrecy={name: secrecy})
+    return spec.redactor.redact_answer(text or value)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("GIT_AUTHOR_NAME", "Kim Example"),
+        ("GIT_AUTHOR_EMAIL", "kim@example.org"),
+        ("KEYCLOAK_URL", "https://id.example.org"),
+        ("OAUTH_TOKEN_URL", "https://id.example.org/token"),
+        ("SSH_KEY_PATH", "/home/kim/.ssh/id"),
+        ("CASSANDRA_KEYSPACE", "inventory"),
+        ("DESIGN_SYSTEM", "material-ui"),
+        ("AUTH_MODE", "password"),
+        ("MODEL", "text-embedding-3-small"),
+    ],
+)
+def test_a_setting_shows_unless_it_was_stored_under_the_cautious_rule(name, value):
+    assert (shown(name, value, "guess"), shown(name, value, "cautious")) == (value, "[hidden]")
+
+
+@pytest.mark.parametrize(
+    "name", ["PGPASSWORD", "apiKey", "X-API-KEY2", "Authorization", "GH_PAT", "KEYCLOAK_CLIENT_SECRET", "SESSIONID"]
+)
+def test_a_credential_is_known_by_its_name_unless_a_person_calls_it_plain(name):
+    assert (shown(name, "open sesame", "guess"), shown(name, "open sesame", "plain")) == ("[hidden]", "open sesame")
+
+
+@pytest.mark.parametrize("value", ["ghx_4fJk29sLq0Zx81Mn", "0b6f3c1e-52aa-4c0e-9d11-7be2a41c90fd"])
+def test_a_credential_is_known_by_its_looks(value):
+    assert shown("ACME", value, "guess") == "[hidden]"
+
+
+def test_what_a_person_calls_secret_is_hidden_however_plain_or_short():
+    assert shown("DOOR", "4821", "secret", "It is 4821.") == "It is [hidden]."
+
+
+def test_a_password_that_is_a_word_leaves_longer_words_whole():
+    text = r"/var/lib/postgresql mypostgres u:postgres@db \npostgres"
+
+    for setting in (("PGPASSWORD", "postgres"), ("DATABASE_URL", "pg://kim:postgres@db/shop")):
+        assert shown(*setting, "guess", text) == r"/var/lib/postgresql mypostgres u:[hidden]@db \n[hidden]"
