@@ -1,5 +1,7 @@
 """Reads an event with its client's adapter, and hands the prompt, call or result in it to a service."""
 
+import re
+import uuid
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
@@ -13,15 +15,17 @@ from gate.policy.flow.extraction import Result
 from gate.policy.model import Call
 from gate.policy.verdict import Outcome, Reason
 from gate.services import hooks, sessions
-from gate.services.builtins import builtin_seen
+from gate.services.allowed_calls import allowed_call_drop, allowed_call_keep
 from gate.services.callers import Caller
 from gate.services.decisions import DecisionRequest, decision_make
 from gate.services.locations import at_hook
 from gate.services.results import prompt_report, result_report
+from gate.services.unregistered import review_advice, tool_seen
 
 # A hook that is set up for both the user and the project asks twice at once. Some model providers reuse call ids,
 # so a later repeat is a new call.
 _REPEATS_WITHIN = timedelta(seconds=5)
+_NOT_IN_SERVER_NAMES = re.compile(r"[^a-z0-9_-]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,18 +96,19 @@ def _before(caller: Caller, report: HookReport, conversation: str, use: ToolUse)
     cwd, project = _folders(report)
     call = Call(tool, use.arguments, cwd=cwd, project=project, home=report.home, guarded=report.guarded)
     call = at_hook(call, caller.policy, is_mcp=use.is_mcp)
-    question = DecisionRequest(call, hooks.ENTRY_POINT, conversation, use.call_id, _REPEATS_WITHIN, is_hooked=True)
+    # `trigate wrap` takes the decision up by its call's id, so an MCP call gets one if the client gave none.
+    call_id = use.call_id or (uuid.uuid4().hex if use.is_mcp else "")
+    question = DecisionRequest(call, hooks.ENTRY_POINT, conversation, call_id, _REPEATS_WITHIN, is_hooked=True)
     decision = decision_make(caller=caller, request=question)
     if decision.outcome == Outcome.ALLOW:
         if scheduled := _scheduled_prompt(report.adapter, use):
             hooks.prompt_schedule(caller=caller, text=scheduled)
+        if use.is_mcp and decision.sequence is None:
+            allowed_call_keep(decision=decision, conversation=conversation, guarded=report.guarded)
         return Answer(True, decision.message, decision)
     if decision.reason not in (Reason.NOT_GRANTED, Reason.INVALID_NAME):
         return Answer(False, decision.message, decision)
-    # A name that the log has masked holds a credential, and must not be stored in the registry either.
-    if not use.is_mcp and decision.reason == Reason.NOT_GRANTED and decision.tool == tool:
-        builtin_seen(caller=caller, client=report.adapter.name, name=use.name)
-    return Answer(False, f"{decision.message} {_how_to_add(report.adapter.name, use)}", decision)
+    return Answer(False, f"{decision.message} {_brought_up(caller, tool, use, decision)}", decision)
 
 
 def _after(caller: Caller, report: HookReport, conversation: str, use: ToolUse) -> None:
@@ -114,6 +119,8 @@ def _after(caller: Caller, report: HookReport, conversation: str, use: ToolUse) 
     call = hooks.Named(names.registered_name(caller.policy, report.adapter, use), use.arguments, use.call_id)
     decision, is_exact = hooks.decision_behind(caller=caller, conversation=conversation, call=call)
     if decision:
+        if use.is_mcp:
+            allowed_call_drop(decision=decision)
         result = _result(report, use)
         # If the arguments differ from the decided ones, the result may only echo them. Marked as an error, it is
         # not trusted as a source of recipients.
@@ -153,15 +160,12 @@ def _result(report: HookReport, use: ToolUse) -> Result:
     return {"content": [{"type": "text", "text": "\n".join(texts_in(response))}], "isError": has_failed}
 
 
-def _how_to_add(client: str, use: ToolUse) -> str:
-    """The advice is the same whatever the cause, so that an agent cannot learn which tools are registered."""
-    admin = f"{settings.TRIGATE_PUBLIC_URL}/admin/"
-    if use.is_mcp:
-        return (
-            "To add an MCP server that the client reaches directly, they register it under the client's name for it "
-            f"(`trigate import`), then review and grant its tools at {admin}"
-        )
-    return (
-        f"To add a built-in tool, they register the server `{client}` with `catalog: {client}` and grant `{client}/*`. "
-        f"A tool that the catalog does not know then waits for their review at {admin}"
-    )
+def _brought_up(caller: Caller, tool: str, use: ToolUse, decision: Decision) -> str:
+    """Sends an unknown tool to review. The advice is the same for any other, so it tells nothing of the registry."""
+    said, _, name = tool.partition("/")
+    server = _NOT_IN_SERVER_NAMES.sub("-", said.lower())[:100]
+    # A name that the log has masked holds a credential, and must not be stored in the registry either.
+    if decision.tool == tool:
+        tool_seen(caller=caller, server=server, name=name, is_builtin=not use.is_mcp)
+    advice = review_advice(server if decision.tool == tool else "")
+    return f"They can register its whole server with `trigate import`. {advice}" if use.is_mcp else advice

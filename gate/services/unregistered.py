@@ -14,6 +14,7 @@ from registry.resources import TOOL, kind_of
 from registry.services.changes import acting
 from registry.services.curation import declared_definition
 from registry.services.unregistered import definitions_seen, placeholders, server_seen
+from registry.validators import TOOL_NAME
 
 # A hook knows only a tool's name, and a model can make up any number of those.
 MAX_UNREVIEWED = 50
@@ -30,7 +31,8 @@ def review_advice(server: str) -> str:
 
 def tool_seen(*, caller: Caller, server: str, name: str, is_builtin: bool) -> None:
     """Adds a tool that a hook was asked about, inactive and without labels."""
-    if caller.policy.get(f"{server}/{name}") or kind_of(name) != TOOL or is_builtin != (server in hook_adapters()):
+    is_nameable = TOOL_NAME.fullmatch(name) and kind_of(name) == TOOL and is_builtin == (server in hook_adapters())
+    if not is_nameable or caller.policy.get(f"{server}/{name}"):
         return
     with sql.writing(), acting("hook", name=caller.agent.name):
         row = server_seen(name=server, transport=Server.Transport.NONE, catalog=server if is_builtin else "")
@@ -49,7 +51,7 @@ def wrapped_seen(*, caller: Caller, server: str, definitions: Mapping[str, dict[
             row.transport = Server.Transport.WRAPPED
             row.save(update_fields=["transport"])
         row = server_seen(name=server, transport=Server.Transport.WRAPPED)
-        if row and row.is_wrapped:
+        if row and row.is_wrapped and row.name == server:
             pinned = Tool.objects.filter(server=row).exclude(pin="").values_list("name", flat=True)
             grants = [grant.tools for grant in caller.agent.profile.grants]
             others = {name for name in pinned if not any(fnmatchcase(f"{server}/{name}", each) for each in grants)}

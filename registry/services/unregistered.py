@@ -7,8 +7,8 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import QuerySet, Sum
-from django.db.models.functions import Length
+from django.db.models import QuerySet, Sum, Value
+from django.db.models.functions import Length, Replace
 from django.utils import timezone
 
 from registry.drift import awaits_review, drift_announce
@@ -36,14 +36,16 @@ def placeholders() -> QuerySet[Server]:
 
 
 def server_seen(*, name: str, transport: str, catalog: str = "") -> Server | None:
-    """The server, locked. An unknown one is added unvetted, if its name is valid and there is room for it."""
-    if server := Server.objects.select_for_update(no_key=True).filter(name=name).first():
+    """The server that clients would spell so, locked. An unknown one is added unvetted, if there is room for it."""
+    servers = Server.objects.select_for_update(no_key=True).alias(spelling=Replace("name", Value("-"), Value("_")))
+    if server := servers.filter(name=name).first() or servers.filter(spelling=_spelling(name)).first():
         return server
     try:
         validate_server_name(name)
     except ValidationError:
         return None
-    if placeholders().count() >= MAX_PLACEHOLDERS or not _changes_left():
+    # Clients join a server's name and a tool's with two underscores, so `a__b` could pose as a part of the server `a`.
+    if "__" in _spelling(name) or placeholders().count() >= MAX_PLACEHOLDERS or not _changes_left():
         return None
     description = f"The agent {current_actor().name} tried to use it before it was registered."
     given = {"transport": transport, "catalog": catalog, "origin": _ORIGIN, "description": description}

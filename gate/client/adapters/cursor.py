@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from gate.client.adapters.base import HookAdapter, Json, ToolUse, id_at, text_at, tool_name_in
 
 TYPE_CHECKING = False
@@ -16,6 +18,8 @@ _ONE_TOOL_EVENTS = {
     "afterShellExecution": ("Shell", "command"),
     "beforeReadFile": ("Read", "file_path"),
 }
+# Where an event gives only a server's command, that of a wrapped server still holds its name.
+_WRAPPED = r"""(?:^|[/\\])trigate(?:\.exe)?["']? wrap ([a-z][\w-]*) """
 
 
 class Cursor(HookAdapter):
@@ -64,6 +68,8 @@ class Cursor(HookAdapter):
         name, arguments = tool_name_in(event), _parsed(event.get("tool_input"))
         if event["hook_event_name"] in ("beforeMCPExecution", "afterMCPExecution"):
             server = text_at(event, "mcp_server_name") or text_at(event, "url") or text_at(event, "command")
+            if wrapped := re.search(_WRAPPED, server):
+                server = wrapped[1]
             return ToolUse(name, arguments, id_at(event, "tool_use_id"), is_mcp=True, server=server or "unnamed")
         # The general events also report MCP tools, but without their server.
         return None if name.startswith("MCP:") else ToolUse(name, arguments, id_at(event, "tool_use_id"))

@@ -7,7 +7,7 @@ from gate.client.adapters import hook_adapters
 from gate.client.adapters.base import ToolUse
 from gate.hooks import handlers
 from gate.models import Approval, Decision
-from gate.services import builtins
+from gate.services import unregistered
 from registry.drift import awaits_review
 from registry.models import Tool
 from tests.gate.hooks.conftest import Session, register
@@ -169,16 +169,17 @@ def test_cursors_events_name_each_call_once(key):
 
 
 def test_an_unknown_built_in_is_refused_and_a_bounded_number_wait_for_review(claude, key, monkeypatch):
-    monkeypatch.setattr(builtins, "MAX_UNREVIEWED", 2)
+    monkeypatch.setattr(unregistered, "MAX_UNREVIEWED", 2)
     make_tool("codex/own")
 
     answers = [claude.use(name) for name in ("Teleport", "Teleport", "a/b", "Two", "Three")]
     answers += [Session(key, "codex").use("Four")]
 
-    assert not any(answer["proceed"] for answer in answers) and "catalog: claude-code" in answers[0]["message"]
+    assert not any(answer["proceed"] for answer in answers) and "review/?name=claude-code" in answers[0]["message"]
     assert list(Tool.objects.filter(awaits_review()).values_list("name", "active")) == [
         ("Teleport", False),
         ("Two", False),
+        ("Four", False),
     ]
     assert "claude-code" in exported()
 

@@ -5,14 +5,15 @@ import re
 import pytest
 import yaml
 
-from gate.models import Decision
+from gate.models import Conversation, Decision
 from registry.drift import awaits_review
-from registry.models import Change, Server, Tool
+from registry.models import Change, Freeze, Server, Tool
 from registry.services import unregistered
 from registry.services.credentials import agent_key_issue
 from registry.services.curation import tool_accept_definition, tool_activate, tool_label
+from tests.gate.hooks.conftest import Session
 from tests.registry.policyfile.support import apply, exported
-from tests.support.agents import ApiClient
+from tests.support.agents import ApiClient, PersonClient
 from tests.support.registry import make_agent, make_profile, make_tool
 
 
@@ -169,3 +170,69 @@ def test_a_wrapped_server_survives_export_and_apply(copy):
     apply({"servers": policy["servers"]})
 
     assert Server.objects.get().is_wrapped and copy.lists(READ, tool("send", title="x")) == ["read"]
+
+
+@pytest.mark.parametrize("client", ["claude-code", "gemini"])
+def test_a_hooked_call_is_decided_once_in_the_hooks_conversation(copy, key, owner, client):
+    session = Session(key, client)
+    named = (
+        {"tool_use_id": "t1"}
+        if client == "claude-code"
+        else {"mcp_context": {"server_name": "notes", "tool_name": "wipe"}}
+    )
+    meta = {"claudecode/toolUseId": "t1"} if client == "claude-code" else {}
+    PersonClient(owner).answer(session.use("mcp__notes__wipe", **named)["decision"], "once")
+    allowed = session.use("mcp__notes__wipe", **named)["decision"]
+
+    assert copy.call("wipe", **meta)["decision"] == allowed["id"]
+    assert list(Decision.objects.values_list("conversation__name", flat=True)) == [session.id] * 2
+    assert copy.call("wipe", **meta)["message"].startswith("Held")
+
+
+def test_a_freeze_or_other_arguments_after_the_hook_still_count(copy, key):
+    session = Session(key)
+    for call_id in ("t1", "t2"):
+        session.use("mcp__notes__read", tool_use_id=call_id)
+
+    other = copy.call("read", {"page": 2}, **{"claudecode/toolUseId": "t1"})["decision"]
+    Freeze.objects.create(kind="server", name="notes")
+
+    assert Decision.objects.get(id=other, door="wrap").conversation == Conversation.objects.get(name=session.id)
+    assert "frozen" in copy.call("read", **{"claudecode/toolUseId": "t2"})["message"]
+
+
+def test_a_relative_path_is_kept_from_the_key_that_the_hook_named(copy, key):
+    assert Session(key).use("mcp__notes__read", {"path": "./bot.key"}, tool_use_id="t1")["proceed"]
+
+    assert (
+        "belongs to the gate" in copy.call("read", {"path": "./bot.key"}, **{"claudecode/toolUseId": "t1"})["message"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "server", "stored"),
+    [
+        ("mcp__My Wiki__get", "My Wiki", "my-wiki/get"),
+        ("mcp__Crm_EU__get", "", "crm_eu/get"),
+        ("Bash", "", "claude-code/Bash"),
+    ],
+)
+def test_what_a_hook_meets_unregistered_waits_for_review(key, name, server, stored):
+    answer = Session(key).use(name, **{"mcp_server": {"name": server}} if server else {})
+
+    assert not answer["proceed"] and waiting() == [stored]
+    assert answer["message"].endswith(f"?name={stored.partition('/')[0]}") and not Server.objects.get().vetted
+
+
+def test_a_look_alike_that_an_agent_brings_up_disturbs_nobody(key, stranger):
+    make_tool("my-lab/get_it")
+    Copy(stranger, "my_lab").lists(tool("get_it"))
+    Session(stranger).use("mcp__my-lab__get-it")
+
+    assert Session(key, "codex").use("mcp__my_lab__get_it")["proceed"]
+
+
+def test_cursors_hook_knows_a_wrapped_server_by_its_command(copy, key):
+    event = {"tool_name": "read", "tool_input": "{}", "tool_use_id": "t", "command": "/bin/trigate wrap notes -- x"}
+
+    assert Session(key, "cursor").send("beforeMCPExecution", **event)["decision"]["id"] == copy.call("read")["decision"]
