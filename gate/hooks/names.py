@@ -30,7 +30,7 @@ def gateway_tool(caller: Caller, adapter: HookAdapter, use: ToolUse, gateway: st
     if use.server:
         return use.name if _BRIDGE.search(use.server) and _is_offered(caller, use.name) else ""
     # The client has joined the two names, so `trigate__dev__wipe` may also be `wipe` on a server `trigate__dev`.
-    prefix = _as_named_by(adapter, _NOT_IN_NAMES.sub("_", gateway)) + "__"
+    prefix = _as_named_by(adapter, _NOT_IN_NAMES.sub("_", gateway)) + adapter.separator
     name = use.name.removeprefix(prefix)
     is_gateway = name != use.name and _is_offered(caller, name) and not _matching_tools(caller.policy, adapter, use)
     return name if is_gateway else ""
@@ -42,19 +42,20 @@ def registered_name(policy: Policy, adapter: HookAdapter, use: ToolUse) -> str:
         return f"{adapter.name}/{use.name}"
     found = _matching_tools(policy, adapter, use)
     exact = [name for name in found if name.startswith(f"{use.server}/")]
-    return " or ".join(sorted(exact or found)) or next(map("/".join, _splits(use)), f"mcp__{use.name[:200]}")
+    return " or ".join(sorted(exact or found)) or next(map("/".join, _splits(adapter, use)), f"mcp__{use.name[:200]}")
 
 
-def _splits(use: ToolUse) -> list[tuple[str, str]]:
+def _splits(adapter: HookAdapter, use: ToolUse) -> list[tuple[str, str]]:
     """Each way to read the client's name as a server and a tool."""
-    cuts = (at for at in range(1, _MAX_SERVER_LENGTH + 1) if use.name.startswith("__", at))
-    return [(use.server, use.name)] if use.server else [(use.name[:at], use.name[at + 2 :]) for at in cuts]
+    cuts = (at for at in range(1, _MAX_SERVER_LENGTH + 1) if use.name.startswith(adapter.separator, at))
+    joined = [(use.name[:at], use.name[at + len(adapter.separator) :]) for at in cuts]
+    return [(use.server, use.name)] if use.server else joined
 
 
 def _matching_tools(policy: Policy, adapter: HookAdapter, use: ToolUse) -> list[str]:
     return [
         f"{server}/{tool}"
-        for said_server, said_tool in _splits(use)
+        for said_server, said_tool in _splits(adapter, use)
         for server, tool in _listing(policy).get(_folded(said_server), ())
         if _as_named_by(adapter, tool) == said_tool
     ]

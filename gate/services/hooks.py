@@ -70,6 +70,10 @@ def call_place(*, caller: Caller, call: Named, clients_own: str) -> Placement:
     coming = _expected_of(caller, call).filter(expires_at__gt=now).exclude(conversation="")
     found = dict(coming.values_list("conversation", "guarded"))
     guarded = tuple(dict.fromkeys(name for names in found.values() for name in names))
+    if found and clients_own and not call.call_id:
+        # A client may give the gateway another id than it gives its hook, and the labels must not be split between two.
+        own = sql.conversation_look_up(caller.agent_id, clients_own)
+        clients_own = clients_own if own and own.is_hooked else ""
     if len(found) == 1 and (call.call_id or not clients_own):
         return Placement(next(iter(found)), guarded=guarded)
     return Placement(clients_own, is_unmatched=not clients_own, guarded=guarded)

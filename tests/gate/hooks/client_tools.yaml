@@ -16,12 +16,12 @@ codex: [Bash, clockcurr_time, collaborationfollowup_task, collaborationinterrupt
   multi_agent_v1wait_agent, new_context, request_permissions, request_user_input, spawn_agent, update_goal, view_image,
   web_search]
 
-# 0.72.0: ALL_BUILTIN_TOOL_NAMES and PLAN_MODE_TOOLS in its bundle.
+# 0.72.0: ALL_BUILTIN_TOOL_NAMES and PLAN_MODE_TOOLS in its bundle, and the tools in its request to a model.
 gemini: [activate_skill, ask_user, cli_help, codebase_investigator, complete_task, enter_plan_mode, exit_plan_mode,
   get_internal_docs, glob, google_web_search, grep_search, invoke_agent, list_directory, list_mcp_resources, read_file,
   read_many_files, read_mcp_resource, replace, run_shell_command, tracker_add_dependency, tracker_create_task,
   tracker_get_task, tracker_list_tasks, tracker_update_task, tracker_visualize, update_topic, web_fetch, write_file,
-  write_todos]
+  write_todos, list_background_processes, read_background_output]
 
 # Cursor publishes no list. These are the names that descriptions of its hooks give as matchers.
 cursor: [Delete, Grep, Read, Shell, Task, Write]

@@ -55,6 +55,31 @@ def test_a_call_that_both_see_is_decided_once_in_the_hooks_conversation(gateway,
     assert ExpectedCall.objects.get().conversation == other.id
 
 
+def test_vs_codes_call_joins_the_hooks_conversation_whatever_id_it_gives_the_gateway(gateway, key):
+    session = Session(key, "vscode")
+    assert session.use("mcp_trigate_lab__notes") == {"proceed": True, "message": "", "decision": None}
+
+    assert gateway("lab__notes", meta={"vscode.conversationId": "another id"})
+
+    assert labels(session) == ["private"]
+
+
+def test_a_call_stays_in_the_hooked_conversation_that_it_names(gateway, key):
+    session, other = Session(key, "vscode"), Session(key, "vscode")
+    session.send("UserPromptSubmit", prompt="Hello")
+    other.use("mcp_trigate_lab__notes")
+
+    assert gateway("lab__notes", meta={"vscode.conversationId": session.id})
+
+    assert (labels(session), labels(other)) == (["private"], [])
+
+
+def test_vs_codes_name_for_a_server_that_it_reaches_directly_is_mapped(gateway, key):
+    assert Session(key, "vscode").gets("mcp_lab_notes") == "allow"
+
+    assert Decision.objects.get().tool == "lab/notes"
+
+
 def test_the_header_comes_before_the_hook(gateway, key):
     Session(key).use("mcp__trigate__lab__notes", tool_use_id="t")
 
