@@ -7,6 +7,7 @@ It starts before and after every tool call, so it imports little more than `json
 import _thread
 import json
 import os
+import re
 import socket
 import sys
 import time
@@ -20,6 +21,9 @@ _MAX_CALL_BYTES, _MAX_RESULT_BYTES, _MAX_ANSWER_BYTES = 4 * 2**20, 32 * 2**20, 2
 _MAX_ROOTS = 8
 # The wait for an approval ends this long before the deadline, so that the gate has time to decide the call again.
 _MARGIN_SECONDS = 3
+_GIT_SECONDS = 2
+# Asking git takes several times as long as the rest of the hook, so it is asked only before these commands.
+_GIT_KNOWS_MORE = r"\b(?:rm|unlink|mkdir|touch|gh|glab|git(?: \S+){0,4} (?:add|push|restore|checkout|reset))\b"
 
 
 class Hook:
@@ -69,7 +73,15 @@ class Hook:
         elif size > _MAX_CALL_BYTES and name not in adapter.after_events:
             raise ClientError(f"The event is larger than {_MAX_CALL_BYTES // 2**20} MiB.")
         path = f"/api/v1/hooks/{adapter.name}{'/result' if name in adapter.after_events else ''}"
-        proceeds, reason = _ask(self.settings, path, self._report(event))
+        report = self._report(event)
+        repository = self._repository(event, report["project"])
+        try:
+            proceeds, reason = _ask(self.settings, path, report | repository)
+        except ClientError as error:
+            # A gate of an earlier release refuses the key that it does not know.
+            if not (repository and re.search("HTTP 400: .*repository", str(error))):
+                raise
+            proceeds, reason = _ask(self.settings, path, report)
         return adapter.proceed_answer(name) if proceeds else adapter.block_answer(reason)
 
     def _report(self, event: Json) -> Json:
@@ -87,6 +99,24 @@ class Hook:
             "gateway": self.gateway,
             "wait": max(0, self.deadline - time.monotonic() - _MARGIN_SECONDS),
         }
+
+    def _repository(self, event: Json, project: str) -> Json:
+        """What git says of the project, for a prompt and for a command whose decision may depend on that."""
+        given = event.get("tool_input", event) if self.event_name in self.adapter.before_events else None
+        command = given.get("command") or given.get("cmd") if isinstance(given, dict) else ""
+        command = " ".join(map(str, command)) if isinstance(command, list) else str(command or "")
+        is_wanted = not command.startswith("*** Begin Patch") and command and re.search(_GIT_KNOWS_MORE, command)
+        if not (is_wanted or self.event_name == self.adapter.prompt_event):
+            return {}
+        from gate.client.repository import repository_report
+
+        cwd = event.get("cwd")
+        project = (
+            project or next(iter(self.adapter.workspace_roots(event)), "") or (cwd if isinstance(cwd, str) else "")
+        )
+        seconds = min(_GIT_SECONDS, self.settings.timeout / 4)
+        found = repository_report(project, cwd if isinstance(cwd, str) and cwd else project, command, seconds)
+        return {} if found is None else {"repository": found}
 
     def _timeout_error(self) -> ClientError:
         late = f"Trigate at {self.settings.url} did not answer" if self.event_name else "The event did not arrive"

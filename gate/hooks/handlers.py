@@ -5,16 +5,15 @@ import uuid
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
-from django.conf import settings
-
 from gate.client.adapters.base import GATEWAY_ENTRY, EventError, HookAdapter, Json, ToolUse, text_at
-from gate.hooks import names
+from gate.hooks import guarded, names
 from gate.models import Decision
 from gate.policy.arguments import texts_in
-from gate.policy.flow.extraction import Result
+from gate.policy.flow.extraction import Result, plain_text
 from gate.policy.model import Call
+from gate.policy.project.memory import Repository
 from gate.policy.verdict import Outcome, Reason
-from gate.services import hooks, sessions
+from gate.services import hooks, sessions, site_links, workspaces
 from gate.services.allowed_calls import allowed_call_drop, allowed_call_keep
 from gate.services.callers import Caller
 from gate.services.decisions import DecisionRequest, decision_make
@@ -39,6 +38,7 @@ class HookReport:
     parent: str = ""
     guarded: tuple[str, ...] = ()
     gateway: str = GATEWAY_ENTRY
+    repository: Repository | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,9 +60,14 @@ def handle(caller: Caller, report: HookReport) -> Answer:
         typed = adapter.typed_prompt(report.event)
         text = "" if hooks.was_scheduled(caller=caller, text=typed) else typed
         prompt_report(caller=caller, conversation=conversation, text=text, is_hooked=True)
+        site_links.sites_choose(caller=caller, conversation=conversation, typed=text)
+        if report.repository:
+            project = _folders(report)[1]
+            workspaces.repository_note(
+                caller=caller, conversation=conversation, project=project, found=report.repository
+            )
     elif use := adapter.tool_use(report.event):
-        own = (*report.guarded, str(settings.TRIGATE_HOME), settings.TRIGATE_PUBLIC_URL)
-        report = replace(report, guarded=tuple(dict.fromkeys(own)))
+        report = replace(report, guarded=guarded.with_the_gates_own(report.guarded))
         if name in adapter.before_events:
             return _before(caller, report, conversation, use)
         _after(caller, report, conversation, use)
@@ -96,11 +101,15 @@ def _before(caller: Caller, report: HookReport, conversation: str, use: ToolUse)
     cwd, project = _folders(report)
     call = Call(tool, use.arguments, cwd=cwd, project=project, home=report.home, guarded=report.guarded)
     call = at_hook(call, caller.policy, is_mcp=use.is_mcp)
+    if not use.is_mcp:
+        call = replace(call, readable=guarded.settings_among(report.guarded))
+        call = workspaces.with_workspace(caller=caller, conversation=conversation, call=call, found=report.repository)
     # `trigate wrap` takes the decision up by its call's id, so an MCP call gets one if the client gave none.
     call_id = use.call_id or (uuid.uuid4().hex if use.is_mcp else "")
     question = DecisionRequest(call, hooks.ENTRY_POINT, conversation, call_id, _REPEATS_WITHIN, is_hooked=True)
     decision = decision_make(caller=caller, request=question)
     if decision.outcome == Outcome.ALLOW:
+        workspaces.changes_allow(caller=caller, conversation=conversation, decision=decision)
         if scheduled := _scheduled_prompt(report.adapter, use):
             hooks.prompt_schedule(caller=caller, text=scheduled)
         if use.is_mcp and decision.sequence is None:
@@ -125,6 +134,12 @@ def _after(caller: Caller, report: HookReport, conversation: str, use: ToolUse) 
         # If the arguments differ from the decided ones, the result may only echo them. Marked as an error, it is
         # not trusted as a source of recipients.
         result_report(caller=caller, decision=decision, result=result if is_exact else {**result, "isError": True})
+        if is_exact and not (use.is_mcp or result["isError"]):
+            text, is_new = plain_text(result), report.adapter.has_created_file(report.event)
+            site_links.links_note(caller=caller, decision=decision, result=text)
+            workspaces.changes_confirm(
+                caller=caller, conversation=conversation, decision=decision, result=text, is_new=is_new
+            )
 
 
 def _gateway_call(caller: Caller, report: HookReport, use: ToolUse) -> hooks.Named | None:

@@ -14,10 +14,26 @@ from gate.http.authentication import IsAgent, agent_of
 from gate.http.fields import AnyJson, Identifier, Seconds, StrictSerializer
 from gate.http.held_requests import DecisionResponse
 from gate.http.serializers import DecisionSerializer, ErrorSerializer
+from gate.policy.project.memory import Repository
 
 
 def _path(**options: Any) -> serializers.CharField:
     return serializers.CharField(allow_blank=True, trim_whitespace=False, max_length=4096, **options)
+
+
+def _paths(help_text: str) -> serializers.ListField:
+    return serializers.ListField(child=_path(), required=False, max_length=1000, help_text=help_text)
+
+
+class RepositorySerializer(StrictSerializer):
+    root = _path(required=False, help_text="Left out if the project is in no repository.")
+    remotes = _paths("Each remote's name, a space and its address.")
+    worktrees = _paths("The folders that are checked out from it.")
+    foreign = _paths("What git ignores, and the other repositories inside it.")
+    changed = _paths("The tracked files that differ from HEAD.")
+    untracked = _paths("The files and folders that are neither tracked nor ignored.")
+    tracked = _paths("The tracked files that the command names.")
+    absent = _paths("The paths that the command names and that do not exist.")
 
 
 class HookReportSerializer(StrictSerializer):
@@ -28,6 +44,7 @@ class HookReportSerializer(StrictSerializer):
     guarded = serializers.ListField(
         child=_path(), required=False, max_length=64, help_text="Full paths and addresses that no call may name."
     )
+    repository = RepositorySerializer(required=False, help_text="What git says of the project, with full paths.")
     gateway = Identifier(required=False, help_text="What the client's MCP settings call the gateway: `trigate`.")
     wait = Seconds(required=False, min_value=0, help_text="The most of the profile's `hold_seconds` to wait.")
 
@@ -59,6 +76,8 @@ class HookView(APIView):
             raise ValidationError({"event": "Expected an object."})
         seconds = min(given.pop("wait", 0), caller.agent.profile.hold_seconds)
         guarded = tuple(filter(None, given.pop("guarded", ())))
+        if "repository" in given:
+            given["repository"] = Repository.reported(given["repository"])
         try:
             answer = handle(caller, HookReport(adapter, guarded=guarded, **given))
         except EventError as error:

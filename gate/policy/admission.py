@@ -15,6 +15,7 @@ from gate.policy.destructive import losses_by_rule
 from gate.policy.flow.parties import UNKNOWN_PARTY
 from gate.policy.linked_reads import origin_of
 from gate.policy.model import WRITES, Agent, Arguments, Call, Grant, Level, Profile, Tool
+from gate.policy.project.file_tools import in_project
 from gate.policy.steps import Step, bounded, destinations_of, effect_of, links_of
 from gate.policy.targets import Targets, check_scope, targets_of, touched_by
 from gate.policy.text import excerpt
@@ -50,7 +51,7 @@ def _admit(call: Call, context: Context, allowance: Allowance, depth: int = 0) -
     analysis = None
     if tool.settings.carries:
         allowance.open(tool, arguments, depth)
-        analysis = analyze(tool, arguments, context.tools, context.agent.profile, call.cwd)
+        analysis = analyze(tool, arguments, context.tools, context.agent.profile, call)
         losses += tuple(analysis.losses)
     targets, writes = targets_of(tool, arguments, call.folders), WRITES in effect.labels
     derives = bool(analysis and analysis.derive)
@@ -58,9 +59,7 @@ def _admit(call: Call, context: Context, allowance: Allowance, depth: int = 0) -
     grant = _check_level_and_scope(grants, tool, needed, targets)
     touched = touched_by(tool, arguments, call, writes=writes or derives)
     if call.guarded:
-        # A tool with no labels, such as a to-do list, may well quote an approval's link.
-        guard.check_mentions(call, with_addresses=bool(effect.labels))
-        guard.check_targets(call, tool, touched)
+        guard.check_call(call, tool, touched, labels=effect.labels, may_change=needed > Level.READ)
     _check_background(call, tool)
 
     destinations = destinations_of(tool, arguments, effect.labels) if writes else ()
@@ -72,7 +71,7 @@ def _admit(call: Call, context: Context, allowance: Allowance, depth: int = 0) -
         tool, arguments, effect.labels, effect.reach, grant, targets, losses, destinations, links, touched=touched
     )
     if analysis is None:
-        return [step]
+        return [in_project(step, call) if tool.works_in_project else step]
     if analysis.derive:
         step = analysis.derive(step, call)
 

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from urllib.parse import urlsplit
 
 from gate.policy import paths
 from gate.policy.arguments import texts_in
-from gate.policy.model import Call, Target, Tool
+from gate.policy.model import WRITES, Call, Target, Tool
 from gate.policy.targets import ANY, PATH, readings
 from gate.policy.text import excerpt
 from gate.policy.verdict import Reason, Refusal
@@ -22,16 +23,41 @@ _OWN_SERVICE = re.compile(r"(?<![\w-])trigate(?:\Z|[ .*]|-[0-9a-f*?]+(?![\w-]))"
 _SHOWS = {"status", "is-active", "is-enabled", "list", "print"}
 
 
-def check_mentions(call: Call, *, with_addresses: bool) -> None:
+def check_call(call: Call, tool: Tool, touched: Sequence[Target], *, labels: frozenset[str], may_change: bool) -> None:
     """Refuses a call whose arguments name a guarded path or address."""
-    patterns = _patterns(_guarded(call), call.home or call.server_home)
-    for text in texts_in(call.arguments):
+    carries = tool.settings.carries
+    edits_files = carries.kind == "patch" if carries else WRITES in labels and bool(tool.settings.targets.get(PATH))
+    # Where the gate can tell which files a call changes, the client's settings may stand anywhere else in it.
+    tells_changes = carries.derive and carries.kind in ("shell", "patch") if carries else edits_files or not may_change
+    guarded = _guarded(for_reading(call) if tells_changes else call)
+    # A to-do list may well quote an approval's link, and a file's text the address of the project's own server.
+    if not labels or (edits_files and call.readable):
+        guarded = tuple(name for name in guarded if "://" not in name)
+    _check_texts(call, guarded, call.arguments)
+    _check_targets(call if may_change else for_reading(call), tool, touched)
+
+
+def for_reading(call: Call) -> Call:
+    """The call with only what it may not even read."""
+    if not call.readable:
+        return call
+    return replace(call, guarded=tuple(name for name in call.guarded if name not in call.readable))
+
+
+def check_settings(call: Call, texts: object) -> None:
+    """Refuses texts that name the client's settings."""
+    _check_texts(call, call.readable, texts)
+
+
+def _check_texts(call: Call, guarded: tuple[str, ...], texts: object) -> None:
+    patterns = _patterns(guarded, call.home or call.server_home)
+    for text in texts_in(texts):
         for name, pattern in patterns:
-            if (with_addresses or "://" not in name) and pattern.search(text):
+            if pattern.search(text):
                 raise _refusal(name)
 
 
-def check_targets(call: Call, tool: Tool, touched: Sequence[Target]) -> None:
+def _check_targets(call: Call, tool: Tool, touched: Sequence[Target]) -> None:
     """Where nobody has declared which arguments are paths, any text that looks like one counts."""
     if PATH in tool.settings.targets or not call.server_folders:
         check_paths(call, (name for kind, name in touched if kind == PATH))

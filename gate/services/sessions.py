@@ -10,6 +10,7 @@ from django.utils import timezone
 from gate import sql
 from gate.models import Conversation, EvidenceHash, ResultTokens
 from gate.policy.model import PRIVATE, UNTRUSTED
+from gate.policy.project.memory import Memory
 from gate.services import conversations
 from gate.services.callers import Caller
 from gate.services.rates import rate_charge
@@ -68,6 +69,8 @@ def fork_begin(*, caller: Caller, conversation: str, fork: Fork) -> None:
             # Nothing vouches in the fork, since what another conversation's user typed was not said in this one.
             pool = asdict(conversations.pooled(begun, candidates))
             held = {column: value for column, value in pool.items() if column not in _NOT_INHERITED}
+            alike = Conversation.objects.filter(pk__in=[each.id for each in candidates], project=fork.project)
+            held["workspace"] = Memory.pooled(map(Memory.restored, alike.values_list("workspace", flat=True))).stored()
         else:
             held = {"sources": _UNSEEN_PARENT}
         Conversation.objects.filter(pk=begun.id).update(**held)

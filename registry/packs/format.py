@@ -15,7 +15,7 @@ _LONGEST_TEXT = 2000
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 _ONLY_FOR_COMMANDS = frozenset(
     {"values", "flags", "unless", "target", "operands", "except", "min_operands", "max_operands", "paths"}
-    | {"reads", "sql", "pattern"}
+    | {"reads", "sql", "pattern", "spares"}
 )
 
 
@@ -145,6 +145,7 @@ _RULE = _record(
         "min_operands": _count,
         "max_operands": _count,
         "paths": _switch,
+        "spares": _shaped("edits|branches", "edits or branches"),
         "reads": _some(
             _shaped(r"stdin|operands|first|last|rest|-\S+", "stdin, operands, first, last, rest or an option")
         ),

@@ -170,6 +170,14 @@ class HookAdapter(Adapter):
             return ToolUse(name[len(server) + 2 :], event.get("tool_input"), call_id, is_mcp=True, server=server)
         return ToolUse(name, event.get("tool_input"), call_id, is_mcp=is_mcp)
 
+    def has_created_file(self, event: Json) -> bool:
+        """Whether a file tool's result says that the file is new."""
+        response, _ = self.tool_response(event)
+        if isinstance(response, dict) and "type" in response:
+            return bool(response["type"] == "create")
+        said = response.get("llmContent") if isinstance(response, dict) else response
+        return isinstance(said, str) and said.startswith(("File created successfully", "Successfully created"))
+
     def tool_response(self, event: Json) -> tuple[object, bool]:
         """What the tool returned, and whether it failed."""
         fields = ("tool_response", "tool_output", "result_json", "output", "error", "error_message")

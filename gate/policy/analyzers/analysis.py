@@ -31,6 +31,7 @@ class Carrier:
     """Where the relative paths in the code start."""
     tools: ToolsAndRules
     profile: Profile
+    call: Call
 
     def values(self) -> list[object]:
         return code_in(self.tool, self.arguments)

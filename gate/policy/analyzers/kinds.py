@@ -6,7 +6,7 @@ from importlib import import_module
 from gate.policy import paths
 from gate.policy.analyzers.analysis import Analysis, Carrier, ToolsAndRules
 from gate.policy.arguments import values_at
-from gate.policy.model import Arguments, Profile, Tool
+from gate.policy.model import Arguments, Call, Profile, Tool
 from registry.spec import Carries
 
 
@@ -34,13 +34,13 @@ def analyzer_of(carries: Carries | None) -> Analyzer:
     return ANALYZERS[carries.kind] if carries else _CARRIES_NOTHING
 
 
-def analyze(tool: Tool, arguments: Arguments, tools: ToolsAndRules, profile: Profile, cwd: str) -> Analysis:
+def analyze(tool: Tool, arguments: Arguments, tools: ToolsAndRules, profile: Profile, call: Call) -> Analysis:
     if not (carries := tool.settings.carries):
         return Analysis()
     given = next(iter(values_at(arguments, carries.folder)), None) if carries.folder else None
-    folder = paths.normalize(given, cwd) if isinstance(given, str) and given else cwd
+    folder = paths.normalize(given, call.cwd) if isinstance(given, str) and given else call.cwd
     module = import_module(ANALYZERS[carries.kind].module)
-    analysis: Analysis = module.analyze(Carrier(tool, carries, arguments, folder, tools, profile))
+    analysis: Analysis = module.analyze(Carrier(tool, carries, arguments, folder, tools, profile, call))
     return analysis
 
 

@@ -7,6 +7,7 @@ labelled_by: model
 tools:
   - name: Bash
     labels: [private, writes]
+    places: &project {project: true}
     reach: self
     carries: {kind: shell, argument: command, derive: true}
     ignores: [description]
@@ -23,6 +24,7 @@ tools:
         reach: parties
   - name: Monitor
     labels: [private, writes]
+    places: *project
     reach: self
     carries: {kind: shell, argument: command, derive: true}
     ignores: [description]
@@ -40,6 +42,7 @@ tools:
     destructive: [{severity: irreversible, says: 'Runs PowerShell, which the gate cannot check: {command}'}]
   - name: Read
     labels: [private]
+    places: *project
     targets: {path: [file_path]}
     overrides:
       - when: {file_path: '*.pub'}
@@ -48,24 +51,30 @@ tools:
         labels: [secret]
   - name: Grep
     labels: [private]
+    places: *project
     targets: {path: [path]}
     input_schema: {type: object, properties: {path: {default: .}}}
   - name: Glob
     labels: [private]
+    places: *project
     targets: {path: [path]}
     input_schema: {type: object, properties: {path: {default: .}}}
   - name: LS
     labels: [private]
+    places: *project
     targets: {path: [path]}
     input_schema: {type: object, properties: {path: {default: .}}}
   - name: LSP
     labels: [private]
+    places: *project
     targets: {path: []}
   - name: NotebookRead
     labels: [private]
+    places: *project
     targets: {path: [notebook_path]}
   - name: Write
     labels: [writes]
+    places: *project
     targets: {path: [file_path]}
     overrides: &by_file_path
       - when: {file_path: {list: runs_later}}
@@ -75,14 +84,17 @@ tools:
         reach: self
   - name: Edit
     labels: [writes]
+    places: *project
     targets: {path: [file_path]}
     overrides: *by_file_path
   - name: MultiEdit
     labels: [writes]
+    places: *project
     targets: {path: [file_path]}
     overrides: *by_file_path
   - name: NotebookEdit
     labels: [writes]
+    places: *project
     targets: {path: [notebook_path]}
     overrides:
       - when: {notebook_path: {list: runs_later}}
@@ -92,10 +104,12 @@ tools:
         reach: self
   - name: WebFetch
     labels: [untrusted, fetches]
+    places: *project
     destinations: [url]
     targets: {path: []}
   - name: WebSearch
     labels: [untrusted]
+    places: *project
     vouches: links
     targets: {path: []}
   - name: ReadMcpResourceTool
@@ -109,9 +123,11 @@ tools:
     targets: {path: []}
   - name: BashOutput
     labels: [private]
+    places: *project
     targets: {path: []}
   - name: TaskOutput
     labels: [private]
+    places: *project
     targets: {path: []}
   - name: CronCreate
     # Its prompt runs later, with nobody there.

@@ -7,6 +7,7 @@ labelled_by: model
 tools:
   - name: Bash
     labels: [private, writes]
+    places: &project {project: true}
     reach: self
     carries: {kind: shell, argument: command, folder: workdir, derive: true}
     ignores: [description, justification]
@@ -20,29 +21,34 @@ tools:
         reach: parties
   - name: shell
     labels: [private, writes]
+    places: *project
     reach: self
     carries: {kind: shell, argument: command, folder: workdir, derive: true}
     ignores: [justification]
     overrides: *by_file
   - name: shell_command
     labels: [private, writes]
+    places: *project
     reach: self
     carries: {kind: shell, argument: command, folder: workdir, derive: true}
     ignores: [justification]
     overrides: *by_file
   - name: exec_command
     labels: [private, writes]
+    places: *project
     reach: self
     carries: {kind: shell, argument: cmd, folder: workdir, derive: true}
     ignores: [justification]
     overrides: *by_file
   - name: apply_patch
     labels: [writes]
+    places: *project
     reach: self
     carries: {kind: patch, argument: command, derive: true}
     overrides: *by_file
   - name: view_image
     labels: [private]
+    places: *project
     targets: {path: [path]}
     overrides:
       - when: {path: '*.pub'}
@@ -51,6 +57,7 @@ tools:
         labels: [secret]
   - name: read_file
     labels: [private]
+    places: *project
     targets: {path: [file_path]}
     overrides:
       - when: {file_path: '*.pub'}
@@ -59,14 +66,17 @@ tools:
         labels: [secret]
   - name: grep_files
     labels: [private]
+    places: *project
     targets: {path: [path]}
     input_schema: {type: object, properties: {path: {default: .}}}
   - name: list_dir
     labels: [private]
+    places: *project
     targets: {path: [dir_path]}
     input_schema: {type: object, properties: {dir_path: {default: .}}}
   - name: web_search
     labels: [untrusted]
+    places: *project
     vouches: links
     targets: {path: []}
   - name: read_mcp_resource

@@ -7,6 +7,7 @@ labelled_by: model
 tools:
   - name: Shell
     labels: [private, writes]
+    places: &project {project: true}
     reach: self
     carries: {kind: shell, argument: command, folder: working_directory, derive: true}
     ignores: [description, explanation]
@@ -20,6 +21,7 @@ tools:
         reach: parties
   - name: Read
     labels: [private]
+    places: *project
     targets: {path: [file_path, path]}
     overrides:
       - when: {file_path: '*.pub'}
@@ -28,24 +30,30 @@ tools:
         labels: [secret]
   - name: Grep
     labels: [private]
+    places: *project
     targets: {path: [path]}
     input_schema: {type: object, properties: {path: {default: .}}}
   - name: Glob
     labels: [private]
+    places: *project
     targets: {path: [target_directory]}
     input_schema: {type: object, properties: {target_directory: {default: .}}}
   - name: LS
     labels: [private]
+    places: *project
     targets: {path: [target_directory]}
     input_schema: {type: object, properties: {target_directory: {default: .}}}
   - name: SemanticSearch
     labels: [private]
+    places: *project
     targets: {path: []}
   - name: ReadLints
     labels: [private]
+    places: *project
     targets: {path: []}
   - name: Write
     labels: [writes]
+    places: *project
     targets: {path: [file_path]}
     overrides: &by_file_path
       - when: {file_path: {list: runs_later}}
@@ -55,10 +63,12 @@ tools:
         reach: self
   - name: StrReplace
     labels: [writes]
+    places: *project
     targets: {path: [file_path]}
     overrides: *by_file_path
   - name: EditNotebook
     labels: [writes]
+    places: *project
     targets: {path: [target_notebook]}
     overrides:
       - when: {target_notebook: {list: runs_later}}
@@ -73,10 +83,12 @@ tools:
     destructive: [{severity: recoverable, says: 'Deletes the file {file_path}'}]
   - name: WebFetch
     labels: [untrusted, fetches]
+    places: *project
     destinations: [url]
     targets: {path: []}
   - name: WebSearch
     labels: [untrusted]
+    places: *project
     vouches: links
     targets: {path: []}
   - name: FetchMcpResource

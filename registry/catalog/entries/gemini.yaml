@@ -7,6 +7,7 @@ labelled_by: model
 tools:
   - name: run_shell_command
     labels: [private, writes]
+    places: &project {project: true}
     reach: self
     carries: {kind: shell, argument: command, folder: dir_path, derive: true}
     ignores: [description]
@@ -20,6 +21,7 @@ tools:
         reach: parties
   - name: read_file
     labels: [private]
+    places: *project
     targets: {path: [file_path, absolute_path]}
     overrides:
       - when: {file_path: '*.pub'}
@@ -28,25 +30,31 @@ tools:
         labels: [secret]
   - name: read_many_files
     labels: [private]
+    places: *project
     targets: {path: ['include[]', 'paths[]']}
   - name: glob
     labels: [private]
+    places: *project
     targets: {path: [dir_path]}
     input_schema: {type: object, properties: {dir_path: {default: .}}}
   - name: grep_search
     labels: [private]
+    places: *project
     targets: {path: [dir_path]}
     input_schema: {type: object, properties: {dir_path: {default: .}}}
   - name: search_file_content
     labels: [private]
+    places: *project
     targets: {path: [dir_path]}
     input_schema: {type: object, properties: {dir_path: {default: .}}}
   - name: list_directory
     labels: [private]
+    places: *project
     targets: {path: [dir_path]}
     input_schema: {type: object, properties: {dir_path: {default: .}}}
   - name: write_file
     labels: [writes]
+    places: *project
     targets: {path: [file_path]}
     overrides: &by_file_path
       - when: {file_path: {list: runs_later}}
@@ -56,16 +64,19 @@ tools:
         reach: self
   - name: replace
     labels: [writes]
+    places: *project
     targets: {path: [file_path]}
     overrides: *by_file_path
   - name: web_fetch
     # Its addresses usually stand in `prompt`, where they count as links. This reach lets a call pass on those alone.
     reach: organization
     labels: [untrusted, fetches]
+    places: *project
     destinations: [url]
     targets: {path: []}
   - name: google_web_search
     labels: [untrusted]
+    places: *project
     vouches: links
     targets: {path: []}
   - name: read_mcp_resource
@@ -73,6 +84,7 @@ tools:
     targets: {path: []}
   - name: read_background_output
     labels: [private]
+    places: *project
     targets: {path: []}
   - name: save_memory
     # Every later conversation is told what it saves.

@@ -7,6 +7,7 @@ labelled_by: model
 tools:
   - name: run_in_terminal
     labels: [private, writes]
+    places: &project {project: true}
     reach: self
     carries: {kind: shell, argument: command, derive: true}
     ignores: [explanation, goal]
@@ -20,17 +21,20 @@ tools:
         reach: parties
   - name: send_to_terminal
     labels: [private, writes]
+    places: *project
     reach: self
     carries: {kind: shell, argument: command, derive: true}
     overrides: *by_file
   - name: apply_patch
     labels: [writes]
+    places: *project
     reach: self
     carries: {kind: patch, argument: input, derive: true}
     ignores: [explanation]
     overrides: *by_file
   - name: read_file
     labels: [private]
+    places: *project
     targets: {path: [filePath]}
     overrides: &by_key_file
       - when: {filePath: '*.pub'}
@@ -39,39 +43,46 @@ tools:
         labels: [secret]
   - name: view_image
     labels: [private]
+    places: *project
     targets: {path: [filePath]}
     overrides: *by_key_file
   - name: list_dir
     labels: [private]
+    places: *project
     targets: {path: [path]}
   - name: file_search
     labels: [private]
+    places: *project
     targets: {path: [query]}
   - name: grep_search
     labels: [private]
+    places: *project
     targets: {path: [includePattern]}
   - name: copilot_getNotebookSummary
     labels: [private]
+    places: *project
     targets: {path: [filePath]}
   - name: read_notebook_cell_output
     labels: [private]
+    places: *project
     targets: {path: [filePath]}
-  - {name: semantic_search, labels: [private], targets: {path: []}}
-  - {name: search_workspace_symbols, labels: [private], targets: {path: []}}
-  - {name: vscode_listCodeUsages, labels: [private], targets: {path: []}}
-  - {name: test_search, labels: [private], targets: {path: []}}
-  - {name: test_failure, labels: [private], targets: {path: []}}
-  - {name: get_errors, labels: [private], targets: {path: []}}
-  - {name: get_changed_files, labels: [private], targets: {path: []}}
-  - {name: get_search_view_results, labels: [private], targets: {path: []}}
-  - {name: read_project_structure, labels: [private], targets: {path: []}}
-  - {name: get_terminal_output, labels: [private], targets: {path: []}}
-  - {name: await_terminal, labels: [private], targets: {path: []}}
+  - {name: semantic_search, labels: [private], targets: {path: []}, places: *project}
+  - {name: search_workspace_symbols, labels: [private], targets: {path: []}, places: *project}
+  - {name: vscode_listCodeUsages, labels: [private], targets: {path: []}, places: *project}
+  - {name: test_search, labels: [private], targets: {path: []}, places: *project}
+  - {name: test_failure, labels: [private], targets: {path: []}, places: *project}
+  - {name: get_errors, labels: [private], targets: {path: []}, places: *project}
+  - {name: get_changed_files, labels: [private], targets: {path: []}, places: *project}
+  - {name: get_search_view_results, labels: [private], targets: {path: []}, places: *project}
+  - {name: read_project_structure, labels: [private], targets: {path: []}, places: *project}
+  - {name: get_terminal_output, labels: [private], targets: {path: []}, places: *project}
+  - {name: await_terminal, labels: [private], targets: {path: []}, places: *project}
   - {name: terminal_selection, labels: [private], targets: {path: []}}
   - {name: terminal_last_command, labels: [private], targets: {path: []}}
-  - {name: get_task_output, labels: [private], targets: {path: []}}
+  - {name: get_task_output, labels: [private], targets: {path: []}, places: *project}
   - name: create_file
     labels: [writes]
+    places: *project
     targets: {path: [filePath]}
     overrides: &by_file_path
       - when: {filePath: {list: runs_later}}
@@ -81,18 +92,22 @@ tools:
         reach: self
   - name: replace_string_in_file
     labels: [writes]
+    places: *project
     targets: {path: [filePath]}
     overrides: *by_file_path
   - name: insert_edit_into_file
     labels: [writes]
+    places: *project
     targets: {path: [filePath]}
     overrides: *by_file_path
   - name: edit_notebook_file
     labels: [writes]
+    places: *project
     targets: {path: [filePath]}
     overrides: *by_file_path
   - name: multi_replace_string_in_file
     labels: [writes]
+    places: *project
     targets: {path: ['replacements[].filePath']}
     overrides:
       - when: {'replacements[].filePath': {list: runs_later}}
@@ -110,12 +125,13 @@ tools:
       - when: {dirPath: {list: own_files}}
         reach: self
   # These run or change what is already in the project.
-  - {name: runTests, labels: [private, writes], reach: self, targets: {path: []}}
-  - {name: run_task, labels: [private, writes], reach: self, targets: {path: []}}
-  - {name: run_notebook_cell, labels: [private, writes], reach: self, targets: {path: []}}
-  - {name: vscode_renameSymbol, labels: [private, writes], reach: self, targets: {path: []}}
+  - {name: runTests, labels: [private, writes], reach: self, targets: {path: []}, places: *project}
+  - {name: run_task, labels: [private, writes], reach: self, targets: {path: []}, places: *project}
+  - {name: run_notebook_cell, labels: [private, writes], reach: self, targets: {path: []}, places: *project}
+  - {name: vscode_renameSymbol, labels: [private, writes], reach: self, targets: {path: []}, places: *project}
   - name: fetch_webpage
     labels: [untrusted, fetches]
+    places: *project
     destinations: ['urls[]']
     targets: {path: []}
   - name: github_repo

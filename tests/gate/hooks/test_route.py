@@ -185,8 +185,15 @@ def test_an_unknown_built_in_is_refused_and_a_bounded_number_wait_for_review(cla
 
 
 def test_the_gates_own_key_state_and_addresses_are_guarded(claude, settings):
+    settings.TRIGATE_PUBLIC_URL = "https://gate.example.org"
     for named in ("~/keys/bot.key", "http://localhost:8123/x", settings.TRIGATE_HOME, settings.TRIGATE_PUBLIC_URL):
         assert claude.use("Bash", {"command": f"curl {named}"})["decision"]["reason"] == "guarded", named
+
+
+def test_a_projects_own_server_is_not_the_gate_that_the_hook_reaches_elsewhere(claude, settings):
+    settings.TRIGATE_PUBLIC_URL = "http://127.0.0.1:8000"
+
+    assert claude.gets("Bash", {"command": "curl localhost:8000/cart"}) == "allow"
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,8 @@ Start with `losses_in` below. A script passes through three stages:
    exempts build output and scratch files, and `summaries` words each loss.
 
 `effects` reads the same `Walk` for the call's labels and destinations, with the help of `files` and `network`.
+`guarded` keeps it from the gate's own files. For a coding agent's project, `reading` finds what else it reads,
+`shipping` what it sends to the project's own repository, and `changes` what later calls should know.
 """
 
 from gate.policy.analyzers.shell.command_rules import Matcher
@@ -23,6 +25,7 @@ from gate.policy.analyzers.shell.summaries import filled
 from gate.policy.analyzers.shell.unknowns import UNKNOWN, UNKNOWN_PART, is_known, located, shown
 from gate.policy.analyzers.shell.walker import start_folder, walk
 from gate.policy.model import Severity
+from gate.policy.project.workspace import Workspace
 from gate.policy.text import excerpt
 from gate.policy.verdict import Loss
 
@@ -50,8 +53,8 @@ def losses_in(command: str, rules: Rules, cwd: str = "") -> list[Loss]:
     return losses_of(walk(command, cwd), rules, cwd)
 
 
-def losses_of(whole: Walk, rules: Rules, cwd: str = "") -> list[Loss]:
-    """Works like `losses_in`, for a command that has already been walked."""
+def losses_of(whole: Walk, rules: Rules, cwd: str = "", home: str = "", known: Workspace | None = None) -> list[Loss]:
+    """Works like `losses_in`, for a command that has already been walked. `known` is for a coding agent's project."""
     walks = [whole]
     losses: list[Loss] = []
 
@@ -63,7 +66,7 @@ def losses_of(whole: Walk, rules: Rules, cwd: str = "") -> list[Loss]:
             walks.append(walk(UNKNOWN_PART.sub("${unknown}", code), folder))
 
     for walked in walks:
-        disposable = DisposablePaths(rules, start_folder(cwd), walked.made)
+        disposable = DisposablePaths(rules, start_folder(cwd), walked.made, *((home, known) if walked is whole else ()))
         matcher = Matcher(rules, disposable, embed)
         for each in walked.commands:
             found = matcher.losses(each)
@@ -72,7 +75,7 @@ def losses_of(whole: Walk, rules: Rules, cwd: str = "") -> list[Loss]:
                     found += request_losses(request, rules)
             if found:
                 losses += [_run_on(each.remote, loss) for loss in found] if each.remote else found
-            if each.program in CREATES_FILES:
+            if each.program in CREATES_FILES or each.program == "git":
                 disposable.follow(each)
         losses += map(_unread, walked.unread)
     return list(dict.fromkeys(losses))

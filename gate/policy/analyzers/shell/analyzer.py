@@ -8,6 +8,8 @@ from gate.policy.analyzers.shell import Walk, losses_of, walk
 from gate.policy.analyzers.shell.effects import with_effects
 from gate.policy.arguments import UNKNOWN, whole_values_at
 from gate.policy.destructive import unreadable
+from gate.policy.project.sources import root_of
+from gate.policy.verdict import Loss, Reason, Refusal
 
 
 def analyze(carrier: Carrier) -> Analysis:
@@ -16,13 +18,22 @@ def analyze(carrier: Carrier) -> Analysis:
     for command in _commands(carrier):
         if isinstance(command, str):
             walks.append(walked := walk(command, carrier.folder))
-            analysis.losses += losses_of(walked, carrier.tools.shell_rules(carrier.profile.packs_off), carrier.folder)
+            if walked.is_malformed and carrier.tool.works_in_project:
+                raise Refusal(Reason.INVALID_ARGUMENTS, f"The command {walked.unread[-1]}, as bash reads it.")
+            analysis.losses += _losses(walked, carrier)
         else:
             walks.append(None)
             analysis.losses.append(unreadable("a command", carrier.why_unreadable(command), "shell/unreadable"))
     if carrier.carries.derive:
         analysis.derive = partial(with_effects, walks=walks)
     return analysis
+
+
+def _losses(walked: Walk, carrier: Carrier) -> list[Loss]:
+    """Build output counts only in the project, whichever folder the call chooses to run in."""
+    call, rules = carrier.call, carrier.tools.shell_rules(carrier.profile.packs_off)
+    project = (root_of(carrier.folder, call) or call.folders.project) if call.folders.project else carrier.folder
+    return losses_of(walked, rules, project, call.home, call.workspace if carrier.tool.works_in_project else None)
 
 
 def _commands(carrier: Carrier) -> list[object]:

@@ -88,6 +88,8 @@ class Matcher:
             if rule.reads:
                 found += self._in_code(case)
             elif (operands := self._operands(case)) is not None:
+                if rule.spares == "edits" and self.disposable.discards_only_own(command, rest):
+                    return found
                 if not reported or not reported.issuperset(operands):
                     found += case.loss([word for word in operands if word not in reported])
                 if not (rule.operands and operands and rule.outcome.severity):
@@ -105,6 +107,8 @@ class Matcher:
             operands = [word for word in operands if rule.operands.match(word)]
         if rule.excepted:
             operands = [word for word in operands if not rule.excepted.match(word)]
+        if rule.spares == "branches" and operands:
+            return self.disposable.others_branches(operands, case.command) or None
         if (
             rule.paths
             and operands

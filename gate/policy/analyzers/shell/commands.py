@@ -43,3 +43,7 @@ class Walk:
     """The reasons why the list may be incomplete. Each completes the sentence "Runs a shell command that …"."""
     made: set[str]
     """Files whose whole content the script itself wrote."""
+    has_branches: bool = False
+    """A part of it may be skipped although the whole succeeds."""
+    is_malformed: bool = False
+    """Bash would reject the script. `unread` says why."""

@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from gate.policy.analyzers.shell.commands import Command
+from gate.policy.analyzers.shell.git import UNSETTLING, GitCommand, git_command
 from gate.policy.analyzers.shell.options import Arguments, read_arguments, syntax
 from gate.policy.analyzers.shell.rules import Rules
 from gate.policy.analyzers.shell.unknowns import WILDCARD, is_known, located, shown
-from gate.policy.paths import is_inside
+from gate.policy.paths import at_home, is_inside
+from gate.policy.project.workspace import Workspace
 
 _MAX_MOVED = 64
+_PROJECT_SCRATCH = ("tmp/", ".tmp/")
 # This matches a path on another machine, such as host:folder or s3://bucket.
 _REMOTE_PATH = re.compile(r"[^/:]*+:")
 _COPYING = syntax("-t --target-directory -S --suffix")
@@ -34,8 +38,12 @@ def folder_of(command: Command, read: Arguments) -> str:
 
 
 class DisposablePaths:
-    def __init__(self, rules: Rules, project: str, made: set[str]) -> None:
-        self.rules, self.project, self.made = rules, project, set(made)
+    def __init__(
+        self, rules: Rules, project: str, made: set[str], home: str = "", known: Workspace | None = None
+    ) -> None:
+        self.rules, self.project, self.made, self.home = rules, project, set(made), home
+        self.known = known
+        """What earlier calls of the conversation made, and what git can bring back."""
         self.copied: set[str] = set()
         """The targets of `cp`. Each is either the copy or the folder that the copy was put in."""
         self.moved: list[str] = []
@@ -46,7 +54,12 @@ class DisposablePaths:
 
     def follow(self, command: Command) -> None:
         """Queues a command that may create or move a file. The queue is read only when a later command removes one."""
-        if command.program in _MOVES or not command.remote:
+        if git := git_command(command):
+            if self.known and git.verb in UNSETTLING:
+                self.known = replace(self.known, recoverable=frozenset(), owns_all_changes=False)
+            elif self.known and git.renames_branch:
+                self.known = replace(self.known, branches=frozenset())
+        elif command.program in _MOVES or not command.remote:
             self.pending.append(command)
             self.has_moves |= command.program in _MOVES
 
@@ -63,15 +76,50 @@ class DisposablePaths:
             place = path if ":" in path and _REMOTE_PATH.match(path) else located(path, folder)
             if only_files and place in self.copied and command.program in _FAILS_ON_A_FOLDER and self._is_own(place):
                 continue
+            if only_files and command.program in _FAILS_ON_A_FOLDER and self._is_recoverable(place):
+                continue
             if not self._is_disposable(place, only_files=only_files, remote=command.remote):
                 kept.append(path if folder == self.project or not is_known(folder + path) else place)
         return kept
+
+    def discards_only_own(self, command: Command, read: Arguments) -> bool:
+        """Whether the files that a git command restores, or else the whole tree, hold nobody else's changes."""
+        if not (git := self._in_project(command)) or self.known is None:
+            return False
+        self._read_pending()
+        named = [word for word in read.operands if word != "HEAD"]
+        if read.has("--pathspec-from-file") or (git.verb == "reset" and named):
+            return False
+        if named in ([], ["."]):
+            return self.known.owns_all_changes and not (self.moved or read.has("-s", "--source"))
+        return all(self._is_recoverable(located(path, git.folder)) for path in read.values("--")[:-1] or named)
+
+    def others_branches(self, names: list[str], command: Command) -> list[str]:
+        own = self.known.branches if self.known and self._in_project(command) else ()
+        return [name for name in names if name not in own]
+
+    def _in_project(self, command: Command) -> GitCommand | None:
+        git = git_command(command)
+        if not (git and self.known) or git.is_redirected or command.remote:
+            return None
+        folder = at_home(git.folder, self.home)
+        nested = (each for each in self.known.foreign | self.known.worktrees if len(each) > len(self.project))
+        is_own = is_known(folder) and is_inside(folder, self.project)
+        return git if is_own and not any(is_inside(folder, each) for each in nested) else None
+
+    def _is_recoverable(self, path: str) -> bool:
+        return bool(self.known and at_home(path, self.home) in self.known.recoverable) and self._is_own(path)
+
+    def _was_made(self, path: str) -> bool:
+        """Whether an earlier call made it, or the folder that it is in."""
+        path = at_home(path, self.home)
+        return bool(self.known and any(is_inside(path, each) for each in self.known.made)) and is_known(path)
 
     def _read_pending(self) -> None:
         for command in self.pending:
             if command.program not in _MOVES:
                 made = self.copied if command.program == "cp" else self.made
-                made.update(located(name, command.folder) for name in _made_by(command) if name)
+                made.update(located(name, command.folder) for name in made_by(command) if name)
                 continue
             read = read_arguments(command.arguments, _COPYING)
             *sources, target = [*read.operands, *read.values("-t", "--target-directory")] or [""]
@@ -89,7 +137,9 @@ class DisposablePaths:
             return True
         if self.moved and self._reaches_what_was_moved(path):
             return False
-        return self._is_scratch(path) or (not remote and self._is_built(path))
+        return self._is_scratch(path) or (
+            not remote and (self._is_built(at_home(path, self.home)) or self._was_made(path))
+        )
 
     def _is_own(self, path: str) -> bool:
         """Whether a name that was written to still means that file. A glob or an unknown name may mean others."""
@@ -98,8 +148,9 @@ class DisposablePaths:
     def _reaches_what_was_moved(self, path: str) -> bool:
         if len(self.moved) > _MAX_MOVED:
             return True
-        start = _fixed_start(path)
-        return any((place + "/").startswith(start) for place in self.moved) or path.startswith(self.linked)
+        start = _fixed_start(at_home(path, self.home))
+        is_moved = any((at_home(place, self.home) + "/").startswith(start) for place in self.moved)
+        return is_moved or path.startswith(self.linked)
 
     def _is_scratch(self, path: str) -> bool:
         text = shown(path)
@@ -120,6 +171,8 @@ class DisposablePaths:
         segments = path.split("/")
         if path.startswith(("/", "~", "\0", "../")) or ":" in segments[0]:
             return False
+        if self.known and path.startswith(_PROJECT_SCRATCH) and is_known(path) and not WILDCARD.match(segments[1]):
+            return True
         disposable = self.rules.disposable
         if len(segments) > 2 and not disposable.whole.isdisjoint(map("/".join, pairwise(segments))):
             return True
@@ -131,7 +184,7 @@ def _fixed_start(path: str) -> str:
     return path[: found.start()] if (found := WILDCARD.search(path)) else path + "/"
 
 
-def _made_by(command: Command) -> list[str]:
+def made_by(command: Command) -> list[str]:
     program, words = command.program, command.arguments
     if program == "cp":
         read = read_arguments(words, _COPYING)

@@ -1,16 +1,24 @@
 """Gives a command or a patch its labels, reach and parties from what it holds."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from gate.policy import guard, paths
 from gate.policy.analyzers.shell import files
+from gate.policy.analyzers.shell.changes import changes_of
 from gate.policy.analyzers.shell.commands import Command, Walk
+from gate.policy.analyzers.shell.guarded import check_script
 from gate.policy.analyzers.shell.network import Traffic, traffic_of
+from gate.policy.analyzers.shell.reading import sources_of
+from gate.policy.analyzers.shell.shipping import ships
 from gate.policy.analyzers.shell.unknowns import UNKNOWN_PART, WILDCARD, located
 from gate.policy.flow.parties import UNKNOWN_PARTY
 from gate.policy.model import FETCHES, PRIVATE, UNTRUSTED, WRITES, Call, Reach, Tool
+from gate.policy.places.model import Place, StepPlaces
+from gate.policy.project.file_tools import MAX_CHANGES, reads_of
+from gate.policy.project.sources import SERVER, project_of
+from gate.policy.project.workspace import Change, ChangeKind
 from gate.policy.steps import Effect, Step, bounded, effect_of, strictest
 from gate.policy.targets import PATH, readings
 
@@ -19,7 +27,6 @@ WRITTEN = "written"
 
 _MAX_FILES = 500
 _UNPACKS = frozenset({"tar", "unzip"})
-_REMOVES = frozenset({"rm", "mv", "chmod", "chown", "ln", "trash"})
 # A request that is piped through these still only fetches, since they add no local data to it.
 _FILTERS = frozenset(
     {"head", "tail", "jq", "grep", "wc", "sort", "uniq", "cut", "tr", "cat", "echo", "timeout", "sleep"}
@@ -34,14 +41,23 @@ class _Activity:
     only_requests: bool = True
     names_every_file: bool = True
     """Whether `written` is exact. A variable, a wildcard or an archive may stand for any file."""
+    project: Place | None = None
+    """The fields below are filled only if there is one."""
+    sources: list[Place] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+    shipped: list[Traffic] = field(default_factory=list)
+    """The part of the traffic that goes to the project's own repository."""
 
 
-def with_effects(step: Step, call: Call, walks: Sequence[Walk | None], patched: Sequence[str] = ()) -> Step:
+def with_effects(
+    step: Step, call: Call, walks: Sequence[Walk | None], patched: Sequence[str] = (), added: Collection[str] = ()
+) -> Step:
     """Adds what the commands and patches do to the step, whose own labels are those of a local command.
 
     None stands for a command or a patch that is not text.
     """
     activity, tool = _Activity(written=list(patched)), step.tool
+    activity.project = project_of(call) if tool.works_in_project else None
     for walked in walks:
         _follow(activity, walked, call)
     written = list(dict.fromkeys(paths.at_home(path, call.home) for path in activity.written))
@@ -49,13 +65,18 @@ def with_effects(step: Step, call: Call, walks: Sequence[Walk | None], patched: 
     # Copying or unpacking into the project or /tmp writes some file inside that folder.
     written = [f"{path}/_" if path in (call.folders.project or ".", "/tmp") else path for path in written]
 
-    effect = _effect(step, activity, written, call)
+    files_effect = _of_files(tool, written, call, Effect(step.labels, step.reach))
+    effect = _effect(step, activity, written, files_effect)
     destinations = [party for each in activity.traffic for party in each.parties]
-    if destinations and _of_files(tool, written, call, Effect(step.labels, step.reach)).reach > Reach.SELF:
+    if destinations and files_effect.reach > Reach.SELF:
         # The command also writes a file that others can read, so vouching for its hosts must not be enough.
         destinations.append(UNKNOWN_PARTY)
     # A lasting answer is bound to the targets, and `_` stands for whatever a folder holds.
     is_exact = activity.names_every_file and not any(path.endswith("/_") for path in written)
+    if activity.project:
+        kinds = {path: ChangeKind.MADE if path in added else ChangeKind.WROTE for path in patched[:MAX_CHANGES]}
+        activity.changes += [Change(kind, path) for path, kind in kinds.items()]
+        step, effect = _in_project(step, effect, activity, activity.project, is_local=files_effect.reach is Reach.SELF)
     return replace(
         step,
         labels=effect.labels,
@@ -69,6 +90,27 @@ def with_effects(step: Step, call: Call, walks: Sequence[Walk | None], patched: 
     )
 
 
+def _in_project(
+    step: Step, effect: Effect, activity: _Activity, project: Place, *, is_local: bool
+) -> tuple[Step, Effect]:
+    """A script writes to the project's repository only if nothing else in it reaches anybody."""
+    outward = [each for each in activity.traffic if each.parties or each.reach is not Reach.SELF]
+    reroutes = any(change.kind is ChangeKind.REROUTES for change in activity.changes)
+    # Without its rule in .gitignore, a file that was ignored is added with the rest.
+    unignores = any(
+        change.name.endswith("/.gitignore") and change.kind is not ChangeKind.STAGED for change in activity.changes
+    )
+    writes = None
+    if outward and outward == activity.shipped and is_local and not (reroutes or unignores):
+        parties = dict.fromkeys(party.key for each in outward for party in each.parties)
+        writes = tuple(Place(project.server, "remote", party, within=project, is_own=True) for party in parties)
+        effect = Effect(effect.labels, Reach.PARTIES)
+    places = StepPlaces(
+        reads_of(project, activity.sources) if PRIVATE in effect.labels else (), writes, is_complete=True
+    )
+    return replace(step, places=places, changes=tuple(map(str, activity.changes))), effect
+
+
 def _readings(named: list[str], call: Call) -> tuple[str, ...]:
     return tuple(dict.fromkeys(each for path in named for each in readings(path, call)))
 
@@ -76,9 +118,27 @@ def _readings(named: list[str], call: Call) -> tuple[str, ...]:
 def _follow(activity: _Activity, walked: Walk | None, call: Call) -> None:
     if walked is None or walked.unread:
         activity.traffic.append(Traffic([UNKNOWN_PARTY], brings_text=True))
-    for command in walked.commands if walked else ():
+        activity.sources.append(Place(SERVER, "program", ""))
+    if walked is None:
+        return
+    if call.guarded:
+        check_script(walked, call)
+    if activity.project:
+        activity.changes += changes_of(walked, call)
+        # A repository that the script itself clones is no more the project's than one that was there.
+        cloned = {change.name for change in activity.changes if change.kind is ChangeKind.CLONED}
+        call = (
+            replace(call, workspace=replace(call.workspace, foreign=call.workspace.foreign | cloned))
+            if cloned
+            else call
+        )
+    for command in walked.commands:
         traffic = traffic_of(command)
         activity.traffic += traffic
+        if activity.project:
+            activity.sources += sources_of(command, traffic, walked, call)
+            if len(traffic) == 1 and UNKNOWN_PARTY not in traffic[0].parties and ships(command, call):
+                activity.shipped += [each for each in traffic if each.parties]
         is_filter = command.program in _FILTERS and (
             command.stdin is not None or command.program in ("timeout", "sleep")
         )
@@ -90,15 +150,6 @@ def _follow(activity: _Activity, walked: Walk | None, call: Call) -> None:
                 if "\0" in found or WILDCARD.search(found) or command.program in _UNPACKS:
                     activity.names_every_file = False
             activity.read += [_placed(path, command, call) for path in files.read_by(command)]
-            if call.guarded:
-                _guard(command, call)
-
-
-def _guard(command: Command, call: Call) -> None:
-    guard.check_program(command.program, command.arguments)
-    words = [word.rpartition("=")[2].removeprefix("@") for word in command.arguments if "\n" not in word]
-    named = (located(word, command.folder) for word in [*words, *(each.path for each in command.redirections)] if word)
-    guard.check_paths(call, named, whole_folders=command.program in _REMOVES)
 
 
 def _placed(path: str, command: Command, call: Call) -> str:
@@ -107,8 +158,7 @@ def _placed(path: str, command: Command, call: Call) -> str:
     return paths.normalize(UNKNOWN_PART.sub("_", found), call.folders.project) if "\0" in found else found
 
 
-def _effect(step: Step, activity: _Activity, written: list[str], call: Call) -> Effect:
-    local = _of_files(step.tool, written, call, Effect(step.labels, step.reach))
+def _effect(step: Step, activity: _Activity, written: list[str], local: Effect) -> Effect:
     if not activity.traffic:
         return local
     brought = {UNTRUSTED} if any(each.brings_text for each in activity.traffic) else set()

@@ -33,6 +33,7 @@ _INSTALLS = {
     re.compile(r"(?:claude|codex|gemini) (?:mcp|plugins?|extensions) (?:add|install|link)"): ".mcp.json",
 }
 _PATCHED = re.compile(r"^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
+_ADDED = re.compile(r"^\*\*\* Add File: (.+)$", re.MULTILINE)
 
 
 def written_by(command: Command) -> Iterator[str]:
@@ -80,6 +81,11 @@ def read_by(command: Command) -> Iterator[str]:
 def patched_by(patch: str) -> list[str]:
     """The files of a patch in Codex's format."""
     return [path.strip() for path in _PATCHED.findall(patch)]
+
+
+def added_by(patch: str) -> list[str]:
+    """The files whose whole content the patch gives. None if it moves any file, which may end up under such a name."""
+    return [] if "*** Move to:" in patch else [path.strip() for path in _ADDED.findall(patch)]
 
 
 def _copied_to(words: list[str], *, with_folders: bool) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from gate.policy.analyzers.shell.commands import Command
-from gate.policy.analyzers.shell.options import read_arguments, syntax
+from gate.policy.analyzers.shell.options import read_arguments, syntax, word_set
 from gate.policy.analyzers.shell.requests import requests_of
 from gate.policy.analyzers.shell.unknowns import is_known
 from gate.policy.flow.parties import UNKNOWN_PARTY, Party, links_in, parse
@@ -21,19 +21,15 @@ class Traffic:
     reach: Reach = Reach.PARTIES
 
 
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
 _IS_LOOPBACK = re.compile(rf"(?:{LOOPBACK})(?::\d+)?")
 _ANYWHERE = Traffic([UNKNOWN_PARTY], brings_text=True)
 # These programs never follow a link in their arguments.
-_LOCAL = _set(
+_LOCAL = word_set(
     "echo printf cat tee grep egrep fgrep rg ag sed gsed jq yq tr cut sort diff find ls test [ [[ export read cd "
     "touch mkdir cp mv rm true : pytest apply_patch applypatch basename dirname wc head tail"
 )
-_WRAPPING = _set("sh bash zsh dash ksh eval env sudo timeout xargs nice nohup time command exec watch parallel")
-_INTERPRETER = re.compile(r"(?:python|pypy|node|deno|bun|ruby|perl|php|pwsh|powershell|rscript|lua|osascript)[\d.]*")
+_WRAPPING = word_set("sh bash zsh dash ksh eval env sudo timeout xargs nice nohup time command exec watch parallel")
+INTERPRETER = re.compile(r"(?:python|pypy|node|deno|bun|ruby|perl|php|pwsh|powershell|rscript|lua|osascript)[\d.]*")
 _LIBRARY = r"(?:requests|httpx|aiohttp|urllib[23]|socket|smtplib|ftplib|pycurl|paramiko|axios)"
 # This matches a use of a network library. A bare name is not enough, since it may be a test's or a package's.
 _NETWORK_CODE = re.compile(
@@ -53,18 +49,18 @@ _ADDRESS_VARIABLE = re.compile(
     re.IGNORECASE,
 )
 _REROUTING_SETTING = re.compile(r"proxy|hostname|sshcommand|insteadof|\.(?:push)?url=", re.IGNORECASE)
-_CODE_HOSTS = _set("github.com api.github.com gist.github.com gitlab.com")
-_BROWSERS = _set("lynx w3m links elinks aria2c axel")
-_TUNNELS = _set("ngrok cloudflared lt localtunnel bore")
+_CODE_HOSTS = word_set("github.com api.github.com gist.github.com gitlab.com")
+_BROWSERS = word_set("lynx w3m links elinks aria2c axel")
+_TUNNELS = word_set("ngrok cloudflared lt localtunnel bore")
 _REROUTING = ("-x", "--proxy", "--preproxy", "--socks5", "--resolve", "--connect-to", "-K", "--config", "--doh-url")
 _HOST_FIRST = {
     **dict.fromkeys(["ssh", "sftp", "mosh"], "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -P -Q -R -S -W -w"),
     **dict.fromkeys(["nc", "ncat", "netcat", "telnet", "ftp", "lftp", "tftp"], "-w -p -s -i -q -e -c -X -x -u"),
 }
-_LOOKUPS = _set("dig nslookup host drill ping ping6 traceroute mtr whois nmap")
-_MAILERS = _set("mail mailx mutt sendmail msmtp swaks")
-_DATABASES = _set("psql pg_dump pg_restore mysql mariadb mysqldump redis-cli mongosh mongo")
-_CLOUDS = _set("aws gcloud gsutil bq az kubectl helm rclone s3cmd vercel netlify flyctl wrangler firebase heroku")
+_LOOKUPS = word_set("dig nslookup host drill ping ping6 traceroute mtr whois nmap")
+_MAILERS = word_set("mail mailx mutt sendmail msmtp swaks")
+DATABASES = word_set("psql pg_dump pg_restore mysql mariadb mysqldump redis-cli mongosh mongo")
+CLOUDS = word_set("aws gcloud gsutil bq az kubectl helm rclone s3cmd vercel netlify flyctl wrangler firebase heroku")
 _PUBLISHING = {
     **dict.fromkeys(["npm", "yarn", "pnpm", "bun", "cargo", "poetry", "uv", "hatch", "flit"], "publish"),
     **dict.fromkeys(["docker", "podman", "gem"], "push"),
@@ -97,7 +93,7 @@ def traffic_of(command: Command) -> list[Traffic]:
 def _publisher(command: Command) -> str:
     """Returns the program's name if the command uploads to a package registry, and otherwise an empty string."""
     program, words = command.program, command.arguments
-    if _INTERPRETER.fullmatch(program) and words[:1] == ["-m"] and words[1:]:
+    if INTERPRETER.fullmatch(program) and words[:1] == ["-m"] and words[1:]:
         program, words = words[1], words[2:]
     if program not in _PUBLISHING or "--dry-run" in words:
         return ""
@@ -111,13 +107,13 @@ def _reader(program: str) -> Callable[[Command], Traffic | None]:
         (("git",), _git),
         (("gh", "glab"), _code_host),
         (("scp", "rsync"), _copy),
-        ((*_HOST_FIRST, *_LOOKUPS, *_DATABASES, *_BROWSERS, "getent", "socat", "openssl"), _connection),
+        ((*_HOST_FIRST, *_LOOKUPS, *DATABASES, *_BROWSERS, "getent", "socat", "openssl"), _connection),
         (_TUNNELS, lambda _: Traffic([UNKNOWN_PARTY], True, reach=Reach.PUBLIC)),
         (("awk", "gawk", "mawk"), _inline_code),
         (_MAILERS, _mail),
-        (_CLOUDS, _cloud),
+        (CLOUDS, _cloud),
     ]
-    fallback = _code if _INTERPRETER.fullmatch(program) else _other
+    fallback = _code if INTERPRETER.fullmatch(program) else _other
     return next((reader for programs, reader in kinds if program in programs), fallback)
 
 
@@ -139,7 +135,7 @@ def _http(command: Command) -> Traffic | None:
 def _git(command: Command) -> Traffic | None:
     read = read_arguments(command.arguments, syntax("-C -c -b --branch --depth -o -m --git-dir --work-tree"))
     verb, *rest = read.operands[read.operands[:1] == ["lfs"] :] or [""]
-    if verb not in _set("push send-email fetch pull clone ls-remote archive remote submodule"):
+    if verb not in word_set("push send-email fetch pull clone ls-remote archive remote submodule"):
         return None
     named = [word for word in [*rest, *read.values("--remote", "--repo")] if re.match(r".*://|[\w.@-]+\.\w+:", word)]
     if not named and verb in ("push", "fetch", "pull", "clone", "ls-remote"):
@@ -201,7 +197,7 @@ def _connection(command: Command) -> Traffic | None:
     elif program in _LOOKUPS or program in _BROWSERS or (program == "getent" and "hosts" in "".join(words[:1])):
         operands = read_arguments(words, syntax("-c -p -W -w -t -i -o")).operands
         named = [word.lstrip("@") for word in operands if "." in word or not is_known(word)]
-    elif program in _DATABASES:
+    elif program in DATABASES:
         named = [*read_arguments(words, syntax("-h --host -c -e")).values("-h", "--host")]
         named += [word for word in words if re.match(r"[\w+]+://", word)]
         named += [host for word in words for host in re.findall(r"^(?:\w+=\S+ )*host=(\S+)", word)]

@@ -16,6 +16,10 @@ class Syntax:
     subcommands: Mapping[str, "Syntax"] = field(default_factory=dict)
 
 
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 def syntax(values: str, attached: str = "", *, single_dash: bool = False) -> Syntax:
     return Syntax(frozenset(values.split()), attached=frozenset(attached.split()), single_dash=single_dash)
 

@@ -27,7 +27,7 @@ from gate.policy.analyzers.shell.syntax import (
     While,
     Word,
 )
-from gate.policy.analyzers.shell.unknowns import MAX_DEPTH, Unreadable, too_deep
+from gate.policy.analyzers.shell.unknowns import MAX_DEPTH, Malformed, Unreadable, too_deep
 
 _BASH = Language(tree_sitter_bash.language())
 _MAX_STAGES = 64
@@ -45,7 +45,7 @@ _parsers = _Parsers()
 
 
 def invalid() -> Unreadable:
-    return Unreadable("is not valid shell syntax")
+    return Malformed("is not valid shell syntax")
 
 
 class Outline:

@@ -4,7 +4,7 @@ import re
 
 from gate.policy.analyzers.shell.outline import Outline, invalid
 from gate.policy.analyzers.shell.syntax import Part, Plain, Redirect, Script, Simple, Word
-from gate.policy.analyzers.shell.unknowns import UNKNOWN, Unreadable
+from gate.policy.analyzers.shell.unknowns import UNKNOWN, Malformed
 from gate.policy.analyzers.shell.words import QUOTATION, WordReader, as_word, unquoted
 
 _GAP = r"[ \t]*+(?:\\\n[ \t]*+)*+"
@@ -68,7 +68,7 @@ class _Reader(WordReader):
             elif self.at < len(text):
                 self._command(outline)
             elif enclosed:
-                raise Unreadable("has an unclosed substitution")
+                raise Malformed("has an unclosed substitution")
             else:
                 break
         self.depth -= 1

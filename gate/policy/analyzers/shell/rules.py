@@ -60,6 +60,7 @@ class CommandRule:
     least: int
     most: int | None
     paths: bool
+    spares: str
     reads: tuple[str, ...]
     dialect: str | None
     pattern: regex.Pattern[str] | None
@@ -265,6 +266,7 @@ def _command_rule(pack: str, rule: Data, name: str, words: list[str], program: D
         least=rule.get("min_operands", int(narrows)),
         most=rule.get("max_operands"),
         paths=rule.get("paths", False),
+        spares=rule.get("spares", ""),
         reads=tuple(_listed(rule, "reads")),
         dialect=rule.get("sql"),
         pattern=regex.compile(rule["pattern"]) if "pattern" in rule else None,

@@ -28,6 +28,10 @@ class Unreadable(Exception):
     """The message completes "Runs a shell command that …"."""
 
 
+class Malformed(Unreadable):
+    """Bash itself would reject the text."""
+
+
 def too_deep() -> Unreadable:
     return Unreadable(f"is nested more than {MAX_DEPTH} deep")
 

@@ -26,7 +26,15 @@ from gate.policy.analyzers.shell.syntax import (
     Statement,
     While,
 )
-from gate.policy.analyzers.shell.unknowns import MAX_CHARACTERS, UNKNOWN, Unreadable, located, too_deep, unknown
+from gate.policy.analyzers.shell.unknowns import (
+    MAX_CHARACTERS,
+    UNKNOWN,
+    Malformed,
+    Unreadable,
+    located,
+    too_deep,
+    unknown,
+)
 
 _MAX_PASSES = 32
 _STANDS_FOR_MANY = re.compile(r"[\0*?[{]")
@@ -46,6 +54,7 @@ def walk(command: str, cwd: str = "") -> Walk:
         walker.visit_uncalled(scope)
     except Unreadable as problem:
         walker.walk.unread.append(str(problem))
+        walker.walk.is_malformed = isinstance(problem, Malformed)
     except RecursionError:
         walker.walk.unread.append(str(too_deep()))
     return walker.walk
@@ -97,7 +106,7 @@ class _Walker(CommandWalker):
         return output
 
     def _conditionally(self, script: Script, scope: Scope, stdin: str | None) -> str:
-        before = scope.copy()
+        before, self.walk.has_branches = scope.copy(), True
         output = self._each(script, scope, stdin)
         scope.forget_changes_since(before)
         return output
@@ -122,6 +131,7 @@ class _Walker(CommandWalker):
         if isinstance(statement, Function):
             self.functions[self.text(statement.name, scope)] = statement
             self.uncalled[statement] = None
+            self.walk.has_branches = True
             return ""
         self.descend()
         output = self._compound(statement, scope, stdin)
@@ -136,6 +146,7 @@ class _Walker(CommandWalker):
             if not isinstance(link, Fallback):
                 output += self._visit(link, scope, stdin)
                 continue
+            self.walk.has_branches = True
             unmoved = scope.copy() if scope.folder != start else None
             output += self._visit(link.body, scope, stdin)
             if unmoved:
@@ -184,7 +195,7 @@ class _Walker(CommandWalker):
 
     def _loop(self, loop: For | While, values: list[str], otherwise: str, scope: Scope, stdin: str | None) -> str:
         """Follows a short loop once for each value, and any other loop with an unknown value."""
-        before, passes = scope.copy(), self.passes
+        before, passes, self.walk.has_branches = scope.copy(), self.passes, True
         is_counted = bool(values) and passes * len(values) <= _MAX_PASSES
         values = values if is_counted else [otherwise]
         self.passes *= len(values)

@@ -15,7 +15,7 @@ from gate.policy.analyzers.shell.syntax import (
     Substitution,
     Word,
 )
-from gate.policy.analyzers.shell.unknowns import MAX_DEPTH, Unreadable, too_deep
+from gate.policy.analyzers.shell.unknowns import MAX_DEPTH, Malformed, Unreadable, too_deep
 
 QUOTATION = r"""'[^']*+'|"(?:[^"\\$`]++|\$[A-Za-z_]|\$\{[A-Za-z_][A-Za-z0-9_]*+\})*+\""""
 """This matches single quotes, or double quotes that hold only text and variables."""
@@ -142,7 +142,7 @@ class WordReader(ABC):
             self.take(_GAP)
         self.depth -= 1
         if not self.skip(")"):
-            raise Unreadable("has an unclosed array")
+            raise Malformed("has an unclosed array")
         parts.append(Array(items))
         return True
 
@@ -151,7 +151,7 @@ class WordReader(ABC):
         if text[at] == "'":
             end = text.find("'", at + 1)
             if end < 0:
-                raise Unreadable("has an unclosed quote")
+                raise Malformed("has an unclosed quote")
             parts.append(Quoted(text[at + 1 : end]))
             self.at = end + 1
         elif self.skip('"') or self.skip('$"'):
@@ -169,7 +169,7 @@ class WordReader(ABC):
     def _quotation(self, pattern: re.Pattern[str]) -> str:
         if found := self.take(pattern):
             return found[1:-1]
-        raise Unreadable("has an unclosed quote")
+        raise Malformed("has an unclosed quote")
 
     def interpolated(self, closer: str = "") -> list[Part]:
         """Reads the inside of double quotes or, with no closer, the body of a heredoc."""
@@ -189,7 +189,7 @@ class WordReader(ABC):
             else:
                 parts.append(Quoted(self.take(_IN_QUOTES if closer else _IN_HEREDOC)))
         if closer:
-            raise Unreadable("has an unclosed quote")
+            raise Malformed("has an unclosed quote")
         return parts
 
     def _expansion(self, *, quoted: bool) -> Part:
@@ -238,11 +238,11 @@ class WordReader(ABC):
                 self._special(parts)
             else:
                 parts.append(self.take(_IN_BRACKETS))
-        raise Unreadable(f"has an unclosed {opener}")
+        raise Malformed(f"has an unclosed {opener}")
 
     def expect_heredoc(self, redirect: Redirect) -> None:
         if not (delimiter := self.take(_DELIMITER)):
-            raise Unreadable("has a heredoc without a delimiter")
+            raise Malformed("has a heredoc without a delimiter")
         self.heredocs.append((redirect, delimiter))
 
     def read_heredocs(self, *, enclosed: bool) -> None:

@@ -1,0 +1,135 @@
+"""What a script changes about the project, for later calls of its conversation to go by."""
+
+import re
+from collections.abc import Iterator
+
+from gate.policy import paths
+from gate.policy.analyzers.shell import files
+from gate.policy.analyzers.shell.commands import Command, Walk
+from gate.policy.analyzers.shell.disposable_paths import CREATES_FILES, made_by
+from gate.policy.analyzers.shell.git import UNSETTLING, GitCommand, git_command
+from gate.policy.analyzers.shell.options import read_arguments, syntax
+from gate.policy.analyzers.shell.unknowns import UNKNOWN, UNKNOWN_PART, WILDCARD, is_known, located
+from gate.policy.model import Call
+from gate.policy.project.file_tools import MAX_CHANGES
+from gate.policy.project.sources import root_of
+from gate.policy.project.workspace import Change, ChangeKind
+
+_MOVES, _REMOVES = frozenset({"mv", "ln"}), frozenset({"rm", "unlink", "rmdir"})
+_NEW_BRANCH = {"checkout": ("-b",), "switch": ("-c", "--create"), "worktree": ("-b",)}
+_REROUTING = re.compile(
+    r"git remote (?:add|set-url|rename|remove|rm) |(?:gh|glab) repo (?:set-default|fork|create|rename) "
+    r"|git config (?:\S+ )*(?:remote\.|url\.|include|push\.(?!autosetup)|branch\.\S+remote )\S* ?\S",
+    re.IGNORECASE,
+)
+# Only the machine knows a file from a folder, so a name must have an extension to count as a file's.
+_FILE_NAME = re.compile(r"[^/.]\.\w+\Z")
+# With only these verbs, a line of the result that names a remote can only be git's own.
+_QUIET_VERBS = frozenset({"add", "commit", "push", "fetch", "pull", "remote", "status", "switch", "checkout", "branch"})
+
+
+def changes_of(walk: Walk, call: Call) -> list[Change]:
+    local = [command for command in walk.commands if not command.remote]
+    found = [change for command in local for change in _changes(command, walk, call)]
+    if walk.unread or len(found) > MAX_CHANGES:
+        doubts = [Change(ChangeKind.DISPLACED, "*"), Change(ChangeKind.UNSETTLES), Change(ChangeKind.RENAMES_BRANCH)]
+        return [*doubts, *(Change(ChangeKind.REROUTES) for each in found if each.kind is ChangeKind.REROUTES)][:4]
+    if walk.has_branches:
+        # Nothing tells whether the part that makes a file or a branch was run.
+        found = [each for each in found if each.kind not in (ChangeKind.MADE, ChangeKind.COPIED, ChangeKind.BRANCHED)]
+    if not call.workspace.repositories and _shows_remote(walk, call):
+        found.append(Change(ChangeKind.SHOWS_REMOTE))
+    return found
+
+
+def _changes(command: Command, walk: Walk, call: Call) -> Iterator[Change]:
+    def placed(path: str) -> str:
+        return UNKNOWN_PART.sub("*", paths.at_home(located(path, command.folder), call.home))
+
+    def exact(kind: ChangeKind, named: list[str]) -> list[Change]:
+        return [Change(kind, path) for path in map(placed, named) if not WILDCARD.search(path)]
+
+    program, written = command.program, list(files.written_by(command))
+    if program in _MOVES or program in _REMOVES:
+        operands = read_arguments(command.arguments, syntax("")).operands
+        yield from (Change(ChangeKind.DISPLACED, placed(path)) for path in _displaced(command, operands, written, call))
+        return
+    for path in written:
+        is_new = located(path, command.folder) in walk.made or placed(path) in call.workspace.absent
+        yield from exact(ChangeKind.MADE if is_new else ChangeKind.WROTE, [path])
+    if program == "mkdir":
+        read = read_arguments(command.arguments, syntax("-m --mode"))
+        must_be_new = not (read.has("-p", "--parents") or command.redirections)
+        yield from exact(
+            ChangeKind.MADE, [path for path in read.operands if must_be_new or placed(path) in call.workspace.absent]
+        )
+    elif program in CREATES_FILES:
+        yield from exact(ChangeKind.COPIED, list(filter(_FILE_NAME.search, made_by(command))))
+    elif git := git_command(command):
+        yield from _of_git(git, command, call)
+    elif program in ("gh", "glab") and command.arguments[:2] == ["repo", "clone"]:
+        yield from _cloned(command.arguments[2:], command.folder, call)
+    words = [git.verb, *git.operands] if (git := git_command(command)) else command.arguments
+    if _REROUTING.match(" ".join([program, *words[:8], ""])[:1000]):
+        yield Change(ChangeKind.REROUTES)
+
+
+def _displaced(command: Command, operands: list[str], written: list[str], call: Call) -> list[str]:
+    if command.program in _REMOVES:
+        # A folder that the conversation made is still its own when something in it is removed.
+        known = call.workspace.made | call.workspace.recoverable
+        return [path for path in operands if paths.at_home(located(path, command.folder), call.home) in known]
+    # Moving a file into the working folder displaces only that file's name there.
+    return [path for path in [*operands[:-1], *written] if path.rstrip("/_") not in (".", "..", command.folder)]
+
+
+def _of_git(git: GitCommand, command: Command, call: Call) -> Iterator[Change]:
+    read, operands = git.read, git.operands
+    if git.verb in ("clone", "init") or (git.verb, operands[:1]) == ("submodule", ["add"]):
+        named = ["", *(operands or ["."])] if git.verb == "init" else operands[git.verb == "submodule" :]
+        yield from _cloned(named, git.folder, call)
+    if not root_of(paths.at_home(git.folder, call.home), call):
+        return
+    if git.verb in UNSETTLING:
+        yield Change(ChangeKind.UNSETTLES)
+    elif git.verb == "add" and not read.options.keys() - {"--", "-C", "-A", "-v"}:
+        named = [paths.at_home(located(path, git.folder), call.home) for path in operands]
+        yield from (Change(ChangeKind.STAGED, path) for path in named if _FILE_NAME.search(path) and is_known(path))
+    elif git.verb == "commit":
+        yield Change(ChangeKind.COMMITS)
+    elif git.renames_branch:
+        yield Change(ChangeKind.RENAMES_BRANCH)
+    elif not command.redirections:
+        is_plain = git.verb == "branch" and not read.options.keys() - {"-t", "--track", "--no-track"}
+        named = operands[:1] if is_plain else read.values(*_NEW_BRANCH.get(git.verb, ()))
+        yield from (Change(ChangeKind.BRANCHED, name) for name in named if name and "\0" not in name)
+
+
+def _cloned(words: list[str], folder: str, call: Call) -> Iterator[Change]:
+    """The words are an address, and perhaps the folder to make."""
+    if named := [word for word in words if not word.startswith("-")][:2]:
+        name = named[1] if named[1:] else re.split("[/:]", named[0].rstrip("/"))[-1].removesuffix(".git")
+        path = paths.at_home(located(name, folder), call.home)
+        if "\0" not in path:
+            yield Change(ChangeKind.CLONED, path)
+        elif paths.is_inside(path, call.folders.project):
+            yield Change(ChangeKind.REROUTES)
+
+
+def _shows_remote(walk: Walk, call: Call) -> bool:
+    gits = [git for git in map(git_command, walk.commands) if git]
+    asked = [git.operands[:1] for git in gits if git.verb in ("push", "fetch", "pull", "remote")]
+    if not asked or any(remote not in ([], ["origin"]) for remote in asked):
+        return False
+    is_plain = all(git.verb in _QUIET_VERBS and not git.is_redirected and root_of(git.folder, call) for git in gits)
+    return is_plain and all(_prints_no_text(each, walk) for each in walk.commands if each.program != "git")
+
+
+def _prints_no_text(command: Command, walk: Walk) -> bool:
+    if command.program == "cat" and not command.arguments:
+        # A commit's message is often a heredoc that is printed into the command.
+        text = (command.stdin or "").rstrip("\n")
+        return any(text in each.arguments for each in walk.commands if each.program == "git")
+    return command.program in ("cd", "true", "sleep") or (
+        command.program in ("head", "tail") and command.stdin == UNKNOWN
+    )

@@ -1,0 +1,177 @@
+"""What a conversation keeps about its project: what its calls changed, and what its hook said of the repository."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from gate.policy.paths import is_inside, normalize
+from gate.policy.project.workspace import Change, ChangeKind, Stored, Workspace
+
+_MAX_NAMES = 2000
+_EMPTY = frozenset[str]()
+_WILDCARD = re.compile(r"[*?[]")
+_REPOSITORY = re.compile(r"(?:[a-z+]+://)?(?:[^@/\s]+@)?([\w.-]+)(?::\d+)?[:/]/?(\S+?)(?:\.git)?/?")
+# Git prints these lines itself. It puts `remote:` before what a server says, and a commit's id before its message.
+_REMOTE_LINE = re.compile(r"^(?:To|From) (\S+)\r?$|^origin\t(\S+) \(push\)\r?$", re.MULTILINE)
+_WAS_THERE = re.compile(r"already exists|File exists|cannot overwrite existing")
+# These take effect once the call is allowed. The others loosen later decisions, and wait until it has succeeded.
+AT_ONCE = frozenset(
+    {ChangeKind.DISPLACED, ChangeKind.CLONED, ChangeKind.UNSETTLES, ChangeKind.RENAMES_BRANCH, ChangeKind.REROUTES}
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Repository:
+    """What the hook found on the machine. Paths are absolute."""
+
+    root: str = ""
+    """Empty if the project is in no repository."""
+    remotes: frozenset[str] = _EMPTY
+    """Each as its name, a space and its address."""
+    worktrees: frozenset[str] = _EMPTY
+    foreign: frozenset[str] = _EMPTY
+    changed: frozenset[str] = _EMPTY
+    """The tracked files that differ from HEAD."""
+    untracked: frozenset[str] = _EMPTY
+    tracked: frozenset[str] = _EMPTY
+    """Only those that the call names, as for `absent`."""
+    absent: frozenset[str] = _EMPTY
+
+    @classmethod
+    def reported(cls, report: Mapping[str, Any]) -> Self:
+        named = {key: frozenset(map(normalize, each)) for key, each in report.items() if key not in ("root", "remotes")}
+        root = normalize(report["root"]) if report.get("root") else ""
+        return cls(root, frozenset(report.get("remotes", ())), **named)
+
+    def holds(self, project: str) -> bool:
+        """Where the model picks the working folder, a hook may have asked another repository."""
+        return bool(self.root) and is_inside(normalize(project), self.root)
+
+
+@dataclass(frozen=True, slots=True)
+class Memory(Stored):
+    """A field that `Workspace` has too means the same here."""
+
+    made: frozenset[str] = _EMPTY
+    copies: frozenset[str] = _EMPTY
+    """The files that the conversation copied, or committed by name, so that what they held is kept elsewhere."""
+    staged: frozenset[str] = _EMPTY
+    edited: frozenset[str] = _EMPTY
+    """The files that it wrote while they held nobody else's changes."""
+    others: frozenset[str] = _EMPTY
+    """What held somebody else's changes at the last report."""
+    branches: frozenset[str] = _EMPTY
+    is_reported: bool = False
+    remotes: frozenset[str] = _EMPTY
+    """As the first report gave them."""
+    repositories: frozenset[str] = _EMPTY
+    worktrees: frozenset[str] = _EMPTY
+    foreign: frozenset[str] = _EMPTY
+    cannot_ship: bool = False
+
+    @classmethod
+    def pooled(cls, memories: Iterable["Memory"]) -> Self:
+        """For a fork of any one of them: it keeps what makes decisions stricter."""
+        both = [(each.foreign, each.cannot_ship) for each in memories]
+        return cls(foreign=_EMPTY.union(*(each for each, _ in both)), cannot_ship=any(each for _, each in both))
+
+    def workspace(self, found: Repository | None) -> Workspace:
+        """`found` is the report that came with this very call."""
+        others = found.changed - self.edited - self.copies - self.made if found else _EMPTY
+        return Workspace(
+            made=self.made,
+            recoverable=self.copies | (found.tracked - others if found else _EMPTY),
+            owns_all_changes=bool(found and found.root and not others),
+            absent=found.absent if found else _EMPTY,
+            branches=self.branches,
+            repositories=self.repositories,
+            worktrees=self.worktrees,
+            foreign=self.foreign,
+            cannot_ship=self.cannot_ship,
+        )
+
+    def after_report(self, found: Repository, *, is_prompt: bool) -> "Memory":
+        remotes = self.remotes if self.is_reported else found.remotes
+        dirty = found.changed | found.untracked
+        # What was clean when the agent stopped and is not so now has been changed by somebody else.
+        edited = self.edited & dirty if is_prompt else self.edited
+        copies = self.copies - (found.changed - edited) if is_prompt else self.copies
+        is_altered = not found.remotes <= remotes or not self.foreign.isdisjoint(dirty)
+        return replace(
+            self,
+            copies=copies,
+            edited=edited,
+            others=dirty - edited - copies - self.made,
+            is_reported=True,
+            remotes=remotes,
+            repositories=frozenset(filter(None, (repository_at(each.partition(" ")[2]) for each in remotes))),
+            worktrees=found.worktrees,
+            foreign=self.foreign | found.foreign,
+            cannot_ship=self.cannot_ship or not remotes or is_altered,
+        )._bounded()
+
+    def after_success(self, changes: list[Change], result: str) -> "Memory":
+        """Some clients report a failure as they do a success, so the result's words count too."""
+        if _WAS_THERE.search(result):
+            changes = [each for each in changes if each.kind not in (ChangeKind.MADE, ChangeKind.BRANCHED)]
+        memory = self.after_changes(changes)
+        if Change(ChangeKind.SHOWS_REMOTE) in changes and not (memory.repositories or memory.cannot_ship):
+            shown = {repository_at(pushed or listed) for pushed, listed in _REMOTE_LINE.findall(result)}
+            return replace(memory, repositories=frozenset(filter(None, shown)) if len(shown) == 1 else _EMPTY)
+        return memory
+
+    def after_changes(self, changes: Iterable[Change]) -> "Memory":
+        memory = self
+        for change in changes:
+            memory = replace(memory, **memory._changed_by(change))
+        return memory._bounded()
+
+    def _changed_by(self, change: Change) -> dict[str, Any]:
+        name = change.name
+        match change.kind:
+            case ChangeKind.MADE:
+                return {"made": self.made | {name}}
+            case ChangeKind.COPIED:
+                return {"copies": self.copies | {name}}
+            case ChangeKind.WROTE if self.is_reported and not any(is_inside(name, each) for each in self.others):
+                return {"edited": self.edited | {name}}
+            case ChangeKind.DISPLACED:
+                kept = {key: _apart(getattr(self, key), name) for key in ("made", "copies", "staged", "edited")}
+                return kept | {"others": self.others | {name}}
+            case ChangeKind.CLONED:
+                return {"foreign": self.foreign | {name}}
+            case ChangeKind.STAGED:
+                return {"staged": self.staged | {name}}
+            case ChangeKind.COMMITS:
+                return {"staged": _EMPTY, "copies": self.copies | self.staged}
+            case ChangeKind.UNSETTLES:
+                # Until the next report, any file may hold somebody else's changes.
+                return {"copies": _EMPTY, "staged": _EMPTY, "edited": _EMPTY, "others": frozenset({"/"})}
+            case ChangeKind.BRANCHED:
+                return {"branches": self.branches | {name}}
+            case ChangeKind.RENAMES_BRANCH:
+                return {"branches": _EMPTY}
+            case ChangeKind.REROUTES:
+                return {"cannot_ship": True}
+        return {}
+
+    def _bounded(self) -> "Memory":
+        """Past the limit it forgets all that loosens a decision."""
+        sets = (self.made, self.copies, self.staged, self.edited, self.others, self.branches, self.foreign)
+        if max(map(len, sets)) <= _MAX_NAMES:
+            return self
+        return Memory(others=frozenset({"/"}), is_reported=self.is_reported, cannot_ship=True)
+
+
+def repository_at(address: str) -> str:
+    """The repository at a remote's address, as `host/owner/name`. Empty if it is not on a host."""
+    found = _REPOSITORY.fullmatch(address.lower()) if len(address) <= 500 else None
+    return f"{found[1]}/{found[2]}" if found else ""
+
+
+def _apart(paths: frozenset[str], glob: str) -> frozenset[str]:
+    """Those of the paths that neither hold what the glob covers nor lie in it."""
+    start, *rest = _WILDCARD.split(glob, maxsplit=1)
+    start += "" if rest else "/"
+    return frozenset(path for path in paths if not (f"{path}/".startswith(start) or start.startswith(f"{path}/")))
