@@ -23,6 +23,7 @@ from gate.client.on_demand import SERVICE_FILE, ServiceSettings
 from governance.cli import CommandError
 from governance.service.managers import manager_for
 from governance.state.home import file_lock, private_file, state_folder
+from registry.mcp.environment import network_settings
 
 # Development servers keep to 3000-9999, and systems hand out ports from 32768 on.
 PORTS = range(18744, 18844)
@@ -32,7 +33,7 @@ _STOP_SECONDS = 30
 # What the gate keeps of the environment that it was set up in. The rest may hold other programs' secrets.
 _KEPT_VARIABLES = re.compile(
     r"TRIGATE_(?!(URL|KEY|KEY_FILE|TIMEOUT)\Z)\w+|PATH|HOME|USER|LOGNAME|LANG|LC_\w+|TZ|LD_LIBRARY_PATH|XDG_\w+_(HOME|DIR)"
-    r"|DBUS_SESSION_BUS_ADDRESS|(?i:(https?|all|no)_proxy)|SSL_CERT_(FILE|DIR)|\w+_CA_(BUNDLE|CERTS)"
+    r"|DBUS_SESSION_BUS_ADDRESS"
 )
 
 
@@ -49,10 +50,11 @@ class LocalGate:
         """For this installation of Trigate, on the given port, the earlier one or a free one. Nothing is stored."""
         earlier = self.settings
         port = port or (earlier.port if earlier else next(filter(is_free, PORTS), PORTS[0]))
+        current = {name: value for name, value in os.environ.items() if _KEPT_VARIABLES.fullmatch(name)}
+        own = {name: value for name, value in current.items() if name.startswith("TRIGATE_")}
         # A second set-up from another shell keeps the first one's environment, except for Trigate's own variables.
-        environment = {name: value for name, value in os.environ.items() if _KEPT_VARIABLES.fullmatch(name)}
-        own = {name: value for name, value in environment.items() if name.startswith("TRIGATE_")}
-        environment |= (earlier.environment if earlier else {}) | own | {"TRIGATE_HOME": str(self.folder)}
+        environment = current | network_settings() | (earlier.environment if earlier else {}) | own
+        environment["TRIGATE_HOME"] = str(self.folder)
         return ServiceSettings(own_command(), port, environment)
 
     def configure(self, settings: ServiceSettings) -> None:
@@ -61,6 +63,12 @@ class LocalGate:
             self.stop()
             settings.save(self._settings_file)
             self.settings = settings
+
+    def share_settings(self) -> None:
+        """Makes this process open the database that the gate uses, whatever its own shell says."""
+        for name, value in self.settings.environment.items() if self.settings else ():
+            if name.startswith("TRIGATE_"):
+                os.environ[name] = value
 
     def forget(self) -> None:
         """After this, nothing starts the gate by itself."""

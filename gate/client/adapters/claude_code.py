@@ -26,6 +26,8 @@ class ClaudeCode(HookAdapter):
     # No hook is asked about the commands that a skill or a custom command runs while it is being expanded.
     hook_file_fields = {"disableSkillShellExecution": True}
     hook_note = "Skills' inline commands skip hooks, so disableSkillShellExecution turns them off."
+    also_run_by = ("cursor", "vscode")
+    hooks_off_key = "disableAllHooks"
     folder_variable = "CLAUDE_CONFIG_DIR"
     project_variable = "CLAUDE_PROJECT_DIR"
     start_events = ("SessionStart",)

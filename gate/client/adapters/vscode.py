@@ -21,7 +21,7 @@ class VsCode(HookAdapter):
     hook_folder = ".copilot/hooks"
     project_hook_folder = ".github/hooks"
     hook_files = ("trigate.json",)
-    hook_note = "VS Code also runs the hook in Claude Code's settings. If you connect both, give them the same agent."
+    hook_note = "VS Code also runs the hook in Claude Code's settings. With `connect`, give both the same agent."
 
     underscored = "."
     separator = "_"

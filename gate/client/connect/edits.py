@@ -36,6 +36,14 @@ class Launch:
     url: str
     key_file: Path
     timeout: str = ""
+    # What no call may name, besides Trigate's folder.
+    guarded: tuple[Path, ...] = ()
+
+    @property
+    def options(self) -> list[str]:
+        """Those that the hook and `trigate wrap` share."""
+        guards = [word for path in (home_folder(), *self.guarded) for word in ("--guard", str(path))]
+        return ["--url", self.url, "--key-file", str(self.key_file), *guards]
 
 
 def servers_file(adapter: Adapter, machine: Machine, project: Path | None) -> Path:
@@ -63,8 +71,8 @@ def hook_edits(adapter: HookAdapter, machine: Machine, project: Path | None, lau
     users = machine.folder(adapter.folder_variable, home / adapter.hook_folder)
     file = Path(adapter.project_hook_files(str(project))[0]) if project else users / adapter.hook_files[0]
     seconds = float(launch.timeout or DEFAULT_TIMEOUT_SECONDS)
-    words = [*launch.command, "hook", adapter.name, "--url", launch.url, "--key-file", str(launch.key_file)]
-    command = _command_line([*words, "--guard", str(home_folder()), "--timeout", f"{seconds:g}"], machine.platform)
+    words = [*launch.command, "hook", adapter.name, *launch.options, "--timeout", f"{seconds:g}"]
+    command = _command_line(words, machine.platform)
     edits = [Edit(file, (key,), value) for key, value in adapter.hook_file_fields.items()]
     for event in adapter.events:
         if entry := adapter.hook_entry(event, command, math.ceil(seconds) + _GRACE_SECONDS, machine.platform):

@@ -12,8 +12,20 @@ from typing import Any
 from gate.client.connect.config import Config
 from gate.client.connect.edits import Edit
 from gate.client.connect.jsonc_editor import Where
+from gate.client.connect.wrapping import Wrap, wrapped_in
 from gate.client.files import home_folder, write_private
 from gate.client.settings import ClientError
+
+
+@dataclass(frozen=True)
+class Removal:
+    """An edit that takes out the value at `where`."""
+
+    file: Path
+    where: tuple[str, ...]
+
+
+AnyEdit = Edit | Removal | Wrap
 
 
 @dataclass
@@ -25,6 +37,9 @@ class _Made:
     depth: int
     replaced: Any
     value: Any = None
+    # "set", "removal" or "wrap". Of a wrap, `value` is the server's command and `replaced` how that was written.
+    kind: str = "set"
+    former_key: str = ""
 
 
 @dataclass
@@ -45,10 +60,12 @@ class Installation:
         self._receipt_file = self._folder / f"{self._name}.json"
         self.key_file = self._folder / f"{self._name}.key"
         self.url = ""
+        # Whether `trigate init` made it, and the entries that it was told to keep as they are.
+        self.is_from_init, self.kept = False, list[str]()
         self._files: dict[str, _FileReceipt] = {}
         try:
             receipt = json.loads(self._receipt_file.read_bytes())
-            self.url = receipt["url"]
+            self.url, self.is_from_init, self.kept = receipt["url"], receipt.get("init", False), receipt.get("kept", [])
             for path, kept in receipt["files"].items():
                 self._files[path] = _FileReceipt(kept["backup"], kept["digest"], [_Made(**e) for e in kept["edits"]])
         except FileNotFoundError:
@@ -56,15 +73,20 @@ class Installation:
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
             raise ClientError(f"Cannot read the receipt {self._receipt_file}. Delete it to start afresh.") from None
 
-    def rehearse(self, edits: Sequence[Edit]) -> None:
-        """Raises what installing would, and writes nothing."""
-        self._planned(edits)
+    def has_edited(self, file: Path, where: tuple[str, ...]) -> bool:
+        return any(tuple(made.where) == where for made in self._files.get(str(file), _FileReceipt()).edits)
 
-    def install(self, edits: Sequence[Edit], *, url: str, key: str) -> Iterator[str]:
+    def rehearse(self, edits: Sequence[AnyEdit]) -> list[Path]:
+        """The files that installing would change. It raises what installing would, and writes nothing."""
+        return [config.path for config, _ in self._planned(edits) if config.is_changed]
+
+    def install(self, edits: Sequence[AnyEdit], *, url: str, key: str) -> Iterator[str]:
         """Says what it does as it goes."""
         plan = self._planned(edits)
         write_private(self.key_file, f"{key}\n".encode())
         self.url = url
+        if not plan:
+            self._save_receipt()
         for config, made in plan:
             earlier = self._files.get(str(config.path))
             backup = self._back_up(config) if config.is_changed else ""
@@ -80,6 +102,18 @@ class Installation:
             yield f"Updated {config.path}. The backup is {backup}" if backup else f"Created {config.path}."
 
     def undo(self) -> Iterator[str]:
+        yield from self.restore_files()
+        if self.key_file.exists():
+            yield "Deleted the key file. The key itself works until it is revoked on the agent's admin page."
+        elif not self._files:
+            yield "Nothing to undo: `trigate connect --write` has not set this up."
+        self.discard()
+
+    def discard(self) -> None:
+        self.key_file.unlink(missing_ok=True)
+        self._receipt_file.unlink(missing_ok=True)
+
+    def restore_files(self) -> Iterator[str]:
         plan = [self._reverted(Config.read(Path(path)), receipt) for path, receipt in self._files.items()]
         for config, content, is_exact in plan:
             if content == config.original:
@@ -95,14 +129,8 @@ class Installation:
                 backup = self._back_up(config)
                 config.save(content)
                 yield f"Took the set-up out of {config.path}, and kept its other changes. The backup is {backup}"
-        if self.key_file.exists():
-            self.key_file.unlink()
-            yield "Deleted the key file. The key itself works until it is revoked on the agent's admin page."
-        elif not plan:
-            yield "Nothing to undo: `trigate connect --write` has not set this up."
-        self._receipt_file.unlink(missing_ok=True)
 
-    def _planned(self, edits: Sequence[Edit]) -> list[tuple[Config, list[_Made]]]:
+    def _planned(self, edits: Sequence[AnyEdit]) -> list[tuple[Config, list[_Made]]]:
         plan = []
         for path in dict.fromkeys(edit.file for edit in edits):
             config = Config.read(path)
@@ -122,7 +150,13 @@ class Installation:
             with suppress(FileNotFoundError):
                 return config, Path(receipt.backup).read_bytes() if receipt.backup else None, True
         for made in reversed(receipt.edits):
-            _take_back(config, made)
+            _TAKE_BACK[made.kind](config, made)
+        # The user may have renamed or copied a wrapped entry, which would be left with a key that is gone.
+        for section in {tuple(made.where[:-1]) for made in receipt.edits if made.kind == "wrap"}:
+            entries = config.get(section)
+            for key, entry in list(entries.items()) if isinstance(entries, dict) else ():
+                if (wrapped := wrapped_in(entry)) and wrapped.uses(self.key_file):
+                    _set_command(config, (*section, key), wrapped.command)
         return config, config.content, False
 
     def _back_up(self, config: Config) -> str:
@@ -134,7 +168,8 @@ class Installation:
         return str(backup)
 
     def _save_receipt(self) -> None:
-        receipt = {"url": self.url, "files": {path: asdict(kept) for path, kept in self._files.items()}}
+        files = {path: asdict(kept) for path, kept in self._files.items()}
+        receipt = {"url": self.url, "init": self.is_from_init, "kept": self.kept, "files": files}
         write_private(self._receipt_file, json.dumps(receipt, indent=2, default=str).encode())
 
 
@@ -148,7 +183,14 @@ def preview(edits: Sequence[Edit]) -> Iterator[tuple[Path, str]]:
         yield path, config.content.decode()
 
 
-def _make(config: Config, edit: Edit, earlier: _Made | None) -> _Made:
+def _make(config: Config, edit: AnyEdit, earlier: _Made | None) -> _Made:
+    if isinstance(edit, Wrap):
+        return _wrap(config, edit, earlier)
+    if isinstance(edit, Removal):
+        removed = config.get(edit.where)
+        if removed is not None:
+            config.remove(edit.where)
+        return _Made(list(edit.where), False, len(edit.where), removed, kind="removal")
     current, depth = config.get(edit.where), config.depth(edit.where)
     if edit.in_list:
         items = current if isinstance(current, list) else []
@@ -169,6 +211,31 @@ def _make(config: Config, edit: Edit, earlier: _Made | None) -> _Made:
     return _Made(list(edit.where), edit.in_list, depth, replaced, edit.value)
 
 
+def _wrap(config: Config, edit: Wrap, earlier: _Made | None) -> _Made:
+    former = (*edit.where[:-1], edit.former_key or edit.where[-1])
+    entry = config.get(former)
+    if not isinstance(entry, dict):
+        raise ClientError(f"{config.path} changed just now, and was left alone. Try again.")
+    written = {"command": entry.get("command"), "args": entry.get("args")}
+    made = _Made(list(edit.where), False, len(edit.where), written, edit.command, "wrap", edit.former_key)
+    if wrapped_in(entry):
+        made.value, made.replaced = (earlier.value, earlier.replaced) if earlier else (None, None)
+        made.former_key = edit.former_key or (earlier.former_key if earlier else "")
+    if edit.former_key:
+        _move(config, former, edit.where)
+    _set_command(config, edit.where, edit.words)
+    return made
+
+
+def _set_command(config: Config, where: Where, words: list[str]) -> None:
+    _update(config, where, {"command": words[0], "args": words[1:]}, ours=None)
+
+
+def _move(config: Config, source: Where, target: Where) -> None:
+    config.put(target, config.get(source))
+    config.remove(source)
+
+
 def _update(config: Config, where: Where, value: Any, ours: Any) -> None:
     """Changes only what differs. Of the members that `value` lacks, it removes those that `ours` has."""
     current = config.get(where)
@@ -182,7 +249,27 @@ def _update(config: Config, where: Where, value: Any, ours: Any) -> None:
         config.put(where, value)
 
 
-def _take_back(config: Config, made: _Made) -> None:
+def _unwrap(config: Config, made: _Made) -> None:
+    """Keeps what the user has since changed in the server's own command."""
+    where: Where = tuple(made.where)
+    if not (wrapped := wrapped_in(config.get(where))):
+        return
+    if wrapped.command == made.value:
+        written = {name: value for name, value in made.replaced.items() if value is not None}
+        _update(config, where, written, ours=made.replaced)
+    else:
+        _set_command(config, where, wrapped.command)
+    if made.former_key and config.get(former := (*where[:-1], made.former_key)) is None:
+        _move(config, where, former)
+
+
+def _put_back(config: Config, made: _Made) -> None:
+    """An entry that the user has since written in the same place stays."""
+    if made.replaced is not None and config.get(tuple(made.where)) is None:
+        config.put(tuple(made.where), made.replaced)
+
+
+def _unset(config: Config, made: _Made) -> None:
     where: Where = tuple(made.where)
     current = config.get(where)
     if made.in_list:
@@ -195,6 +282,9 @@ def _take_back(config: Config, made: _Made) -> None:
     for length in range(len(where), made.depth, -1):
         if config.get(where[:length]) in ({}, []):
             config.remove(where[:length])
+
+
+_TAKE_BACK = {"set": _unset, "removal": _put_back, "wrap": _unwrap}
 
 
 def _digest(content: bytes | None) -> str:

@@ -1,0 +1,189 @@
+"""Registers the surveyed servers, and gives each client an agent and a profile that grants what the client had."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from gate.client.adapters import hook_adapters
+from gate.client.settings import ClientError, Settings
+from governance.commands.key import working_agent
+from governance.onboarding.client_edits import needs_new_key
+from governance.onboarding.listings import listings_fetch, placeholder_values
+from governance.onboarding.survey import Client, Found, Route
+from governance.sign_in import first_administrator
+from registry.catalog import catalog_apply
+from registry.importing.names import name_fit, name_unique
+from registry.importing.store import import_plan, server_import, server_start
+from registry.mcp.discovery import Listing
+from registry.mcp.discovery.sync import listing_store
+from registry.mcp.discovery.wrapped import wrapped_store
+from registry.mcp.server_spec import ServerSpec
+from registry.models import Agent, AgentKey, Grant, Profile, Server
+from registry.models.tools import fingerprint_of
+from registry.services.credentials import agent_key_issue, credential_revoke, digest_of, usable
+from registry.services.unregistered import placeholders
+
+
+@dataclass
+class Registration:
+    # The servers that have no reviewed tool yet, by name.
+    new: dict[str, Server] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    # The entries that an earlier run has registered.
+    settled: list[Found] = field(default_factory=list)
+
+
+def servers_register(clients: Sequence[Client]) -> Registration:
+    """Starts or contacts each server that is new, stores what it lists, and gives each entry its name at the gate."""
+    registration, waiting = Registration(), []
+    for client in clients:
+        for found in client.servers:
+            if _is_settled(client, found):
+                found.name = found.name or name_fit(found.key)
+                registration.settled.append(found)
+            else:
+                waiting.append((client, found))
+    listings = listings_fetch([found for _, found in waiting])
+    # An entry that stays as it is cannot take another name, so those choose first.
+    for (client, found), listing in sorted(
+        zip(waiting, listings, strict=True), key=lambda pair: pair[0][1].route is not Route.DIRECT
+    ):
+        if found.route is Route.GATEWAY:
+            _add_to_gateway(found, listing, registration)
+        if found.route is not Route.GATEWAY:
+            _add_as_local(client, found, listing, registration)
+    return registration
+
+
+def _is_settled(client: Client, found: Found) -> bool:
+    """A later run leaves a server alone once it has reviewed tools, and so keeps what people have changed."""
+    if not (found.is_wrapped or (found.route is Route.DIRECT and client.is_set_up)):
+        return False
+    servers = Server.objects.filter(name=found.name or name_fit(found.key), transport=Server.Transport.WRAPPED)
+    return any(map(_is_reviewed, servers))
+
+
+def _is_reviewed(server: Server) -> bool:
+    return server.tools.exclude(pin="").exists()
+
+
+def _add_to_gateway(found: Found, listing: Listing | str, registration: Registration) -> None:
+    """A server that the gate cannot use stays in the client, where it may well work."""
+    if isinstance(listing, str):
+        found.stays("the gate cannot reach it")
+        return
+    (proposal,) = import_plan([found.entry])
+    wanted = proposal.connection.filled(placeholder_values(found.entry))
+    reached = Server.objects.filter(url=wanted.url, retired=False, paused=False)
+    specs = ((server, ServerSpec.of(server)) for server in reached)
+    server = next((each for each, spec in specs if (spec.headers, spec.env) == (wanted.headers, wanted.env)), None)
+    try:
+        with transaction.atomic():
+            if server is None:
+                proposal.name = name_unique(name_fit(found.key), {*_servers(), *hook_adapters()})
+                server = server_import(proposal=proposal, values=placeholder_values(found.entry))
+                server_start(server=server)
+            listing_store(server=server, listing=listing)
+    except ValidationError as error:
+        found.stays(f"the gate cannot store it ({' '.join(error.messages)})")
+        return
+    _named(found, server, registration)
+
+
+def _add_as_local(client: Client, found: Found, listing: Listing | str, registration: Registration) -> None:
+    found.name = found.name or _free_name(client, found, listing, registration)
+    if client.is_hooked and needs_new_key(found):
+        if found.route is Route.DIRECT:
+            registration.notes.append(f"{found.title} cannot be told from another server. Name it {found.name} there.")
+            found.name = ""
+            return
+        registration.notes.append(f"{found.title} is now called {found.name} in {client.adapter.title} too.")
+    if isinstance(listing, Listing):
+        _named(found, wrapped_store(name=found.name, listing=listing), registration)
+    elif found.route is Route.DIRECT and not client.is_hooked:
+        registration.notes.append(f"{found.title} still bypasses the gate, since {found.why}. {listing}")
+    else:
+        waits = "so its tools will wait for your review once the client uses it"
+        registration.notes.append(f"{found.title} could not be listed, {waits}. {listing}")
+
+
+def _free_name(client: Client, found: Found, listing: Listing | str, registration: Registration) -> str:
+    """Entries of one name share a server, unless they give one of its tools two definitions."""
+    servers, wanted = _servers(), name_fit(found.key)
+    taken = {*hook_adapters(), *(each.key for each in client.servers if each.key != found.key)}
+    while True:
+        name = name_unique(wanted, taken)
+        server = servers.get(name)
+        if server is None or (server.is_wrapped and not server.retired and not _clashes(server, listing, registration)):
+            return name
+        taken.add(name)
+
+
+def _clashes(server: Server, listing: Listing | str, registration: Registration) -> bool:
+    """A server that no client uses any more is taken over, and what has changed in it waits for review."""
+    keys = usable(AgentKey.objects.filter(agent__profile__grants__tools__startswith=f"{server.name}/"))
+    if isinstance(listing, str) or not (server.name in registration.new or keys.exists()):
+        return False
+    known = server.tools.filter(name__in=listing.tools)
+    return any(fingerprint_of(listing.tools[tool.name]) not in (tool.fingerprint, tool.pin) for tool in known)
+
+
+def _servers() -> dict[str, Server]:
+    return {server.name: server for server in Server.objects.exclude(pk__in=placeholders())}
+
+
+def _named(found: Found, server: Server, registration: Registration) -> None:
+    found.name = server.name
+    if not _is_reviewed(server):
+        registration.new[server.name] = server
+
+
+@transaction.atomic
+def built_in_tools_register(client: str) -> None:
+    """From the catalog's entry for a client with a hook, unless someone has registered it already."""
+    placeholders().filter(name=client).delete()
+    server, is_new = Server.objects.get_or_create(name=client, defaults={"catalog": client, "vetted": True})
+    if is_new:
+        catalog_apply(server=server, name=client)
+
+
+def key_in_force(key_file: Path) -> AgentKey | None:
+    with suppress(ClientError):
+        digest = digest_of(Settings(key_file=str(key_file)).key())
+        return usable(AgentKey.objects.filter(digest=digest)).select_related("agent__profile").first()
+    return None
+
+
+@transaction.atomic
+def agent_enrol(client: Client, built_in: Sequence[str], registration: Registration) -> tuple[Agent, str]:
+    """The client's agent and its key. A client that has a working key keeps both, and regains no withdrawn grant."""
+    name, key_file = client.adapter.name, client.installation.key_file
+    if stored := key_in_force(key_file):
+        agent, key = working_agent(stored.agent.name), Settings(key_file=str(key_file)).key()
+    else:
+        if not Agent.objects.filter(name=name).exists():
+            about = {"description": f"What {client.adapter.title} may call on this machine."}
+            profile, _ = Profile.objects.get_or_create(name=name, defaults=about)
+            Agent.objects.create(name=name, owner=first_administrator(), profile=profile)
+        agent = working_agent(name)
+        key = agent_key_issue(agent=agent)
+    is_first = not (stored and client.is_set_up)
+    names = [found.name for found in client.servers if found.name and (is_first or found not in registration.settled)]
+    for server in dict.fromkeys([*(built_in if is_first else ()), *names]):
+        grant_add(agent.profile, server)
+    return agent, key
+
+
+def grant_add(profile: Profile, server: str) -> None:
+    """A grant that someone has narrowed is not widened."""
+    if not any(each.tools == "*" or each.tools.startswith(f"{server}/") for each in profile.grants.all()):
+        profile.grants.create(tools=f"{server}/*", level=Grant.Level.FULL)
+
+
+def key_revoke(key: str) -> None:
+    for stored in usable(AgentKey.objects.filter(digest=digest_of(key))):
+        credential_revoke(credential=stored)

@@ -1,0 +1,74 @@
+"""The steps of `trigate init` that follow the user's consent. The clients' files are edited last."""
+
+from collections.abc import Callable, Sequence
+
+from django.conf import settings
+
+from gate.client.adapters import hook_adapters
+from gate.client.adapters.base import HookAdapter
+from gate.client.machine import Machine
+from governance.onboarding.client_edits import edits_for
+from governance.onboarding.registration import agent_enrol, built_in_tools_register, servers_register
+from governance.onboarding.sample_call import sample_call
+from governance.onboarding.survey import Client, is_installed
+from registry.catalog import catalog_match
+from registry.models import Server, Tool
+from registry.services.acceptance import server_accept_suggestions
+from registry.text import printable
+
+
+def clients_set_up(clients: Sequence[Client], machine: Machine, url: str, agrees: Callable[[str], bool]) -> None:
+    registration = servers_register(clients)
+    _accept(list(registration.new.values()), agrees)
+    for note in registration.notes:
+        print(f"Note: {note}")
+    changed, samples = [], []
+    for client in clients:
+        adapter, installation = client.adapter, client.installation
+        built_in = _clients_seen_by(adapter, machine) if isinstance(adapter, HookAdapter) else []
+        for name in built_in:
+            built_in_tools_register(name)
+        agent, key = agent_enrol(client, built_in, registration)
+        edits = edits_for(client, machine, url)
+        if not client.is_set_up:
+            samples.append((not client.is_hooked, sample_call(agent, adapter.name, url=url, key=key)))
+        if installation.rehearse(edits):
+            changed.append(adapter)
+        print(f"\n{adapter.title} is the agent {agent}, with the profile {agent.profile}.")
+        for line in installation.install(edits, url=url, key=key):
+            print(f"  {line}")
+        if adapter in changed and isinstance(adapter, HookAdapter) and adapter.hook_note:
+            print(f"  {adapter.hook_note}")
+    if changed:
+        titles = " and ".join(adapter.title for adapter in changed)
+        print(f"\nRestart {titles}. `trigate doctor` checks the set-up, and `trigate init --undo` takes it back.")
+    else:
+        print("\nNo client's settings needed a change.")
+    if samples:
+        print("", *min(samples, key=lambda sample: sample[0])[1], sep="\n")
+
+
+def _clients_seen_by(adapter: HookAdapter, machine: Machine) -> list[str]:
+    """Its own name, and those of the installed clients that run its hook too."""
+    others = (hook_adapters()[name] for name in getattr(adapter, "also_run_by", ()))
+    return [adapter.name, *(each.name for each in others if is_installed(each, machine))]
+
+
+def _accept(servers: list[Server], agrees: Callable[[str], bool]) -> None:
+    if not servers:
+        return
+    print("\nThe new servers:")
+    for server in servers:
+        count = server.tools.filter(listed=True, kind=Tool.Kind.TOOL).count()
+        match = catalog_match(server)
+        source = f"the catalog's entry {match.entry.name}" if match else "their names and descriptions"
+        print(f"  {server}: {count} tool{'s' * (count != 1)}, with labels from {source}")
+    if not agrees("Vet these servers, and accept those labels?"):
+        print(f"Their tools cannot be called until you review them: {settings.TRIGATE_PUBLIC_URL}/admin/")
+        return
+    for server in servers:
+        accepted = server_accept_suggestions(server=server, unlabelled=True)
+        server.vetted = True
+        server.save(update_fields=["vetted"])
+        for tool, why in accepted.passed_over.items():
+            print(f"  {server}/{printable(tool)} waits for your review. {printable(why)}")

@@ -1,0 +1,223 @@
+import json
+import subprocess
+import tomllib
+
+import pytest
+
+from gate.client.connect.wrapping import wrapped_in
+from registry.mcp.server_spec import ServerSpec
+from registry.models import Agent, AgentKey, Change, Grant, Server, Tool
+from tests.support.upstream import definition
+
+pytestmark = pytest.mark.once
+
+DESKTOP = ".config/Claude/claude_desktop_config.json"
+
+
+def granted(agent):
+    return sorted(Agent.objects.get(name=agent).profile.grants.values_list("tools", flat=True))
+
+
+def active(server):
+    return sorted(Tool.objects.filter(server__name=server, active=True).values_list("name", flat=True))
+
+
+def test_each_client_is_granted_what_it_had_and_undo_restores_every_byte(offline):
+    notes, docs = offline.server("notes"), offline.server("docs", transport="http")
+    secret = {"env": {"NOTES_TOKEN": "hunter2-hunter2"}}
+    remote = docs.entry | {"headers": {"Authorization": "Bearer hunter3-hunter3"}}
+    offline.write(".claude.json", {"mcpServers": {"notes": notes.entry | secret, "docs": remote}})
+    offline.write(DESKTOP, f'// Mine\r\n{{"mcpServers": {{"Team Notes": {json.dumps(notes.entry)},}}}}')
+    toml = f"# Mine\n[mcp_servers.notes]\ncommand = '{notes.command[0]}'\nargs = {json.dumps(notes.command[1:])}\n"
+    offline.write(".codex/config.toml", toml)
+    before = offline.files()
+
+    printed = offline.init()
+
+    entries = offline.read(".claude.json")["mcpServers"]
+    assert list(entries) == ["notes", "trigate"]
+    assert (wrapped_in(entries["notes"]).command, entries["notes"]["env"]) == (notes.command, secret["env"])
+    codex = tomllib.loads((offline.path / ".codex/config.toml").read_text())["mcp_servers"]
+    assert [wrapped_in(entry).name for entry in codex.values()] == ["notes"]
+    assert granted("claude-code") == ["claude-code/*", "docs/*", "notes/*"]
+    assert (granted("codex"), granted("claude-desktop")) == (["codex/*", "notes/*"], ["team-notes/*"])
+    assert active("notes") == active("docs") == ["delete_note", "list_notes"]
+    assert not Server.objects.filter(vetted=False).exists()
+    assert not Server.objects.get(name="notes").secrets.exists()
+    assert ServerSpec.of(Server.objects.get(name="docs")).headers == remote["headers"]
+    assert "hunter" not in printed
+
+    offline.run("init", "--undo")
+
+    assert offline.files() == before
+    assert not AgentKey.objects.filter(revoked_at=None).exists()
+    assert "Nothing to undo" in offline.run("init", "--undo")
+
+
+def test_a_second_run_changes_nothing_and_restores_no_withdrawn_grant(offline):
+    notes, docs = offline.server("notes"), offline.server("docs", transport="http")
+    servers = {"notes": notes.entry, "docs": docs.entry, "gone": {"command": "no-such-program"}}
+    offline.write(".claude.json", {"mcpServers": servers})
+    offline.init()
+    Grant.objects.filter(tools__in=["notes/*", "claude-code/*"]).delete()
+    files, changes, starts = offline.files(), Change.objects.count(), len(notes.noted("launch"))
+
+    assert "No client's settings needed a change" in offline.init()
+
+    assert (offline.files(), Change.objects.count(), len(notes.noted("launch"))) == (files, changes, starts)
+
+
+def test_undo_keeps_what_was_edited_since(offline):
+    notes, docs = offline.server("notes"), offline.server("docs", transport="http")
+    one_line = {"command": f"{notes.command[0]} -I -S {' '.join(notes.command[3:])}"}
+    offline.write(
+        ".claude.json", {"mcpServers": {"a": notes.entry, "b": notes.entry, "c": one_line, "docs": docs.entry}}
+    )
+    offline.init()
+    config = offline.read(".claude.json") | {"theme": "dark"}
+    entries = config["mcpServers"]
+    entries["a"]["args"].append("--verbose")
+    entries["a"]["env"] = {"NEW": "1"}
+    entries["renamed"], entries["mine"] = entries.pop("b"), {"command": "mine"}
+    offline.write(".claude.json", config)
+    offline.write(".claude/settings.json", offline.read(".claude/settings.json") | {"model": "small"})
+
+    offline.run("init", "--undo")
+
+    edited = notes.entry | {"args": [*notes.entry["args"], "--verbose"], "env": {"NEW": "1"}}
+    servers = {"a": edited, "renamed": notes.entry, "c": one_line, "mine": {"command": "mine"}, "docs": docs.entry}
+    assert offline.read(".claude.json") == {"mcpServers": servers, "theme": "dark"}
+    assert offline.read(".claude/settings.json") == {"model": "small"}
+
+
+@pytest.mark.parametrize("typed", ["n\n", ""])
+def test_nothing_is_started_or_written_without_consent(offline, typed):
+    notes = offline.server("notes")
+    offline.write(".claude.json", {"mcpServers": {"notes": notes.entry}})
+    before = offline.files()
+
+    printed = offline.run("init", typed=typed, status=1)
+
+    assert notes.command[-1] in printed
+    assert (offline.files(), notes.noted("launch"), Server.objects.count()) == (before, [], 0)
+    assert not (offline.path.parent / "state").exists()
+
+
+def test_declined_labels_leave_the_tools_for_review(offline):
+    offline.write(DESKTOP, {"mcpServers": {"notes": offline.server("notes").entry}})
+
+    offline.run("init", "--no-service", typed="y\nn\n")
+
+    assert (Server.objects.get(name="notes").vetted, active("notes")) == (False, [])
+    assert "waits for your review" in offline.run("doctor", status=1)
+
+
+def test_projects_servers_are_listed_in_their_project_and_only_where_it_is_trusted(offline):
+    notes, stranger, docs = offline.server("notes"), offline.server("stranger"), offline.server("d", transport="http")
+    offline.write("shop/.mcp.json", {"mcpServers": {"notes": notes.entry, "refused": stranger.entry}})
+    tracked = offline.write("blog/.mcp.json", {"mcpServers": {"posts": notes.entry}})
+    untrusted = offline.write("clone/.mcp.json", {"mcpServers": {"stranger": stranger.entry}})
+    subprocess.run("git init -q && git add .", shell=True, cwd=tracked.parent, check=True)
+    projects = {
+        "shop": {"disabledMcpjsonServers": ["refused"], "mcpServers": {"docs": docs.entry}},
+        "blog": {"hasTrustDialogAccepted": True},
+        "clone": {"hasTrustDialogAccepted": False},
+        "deleted": {"mcpServers": {"stranger": stranger.entry}},
+    }
+    offline.write(".claude.json", {"projects": {str(offline.path / name): each for name, each in projects.items()}})
+    before = offline.files()
+
+    offline.init()
+
+    assert all(map(wrapped_in, offline.read("shop/.mcp.json")["mcpServers"].values()))
+    assert [file.read_bytes() == before[file] for file in (tracked, untrusted, offline.path / ".claude.json")] == [
+        True
+    ] * 3
+    assert {launch["cwd"] for launch in notes.noted("launch")} == {
+        str(offline.path / name) for name in ("shop", "blog")
+    }
+    assert stranger.noted("launch") == []
+    assert active("posts") == active("docs") == active("notes") != []
+    assert not Server.objects.filter(transport__in=Server.REACHED).exists()
+
+
+def test_a_name_that_means_two_things_gives_the_second_another(offline):
+    notes, other = offline.server("notes"), offline.server("other", [definition("list_notes", description="Differs.")])
+    projects = {str(offline.path): {"mcpServers": {"notes": other.entry, "codex": notes.entry}}}
+    original = {"mcpServers": {"notes": notes.entry}, "projects": projects}
+    offline.write(".claude.json", original)
+
+    offline.init()
+
+    config = offline.read(".claude.json")
+    entries = config["projects"][str(offline.path)]["mcpServers"]
+    assert {key: wrapped_in(entry).name for key, entry in entries.items()} == {
+        "notes-2": "notes-2",
+        "codex-2": "codex-2",
+    }
+    assert "No client's settings needed a change" in offline.init()
+    offline.write(".claude.json", config | {"theme": "dark"})
+    offline.run("init", "--undo")
+    assert offline.read(".claude.json") == original | {"theme": "dark"}
+
+
+def test_broken_servers_and_files_do_not_hold_up_the_rest(offline):
+    locked = offline.server(
+        "locked", transport="http", on={"server/discover": {"status": 401}, "initialize": {"status": 401}}
+    )
+    notes, kept = offline.server("notes"), offline.server("kept", transport="http")
+    servers = {"gone": {"command": "no-such-program"}, "odd": {"args": 7}, "locked": locked.entry, "kept": kept.entry}
+    offline.write(DESKTOP, {"mcpServers": servers | {"notes": notes.entry}})
+    broken = offline.write(".cursor/mcp.json", '{"mcpServers": {')
+
+    printed = offline.init("--keep", "kept") + offline.init()
+
+    entries = offline.read(DESKTOP)["mcpServers"]
+    assert wrapped_in(entries["gone"]) and active("notes")
+    assert [entries[name] for name in ("odd", "locked", "kept")] == [
+        servers[name] for name in ("odd", "locked", "kept")
+    ]
+    assert broken.read_text() == '{"mcpServers": {'
+    for said in ("Cursor is not set up", "gone could not be listed", "locked still bypasses the gate", "odd in "):
+        assert said in printed
+    offline.init("cursor", status=1)
+
+
+def test_a_client_that_was_connected_keeps_its_agent_and_gets_one_hook(offline, dead_url):
+    offline.write(".claude.json", {})
+    offline.init()
+    offline.run("init", "--undo")
+    Agent.objects.update(name="laptop")
+    (offline.path.parent / "state/trigate.sqlite3").touch()
+    offline.run("connect", "claude-code", "--write", "--agent", "laptop", "--url", dead_url)
+
+    assert "is the agent laptop" in offline.init("--port", "18999")
+
+    (entry,) = offline.read(".claude/settings.json")["hooks"]["PreToolUse"]
+    assert ":18999" in entry["hooks"][0]["command"]
+    assert offline.read(".claude.json")["mcpServers"]["trigate"]["env"]["TRIGATE_URL"].endswith(":18999")
+
+
+def test_doctor_names_each_fault_and_init_mends_its_own(offline):
+    assert "Run `trigate init`" in offline.run("doctor", status=1)
+    notes, posts = offline.server("notes"), offline.server("posts")
+    offline.write(".claude.json", {"mcpServers": {"notes": notes.entry}})
+    offline.init()
+    assert "Nothing is wrong" in offline.run("doctor")
+
+    config = offline.read(".claude.json")
+    config["mcpServers"]["posts"] = posts.entry
+    offline.write(".claude.json", config)
+    offline.write(".claude/settings.json", {})
+    printed = offline.run("doctor", status=1)
+    assert "posts is not behind the gate" in printed and "is missing, changed or out of date" in printed
+    offline.init()
+    assert "Nothing is wrong" in offline.run("doctor")
+
+    offline.write(".claude/settings.json", offline.read(".claude/settings.json") | {"disableAllHooks": True})
+    (posts.folder / "script.json").write_text("broken")
+    Grant.objects.filter(tools="notes/*").delete()
+    offline.run("freeze", "server", "claude-code")
+    printed = offline.run("doctor", status=1)
+    for said in ("sets disableAllHooks", "Mend or remove its entry", "does not grant it", "thaw server", "4 things"):
+        assert said in printed
