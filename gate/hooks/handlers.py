@@ -35,7 +35,7 @@ class HookReport:
     event: Json
     home: str = ""
     project: str = ""
-    parent: str = ""
+    forked_from: str = ""
     guarded: tuple[str, ...] = ()
     gateway: str = GATEWAY_ENTRY
     repository: Repository | None = None
@@ -79,8 +79,8 @@ def _begun(caller: Caller, report: HookReport, conversation: str) -> HookReport:
     adapter, event = report.adapter, report.event
     cwd, project = _folders(report)
     is_tool_event = event["hook_event_name"] not in (*adapter.start_events, adapter.prompt_event)
-    if report.parent or adapter.is_fork(event):
-        fork = sessions.Fork(report.parent, project, adapter.context_age(event))
+    if report.forked_from or adapter.is_fork(event):
+        fork = sessions.Fork(report.forked_from, project, adapter.context_age(event))
         sessions.fork_begin(caller=caller, conversation=conversation, fork=fork)
     if adapter.model_picks_cwd:
         # The user chooses the folder in which a conversation starts, or is resumed.

@@ -40,7 +40,7 @@ class HookReportSerializer(StrictSerializer):
     event = AnyJson(help_text="What the client gave its hook, unchanged.")
     home = _path(required=False, help_text="The user's home folder.")
     project = _path(required=False, help_text="The project's root, if the event does not say it.")
-    parent = Identifier(required=False, help_text="The conversation that this one was forked from, if that is known.")
+    forked_from = Identifier(required=False, help_text="The conversation that this one is a fork of, if it is known.")
     guarded = serializers.ListField(
         child=_path(), required=False, max_length=64, help_text="Full paths and addresses that no call may name."
     )

@@ -106,7 +106,7 @@ class HookAdapter(Adapter):
         return []
 
     def origin(self, event: Json) -> dict[str, str]:
-        """The `project` in which the conversation began and its `parent`, as far as the client's own files say."""
+        """The conversation's first `project` and what it was `forked_from`, as far as the client's own files say."""
         return {}
 
     def proceed_answer(self, event_name: str, warning: str = "") -> Json:

@@ -43,7 +43,7 @@ class Codex(HookAdapter):
         try:
             with open(path, "rb") as transcript:  # noqa: PTH123
                 header = json.loads(transcript.readline(_MAX_HEADER_BYTES))["payload"]
-            found = {"project": header.get("cwd"), "parent": header.get("forked_from_id")}
+            found = {"project": header.get("cwd"), "forked_from": header.get("forked_from_id")}
         except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
             # The gate then goes by the events alone.
             return {}

@@ -195,7 +195,7 @@ def test_codexs_transcript_says_where_a_conversation_came_from(hook, gate, tmp_p
 
     assert hook(before("codex") | {"transcript_path": str(transcript)}, "codex").returncode == 0
 
-    assert (gate.asked[2]["project"], gate.asked[2].get("parent")) == origin
+    assert (gate.asked[2]["project"], gate.asked[2].get("forked_from")) == origin
 
 
 def test_a_start_that_cannot_be_recorded_warns_the_user(hook, gate):

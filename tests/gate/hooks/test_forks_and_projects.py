@@ -34,7 +34,7 @@ def started(key, client="claude-code", source="fork", **fields):
 def forked_from(key, parent):
     """As with hooks that were set up before they had SessionStart: the hook names the parent with every event."""
     fork = Session(key, "codex")
-    fork.machine["parent"] = parent
+    fork.machine["forked_from"] = parent
     return fork
 
 
@@ -142,7 +142,8 @@ def test_a_fork_of_what_the_gate_never_saw_counts_as_having_read_anything(key, c
 @pytest.mark.parametrize("start", [{"name": "SessionStart", "source": "startup"}, {"name": "UserPromptSubmit"}])
 def test_the_folder_that_the_model_picks_is_not_the_project(codex, start):
     codex.send(**start, prompt="Hello")
-    assert codex.gets("Bash", {"command": "cat notes"}, cwd="/mnt/docs") == "allow"
+    assert codex.gets("Bash", {"command": "rm -r build"}, cwd="/mnt/docs") == "ask"
+    assert codex.gets("Bash", {"command": "rm -r build"}, cwd="/srv/app/web") == "allow"
     assert codex.gets("web_search", {"query": "a"}) == "allow"
 
     assert codex.gets("Bash", {"command": "echo x > a.txt"}, cwd="/mnt/docs") == "ask"
