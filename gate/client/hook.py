@@ -19,6 +19,7 @@ from gate.client.settings import ClientError, Settings
 _BLOCKING_STATUS = 2
 _MAX_CALL_BYTES, _MAX_RESULT_BYTES, _MAX_ANSWER_BYTES = 4 * 2**20, 32 * 2**20, 2**20
 _MAX_ROOTS = 8
+_NEWER_KEYS = ("repository", "forked_from")
 # The wait for an approval ends this long before the deadline, so that the gate has time to decide the call again.
 _MARGIN_SECONDS = 3
 _GIT_SECONDS = 2
@@ -74,13 +75,14 @@ class Hook:
             raise ClientError(f"The event is larger than {_MAX_CALL_BYTES // 2**20} MiB.")
         path = f"/api/v1/hooks/{adapter.name}{'/result' if name in adapter.after_events else ''}"
         report = self._report(event)
-        repository = self._repository(event, report["project"])
+        report |= self._repository(event, report["project"])
         try:
-            proceeds, reason = _ask(self.settings, path, report | repository)
+            proceeds, reason = _ask(self.settings, path, report)
         except ClientError as error:
-            # A gate of an earlier release refuses the key that it does not know.
-            if not (repository and re.search("HTTP 400: .*repository", str(error))):
+            # A gate of an earlier release refuses the keys that it does not know.
+            if not any(key in report and re.search(f"HTTP 400: .*{key}", str(error)) for key in _NEWER_KEYS):
                 raise
+            report = {key: value for key, value in report.items() if key not in _NEWER_KEYS}
             proceeds, reason = _ask(self.settings, path, report)
         return adapter.proceed_answer(name) if proceeds else adapter.block_answer(reason)
 

@@ -198,6 +198,15 @@ def test_codexs_transcript_says_where_a_conversation_came_from(hook, gate, tmp_p
     assert (gate.asked[2]["project"], gate.asked[2].get("forked_from")) == origin
 
 
+def test_a_gate_that_knows_no_forks_is_asked_again_without_the_parent(hook, gate, tmp_path):
+    (transcript := tmp_path / "rollout.jsonl").write_text('{"payload": {"forked_from_id": "p"}}', encoding="utf-8")
+    gate.answer = 400, {"detail": "forked_from: Unknown field."}
+
+    hook(before("codex") | {"transcript_path": str(transcript)}, "codex")
+
+    assert "forked_from" not in gate.asked[2]
+
+
 def test_a_start_that_cannot_be_recorded_warns_the_user(hook, gate):
     gate.answer = 503, {"detail": "Busy."}
 
