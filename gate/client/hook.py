@@ -63,6 +63,8 @@ class Hook:
         event, size = _read_event()
         if isinstance(sender := find_adapter(self.adapter.sender(event)), HookAdapter):
             self.adapter = sender
+        if self.adapter is not self.installed_for:
+            self.settings.key_file = _own_key_file(self.adapter.name, self.settings)
         adapter, name = self.adapter, str(event["hook_event_name"])
         if name not in adapter.events:
             if "tool_name" in event or "command" in event:
@@ -134,6 +136,17 @@ class Hook:
             json.dumps(adapter.proceed_answer(name, f"Trigate did not record this {lost}. {_cause(error)}")), flush=True
         )
         return 0
+
+
+def _own_key_file(client: str, settings: Settings) -> str:
+    """A client that `trigate init` set up is its own agent in another client's hook too, so that it is asked once."""
+    from pathlib import Path
+
+    for file in Path(settings.key_file).parent.glob(f"{client}-????????.json") if settings.key_file else ():
+        receipt = json.loads(file.read_bytes())
+        if receipt.get("init") and receipt["url"] == settings.url:
+            return str(file.with_suffix(".key"))
+    return settings.key_file
 
 
 def _hook_files(adapter: HookAdapter, home: str, roots: list[str]) -> list[str]:

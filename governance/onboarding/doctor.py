@@ -100,7 +100,7 @@ def _hook(client: Client, adapter: HookAdapter, machine: Machine, again: str) ->
         return Finding(Level.NOTE, f"It has no hook, so its own tools bypass the gate. {again}")
     if client.installation.rehearse(edits):
         return Finding(Level.WRONG, f"The hook in {file} is missing, changed or out of date. {again}")
-    key = getattr(adapter, "hooks_off_key", "")
+    key = adapter.hooks_off_key
     for each in [file, *map(Path, adapter.project_hook_files(str(Path.cwd())))] if key else ():
         if Config.read(each).get((key,)) is True:
             return Finding(Level.WRONG, f"No hook runs, since {each} sets {key}. Remove that.")

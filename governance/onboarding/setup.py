@@ -50,7 +50,7 @@ def clients_set_up(clients: Sequence[Client], machine: Machine, url: str, agrees
 
 def _clients_seen_by(adapter: HookAdapter, machine: Machine) -> list[str]:
     """Its own name, and those of the installed clients that run its hook too."""
-    others = (hook_adapters()[name] for name in getattr(adapter, "also_run_by", ()))
+    others = (hook_adapters()[name] for name in adapter.also_run_by)
     return [adapter.name, *(each.name for each in others if is_installed(each, machine))]
 
 

@@ -66,6 +66,9 @@ class HookAdapter(Adapter):
     project_variable = ""
     # What `trigate connect` also tells the user when it sets the hook up.
     hook_note = ""
+    # The other clients that run the hook in these settings, and the setting, if there is one, that stops every hook.
+    also_run_by: tuple[str, ...] = ()
+    hooks_off_key = ""
 
     # The events for a start that may be a fork, for a prompt, before a tool runs, and after it has run.
     start_events: tuple[str, ...] = ()
