@@ -1,4 +1,4 @@
-"""Finds credentials in text, with the patterns of detect-secrets and a few newer ones.
+"""Finds credentials and card numbers in text, with the patterns of detect-secrets and a few newer ones.
 
 They run on RE2, in linear time and without the interpreter's lock: the text is an outsider's. Nothing is ever
 verified over the network.
@@ -6,7 +6,7 @@ verified over the network.
 
 import importlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import pairwise
 from typing import Any
@@ -47,6 +47,12 @@ _NAMED = (
     r"""://[^/\s:@"']{0,100}:([^/\s@"]{8,200})@""",
 )
 _PRIVATE_KEY = r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----"
+# Long ids pass the check digit one time in ten, so a card's number must be called one, or be written in its groups.
+_CARD = (
+    r"""(?i)\b(?:(?:credit|debit|payment|bank)[ _-]?)?(?:card|cc)[ _-]?(?:number|num|no)?\\?["']?[ \t]*(?:[:=#]|is)?"""
+    r"""[ \t]*\\?["']?([2-6]\d{3}(?:[ -]?\d){9,15})\b""",
+    r"(?:^|[^\w-])([2-6]\d{3}(?:(?:[ -]\d{4}){3}|[ -]\d{6}[ -]\d{5}))(?:$|[^\w-])",
+)
 
 _TOKEN_TAIL = re.compile(rb"[\w.+/=-]{0,2000}")
 _KEY_LINE = re.compile(rb"[A-Za-z0-9+/]{40,}")
@@ -67,7 +73,7 @@ _LONGEST = 200
 def credentials_in(text: str) -> Iterator[str]:
     # In JSON, the letter of an escape would run into the name or value that follows it.
     raw = text.encode(errors="replace").replace(b"\\n", b"\n").replace(b"\\t", b"\t").replace(b"\\/", b"/")
-    anything, shaped, named, private_key = _patterns()
+    anything, shaped, named, private_key, card = _patterns()
     if not anything.search(raw):
         return
     for match in shaped.finditer(raw):
@@ -77,6 +83,8 @@ def credentials_in(text: str) -> Iterator[str]:
     for match in private_key.finditer(raw):
         body = raw[match.end() : match.end() + 4000].partition(b"-----")[0]
         yield from (line[:64].decode() for line in _KEY_LINE.findall(body))
+    for match in card.finditer(raw):
+        yield from _card_spellings(next(filter(None, match.groups())).decode())
 
 
 def is_loaded() -> bool:
@@ -103,6 +111,16 @@ def _named_value(raw: bytes, end: int, matched: bytes, found: bytes) -> Iterator
             yield value[:_LONGEST]
 
 
+def _card_spellings(number: str) -> Iterable[str]:
+    digits = re.sub(r"\D", "", number)
+    luhn = sum(sum(divmod(int(digit) * (1 + place % 2), 10)) for place, digit in enumerate(reversed(digits)))
+    # Payment providers publish test numbers, such as 4242 4242 4242 4242, which repeat a few digits.
+    if luhn % 10 or len(set(digits)) <= 4:
+        return ()
+    groups = re.findall(r"\d{1,4}", digits)
+    return dict.fromkeys([number, digits, " ".join(groups), "-".join(groups)])
+
+
 def _shaped_value(raw: bytes, start: int, end: int) -> Iterator[str]:
     found = raw[start : min(end, start + 4000)]
     if found.startswith(b"eyJ"):
@@ -117,15 +135,14 @@ def _shaped_value(raw: bytes, start: int, end: int) -> Iterator[str]:
 
 
 @cache
-def _patterns() -> tuple[Any, Any, Any, Any]:
+def _patterns() -> tuple[Any, ...]:
     shaped = list(_NEWER)
     for name in _DETECTORS:
         module, _, detector = name.partition(".")
         for pattern in getattr(importlib.import_module(f"detect_secrets.plugins.{module}"), detector).denylist:
             shaped.append(_for_re2(pattern))
-    groups = ([*shaped, *_NAMED, _PRIVATE_KEY], shaped, _NAMED, [_PRIVATE_KEY])
-    anything, *kinds = (_compiled("|".join(f"(?:{each})" for each in group)) for group in groups)
-    return anything, kinds[0], kinds[1], kinds[2]
+    groups = ([*shaped, *_NAMED, _PRIVATE_KEY, *_CARD], shaped, _NAMED, [_PRIVATE_KEY], _CARD)
+    return tuple(_compiled("|".join(f"(?:{each})" for each in group)) for group in groups)
 
 
 def _for_re2(pattern: re.Pattern[str]) -> str:

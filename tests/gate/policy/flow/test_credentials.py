@@ -30,6 +30,10 @@ SIGNATURE = "dBjftJeZ4CVP-mB92K27uhbUJU1p1r_wW1gFWFOEjXk"
         ("PAGERDUTY_TOKEN=9f8e7d6c5b4a3928", ["9f8e7d6c5b4a3928"]),
         ("RSYNC_PASS=9f8e7d6c5b4a3928", ["9f8e7d6c5b4a3928"]),
         (json.dumps("A=1\nTOKEN=9f8e7d6c/5b4a3928").replace("/", "\\/"), ["9f8e7d6c/5b4a3928"]),
+        ('{"credit_card_number": "4539148803436467"}', ["4539148803436467"]),
+        ("Pay with 4539-1488-0343-6467.", ["4539-1488-0343-6467"]),
+        ('{"id": 4539148803436467, "card_id": "4539148803436467"}', []),
+        ("Card: 4539 1488 0343 6468, or the test card 4242 4242 4242 4242", []),
         ("token = request.headers.get", []),
         ('{"boarding_pass": "LH4711-23C"}', []),
         ("password = self._password; secret = base64.b64decode(text)", []),
@@ -50,6 +54,10 @@ def test_the_detector_finds_credentials_and_not_their_names(text, found):
 
 def test_a_credential_in_a_query_is_watched_without_the_parameters_after_it():
     assert "9f8e7d6c5b4a3928" in credentials_in("https://example.com/a?token=9f8e7d6c5b4a3928&page=2")
+
+
+def test_a_card_number_is_watched_however_it_is_grouped():
+    assert {"4539148803436467", "4539 1488 0343 6467"} < set(credentials_in("Card: 4539-1488-0343-6467"))
 
 
 def b64(text):
