@@ -20,7 +20,8 @@ A layer uses only those before it, except through three abstract methods: `call_
 
 The other modules stand beside the interpreter. `sandbox` recognizes tool calls and records them. `library` and
 `methods` model built-in functions and methods, so support for another one goes there. `dynamic_code` is a separate pass
-that looks for `eval`, `subprocess` and other ways to act that the interpreter would miss.
+that looks for `eval`, `subprocess` and other ways to act that the interpreter would miss. `program` uses
+that pass alone, for a script that calls no tools.
 """
 
 import ast
@@ -50,15 +51,21 @@ class Script:
     """The reasons why the script may make other calls too."""
 
 
-def read_script(code: str, toolbox: Toolbox) -> Script:
+def parsed_script(code: str) -> ast.Module | str:
+    """Its syntax tree, or why it has none."""
     if len(code) > MAX_CHARACTERS:
-        return Script([], [f"it is longer than {MAX_CHARACTERS:,} characters"])
+        return f"it is longer than {MAX_CHARACTERS:,} characters"
     try:
-        tree = _parsed(code.removeprefix("\ufeff"))
+        return _parsed(code.removeprefix("\ufeff"))
     except SyntaxError as error:
-        return Script([], [f"it does not parse as Python (line {error.lineno or 1})"])
+        return f"it does not parse as Python (line {error.lineno or 1})"
     except (ValueError, RecursionError, MemoryError, SystemError):
-        return Script([], ["it does not parse as Python"])
+        return "it does not parse as Python"
+
+
+def read_script(code: str, toolbox: Toolbox) -> Script:
+    if isinstance(tree := parsed_script(code), str):
+        return Script([], [tree])
     own_names = names_bound_in(tree)
     dynamic_code = dynamic_code_in(tree, own_names, toolbox)
     for max_work, max_unrolled in _TRIES:

@@ -1,7 +1,7 @@
-"""The analyzer of Python scripts that call tools."""
+"""The analyzer of Python scripts, which call tools or, with `derive`, run on the user's machine."""
 
 from gate.policy.analyzers.analysis import Analysis, Carrier
-from gate.policy.analyzers.python import read_script
+from gate.policy.analyzers.python import program, read_script
 from gate.policy.analyzers.tool_names import Toolbox
 
 _WHAT, _RULE = "a script", "python/unreadable"
@@ -9,6 +9,8 @@ _MAX_DOUBTS = 3
 
 
 def analyze(carrier: Carrier) -> Analysis:
+    if carrier.carries.derive:
+        return program.analyze(carrier)
     analysis, toolbox = Analysis(), Toolbox.of(carrier.tool, carrier.tools)
     for code in carrier.values():
         if not isinstance(code, str):

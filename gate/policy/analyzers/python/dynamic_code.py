@@ -51,6 +51,13 @@ _PATH_ACTIONS = frozenset(
 
 
 def dynamic_code_in(tree: ast.Module, own: set[str], toolbox: Toolbox) -> list[str]:
+    used = dict.fromkeys(impure_uses(tree, own, toolbox))
+    # Once `pandas` is listed, `pandas.DataFrame` adds nothing.
+    shown = [excerpt(name, 50) for name in used if "." not in name or name.partition(".")[0] not in used]
+    return [f"it uses {listing(shown)}"] if shown else []
+
+
+def impure_uses(tree: ast.Module, own: set[str], toolbox: Toolbox) -> list[str]:
     nodes = list(ast.walk(tree))
     named = {node.id for node in nodes if isinstance(node, ast.Name)}
     parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
@@ -67,10 +74,7 @@ def dynamic_code_in(tree: ast.Module, own: set[str], toolbox: Toolbox) -> list[s
             used += filter(None, (_impure_use(node, path, parents) for path in sorted(modules.get(node.id, ()))))
     if any(path.startswith("pathlib") for name, paths in modules.items() if name in named for path in paths):
         used += _path_actions(nodes)
-    # Once `pandas` is listed, `pandas.DataFrame` adds nothing.
-    distinct = dict.fromkeys(used)
-    shown = [excerpt(name, 50) for name in distinct if "." not in name or name.partition(".")[0] not in distinct]
-    return [f"it uses {listing(shown)}"] if shown else []
+    return used
 
 
 def names_bound_in(tree: ast.Module) -> set[str]:
