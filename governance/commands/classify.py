@@ -76,8 +76,8 @@ def _with_model(definitions: list[dict[str, Any]], offline: list[Suggestion]) ->
 
 def _as_json(suggestion: Suggestion) -> dict[str, Any]:
     legs = {leg: leg in suggestion.labels for leg in ("private", "untrusted", "writes")}
-    details = {key: value for key, value in suggestion.as_json().items() if key != "pending"}
-    return legs | {"destructive": suggestion.destructive} | details
+    details = {key: value for key, value in suggestion.as_json().items() if key not in ("pending", "further")}
+    return legs | {"destructive": suggestion.destructive} | details | {"settings": suggestion.settings()}
 
 
 def _lines(name: str, suggestion: Suggestion) -> Iterator[str]:
@@ -92,6 +92,7 @@ def _lines(name: str, suggestion: Suggestion) -> Iterator[str]:
         when = f"when {json.dumps(rule.when)}" if rule.when else "always"
         rows.append(("rule", f"{rule.says} ({rule.severity}; {when})"))
     rows += [(key, suggestion.why[key]) for key in ("destinations", "targets") if key in suggestion.why]
+    rows += [(key, f"{proposal.says}.") for key, proposal in suggestion.further.items()]
     rows += [("WARNING", warning) for warning in suggestion.warnings]
     rows += [("fallback", suggestion.fallback)] if suggestion.fallback else []
     yield from (f"  {key:13} {shown(text, 500)}" for key, text in rows)

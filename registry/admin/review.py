@@ -11,6 +11,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.template.defaultfilters import pluralize
 from django.utils.datastructures import MultiValueDict
 
 from registry import access
@@ -21,9 +22,10 @@ from registry.admin.status import ServerSummary
 from registry.catalog import catalog_apply
 from registry.drift import awaits_review, is_rejected, tool_reject_definition
 from registry.models import Server, Tool, TrifectaLabel
-from registry.services import tool_faults
+from registry.services import audience, tool_faults
 from registry.services.changes import batched
 from registry.services.review import STALE, Offer, Verdict, offers_for, tool_review
+from registry.suggestions.suggestion import PROPOSALS
 
 MAX_REVIEWED = 1000
 _ORDER = ("changed", "new", "inactive", "active", "rejected")
@@ -37,9 +39,7 @@ class ReviewForm(forms.Form):
     was = forms.CharField(required=False)
     was_rejected = forms.BooleanField(required=False)
     labels = forms.MultipleChoiceField(choices=TrifectaLabel.Name.choices, required=False)
-    settings = forms.MultipleChoiceField(
-        choices=[(key, key) for key in ("catalog", "destructive", "destinations", "targets")], required=False
-    )
+    settings = forms.MultipleChoiceField(choices=[(key, key) for key in ("catalog", *PROPOSALS)], required=False)
     activate = forms.BooleanField(required=False)
     harmless = forms.BooleanField(required=False)
     accept = forms.BooleanField(required=False)
@@ -58,7 +58,10 @@ def review_view(page: ScopedAdmin, request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         data = _posted(request)
         # A tool that someone else has decided on no longer waits, but a choice about it still needs an answer.
+        concerned = audience.tools_concerned(offers_for(list(tools))) if server and _has_answer(data) else []
         has_failed = _save(request, data, theirs)
+        if concerned:
+            has_failed = not _save_answer(request, data, concerned) or has_failed
         if server and "entry" in data:
             has_failed = has_failed or not _use_catalog(request, server, data)
         is_done = server and not has_failed and ("entry" in data or not tools.filter(awaits_review()).exists())
@@ -74,6 +77,7 @@ def review_view(page: ScopedAdmin, request: HttpRequest) -> HttpResponse:
     shown += tools.exclude(awaits_review())[: MAX_REVIEWED - len(shown)]
     rows = sorted(map(Row, offers_for(shown)), key=lambda row: (not row.faults, _ORDER.index(row.state)))
     suggestions = [row.offer.suggestion for row in rows if row.state in ("new", "changed")]
+    concerned = audience.tools_concerned(row.offer for row in rows) if server else []
     return page.page(
         request,
         "review",
@@ -88,6 +92,10 @@ def review_view(page: ScopedAdmin, request: HttpRequest) -> HttpResponse:
         fallbacks=sorted({each.fallback for each in suggestions if each.fallback})[:3],
         pending_count=sum(each.pending for each in suggestions),
         labels=TrifectaLabel.Name.choices,
+        concerned=concerned,
+        question=audience.QUESTION,
+        answers=audience.ANSWERS.items(),
+        answer=audience.answer_given(concerned),
     )
 
 
@@ -173,7 +181,7 @@ def _save(request: HttpRequest, data: MultiValueDict[str, Any], tools: Rows) -> 
     if done:
         sentences = (f"{verb} {count} {'tool' if count == 1 else 'tools'}." for verb, count in done.items())
         messages.success(request, " ".join(sentences))
-    elif not refused and "entry" not in data:
+    elif not refused and "entry" not in data and data.get("audience") == data.get("audience_was"):
         messages.info(request, "Nothing was chosen, so nothing changed.")
     if refused and "entry" in data:
         messages.error(request, "The catalog's settings were not used, since not all of your choices were saved.")
@@ -181,6 +189,28 @@ def _save(request: HttpRequest, data: MultiValueDict[str, Any], tools: Rows) -> 
     for warning in [each for tool in saved for each in tool_faults.fault_warnings(tool)][:_MAX_NAMED]:
         messages.warning(request, warning)
     return bool(refused)
+
+
+def _has_answer(data: MultiValueDict[str, Any]) -> bool:
+    return data.get("audience") in audience.ANSWERS and {data["audience"], data.get("audience_was")} != {
+        audience.UNKNOWN
+    }
+
+
+def _save_answer(request: HttpRequest, data: MultiValueDict[str, Any], concerned: list[Tool]) -> bool:
+    """The tools are as they were before this page was saved. An unchanged answer is only for the new ones."""
+    answer, was = str(data["audience"]), data.get("audience_was")
+    if was != audience.answer_given(concerned):
+        messages.error(
+            request, "Someone else has changed who sees what this server writes. Read it again, then repeat."
+        )
+        return False
+    stored = audience.audience_set(tools=[tool for tool in concerned if answer != was or not tool.pin], answer=answer)
+    if stored:
+        messages.success(request, f"Your answer about who sees it now holds for {len(stored)} tool{pluralize(stored)}.")
+    elif answer != was:
+        messages.warning(request, "Your answer about who sees it was not kept. Activate the tools that it is for.")
+    return True
 
 
 def _is_touched(answer: dict[str, Any]) -> bool:

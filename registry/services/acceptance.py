@@ -48,8 +48,8 @@ def server_accept_suggestions(*, server: Server, unlabelled: bool = False) -> Ac
 
 
 def _obstacle(offer: Offer, unlabelled: bool) -> str:
-    if not offer.is_open:
+    if offer.tool.is_callable and not offer.is_open:
         return "Someone has begun to review it."
     if offer.cautions:
         return " ".join(offer.cautions)
-    return "" if offer.labels or unlabelled else UNLABELLED
+    return "" if offer.labels or unlabelled or not offer.tool.is_callable else UNLABELLED

@@ -9,14 +9,17 @@ from django.db import transaction
 
 from registry.catalog import Match, catalog_match, catalog_take
 from registry.catalog.match import entries_in_use, was_switched_off
+from registry.catalog.settings import settings_store
 from registry.models import Tool, TrifectaLabel
 from registry.services.changes import current_actor
 from registry.services.curation import tool_label
 from registry.services.tool_faults import paths_in
+from registry.spec import CatalogSettings
 from registry.suggestions import Suggestion, suggestions_for
 
 STALE = "The server changed this tool's definition after the page was shown. Read it again, then repeat."
 UNLABELLED = "It has no label, so it would count as a harmless read. Give it labels, or confirm that it needs none."
+_UNSET: tuple[object, ...] = (None, "", [], {}, Tool.Reach.PARTIES, Tool.Vouches.NO)
 
 
 @dataclass(frozen=True)
@@ -38,11 +41,8 @@ class Offer:
 
     @property
     def reasons(self) -> dict[str, str]:
-        """Each suggested label, and why. A server that admits to a write is believed until a person says otherwise."""
-        hints = _hints(self.tool)
-        admits = hints.get("readOnlyHint") is False or hints.get("destructiveHint") is True
-        admitted = {"writes": "The server says that it changes things."} if admits else {}
-        return admitted | {name: self.suggestion.why.get(name, "") for name in self.suggestion.labels}
+        """Each suggested label, and why."""
+        return {name: self.suggestion.why.get(name, "") for name in self.suggestion.labels}
 
     @property
     def labels(self) -> dict[str, str]:
@@ -61,17 +61,9 @@ class Offer:
             return {}
         if self.entry:
             return {"catalog": f"The other settings of the catalog entry {self.entry}"}
-        offered = {}
-        is_hinted = tool.follows_destructive_hint and _hints(tool).get("destructiveHint") is True
-        if not tool.destructive_rules.all() and (suggestion.rules or is_hinted):
-            says = "; ".join(rule.says for rule in suggestion.rules) or "the server says so"
-            offered["destructive"] = f"Destructive: {says}"
-        if suggestion.destinations and not tool.destinations:
-            offered["destinations"] = f"Sends to {', '.join(suggestion.destinations)}"
-        if suggestion.targets and not tool.targets:
-            kinds = (f"{kind}: {', '.join(names)}" for kind, names in suggestion.targets.items())
-            offered["targets"] = f"Touches {'; '.join(kinds)}"
-        return offered
+        own = {key for key in CatalogSettings.settings() if getattr(tool, key) not in _UNSET}
+        own |= {"destructive"} if tool.destructive_rules.all() else set()
+        return {key: each.says for key, each in suggestion.proposals.items() if own.isdisjoint({key, *each.settings})}
 
     @property
     def cautions(self) -> list[str]:
@@ -141,7 +133,7 @@ def tool_review(*, offer: Offer, verdict: Verdict) -> None:
         raise ValidationError(UNLABELLED)
     is_first = verdict.active and not tool.pin
     if is_first:
-        _take_settings(offer, offered.keys() & verdict.settings, offered.keys() - verdict.settings)
+        _take_settings(offer, offered.keys() & verdict.settings, verdict.labels)
     _label(tool, set(verdict.labels), proposed)
     if is_first or (verdict.accept and tool.has_changed):
         tool.pin_current()
@@ -164,20 +156,12 @@ def _label(tool: Tool, wanted: set[str], proposed: dict[str, str]) -> None:
         tool.labels.create(name=name, source=source, confirmed_by_id=person.pk if person else None)
 
 
-def _take_settings(offer: Offer, taken: set[str], declined: set[str]) -> None:
+def _take_settings(offer: Offer, taken: set[str], labels: Collection[str]) -> None:
     tool, suggestion = offer.tool, offer.suggestion
     if "catalog" in taken:
         catalog_take(tool=tool, name=offer.entry)
-    if "destinations" in taken:
-        tool.destinations = list(suggestion.destinations)
-    if "targets" in taken:
-        tool.targets = dict(suggestion.targets)
-    for rule in suggestion.rules if "destructive" in taken else ():
-        tool.destructive_rules.create(when=rule.when, severity=rule.severity, says=rule.says)
-    if "destructive" in declined:
-        tool.follows_destructive_hint = False
-
-
-def _hints(tool: Tool) -> dict[str, Any]:
-    hints = tool.definition.get("annotations")
-    return hints if isinstance(hints, dict) else {}
+    elif not offer.entry and tool.is_callable:
+        settings = suggestion.settings(labels, declined=suggestion.proposals.keys() - taken)
+        # The labels are stored with their sources, and rules that a person wrote stay.
+        kept = {"labels", "destructive"} if tool.destructive_rules.exists() else {"labels"}
+        settings_store(tool, {key: value for key, value in settings.items() if key not in kept})

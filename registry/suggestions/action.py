@@ -52,6 +52,10 @@ class Action:
         end = next((index for index, word in enumerate(self.objects) if index and word in _PREPOSITIONS), None)
         return tuple(word for word in self.objects[:end] if word not in _PREPOSITIONS)
 
+    @property
+    def adds_a_user(self) -> bool:
+        return self.verb in ("add", "attach") and self.subject[:1] == ("user",)
+
     def choices(self, among: frozenset[str]) -> list[tuple[str, str]]:
         return [(path, choice) for path, choice in self.operations if verb_in(words_of(choice)) in among]
 
@@ -137,7 +141,7 @@ def _effect(tool: Reading, setting: Setting, action: Action) -> tuple[Effect, st
         return _passive(verb), "The server marks it read-only, and nothing in its name says otherwise."
     if changing := action.choices(verbs.STRONG_WRITES):
         return Effect.WRITES, f"Its {changing[0][0]} can be “{changing[0][1]}”."
-    if saved := next((each for each in tool.top_arguments if _SAVES_TO.fullmatch(each.key)), None):
+    if saved := saved_to(tool):
         return Effect.WRITES, f"It saves to the place named in {saved.path}."
     return _by_weaker_signs(tool, action)
 
@@ -188,13 +192,18 @@ def _running(tool: Reading, setting: Setting, action: Action) -> tuple[Effect, s
     if verb in verbs.READS:
         return None
     code = tool.argument(nouns.CODE_ARGUMENTS)
-    if code and not code.choices and (is_run or not verb or (code.key in ("command", "cmd") and nouns.CODE & words)):
+    is_command = code and code.key in ("command", "cmd") and nouns.CODE & words and (code.required or verb != "create")
+    if code and not code.choices and (is_run or not verb or is_command):
         if code.key == "expression" and not setting.is_browser and not nouns.CODE & words:
             return Effect.COMPUTES, "It works out an expression, which changes nothing."
         return Effect.RUNS, f"It runs whatever is given in {code.path}."
     if is_run and nouns.CODE.intersection(action.objects):
         return Effect.RUNS, "It runs code or commands that the caller chooses."
     keys = {each.key for each in tool.top_arguments}
+    if keys & {"input", "key", "text"} and {"process", "terminal", "shell", "tmux", "repl"}.intersection(
+        tool.name_words
+    ):
+        return Effect.RUNS, "It types into a running program, which may be a shell."
     is_request = keys & {"method", "http_method"} and keys & {"url", "path", "endpoint"} and not action.operations
     if is_request or (is_run and keys & {"tool", "tool_name", "tool_slug", "operation_id", "endpoint"}):
         return Effect.RUNS, "It passes on whatever request the caller makes."
@@ -213,6 +222,10 @@ def _querying(tool: Reading, action: Action, query: Argument) -> tuple[Effect, s
     if action.verb in verbs.RUNS or {"query", "sql"}.intersection(tool.name_words):
         return Effect.RUNS, f"It runs whatever statement is given in {query.path}."
     return None
+
+
+def saved_to(tool: Reading) -> Argument | None:
+    return next((each for each in tool.top_arguments if _SAVES_TO.fullmatch(each.key)), None)
 
 
 def url_argument(tool: Reading) -> Argument | None:

@@ -1,6 +1,7 @@
 """Proposes destructive rules, as narrow as the schema allows, so that an ordinary call is not held."""
 
 import re
+from collections.abc import Sequence
 
 from registry.suggestions import nouns, verbs
 from registry.suggestions.action import Action, Effect, verb_in
@@ -9,7 +10,7 @@ from registry.suggestions.server_kind import Setting
 from registry.suggestions.suggestion import ProposedRule
 
 IRREVERSIBLE, RECOVERABLE = "irreversible", "recoverable"
-Proposal = tuple[tuple[ProposedRule, ...], str]
+Rules = tuple[tuple[ProposedRule, ...], str]
 
 _LOSING = verbs.ERASES | verbs.WITHDRAWS
 _FLAGS = {
@@ -20,7 +21,7 @@ _FLAGS = {
     **dict.fromkeys(vocabulary("deleted trash trashed archived force"), RECOVERABLE),
 }
 # With one of these, a flag chooses what is shown or how the call behaves, not what is lost.
-_NOT_LOSSES = vocabulary("include show skip no ignore exclude only cache refresh duplicate")
+_NOT_LOSSES = vocabulary("include show skip no ignore exclude only cache refresh duplicate can allow permission")
 _CAN_BE_UNDONE = re.compile(
     r"soft[- ]delet|(?:to|in) (?:the )?(?:trash|recycle bin)|can be (?:restored|recovered|undone)|deactivat", re.I
 )
@@ -31,34 +32,39 @@ _DESCRIBED_LOSS = re.compile(
     re.I,
 )
 _DENIAL = re.compile(r"\b(?:not|never|without|no|cannot|nor|instead|use|fails?)\b|n't", re.I)
+_UNDOING = re.compile(r"\b(?:restor|recover|und[oe]|prevent|protect)", re.I)
 _CLAUSE_END = re.compile(r"[.;\n]")
-_WHOLE_CONTENT = vocabulary("file object blob content value range cell manifest yaml resource migration")
-_REPLACING = vocabulary("write put replace apply restore rebase")
-# A hint on one of these only means "not purely additive".
-_MILD = verbs.ADDS | vocabulary("post comment draft label tag type select handle")
+_WHOLE_CONTENT = vocabulary("file object blob content value range cell sheet row data")
+_DEFINITIONS = vocabulary("manifest yaml resource migration")
+_REPLACING = vocabulary("write put replace rebase")
+_EARLIER_STATES = vocabulary("backup snapshot checkpoint dump")
+_MILD = verbs.ADDS | vocabulary("post comment draft label tag type select handle download copy")
+# On one of these a hint says only that it is not purely additive, which holds for every edit.
+_ORDINARY = _MILD | vocabulary("update edit modify patch change upsert transition")
 
 
-def proposed_rules(tool: Reading, action: Action, setting: Setting) -> Proposal:
+def proposed_rules(tool: Reading, action: Action, setting: Setting) -> Rules:
     if action.effect is Effect.RUNS:
         says = f"Runs {tool.name}, which can delete or overwrite whatever it reaches"
         return (ProposedRule({}, IRREVERSIBLE, says),), f"{action.reason} That can delete or overwrite."
     if action.effect is not Effect.WRITES:
-        return (), "It changes nothing that is stored."
+        return _by_hint(tool, action, setting) or ((), "It changes nothing that is stored.")
     if setting.is_browser and action.verb not in ("delete", "clear", "uninstall"):
         return (), "It acts on a page, and its definition cannot say what the page then does."
     return (
         _by_verb(tool, action)
         or _by_arguments(tool, action)
         or _by_description(tool, action)
+        or _by_hint(tool, action, setting)
         or ((), "Nothing suggests that it deletes or overwrites.")
     )
 
 
-def _by_verb(tool: Reading, action: Action) -> Proposal | None:
+def _by_verb(tool: Reading, action: Action) -> Rules | None:
     verb, head = action.verb, "".join(action.subject[-1:])
     if verb not in _LOSING:
         return None
-    if head in nouns.TRIFLES or (verb == "stop" and head in nouns.PLAYBACK):
+    if _is_put_back(verb, action.subject):
         return (), f"What it takes away (“{head}”) is easily put back."
     is_mild = verb in verbs.WITHDRAWS or _CAN_BE_UNDONE.search(tool.description)
     severity = RECOVERABLE if is_mild and not _FOR_GOOD.search(tool.description) else IRREVERSIBLE
@@ -68,11 +74,20 @@ def _by_verb(tool: Reading, action: Action) -> Proposal | None:
     return tuple(rules), action.reason if "“" in action.reason else f"Its name says “{verb}”."
 
 
-def _by_arguments(tool: Reading, action: Action) -> Proposal | None:
+def _is_put_back(verb: str, subject: Sequence[str]) -> bool:
+    if verb in ("stop", "disable", "deactivate", "suspend"):
+        return bool(subject) and not nouns.IN_SERVICE.intersection(subject)
+    head = set(subject[-1:])
+    is_detached = verb in ("remove", "unlink") and head & nouns.CONNECTIONS
+    is_taken_out = verb == "remove" and {"cart", "basket"}.intersection(subject)
+    return bool(head & nouns.TRIFLES or is_detached or is_taken_out or (verb == "archive" and head & nouns.FILED))
+
+
+def _by_arguments(tool: Reading, action: Action) -> Rules | None:
     rules = []
     for path, choice in action.choices(_LOSING | {"replace"})[:12]:
         verb, *rest = sorted(words_of(choice), key=lambda word: word != verb_in(words_of(choice)))
-        if not nouns.TRIFLES.intersection(rest):
+        if not _is_put_back(verb, rest or action.subject):
             severity = RECOVERABLE if verb in verbs.WITHDRAWS else IRREVERSIBLE
             rules.append(ProposedRule({path: choice}, severity, _says(verb, tool, action, " ".join(rest))))
     rules += _flag_rules(tool, action)
@@ -87,7 +102,7 @@ def _flag_rules(tool: Reading, action: Action) -> list[ProposedRule]:
     rules = []
     for each in tool.arguments:
         word = next((word for word in each.words if word in _FLAGS), "")
-        if not word or _NOT_LOSSES.intersection(each.words) or not _is_a_loss(each, word, action):
+        if not word or _NOT_LOSSES.intersection(words_of(each.path)) or not _is_a_loss(each, word, action):
             continue
         says = f"Runs {tool.name} with {each.path.replace('[]', '')}, which removes or overwrites data"
         rules.append(ProposedRule({each.path: True if "boolean" in each.types else "*"}, _FLAGS[word], says))
@@ -103,24 +118,43 @@ def _is_a_loss(argument: Argument, word: str, action: Action) -> bool:
     return action.verb != "create" or _FLAGS[word] == IRREVERSIBLE
 
 
-def _by_description(tool: Reading, action: Action) -> Proposal | None:
-    verb, hint = action.verb, tool.hints.get("destructiveHint")
-    always = (ProposedRule({}, IRREVERSIBLE, f"Runs {tool.name}{_named(tool)}, which can overwrite or delete data"),)
-    if hint is False:
+def _by_description(tool: Reading, action: Action) -> Rules | None:
+    verb, always = action.verb, _always(tool)
+    if tool.hints.get("destructiveHint") is False:
         return None
     for clause in _CLAUSE_END.split(tool.description):
         loss = _DESCRIBED_LOSS.search(clause) or _FOR_GOOD.search(clause)
-        if loss and not _DENIAL.search(clause[: loss.start()]) and (verb not in _MILD or "overwrit" in loss[0].lower()):
+        if not loss or _DENIAL.search(clause[: loss.start()]) or _UNDOING.search(clause[: loss.start()]):
+            continue
+        if verb not in _MILD or ("overwrit" in loss[0].lower() and verb != "download"):
             return always, f"Its description says “{loss[0]}”."
     if verb in verbs.STRONG_WRITES and verb != "create" and tool.argument(nouns.QUERY_ARGUMENTS - {"query"}):
         return always, "The statement that it runs can delete or overwrite."
-    if verb in _REPLACING and (_WHOLE_CONTENT | nouns.QUERIES).intersection(action.objects or ("file",)):
+    replaced = _DEFINITIONS | nouns.QUERIES | (_WHOLE_CONTENT if verb in _REPLACING else frozenset())
+    if verb in _REPLACING | {"apply"} and replaced.intersection(action.objects or ("resource",)):
         return always, f"It replaces what was there (“{verb}”)."
     if verb in verbs.CHANGES and any(each.key in ("filter", "where") for each in tool.top_arguments):
         return always, "It overwrites everything that matches a filter."
-    if hint and (verb not in _MILD or verb in ("set", "move")):
-        return always, "The server marks it destructive."
+    if verb in verbs.CHANGES and any(_is_any_request(each, tool) for each in tool.top_arguments):
+        return always, "It takes requests of any kind, and some of them delete."
+    if verb in ("restore", "revert") and _EARLIER_STATES & {*action.objects, *tool.summary_words}:
+        return always, "It puts an earlier state in the place of the present one."
     return None
+
+
+def _is_any_request(argument: Argument, tool: Reading) -> bool:
+    is_spelled_out = any(each.path.startswith(f"{argument.path}.") and each.choices for each in tool.arguments)
+    return argument.key in ("request", "operation") and argument.path.endswith("[]") and not is_spelled_out
+
+
+def _by_hint(tool: Reading, action: Action, setting: Setting) -> Rules | None:
+    if tool.hints.get("destructiveHint") and not setting.marks_every_write and action.verb not in _ORDINARY - {"set"}:
+        return _always(tool), "The server marks it destructive."
+    return None
+
+
+def _always(tool: Reading) -> tuple[ProposedRule, ...]:
+    return (ProposedRule({}, IRREVERSIBLE, f"Runs {tool.name}{_named(tool)}, which can overwrite or delete data"),)
 
 
 def _says(verb: str, tool: Reading, action: Action, what: str = "") -> str:

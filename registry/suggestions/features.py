@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -17,6 +17,11 @@ _SENTENCE_END = re.compile(r"(?<=[a-z)]{2}[.!?])\s|\n\s*\n|\n\s*(?:Args|Returns|
 _TAG = re.compile(r"^(?:\s*(?:\[[^\]]{0,40}\]|<\w+>|\w+ \|))+")
 _PLAIN_KEY = re.compile(r"[\w$@-]{1,64}", re.ASCII)
 _NOT_PLURALS = frozenset({"news", "series", "alias", "canvas", "kubernetes", "dns", "sms", "rss", "aws", "redis"})
+_PATH = re.compile(r"(?:\w+_)?(?:path|filepath|dir|directory)|cwd|workdir")
+_MAYBE_PATH = re.compile(
+    r"source|destination|src|dst|dest|folder|(?:(?:source|destination|input|output)_)?file(?:_?name)?"
+)
+_NOT_ON_DISK = frozenset({"json", "xpath", "api", "url", "field", "key", "menu", "node", "sort"})
 
 
 def singular(word: str) -> str:
@@ -47,6 +52,7 @@ class Argument:
     description: str
     choices: tuple[str, ...]
     default: Any
+    required: bool = False
 
     @property
     def key(self) -> str:
@@ -60,6 +66,27 @@ class Argument:
     def is_text(self) -> bool:
         return "string" in self.types or not self.types
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it holds a text or a number of the caller's choice."""
+        return (self.is_text or bool(self.types & {"integer", "number"})) and not self.choices
+
+    @property
+    def is_path(self) -> bool:
+        if not self.is_text or self.choices:
+            return False
+        if _PATH.fullmatch(self.key):
+            return not _NOT_ON_DISK.intersection(self.words)
+        return bool(_MAYBE_PATH.fullmatch(self.key)) and (
+            "path" in self.description.lower()
+            or self.key in ("input_file", "output_file")
+            or (not self.description and self.is_top_level)
+        )
+
+    @property
+    def names_a_record(self) -> bool:
+        return self.is_top_level and self.words[-1:] in (("id",), ("uuid",), ("gid",))
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -69,6 +96,8 @@ class Reading:
     hints: Mapping[str, bool]
     # A resource or a prompt, which can only be read.
     is_passive: bool = False
+    # The fields of its result, if it has an output schema.
+    fields: tuple[Argument, ...] = ()
 
     @cached_property
     def name_words(self) -> tuple[str, ...]:
@@ -96,6 +125,10 @@ class Reading:
     def top_arguments(self) -> tuple[Argument, ...]:
         return tuple(argument for argument in self.arguments if argument.is_top_level)
 
+    @cached_property
+    def paths(self) -> tuple[Argument, ...]:
+        return tuple(argument for argument in self.arguments if argument.is_path)
+
     def argument(self, keys: frozenset[str]) -> Argument | None:
         """The first top-level text argument with one of these names."""
         return next((each for each in self.top_arguments if each.key in keys and each.is_text), None)
@@ -103,21 +136,26 @@ class Reading:
 
 def read(definition: Mapping[str, Any]) -> Reading:
     annotations = _mapping(definition.get("annotations"))
-    schema = _mapping(definition.get("inputSchema"))
     title = _text(definition.get("title")) or _text(annotations.get("title"))
-    found: dict[str, Argument] = {}
-    for argument in islice(_arguments(schema, schema, "", 0), _MAX_STEPS):
-        if argument and len(found) < _MAX_ARGUMENTS:
-            found[argument.path] = _joined(found.get(argument.path), argument)
     return Reading(
         name=_text(definition.get("name"))[:128],
         description=_text(definition.get("description")) or title,
-        arguments=tuple(found.values()),
+        arguments=_described_by(_mapping(definition.get("inputSchema"))),
+        fields=_described_by(_mapping(definition.get("outputSchema"))),
         hints={key: value for key, value in annotations.items() if isinstance(value, bool)},
         is_passive=any(
             _text(definition.get("name")).startswith(f"{kind}--") and kind in definition for kind in _PASSIVE
         ),
     )
+
+
+def _described_by(schema: dict[str, Any]) -> tuple[Argument, ...]:
+    found: dict[str, Argument] = {}
+    for argument in islice(_arguments(schema, schema, "", 0), _MAX_STEPS):
+        if argument and len(found) < _MAX_ARGUMENTS:
+            found[argument.path] = _joined(found.get(argument.path), argument)
+    required = _list(schema.get("required"))[:_MAX_ARGUMENTS]
+    return tuple(replace(each, required=each.path.removesuffix("[]") in required) for each in found.values())
 
 
 def _arguments(schema: dict[str, Any], root: dict[str, Any], path: str, depth: int) -> Iterator[Argument | None]:

@@ -56,6 +56,8 @@ def _untrusted_read(tool: Reading, action: Action, setting: Setting) -> Finding:
     outside = next((word for word in (*reversed(subject), action.verb) if word in nouns.OUTSIDE_TEXT), "")
     if _describes_the_server(tool, action):
         return Finding(False, "It returns the server's own reference text.")
+    if head in nouns.NAMED_BY_OUTSIDERS and not setting.is_local:
+        return Finding(True, f"It returns names that outsiders can choose (“{head}”).")
     if head in nouns.STRUCTURE and not (is_search and (outside or setting.is_shared or setting.is_database)):
         is_one_record = outside and head in ("info", "metadata", "context")
         if not is_one_record:
@@ -63,6 +65,8 @@ def _untrusted_read(tool: Reading, action: Action, setting: Setting) -> Finding:
     outside = outside or next((word for word in tool.summary_words if word in nouns.OUTSIDE_TEXT), "")
     if outside:
         return Finding(True, f"It returns text that other people can write (“{outside}”).")
+    if setting.is_on_disk and not tool.paths and "memory" in tool.name_words:
+        return Finding(True, "It returns what earlier conversations stored, and those may have been steered.")
     if setting.is_local and action.verb not in ("read", "show", "open"):
         return Finding(False, "It returns names or notes from the user's own machine.")
     if is_search:
@@ -70,6 +74,14 @@ def _untrusted_read(tool: Reading, action: Action, setting: Setting) -> Finding:
     if not tool.arguments or (action.verb in _ONLY_NAMES and not setting.is_shared):
         return Finding(False, "Nothing suggests that it returns other people's text.")
     return Finding(True, f"It returns {_thing(action)}, and nothing says that only insiders write there.")
+
+
+def writes(tool: Reading, action: Action) -> Finding:
+    if action.effect not in (Effect.READS, Effect.COMPUTES):
+        return Finding(True, action.reason)
+    if tool.hints.get("readOnlyHint") is False or tool.hints.get("destructiveHint"):
+        return Finding(True, "The server says that it changes things.")
+    return Finding(False, action.reason)
 
 
 def secret(tool: Reading, action: Action) -> Finding:
@@ -83,12 +95,25 @@ def secret(tool: Reading, action: Action) -> Finding:
     return Finding(holds, f"It can return credentials (“{found}”).")
 
 
-def privileged(action: Action) -> Finding:
+def privileged(tool: Reading, action: Action) -> Finding:
     if action.effect is not Effect.WRITES or action.verb in verbs.ERASES | verbs.WITHDRAWS:
         return Finding(False, "")
     head = action.subject[-1] if action.subject else ""
+    keys = {each.key for each in tool.top_arguments}
+    if head == "key" and not {"ssh", "api", "access", "deploy", "gpg", "public", "signing"}.intersection(
+        action.objects
+    ):
+        head = ""
     if action.verb in nouns.ACCESS_VERBS or head in nouns.ACCESS:
         return Finding(True, f"It can give access (“{head if head in nouns.ACCESS else action.verb}”).")
+    if action.adds_a_user or (head == "policy" and {"user", "role", "group", "bucket"}.intersection(action.objects)):
+        return Finding(True, "It can give a user access.")
+    is_rule = head in ("filter", "rule") and {"mail", "email", "gmail", "inbox", "forward"} & tool.all_words
+    is_merge = action.verb == "merge" and {"request", "pr", "mr", "branch"}.intersection(action.objects)
+    if is_rule or is_merge or head in nouns.LASTING or action.verb == "deploy":
+        return Finding(True, "What it sets up goes on acting after the conversation.")
+    if ("amount" in keys and keys & nouns.PAYEES) or ("checkout" in tool.name_words and "cart" in tool.all_words):
+        return Finding(True, "It makes a payment.")
     is_spending = action.verb in nouns.SPENDING_VERBS and not nouns.OUTSIDE_TEXT.intersection(action.objects)
     if is_spending or (head in nouns.MONEY and action.verb not in verbs.CHANGES):
         return Finding(True, f"It can spend or move money (“{action.verb if is_spending else head}”).")
@@ -108,13 +133,18 @@ def _names_a_record(tool: Reading) -> bool:
     return any(each.words[-1:] in (("id",), ("path",), ("file",)) for each in tool.top_arguments)
 
 
+def searches_the_web(tool: Reading, action: Action) -> bool:
+    phrases = {*pairwise(tool.summary_words), *pairwise(tool.name_words)}
+    is_of_the_web = phrases & {("the", "web"), ("the", "internet"), ("web", "search"), ("search", "web")}
+    is_owned = nouns.OWNERSHIP & {*tool.name_words, *tool.summary_words}
+    return action.verb in ("search", "research") and bool(is_of_the_web) and not is_owned
+
+
 def _is_public(tool: Reading, action: Action, setting: Setting) -> bool:
     words = {*tool.name_words, *tool.summary_words}
     if nouns.OWNERSHIP & words:
         return False
-    if action.verb in ("search", "research") and {("the", "web"), ("the", "internet"), ("web", "search")}.intersection(
-        pairwise(tool.summary_words)
-    ):
+    if searches_the_web(tool, action):
         return True
     is_clock = action.subject in (("time",), ("current", "time"), ("current", "date"), ("now",))
     is_manual = "doc" in tool.name_words and "documentation" in words

@@ -72,6 +72,7 @@ def with_answer(offline: Suggestion, answer: Answer, *, model: str, tool: str) -
     if raised & {"destructive", "privileged"}:
         labels.discard("fetches")
         why.pop("fetches", None)
+    is_graver = bool((raised - had) & {"writes", "destructive", "privileged"})
     says = f"Runs {tool}, which can delete or overwrite data"
     return replace(
         offline,
@@ -79,6 +80,9 @@ def with_answer(offline: Suggestion, answer: Answer, *, model: str, tool: str) -
         rules=(ProposedRule({}, "irreversible", says),) if "destructive" in raised - had else offline.rules,
         why=why,
         made_by=f"{OFFLINE} and {model}",
+        # These let more calls pass, and rest on the rules' own reading of the tool.
+        further={} if is_graver else offline.further,
+        needs_audience=offline.needs_audience and not is_graver,
     )
 
 

@@ -1,6 +1,8 @@
 """The things that tools name, by who can write them and who may see them."""
 
-from registry.suggestions.features import vocabulary
+import re
+
+from registry.suggestions.features import singular, vocabulary
 
 # Free text that reaches a system from people outside it, or from anyone who shares it.
 OUTSIDE_TEXT = vocabulary("""
@@ -26,12 +28,15 @@ STRUCTURE = vocabulary("""
     warehouse catalog service deployment function link path name identity collaborator property definition
     forecast weather elevation direction
 """)
+# Whoever makes one chooses its name, and outsiders can make one.
+NAMED_BY_OUTSIDERS = vocabulary("channel room chat conversation guild branch repo repository fork drive")
 # The same for everyone who asks.
 REFERENCE = vocabulary("""
-    weather forecast timezone geocode geocoding elevation wikipedia arxiv pubmed documentation dictionary
-    encyclopedia news internet web crawl scrape scraping ticker quote cryptocurrency gene protein compound molecule
+    weather forecast timezone geocode geocoding elevation wikipedia arxiv pubmed documentation dictionary encyclopedia
+    news internet web crawl scrape scraping ticker quote cryptocurrency crypto gene protein compound molecule
     citation preprint paper scholar npm pypi cve public airport flight hotel restaurant recipe movie icon
-    latitude coordinate youtube
+    latitude coordinate geographic youtube trending stock dividend earning government gov literature
+    biomedical leaderboard esport timetable station nearby
 """)
 # The same for everyone, whatever kind of server offers them.
 ALWAYS_PUBLIC = vocabulary("""
@@ -40,7 +45,7 @@ ALWAYS_PUBLIC = vocabulary("""
 """)
 OWNERSHIP = vocabulary("""
     my mine own authenticated account workspace organization tenant private internal inbox mailbox cluster
-    customer team project vault portfolio wallet personal saved stored
+    customer team project vault portfolio wallet personal saved stored inventory warehouse sku
 """)
 # A definition of this sort says nothing about anybody.
 SELF_DESCRIPTION = vocabulary("tool toolset capability")
@@ -51,27 +56,70 @@ DATABASE = vocabulary("""
     trino athena cypher cql graphql
 """)
 
+SQL_DIALECTS = {
+    **{singular(name): name for name in ("postgres", "mysql", "sqlite", "oracle", "bigquery", "snowflake", "duckdb")},
+    **{singular(name): name for name in ("clickhouse", "redshift", "trino", "databricks")},
+    **{"postgresql": "postgres", "mariadb": "mysql", "mssql": "tsql"},
+}
+DATABASE_ARGUMENT = re.compile(
+    r"(?:project|database|db|connection|instance|cluster|branch|schema)(?:_(?:id|name|path|ref))?"
+)
+SAVED_QUERIES = vocabulary("saved card question dashboard alert monitor schedule snippet template")
+
+FILES = vocabulary("file filename filepath directory dir folder")
+FILE_CONTENT = vocabulary("file content text")
+ON_DISK = vocabulary("local locally disk filesystem")
+HOSTED = vocabulary("""
+    remote cloud bucket dropbox onedrive sharepoint gdrive drive nextcloud webdav ftp sftp ssh repo repository branch
+    github gitlab container pod website wordpress site hosting
+""")
+# A change to one of these is no edit of a document: it changes what runs, or what the server may do.
+OF_THE_SYSTEM = vocabulary("config configuration setting cron crontab job task schedule hook process package service")
+PICTURES = vocabulary("chart diagram graph plot mindmap map cloud image picture qr qrcode")
+WEB_PAGES = vocabulary("webpage website web form")
+# Their audience differs from one to the next.
+WITH_GUESTS = vocabulary("calendar event meeting appointment invitation email mail")
+# Fewer people see these than see the place that holds them.
+RESTRICTED = vocabulary("secret variable credential key token confidential private alert advisory vulnerability log")
+DIRECTORY = vocabulary("contact employee colleague staff")
+# Where there are these, people sign themselves up as contacts.
+CUSTOMERS = vocabulary("customer lead deal ticket subscriber campaign company invoice conversation chat form")
+
 SECRETS = vocabulary("secret password credential passphrase cookie apikey keychain otp totp mnemonic kubeconfig env")
 SECRET_PAIRS = frozenset(
-    {(kind, "key") for kind in ("api", "private", "access", "ssh", "signing")}
+    {(kind, "key") for kind in ("api", "private", "access", "secret", "signing")}
     | {(kind, "token") for kind in ("access", "auth", "api", "refresh", "session")}
     | {("environment", "variable"), ("connection", "string")}
 )
 # Beside one of these, a secret is only the subject.
 ABOUT_SECRETS = vocabulary("scanning scan alert policy metadata name status")
 
-SPENDING_VERBS = vocabulary("pay buy sell purchase refund charge withdraw transfer swap trade mint book")
-MONEY = vocabulary("payment payout refund charge transfer purchase order invoice transaction trade fund booking")
+SPENDING_VERBS = vocabulary("pay buy sell purchase refund charge withdraw transfer swap trade mint book donate tip")
+MONEY = vocabulary("""
+    money payment payout refund charge transfer purchase order invoice transaction trade fund booking cash coin
+""")
+PAYEES = frozenset({"recipient", "payee", "iban", "to", "to_address", "beneficiary", "destination"})
 ACCESS_VERBS = vocabulary("grant share invite authorize impersonate")
 ACCESS = vocabulary("""
     permission access role acl iam collaborator member membership sharing invitation credential password token
-    privilege grant firewall
+    privilege grant firewall key ownership visibility
 """)
+# They go on acting after the conversation has ended.
+LASTING = vocabulary("webhook forwarding redirect release deployment")
 
 # Taking one of these away loses nothing that took work to make.
-TRIFLES = vocabulary("reaction emoji star like watcher assignee reviewer breakpoint highlight selection")
-# Stopping one of these loses nothing.
-PLAYBACK = vocabulary("playback music timer trace tracing recording watch watching profiling session")
+TRIFLES = vocabulary("""
+    reaction emoji star like vote watcher follower assignee reviewer breakpoint highlight selection cart basket cache
+    zoom camera console
+""")
+# Removing one of these from something deletes neither of the two.
+CONNECTIONS = vocabulary("label tag flag link dependency dependent association")
+# Stopping or disabling one of these locks people out, or takes down what they use.
+IN_SERVICE = vocabulary("""
+    instance server service database cluster container vm machine application app deployment user account key
+""")
+# Archiving one of these only files it.
+FILED = vocabulary("email mail message thread chat conversation notification")
 
 CODE_ARGUMENTS = frozenset(
     {"code", "script", "command", "cmd", "javascript", "js", "python", "python_code", "source_code", "shell_command"}

@@ -1,19 +1,22 @@
 """The default classifier: rules over names, descriptions, schemas and annotations."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from registry.suggestions import labels, verbs
-from registry.suggestions.action import Effect, action_of
+from registry.suggestions import files, labels, nouns, results, verbs
+from registry.suggestions.action import Action, Effect, action_of, url_argument
 from registry.suggestions.arguments import likely_destinations, likely_targets
+from registry.suggestions.carried import carried_code
 from registry.suggestions.destruction import proposed_rules
 from registry.suggestions.features import Reading, read
 from registry.suggestions.flags import warnings_for
+from registry.suggestions.places import likely_place
 from registry.suggestions.server_kind import Setting, setting_of
-from registry.suggestions.suggestion import LEGS, Finding, Suggestion
+from registry.suggestions.suggestion import LEGS, Finding, Proposal, Suggestion
 
 # Raise it with any change to the rules, so that stored suggestions are made again.
-VERSION = 2
+VERSION = 3
 
 
 def suggest_offline(definitions: Sequence[Mapping[str, Any]]) -> list[Suggestion]:
@@ -24,14 +27,17 @@ def suggest_offline(definitions: Sequence[Mapping[str, Any]]) -> list[Suggestion
 
 
 def suggest_one(definition: Mapping[str, Any], tool: Reading, setting: Setting) -> Suggestion:
+    is_marked_destructive = tool.hints.get("destructiveHint")
+    if setting.has_default_hints:
+        tool = replace(tool, hints={})
     action = action_of(tool, setting)
     secret, warnings = labels.secret(tool, action), warnings_for(definition)
     findings = {
         "private": secret if secret.holds else labels.private(tool, action, setting),
         "untrusted": labels.untrusted(tool, action, setting),
-        "writes": Finding(action.effect not in (Effect.READS, Effect.COMPUTES), action.reason),
+        "writes": labels.writes(tool, action),
         "secret": secret,
-        "privileged": labels.privileged(action),
+        "privileged": labels.privileged(tool, action),
         # This label lets some calls pass that a plain write would hold, so any doubt withholds it.
         "fetches": Finding(labels.only_fetches(tool, action) and not warnings, "All it does is request an address."),
     }
@@ -45,4 +51,52 @@ def suggest_one(definition: Mapping[str, Any], tool: Reading, setting: Setting) 
         places = "; ".join(f"the {kind} in {', '.join(names)}" for kind, names in targets.items())
         why["targets"] = f"It seems to touch {places}."
     suggested = tuple(name for name, finding in findings.items() if finding.holds)
-    return Suggestion(suggested, rules, destinations, targets, why, warnings)
+    cautious = Suggestion(suggested, rules, destinations, targets, why, warnings)
+    # What follows lets more calls pass, so a definition that cannot be believed gets none of it.
+    if warnings:
+        return cautious
+    further = _further(tool, action, setting, cautious)
+    if not rules and is_marked_destructive and "carries" not in further:
+        further["edit"] = Proposal("Not destructive, though the server marks it so", {"destructive": []})
+    is_settled = any("reach" in each.settings for each in further.values())
+    reads_a_place = "places" in further and "writes" not in suggested
+    needs_audience = reads_a_place or (not is_settled and _needs_audience(tool, action, setting, cautious))
+    return replace(cautious, further=further, needs_audience=needs_audience)
+
+
+def _further(tool: Reading, action: Action, setting: Setting, cautious: Suggestion) -> dict[str, Proposal]:
+    if carried := carried_code(tool, action, setting):
+        return {"carries": carried}
+    is_ordinary = not cautious.destinations and "privileged" not in cautious.labels
+    if is_ordinary and files.stays_on_disk(tool, action, setting):
+        found = {"reach": files.local_write(tool, cautious.targets)}
+        if cautious.rules and action.verb in verbs.REPLACES_TEXT and not any(rule.when for rule in cautious.rules):
+            found["edit"] = Proposal("Writing over a file is an ordinary edit, and does not ask", {"destructive": []})
+        return found
+    if is_ordinary and _only_draws(tool, action):
+        return {"reach": Proposal("Only the user sees what it draws", {"reach": "self"})}
+    proposed = {
+        "keys": files.key_files(tool, action),
+        "vouches": results.vouching(tool, action, setting),
+        "records": results.records(tool, action, setting),
+        "places": likely_place(tool, action, setting),
+    }
+    return {key: proposal for key, proposal in proposed.items() if proposal}
+
+
+def _only_draws(tool: Reading, action: Action) -> bool:
+    """Whether it makes a picture from its arguments for the caller, and keeps it nowhere that they name."""
+    is_drawn = action.verb in ("generate", "render", "draw") and nouns.PICTURES.intersection(action.objects)
+    is_kept = any(each.names_a_record or each.is_path for each in tool.top_arguments) or url_argument(tool)
+    return action.effect is Effect.WRITES and bool(is_drawn) and not is_kept
+
+
+def _needs_audience(tool: Reading, action: Action, setting: Setting, cautious: Suggestion) -> bool:
+    """No one answer holds for a write that chooses its recipients, as an event in a calendar does."""
+    if cautious.destinations or "privileged" in cautious.labels or verbs.ADDRESSES.intersection(tool.name_words):
+        return False
+    if nouns.WITH_GUESTS & {*tool.name_words, *tool.summary_words} or setting.is_browser or url_argument(tool):
+        return False
+    if action.effect is Effect.RUNS:
+        return tool.argument(nouns.QUERY_ARGUMENTS) is not None
+    return "writes" in cautious.labels

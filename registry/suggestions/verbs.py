@@ -23,7 +23,7 @@ COMPUTES = vocabulary("""
 ERASES = vocabulary("""
     delete del remove rm rmdir drop destroy purge erase wipe truncate prune clear flush expunge unlink shred discard
     uninstall terminate kill reset overwrite forget teardown deprovision decommission evict redact burn hdel srem lrem
-    zrem xdel lpop rpop flushall flushdb clean cleanup empty obliterate
+    zrem xdel lpop rpop spop ltrim xtrim flushall flushdb clean cleanup empty obliterate undeploy reimage reinstall
 """)
 # What they take away can usually be put back.
 WITHDRAWS = vocabulary("""
@@ -54,4 +54,19 @@ RUNS = vocabulary("run execute exec eval evaluate invoke call dispatch spawn per
 STRONG_WRITES = ERASES | WITHDRAWS | CHANGES | ADDS
 STRONG = READS | STRONG_WRITES
 WRITES = STRONG_WRITES | WEAK_WRITES | RUNS
+
+# They give other people access to what the server keeps.
+SHARES = vocabulary("share invite upload publish")
+# They deliver to someone, whether or not an argument names them.
+ADDRESSES = vocabulary("send reply forward notify broadcast dial tweet publish share invite")
+SENDS = SHARES | ADDRESSES | vocabulary("push post deploy sync submit attach print email mail")
+SAVES = vocabulary("download export save clone convert screenshot")
+REPLACES_TEXT = vocabulary("write put edit update replace patch save create apply modify")
+EDITS = REPLACES_TEXT | vocabulary("""
+    add append prepend insert copy duplicate move rename mkdir delete remove clear format set merge split sort draw
+    fill generate render convert manage remember store
+""")
+# They involve a second place.
+RELOCATES = vocabulary("move copy duplicate fork clone transfer import export download sync merge link attach upload")
+
 ALL = READS | WEAK_READS | COMPUTES | WRITES

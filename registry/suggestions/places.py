@@ -1,0 +1,62 @@
+"""Proposes the one place that a call reads or writes, where its arguments name it beyond doubt."""
+
+import re
+from typing import Any
+
+from registry.suggestions import nouns, verbs
+from registry.suggestions.action import Action, Effect
+from registry.suggestions.features import Argument, Reading
+from registry.suggestions.files import running_later
+from registry.suggestions.server_kind import Setting
+from registry.suggestions.suggestion import Proposal
+
+# Everyone who can see one of these can usually see all that is in it. The narrowest come first.
+_KINDS = {
+    **{kind: kind for kind in ("table", "collection", "document", "spreadsheet", "presentation", "notebook")},
+    **{kind: kind for kind in ("channel", "room", "board", "repo", "project")},
+    "repository": "repo",
+}
+_HOLDERS = {"owner", "workspace", "org", "organization", "namespace", "database", "db", "base", "schema", "project"}
+_NAMING = re.compile(r"(\w+?)(?:_(?:id|name|key|slug|gid|id_or_name))?")
+
+
+def likely_place(tool: Reading, action: Action, setting: Setting) -> Proposal | None:
+    if action.effect not in (Effect.READS, Effect.WRITES) or action.verb in verbs.RELOCATES:
+        return None
+    if nouns.RESTRICTED.intersection(tool.name_words) or tool.argument(nouns.QUERY_ARGUMENTS - {"query"}):
+        return None
+    # A file that comes with no content is read from the disk, which is a second place.
+    if action.effect is Effect.WRITES and tool.paths and not any("content" in each.words for each in tool.arguments):
+        return None
+    named = {_noun(each): each for each in tool.top_arguments if each.is_plain and not each.path.endswith("[]")}
+    noun = next((noun for noun in _KINDS if noun in named), "")
+    # A server may ignore an optional argument, and a cloud's project holds things of every audience.
+    if not noun or not named[noun].required or (noun == "project" and not setting.is_shared):
+        return None
+    is_new = action.verb == "create" and action.subject[-1:] == (noun,)
+    if is_new or any(other.endswith(f"_{noun}") for other in named):
+        return None
+    # In a repository, `base` is a branch.
+    holders = [named[each] for each in sorted(_HOLDERS - {noun}) if each in named and named[each].key != "base"]
+    if not all(each.required or each.default is not None for each in holders):
+        return None
+    template = "/".join(f"{{{each.path}}}" for each in [*holders, named[noun]])
+    doing = "writes" if action.effect is Effect.WRITES else "reads"
+    settings: dict[str, object] = {"places": {doing: [{"kind": _KINDS[noun], "id": template}]}}
+    if doing == "writes" and tool.paths:
+        settings["overrides"] = _in_a_repository([each.path for each in tool.paths])
+    return Proposal(f"It {doing} the {_KINDS[noun]} {template}", settings)
+
+
+def _noun(argument: Argument) -> str:
+    return match[1] if (match := _NAMING.fullmatch(argument.key)) else ""
+
+
+def _in_a_repository(paths: list[str]) -> list[dict[str, Any]]:
+    """There a path starts at the top, with no slash before it."""
+    overrides = running_later(paths)
+    for override in overrides:
+        override["when"] = {
+            path: globs + [glob.removeprefix("*/") for glob in globs] for path, globs in override["when"].items()
+        }
+    return overrides
