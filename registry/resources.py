@@ -59,6 +59,7 @@ def template_arguments(template: str, uri: str) -> dict[str, Any] | None:
 
 @lru_cache(maxsize=1024)
 def _parsed(template: str) -> Any:
+    import mcp  # noqa: F401
     from mcp.shared.uri_template import UriTemplate
 
     return UriTemplate.parse(_EXPRESSION.sub(_matchable, template))

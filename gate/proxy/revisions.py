@@ -64,6 +64,7 @@ def legacy_client(headers: Mapping[str, str]) -> McpClient:
 
 
 def check_argument_headers(schema: Mapping[str, object], arguments: object, headers: Mapping[str, str]) -> None:
+    import mcp  # noqa: F401
     from mcp.shared.inbound import validate_mcp_param_headers
 
     offered = without_invalid_headers(dict(schema))
@@ -105,6 +106,7 @@ def _begun(params: Json) -> McpClient:
 
 def _modern(message: Message, headers: Mapping[str, str]) -> McpClient:
     # Imported here: the SDK takes about half a second to load, which a gate with no MCP clients is spared.
+    import mcp  # noqa: F401
     from mcp.shared.inbound import InboundLadderRejection, classify_inbound_request
 
     if f"{META}protocolVersion" not in message.meta and headers[_VERSION_HEADER] != MODERN:

@@ -23,6 +23,7 @@ def for_clients(definition: Json, *, is_modern: bool) -> Json:
 
 def without_invalid_headers(schema: Json) -> Json:
     """A modern client must drop a tool with an invalid `x-mcp-header`. The tool works without any."""
+    import mcp  # noqa: F401
     from mcp.shared.inbound import find_invalid_x_mcp_header
 
     def stripped(value: Any, *, are_names: bool = False) -> Any:

@@ -12,6 +12,7 @@ from http import HTTPStatus
 from typing import Any
 
 import anyio
+import mcp  # noqa: F401
 from mcp.shared import inbound
 
 from gate.proxy.connections.exchange import Exchange

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from typing import Any
 
+import mcp  # noqa: F401
 from jsonschema import Draft202012Validator, SchemaError
 from jsonschema.validators import validator_for
 from mcp.types import Prompt, Resource, ResourceTemplate, Tool
