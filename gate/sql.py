@@ -2,9 +2,9 @@
 
 import json
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
@@ -29,16 +29,16 @@ _METER = """
     RETURNING paid_until, (SELECT version FROM registry_policyversion)
 """
 _CONVERSATION = """
-    SELECT id, sources, was_held, active_at, credentials, lost_records, is_hooked FROM gate_conversation
+    SELECT id, sources, was_held, active_at, credentials, lost_records, is_hooked, places FROM gate_conversation
     WHERE agent_id = %s AND name = %s AND ended_at IS NULL
 """
 _HOOKED = "SELECT 1 FROM gate_conversation WHERE agent_id = %s AND is_hooked LIMIT 1"
-_DECISION_FIELDS = [field for field in Decision._meta.concrete_fields if not field.primary_key]
+_DECISION_FIELDS = [each for each in Decision._meta.concrete_fields if not each.primary_key]
 _PLAIN_TYPES = (models.CharField, models.TextField, models.BooleanField, models.IntegerField)
 # With whether the database takes the value as it is.
 _DECISION_COLUMNS = [(each, isinstance(getattr(each, "target_field", each), _PLAIN_TYPES)) for each in _DECISION_FIELDS]
 _DECISION = 'INSERT INTO gate_decision ("{}") VALUES ({})'.format(
-    '", "'.join(str(field.column) for field in _DECISION_FIELDS), ", ".join(["%s"] * len(_DECISION_FIELDS))
+    '", "'.join(str(each.column) for each in _DECISION_FIELDS), ", ".join(["%s"] * len(_DECISION_FIELDS))
 )
 
 # SQLite has one writer. Threads that queue here start at once, where its own busy handler would sleep.
@@ -54,6 +54,8 @@ class LiveConversation:
     credentials: Sequence[Credential] = ()
     lost_records: bool = False
     is_hooked: bool = False
+    places: Mapping[str, Any] = field(default_factory=dict)
+    """As stored. `services.places.history_from` reads it."""
 
 
 @contextmanager
@@ -89,7 +91,7 @@ def conversation_look_up(agent_id: int, name: str) -> LiveConversation | None:
     active_at = row[3] if row[3].tzinfo else row[3].replace(tzinfo=UTC)
     credentials = [Credential(*each) for each in json.loads(row[4])]
     return LiveConversation(
-        row[0], json.loads(row[1]), bool(row[2]), active_at, credentials, bool(row[5]), bool(row[6])
+        row[0], json.loads(row[1]), bool(row[2]), active_at, credentials, bool(row[5]), bool(row[6]), json.loads(row[7])
     )
 
 
@@ -101,8 +103,8 @@ def decision_append(decision: Decision) -> None:
     database = _database()
     held = vars(decision)
     values = [
-        held[field.attname] if is_plain else field.get_db_prep_value(held[field.attname], database)
-        for field, is_plain in _DECISION_COLUMNS
+        held[column.attname] if is_plain else column.get_db_prep_value(held[column.attname], database)
+        for column, is_plain in _DECISION_COLUMNS
     ]
     with database.cursor() as cursor:
         cursor.execute(_DECISION, values)

@@ -9,6 +9,8 @@ from django.utils.safestring import SafeString, mark_safe
 
 from gate.models import Approval
 from gate.policy.flow.parties import HIDDEN_PREFIX
+from gate.policy.places.model import TOOL, Place
+from gate.policy.places.words import words_for
 from gate.services.approvals import terms_of
 from gate.templatetags.trigate import visible
 from registry.models import FlowException
@@ -88,7 +90,7 @@ def effect(approval: Approval, answer: str, max_parties: int) -> SafeString:
 
 def exception_terms(exception: FlowException) -> SafeString:
     allows = exception.effect == FlowException.Effect.ALLOW
-    flow = {name: getattr(exception, name) for name in ("parties", "sources", "targets", "privileged")}
+    flow = {name: getattr(exception, name) for name in ("place", "parties", "sources", "targets", "privileged")}
     flow["tool"] = str(exception.tool)
     holder = _names([str(exception.agent or exception.profile)], 1)
     return format_html(
@@ -101,6 +103,8 @@ def exception_terms(exception: FlowException) -> SafeString:
 
 
 def _flow(flow: dict[str, Any], answer: str, most: int) -> SafeString:
+    if flow.get("place"):
+        return _between_places(flow, answer == Answer.NEVER, most)
     said, sources = _reach(flow, answer == Answer.NEVER, most), flow["sources"]
     if flow["privileged"]:
         said = format_html("{}, although that spends or gives access", said)
@@ -111,6 +115,25 @@ def _flow(flow: dict[str, Any], answer: str, most: int) -> SafeString:
     if not sources:
         return format_html("{}, until it reads something private or untrusted", said)
     return format_html("{}, while its private and untrusted data come only from {}", said, _names(sources, most))
+
+
+def _between_places(flow: dict[str, Any], refuses: bool, most: int) -> SafeString:
+    def worded(keys: list[str]) -> SafeString:
+        return _names([flow.get("names", {}).get(key) or words_for(key) for key in keys], most)
+
+    sources, server = flow["sources"], _names([flow["tool"].partition("/")[0]], 1)
+    if Place.parse(flow["place"]).kind == TOOL:
+        said = _reach(flow, False, most)
+    else:
+        tools = "any tool" if refuses else "the ordinary tools"
+        said = format_html("{} of {} to write to {}", tools, server, worded([flow["place"]]))
+    if refuses:
+        return format_html("{}, once it has read {}", said, worded(sources)) if sources else said
+    if flow["privileged"]:
+        said = format_html("{} (and {}, although that spends or gives access)", said, _names([flow["tool"]], 1))
+    if not sources:
+        return format_html("{}, but to take no private data there", said)
+    return format_html("{}, with data from {} and from nowhere else", said, worded(sources))
 
 
 def _reach(flow: dict[str, Any], refuses: bool, most: int) -> SafeString:

@@ -14,6 +14,8 @@ from gate.policy.facts import Facts, Taint, sources_after
 from gate.policy.flow import permits, stored_taint
 from gate.policy.flow.rule import Risk, leaking, refusal_of, risks_of
 from gate.policy.model import UNTRUSTED, Call, Permit, Severity
+from gate.policy.places.calls import with_places
+from gate.policy.places.rule import has_places, judge_of
 from gate.policy.steps import Step
 from gate.policy.text import excerpt
 from gate.policy.verdict import Basis, Finding, Loss, Outcome, Reason, Refusal, Verdict
@@ -29,7 +31,7 @@ class Examination:
 
 def examine(call: Call, context: Context) -> Examination:
     try:
-        return Examination(call, context, tuple(admit(call, context)))
+        return Examination(call, context, tuple(with_places(step, call.folders) for step in admit(call, context)))
     except Refusal as refusal:
         return Examination(call, context, refusal=refusal)
     except Exception as error:
@@ -77,8 +79,9 @@ def _weigh(examination: Examination, facts: Facts) -> Verdict:
         return Verdict(Outcome.DENY, Reason.SECRET_FLOW, (leak,), labels=labels, basis=basis)
     losses = [loss for step in steps for loss in step.losses]
     in_force = _unexpired([*facts.permits, *examination.context.agent.exceptions], examination)
-    risks = list(risks_of(steps, profile, taint, facts, in_force))
-    refusal = refusal_of(steps, profile, taint, facts.evidence, in_force)
+    judge = judge_of(steps, labels, facts, profile) if any(map(has_places, steps)) else None
+    risks = list(risks_of(steps, profile, taint, facts, in_force, judge))
+    refusal = refusal_of(steps, profile, taint, facts.evidence, in_force, judge)
 
     loss = destructive.summed_up(losses)
     findings = (
@@ -90,6 +93,7 @@ def _weigh(examination: Examination, facts: Facts) -> Verdict:
         stained=[excerpt(name) for _, name in sorted(facts.tainted)[:20]],
         rules=[each.rule for each in losses if each.rule is not None],
         earlier=[decision for finding in findings for decision in finding.earlier],
+        changes=[change for step in steps for change in step.changes],
     )
     tainted = stored_taint.targets_tainted(steps, facts.tainted, is_untrusted=taint.holds(UNTRUSTED))
     found = Verdict(Outcome.ALLOW, Reason.GRANTED, findings, loss, labels=labels, tainted=tainted, basis=_tidied(basis))

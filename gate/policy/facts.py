@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from gate.policy.flow.evidence import Evidence
 from gate.policy.flow.leaks import Leak
 from gate.policy.model import PRIVATE, SECRET, UNTRUSTED, Permit, Severity, Target
+from gate.policy.places.history import NO_HISTORY, History
 from gate.policy.text import listing
 
 Sources = Mapping[str, Mapping[str, str]]
@@ -35,6 +36,7 @@ class Facts:
     """The known credentials in the call's arguments."""
     tainted: frozenset[Target] = frozenset()
     """Those of the call's targets that a conversation wrote after it had seen untrusted content."""
+    history: History = NO_HISTORY
 
 
 @dataclass(frozen=True, slots=True)

@@ -84,6 +84,10 @@ class Tool:
     def works_in_project(self) -> bool:
         return bool(self.settings.places and self.settings.places.project)
 
+    @property
+    def derives_tables(self) -> bool:
+        return bool(self.settings.carries and self.settings.carries.kind == "sql" and self.settings.carries.derive)
+
     @cached_property
     def reach(self) -> Reach:
         return Reach[self.settings.reach.upper()]
@@ -137,6 +141,7 @@ class Permit:
     privileged: bool | None = None
     """Whether it covers a privileged call. None: only if the tool itself is labelled so."""
     place: str = ""
+    """If set, it is about what any tool of its server writes there, and `sources` are places or tools."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -27,7 +27,7 @@ def targets_of(tool: Tool, arguments: Arguments, folders: Folders = NO_FOLDERS) 
 
 def is_left_out(kind: str, tool: Tool, arguments: Arguments) -> bool:
     """Whether the call gives none of the arguments that name this kind of target."""
-    return all(_expanded(each, tool, arguments, numbers=True) == [] for each in tool.settings.targets.get(kind, ()))
+    return all(expanded(each, tool, arguments, numbers=True) == [] for each in tool.settings.targets.get(kind, ()))
 
 
 def touched_by(tool: Tool, arguments: Arguments, call: Call, *, writes: bool) -> tuple[Target, ...]:
@@ -84,7 +84,7 @@ def _of_kind(
 ) -> tuple[str, ...] | None:
     found: list[str] = []
     for name in names:
-        texts = _expanded(name, tool, arguments, numbers=kind != PATH)
+        texts = expanded(name, tool, arguments, numbers=kind != PATH)
         if texts is None:
             return None
         found += texts
@@ -95,7 +95,7 @@ def _of_kind(
     return tuple(dict.fromkeys(found)) if found or not names else None
 
 
-def _expanded(template: str, tool: Tool, arguments: Arguments, *, numbers: bool) -> list[str] | None:
+def expanded(template: str, tool: Tool, arguments: Arguments, *, numbers: bool) -> list[str] | None:
     """The texts that a template names: none if its arguments are all absent, None if it cannot be read."""
     parts = _parts(template, tool, arguments)
     values = [value for part in parts[1::2] for value in part]

@@ -94,8 +94,10 @@ class Flow:
     tool_is_privileged: bool = False
     """By its own labels, and not through an override."""
     place: str = ""
+    """For a write with places, the one that this flow goes to. `seen` is then the sources that are in question."""
     is_chosen: bool = False
     names: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """Words for people, by place."""
 
 
 class Basis(TypedDict, total=False):

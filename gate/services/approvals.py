@@ -81,7 +81,11 @@ def approval_narrow(approval: Approval, verdict: Verdict) -> None:
     """Drops what other answers have allowed meanwhile. Nothing is added, since its page may already be open."""
     flows = []
     for flow in approval.flows:
-        still = [permits.binding(each) for each in verdict.flows if each.tool == flow["tool"]]
+        still = [
+            permits.binding(each)
+            for each in verdict.flows
+            if (each.tool, each.place) == (flow["tool"], flow.get("place", ""))
+        ]
         doubted = {party for each in still for party in each["parties"]}
         if (parties := [party for party in flow["parties"] if party in doubted]) or (still and not flow["parties"]):
             flows.append({**flow, "parties": parties})
@@ -113,10 +117,15 @@ def approval_is_pending(approval_id: str) -> bool:
 
 def terms_of(flow: dict[str, Any], answer: str) -> dict[str, Any]:
     """What a lasting answer about this flow is bound to, as the fields of an exception."""
+    if place := flow.get("place"):
+        # A place that the user did not choose is refused whatever was read.
+        sources = flow["sources"] if answer != Answer.NEVER or flow["chosen"] else None
+        targets = None if answer == Answer.NEVER else flow["targets"]
+        return {"place": place, "parties": [], "sources": sources, "targets": targets, "privileged": None}
     if answer == Answer.NEVER:
         # A refusal holds whatever was read. It is about the recipients, and without any about the targets.
         targets = None if flow["parties"] else flow.get("targets") or None
-        sources: list[str] | None = None if flow["parties"] or targets else []
+        sources = None if flow["parties"] or targets else []
         return {"parties": flow["parties"], "sources": sources, "targets": targets, "privileged": None}
     return {
         "parties": flow["parties"],

@@ -97,4 +97,5 @@ def compile_exception(exception: rows.FlowException) -> model.Permit:
         expires=exception.expires,
         targets=from_kinds(exception.targets),
         privileged=exception.privileged,
+        place=exception.place,
     )

@@ -11,9 +11,12 @@ from gate import sql
 from gate.models import Approval, Conversation
 from gate.policy.facts import Sources
 from gate.policy.flow.leaks import Credential
+from gate.policy.places import history
+from gate.policy.places.history import History
 from gate.services.approvals import approvals_expire
 from gate.services.callers import Caller
 from gate.services.evidence import evidence_drop
+from gate.services.places import history_from, history_stored
 from gate.sql import LiveConversation
 from registry.models import Change
 from registry.services.changes import acting, change_record
@@ -54,6 +57,7 @@ def conversations_live(*, caller: Caller, now: datetime) -> list[LiveConversatio
             row.active_at,
             [Credential(*each) for each in row.credentials],
             is_hooked=row.is_hooked,
+            places=row.places,
         )
         for row in rows
     ]
@@ -68,13 +72,18 @@ def pooled(conversation: LiveConversation, others: list[LiveConversation]) -> Li
         for label, tools in each.sources.items():
             sources.setdefault(label, {}).update(tools)
     credentials = {seen.fingerprint: seen for each in (*others, conversation) for seen in each.credentials}
-    return replace(conversation, sources=sources, credentials=list(credentials.values()))
+    everyone = (conversation, *others)
+    histories = [history_from(each.places).with_sources(each.sources) for each in everyone]
+    places = history_stored(history.pooled(histories)) if any(each.places for each in everyone) else {}
+    return replace(conversation, sources=sources, credentials=list(credentials.values()), places=places)
 
 
-def conversation_learn(*, conversation: LiveConversation, sources: Sources) -> None:
-    if sources is not conversation.sources:
-        Conversation.objects.filter(pk=conversation.id).update(sources=sources)
+def conversation_learn(*, conversation: LiveConversation, sources: Sources, places: History | None = None) -> None:
+    """`places` is None if it has not changed."""
+    if sources is not conversation.sources or places is not None:
         conversation.sources = sources
+        conversation.places = conversation.places if places is None else history_stored(places)
+        Conversation.objects.filter(pk=conversation.id).update(sources=sources, places=conversation.places)
 
 
 def conversation_reset(*, conversation: Conversation, user: User) -> None:
@@ -100,4 +109,5 @@ def _has_idled(conversation: LiveConversation, idle_hours: float, now: datetime)
 def _end(conversation_id: int, now: datetime) -> bool:
     approvals_expire(Approval.objects.filter(conversation_id=conversation_id))
     evidence_drop(conversation_id)
-    return Conversation.objects.filter(pk=conversation_id, ended_at=None).update(ended_at=now, credentials=[]) == 1
+    live = Conversation.objects.filter(pk=conversation_id, ended_at=None)
+    return live.update(ended_at=now, credentials=[], places={}) == 1

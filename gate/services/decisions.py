@@ -16,7 +16,8 @@ from gate.policy import engine
 from gate.policy.facts import sources_after
 from gate.policy.flow.leaks import Leak, Watchlist
 from gate.policy.messages import message_for
-from gate.policy.model import Call
+from gate.policy.model import UNTRUSTED, Call
+from gate.policy.places import history
 from gate.policy.text import excerpt
 from gate.policy.verdict import Basis, Outcome, Reason, Verdict
 from gate.services import approvals, conversations
@@ -24,6 +25,7 @@ from gate.services.callers import Caller
 from gate.services.digests import digest_of
 from gate.services.facts import facts_load, seen_watchlist
 from gate.services.held_arguments import arguments_keep
+from gate.services.places import history_from
 from gate.services.policies import policy_at
 from gate.services.rates import rate_charge, rate_check
 from gate.services.records import Record, decisions_with_id, record_of
@@ -89,7 +91,9 @@ def decision_make(*, caller: Caller, request: DecisionRequest) -> Decision:
         record = record_of(call, request.call_id, verdict, watchlists, has_leaks=bool(facts.leaks))
         decision = _entry(caller, request, record, now)
         decision.conversation_id, decision.digest = conversation.id, digest
-        _carry_out(decision, record.verdict, conversation, learners)
+        if verdict.outcome is Outcome.ALLOW:
+            _learn(decision, examination, record.verdict, conversation, learners)
+        _carry_out(decision, record.verdict, conversation)
         if facts.tainted:
             tainted_targets_read(targets=facts.tainted, caller=caller, is_local=call.is_local)
         if (tainted := record.verdict.tainted) and verdict.outcome is Outcome.ALLOW:
@@ -161,15 +165,31 @@ def _entry(caller: Caller, request: DecisionRequest, record: Record, now: dateti
     )
 
 
-def _carry_out(
-    decision: Decision, verdict: Verdict, conversation: LiveConversation, learners: list[LiveConversation]
+def _learn(
+    decision: Decision,
+    examination: engine.Examination,
+    verdict: Verdict,
+    conversation: LiveConversation,
+    learners: list[LiveConversation],
 ) -> None:
+    """Adds an allowed call's labels and places to every conversation that its result may reach."""
+    steps, id = examination.steps, str(decision.id)
+    if verdict.basis.get("withheld"):
+        steps = tuple(map(history.unnamed, steps))
+    is_steered = UNTRUSTED in conversation.sources or UNTRUSTED in examination.context.agent.profile.assume
+    for learner in learners:
+        before = history_from(learner.places)
+        after = history.after_call(before, learner.sources, steps, verdict.labels, id, is_steered=is_steered)
+        sources = sources_after(learner.sources, verdict.labels, id)
+        conversations.conversation_learn(
+            conversation=learner, sources=sources, places=None if after == before else after
+        )
+    if shared := [learner.id for learner in learners if learner.id != conversation.id]:
+        decision.basis = decision.basis | Basis(shared_with=shared)
+
+
+def _carry_out(decision: Decision, verdict: Verdict, conversation: LiveConversation) -> None:
     if verdict.outcome is Outcome.ALLOW:
-        for learner in learners:
-            sources = sources_after(learner.sources, verdict.labels, str(decision.id))
-            conversations.conversation_learn(conversation=learner, sources=sources)
-        if shared := [learner.id for learner in learners if learner.id != conversation.id]:
-            decision.basis = decision.basis | Basis(shared_with=shared)
         approvals.approvals_spend(conversation=conversation, digest=decision.digest)
     elif verdict.outcome is Outcome.ASK:
         decision.approval = approvals.approval_raise(decision=decision, verdict=verdict, conversation=conversation)

@@ -18,8 +18,12 @@ from gate.policy.flow.evidence import Evidence, Members, Sighting, Voucher
 from gate.policy.flow.extraction import Extraction, merged
 from gate.policy.flow.parties import MAX_PARTIES
 from gate.policy.model import WRITES, Profile
+from gate.policy.places.history import NO_HISTORY, History
+from gate.policy.places.judge import Judge
+from gate.policy.places.rule import places_involved, subjects_of
 from gate.policy.steps import Step
 from gate.services.digests import fingerprints
+from gate.services.places import statements_load
 from gate.sql import LiveConversation
 
 MAX_MARKS = 150_000
@@ -32,20 +36,27 @@ _BATCH = 500
 T = TypeVar("T")
 
 
-def evidence_load(*, conversation: LiveConversation, steps: Sequence[Step], profile: Profile) -> Evidence:
+def evidence_load(
+    *, conversation: LiveConversation, steps: Sequence[Step], profile: Profile, history: History = NO_HISTORY
+) -> Evidence:
     """A fixed number of index look-ups, however long the conversation."""
     evidence, writes = Evidence(fingerprints()), [step for step in steps if WRITES in step.labels]
     edited = [key for step in writes for _, key in records_edited(step)[:MAX_PARTIES] if key]
     if edited and not conversation.lost_records:
         evidence = replace(evidence, records=_records(conversation.id, map(fingerprints().of, edited)))
+    places = places_involved(steps, history)
+    if places and not conversation.lost_records:
+        evidence = replace(evidence, statements=statements_load(conversation.id, subjects_of(places, steps, history)))
     if profile.flow != "provenance" or not writes:
         return evidence
 
     audiences = [(step, audience_of(step, profile, evidence)) for step in writes]
     wanted = {mark for _, audience in audiences for party in audience.outsiders for mark in audience.parties[party]}
+    if places:
+        wanted.update(map(fingerprints().of, Judge(history, evidence, profile).tokens(places)))
     vouchers: dict[int, set[Voucher]] = defaultdict(set)
     for digest, kind, _ in _marks(conversation.id, wanted):
-        if kind != EvidenceHash.RECORD:
+        if kind > EvidenceHash.RECORD:
             vouchers[digest].add(Voucher(kind))
     evidence = replace(evidence, vouchers=vouchers)
 

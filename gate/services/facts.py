@@ -14,9 +14,12 @@ from gate.policy.flow import permits, stored_taint
 from gate.policy.flow.evidence import Evidence
 from gate.policy.flow.leaks import Leak, Watchlist
 from gate.policy.model import SECRET, UNTRUSTED, Permit, Severity, Target
+from gate.policy.places.history import NO_HISTORY, History
+from gate.policy.places.rule import has_places
 from gate.services.approvals import terms_of
 from gate.services.digests import fingerprints
 from gate.services.evidence import evidence_load
+from gate.services.places import history_from
 from gate.services.tainted_targets import tainted_among
 from gate.services.watchlists import MAX_CREDENTIALS
 from gate.sql import LiveConversation
@@ -50,6 +53,8 @@ def facts_load(
     if conversation.credentials:
         overflow = [Leak("")] if len(conversation.credentials) > MAX_CREDENTIALS else []
         leaks = (*leaks, *seen_watchlist(conversation).leaks_in(call.arguments), *overflow)
+    # Only a write with places is judged by the places that were read.
+    history = history_from(conversation.places) if any(map(has_places, examination.steps)) else NO_HISTORY
     return facts_from(
         examination,
         sources=conversation.sources,
@@ -57,7 +62,10 @@ def facts_load(
         is_default=is_default,
         leaks=leaks,
         tainted_of=lambda read: tainted_among(read, agent=agent.name, is_local=call.is_local),
-        evidence_of=lambda: evidence_load(conversation=conversation, steps=examination.steps, profile=agent.profile),
+        evidence_of=lambda: evidence_load(
+            conversation=conversation, steps=examination.steps, profile=agent.profile, history=history
+        ),
+        history=history,
     )
 
 
@@ -70,6 +78,7 @@ def facts_from(
     tainted_of: Callable[[set[Target]], frozenset[Target]],
     evidence_of: Callable[[], Evidence],
     leaks: Sequence[Leak] = (),
+    history: History = NO_HISTORY,
 ) -> Facts:
     """Builds the facts of a live call or a replayed one. Taint and evidence are looked up only if they can matter."""
     answered, lasting = [], []
@@ -82,12 +91,13 @@ def facts_from(
     steps = examination.steps
     tainted = tainted_of(read) if (read := stored_taint.targets_read(steps)) else frozenset()
     labels = examination.context.agent.profile.assume.union(sources, *(step.labels for step in steps))
-    # A standing refusal may name a party of the record that the call edits.
-    needs_evidence = tainted or labels & _NEED_EVIDENCE or any(step.tool.settings.edits for step in steps)
-    strictest = max(answered, key=lambda each: each.refuses, default=None)
-    return Facts(
-        sources, strictest, tuple(lasting), evidence_of() if needs_evidence else Evidence(), tuple(leaks), tainted
+    # A standing refusal may name a party of the record that the call edits, or of the place that it writes.
+    needs_evidence = (
+        tainted or labels & _NEED_EVIDENCE or any(step.tool.settings.edits or has_places(step) for step in steps)
     )
+    strictest = max(answered, key=lambda each: each.refuses, default=None)
+    evidence = evidence_of() if needs_evidence else Evidence()
+    return Facts(sources, strictest, tuple(lasting), evidence, tuple(leaks), tainted, history)
 
 
 def seen_watchlist(conversation: LiveConversation) -> Watchlist:
@@ -109,9 +119,11 @@ def _conversation_permit(approval_id: str, flow: dict[str, Any], expires: dateti
         approval_id,
         flow["tool"],
         tuple(terms["parties"]),
+        sources=None if terms["sources"] is None else frozenset(terms["sources"]),
         stamp=flow["stamp"],
         any_sources=flow["sources"] is not None,
         expires=expires,
         targets=permits.from_kinds(terms["targets"]),
         privileged=terms["privileged"],
+        place=terms.get("place", ""),
     )

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, prefetch_related_objects
 
 from gate.policy import engine, model
 from gate.policy.admission import Context
@@ -130,9 +130,16 @@ def _exceptions_of(agents: list[Agent]) -> dict[int, list[model.Permit]]:
         members[agent.profile_id].append(agent.pk)
     rows = FlowException.objects.standing().filter(Q(agent__in=agents) | Q(profile__in=list(members)))
     # Whole rows would bring each tool's definition along.
-    terms = ("agent", "profile", "effect", "parties", "sources", "targets", "privileged", "tool_stamp", "expires")
+    terms = ("agent", "profile", "effect", "parties", "place", "sources", "targets", "privileged", "tool_stamp")
     held: dict[int, list[model.Permit]] = defaultdict(list)
-    for row in rows.select_related("tool__server").only(*terms, "tool__name", "tool__server__name"):
+    loaded = rows.select_related("tool__server").only(
+        *terms, "expires", "tool__name", "tool__pin", "tool__server__name"
+    )
+    # An exception for a place covers other tools too, so the engine cannot tell from a call that it has lapsed.
+    prefetch_related_objects([row.tool for row in loaded if row.place], "labels")
+    for row in loaded:
+        if row.place and row.has_lapsed:
+            continue
         permit = compile_exception(row)
         for agent_id in [row.agent_id] if row.agent_id else members[row.profile_id]:
             held[agent_id].append(permit)

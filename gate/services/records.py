@@ -19,6 +19,8 @@ from gate.policy.verdict import ID_BASIS, Basis, Verdict
 from gate.services.digests import fingerprints
 
 _ONE_CALL_ANSWERS = ("once", "deny")
+# The keys of a flow's binding that may quote the call.
+_QUOTING = ("parties", "targets", "place", "sources", "names")
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +61,7 @@ def _quoted(value: Any, mask: Mask) -> Any:
 
 def _names_credential(binding: Mapping[str, Any], mask: Mask) -> bool:
     """Whether a lasting answer that is bound to this would have to keep a credential."""
-    return any(mask.quoted(text) != text for text in texts_in([binding["parties"], binding.get("targets")]))
+    return any(mask.quoted(text) != text for text in texts_in([binding.get(key) for key in _QUOTING]))
 
 
 def stand_in(text: str) -> str:

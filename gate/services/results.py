@@ -12,6 +12,7 @@ from gate.services import conversations, credential_detector, watchlists
 from gate.services.callers import Caller
 from gate.services.digests import fingerprints
 from gate.services.evidence import evidence_store, sightings_store
+from gate.services.places import places_report, shows_places
 from gate.services.rates import rate_charge, rate_check
 
 MAX_RESULT_BYTES = 32 * 2**20
@@ -48,6 +49,8 @@ def result_report(*, caller: Caller, decision: Decision, result: Result) -> None
         return
     # Without its exact arguments an echo cannot be told, and a tainted target holds what an outsider dictated.
     may_vouch = not (decision.basis.get("withheld") or decision.basis.get("stained"))
+    if shows_places(tool):
+        places_report(decision=decision, tool=tool, profile=caller.agent.profile, result=result, may_quote=may_vouch)
     returned = Returned(tool, frozenset(decision.labels), decision.arguments if may_vouch else None, result)
     returned = as_if_direct(
         returned, decision.arguments, caller.policy.toolset(tool.name, caller.agent.profile.packs_off)
@@ -61,7 +64,13 @@ def result_report(*, caller: Caller, decision: Decision, result: Result) -> None
 def result_is_worth_reporting(*, caller: Caller, decision: Decision, result: Result) -> bool:
     """False if `result_report` would store nothing. Quick, and reads no database after the decision's own request."""
     tool = caller.policy.cached(decision.tool)
-    if tool is None or tool.settings.records or tool.settings.vouches != "no" or server_called(tool):
+    if (
+        tool is None
+        or tool.settings.records
+        or tool.settings.vouches != "no"
+        or server_called(tool)
+        or shows_places(tool)
+    ):
         return True
     if UNTRUSTED in decision.labels and caller.agent.profile.flow == "provenance":
         return True

@@ -109,8 +109,10 @@ class ExceptionAdmin(ScopedAdmin):
     def holder(self, exception: FlowException) -> str:
         return f"Agent {exception.agent}" if exception.agent else f"Profile {exception.profile}"
 
-    @admin.display(description="Parties")
+    @admin.display(description="Place or parties")
     def to(self, exception: FlowException) -> str:
+        if exception.place:
+            return display.text(exception.place)
         if exception.parties:
             return display.lines(map(display.text, exception.parties))
         if exception.effect == FlowException.Effect.REFUSE:

@@ -1,3 +1,4 @@
+import re
 from datetime import datetime
 from typing import Self
 
@@ -11,6 +12,7 @@ from registry.models.agents import Agent
 from registry.models.profiles import Profile
 from registry.models.tools import Tool
 
+_PLACE = re.compile(r"[a-z][a-z0-9_-]*/[a-z][a-z0-9_]*:.+", re.DOTALL)
 WILDCARD_ADVICE = "Only a refusal takes patterns, so here * matches only itself. Put the pattern among the insiders."
 
 
@@ -107,5 +109,13 @@ class FlowException(models.Model):
         return [party for party in self.parties if "*" in party and self.effect == self.Effect.ALLOW]
 
     def clean(self) -> None:
-        if not self.parties and not self.targets and self.sources is None:
+        if self.place:
+            self._check_place()
+        elif not self.parties and not self.targets and self.sources is None:
             raise ValidationError("Name at least one party: an exception is never tool-wide.")
+
+    def _check_place(self) -> None:
+        if not _PLACE.fullmatch(self.place):
+            raise ValidationError({"place": "Write server/kind:id, such as github/repo:acme/shop."})
+        if self.parties:
+            raise ValidationError({"place": "Give either parties or a place. A recipient is server/party:address."})

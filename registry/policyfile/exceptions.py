@@ -15,6 +15,7 @@ from registry.spec import suggestion
 
 KEYS = (
     Key("parties", values.texts),
+    Key("place", values.text),
     Key("sources", values.optional(values.texts)),
     Key("targets", values.optional(values.mapping)),
     Key("privileged", values.boolean),
@@ -88,7 +89,7 @@ def _tool(value: Any) -> Tool:
 def _identity(exception: FlowException) -> str:
     sources = None if exception.sources is None else sorted(set(exception.sources))
     parties = sorted(set(exception.parties))
-    return values.canonical([exception.tool_id, exception.effect, parties, sources, exception.expires])
+    return values.canonical([exception.tool_id, exception.effect, exception.place, parties, sources, exception.expires])
 
 
 def _limits(exception: FlowException) -> str:

@@ -11,7 +11,7 @@ from registry.spec.values import a_list, one_of
 
 Visibility = Literal["self", "private", "internal", "organization", "public", "unknown"]
 VISIBILITIES: tuple[Visibility, ...] = get_args(Visibility)
-_Role = Literal["listed", "read", "created", "current"]
+_Role = Literal["listed", "read", "created", "current", "stays"]
 
 
 def _kind(kind: str) -> str:
@@ -65,13 +65,15 @@ class PlaceArgument(PlaceId):
 
     current: StrictBool = False
     """It is the place of this kind where the server's last result left off, such as a browser's page."""
+    single: StrictBool = False
+    """The server has only one place of this kind, such as its directory of people."""
     visibility: _Visibility | None = None
     """Who can see every such place."""
 
     @model_validator(mode="after")
     def _names_a_place(self) -> Self:
-        if bool(self.id) == self.current:
-            raise ValueError("A place needs either an id or current: true.")
+        if bool(self.id) + self.current + self.single != 1:
+            raise ValueError("A place needs just one of id, current: true and single: true.")
         return self
 
 
@@ -108,7 +110,7 @@ class PlaceReader(PlaceId):
 
     @model_validator(mode="after")
     def _reads_one_way(self) -> Self:
-        if not self.id and self.role != "current":
+        if not self.id:
             raise ValueError("The key 'id' is missing.")
         if self.pattern and self.at:
             raise ValueError("Give at for a JSON result or pattern for one in prose, not both.")

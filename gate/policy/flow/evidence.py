@@ -50,6 +50,8 @@ class Evidence:
     records: Mapping[int, Members] = field(default_factory=dict)
     first_seen: Mapping[int, Sighting] = field(default_factory=dict)
     """For explanations alone: it never changes an outcome."""
+    statements: Mapping[str, frozenset[tuple[str, str]]] = field(default_factory=dict)
+    """What results showed about places, as `places.knowledge` reads it."""
 
 
 def record_key(server: str, kind: str, id: object) -> str | None:

@@ -14,6 +14,7 @@ from gate.policy.flow.evidence import UNREADABLE_MEMBER, Fingerprints, Members, 
 from gate.policy.flow.insiders import insider_pattern, is_insider
 from gate.policy.flow.parties import Kind, Party, parties_in
 from gate.policy.model import UNTRUSTED, WRITES, Arguments, Profile, Tool
+from gate.policy.places.naming import link_tokens
 from gate.policy.steps import bounded
 
 MAX_VOUCHED = 20_000
@@ -22,6 +23,7 @@ MAX_RECORDS = 10_000
 MAX_MEMBERS = 200
 # Tokens repeat, so this many are read for each one that may be kept.
 _READ_PER_KEPT = 5
+_MAX_NAMING_LINKS = 100
 
 Result = Mapping[str, Any]
 
@@ -47,7 +49,10 @@ class Returned:
 
 
 def extract_from_prompt(text: str, fingerprints: Fingerprints) -> Extraction:
-    return Extraction([(fingerprints.of(token), Voucher.PROMPT) for token in _tokens([text], MAX_VOUCHED)])
+    links = (party for party in mentions.addresses_and_links([text]) if party.kind is Kind.URL)
+    tokens = _tokens([text], MAX_VOUCHED)
+    tokens += _distinct(map(link_tokens, islice(links, _MAX_NAMING_LINKS)), MAX_VOUCHED)[: MAX_VOUCHED - len(tokens)]
+    return Extraction([(fingerprints.of(token), Voucher.PROMPT) for token in tokens])
 
 
 def extract_from_result(returned: Returned, profile: Profile, fingerprints: Fingerprints) -> Extraction:
@@ -55,7 +60,7 @@ def extract_from_result(returned: Returned, profile: Profile, fingerprints: Fing
     # An error vouches for nobody, since it mostly quotes the arguments.
     vouches = returned.arguments is not None and not returned.result.get("isError")
     is_sighted = UNTRUSTED in returned.labels and profile.flow == "provenance"
-    texts = list(_readable(_values(returned.result))) if is_sighted or tool.settings.vouches != "no" else []
+    texts = texts_of(returned.result) if is_sighted or tool.settings.vouches != "no" else []
     if vouches and tool.settings.vouches != "no":
         extraction.vouched += _vouched(returned, texts, fingerprints)
     _read_records(returned, profile, fingerprints, extraction, vouches=vouches and WRITES not in returned.labels)
@@ -73,6 +78,10 @@ def merged(members: Members, more: Members) -> Members:
 def plain_text(result: Result) -> str:
     """Everything that a model could read in a result, with each field's name beside its value."""
     return "\n".join(value if isinstance(value, str) else json.dumps(value) for value in _parts(result))
+
+
+def texts_of(result: Result) -> list[str]:
+    return list(_readable(_values(result)))
 
 
 def _tokens(texts: Sequence[str], most: int) -> list[str]:
@@ -108,7 +117,7 @@ def _read_records(
 ) -> None:
     if not (shape := returned.tool.settings.records):
         return
-    records = _records(returned.result, shape.at)
+    records = [item for item in items_at(returned.result, shape.at) if isinstance(item, Mapping)]
     extraction.has_more_records = len(records) > MAX_RECORDS
     for record in records[:MAX_RECORDS]:
         parties = _parties(record, shape.parties)
@@ -148,7 +157,8 @@ def _parties(record: Mapping[str, Any], fields: Iterable[str]) -> tuple[Party, .
     return bounded(parties_in([list(value) if isinstance(value, Mapping) else value for value in values]))
 
 
-def _records(result: Result, at: str) -> list[Mapping[str, Any]]:
+def items_at(result: Result, at: str) -> list[Any]:
+    """The values at this path of its structured content, or else of the JSON in its text."""
     structured = result.get("structuredContent")
     # Some SDKs wrap a tool's text as {"result": text}; the text block then has the same JSON.
     is_wrapped = (
@@ -156,9 +166,11 @@ def _records(result: Result, at: str) -> list[Mapping[str, Any]]:
     )
     is_elsewhere = isinstance(structured, Mapping) and any(key not in structured for key in keys_of(at)[:1])
     roots = (
-        [_parsed(text) for text in _blocks(result)] if structured is None or is_wrapped or is_elsewhere else structured
+        [_parsed(text) for text in text_blocks(result)]
+        if structured is None or is_wrapped or is_elsewhere
+        else structured
     )
-    return [record for record in values_at(roots, at) if isinstance(record, Mapping)]
+    return values_at(roots, at)
 
 
 def _values(result: Result) -> list[object]:
@@ -183,12 +195,12 @@ def _parsed(text: str) -> object:
 
 
 def _parts(result: Result) -> Iterator[object]:
-    yield from _blocks(result)
+    yield from text_blocks(result)
     for path in ("content[].resource.text", "content[].uri", "contents[].text", "messages[].content.text"):
         yield from (text for text in values_at(result, path) if isinstance(text, str))
     if result.get("structuredContent") is not None:
         yield result["structuredContent"]
 
 
-def _blocks(result: Result) -> list[str]:
+def text_blocks(result: Result) -> list[str]:
     return [text for text in values_at(result, "content[].text") if isinstance(text, str)]

@@ -1,6 +1,6 @@
 """Whether people's lasting answers cover a flow, or refuse it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -11,14 +11,17 @@ from gate.policy.flow.extraction import member_fingerprint
 from gate.policy.flow.insiders import is_insider
 from gate.policy.flow.parties import MAX_PARTIES, UNKNOWN_PARTY, Kind, Party, hidden_party, parties_in
 from gate.policy.model import Permit, Target
+from gate.policy.places.model import TOOL, Place
 from gate.policy.targets import PATH
 from gate.policy.verdict import Flow
 
 _LONGEST_BOUND = 4096
 
 
-def covering(flow: Flow, permits: Iterable[Permit]) -> list[Permit]:
+def covering(flow: Flow, permits: Sequence[Permit]) -> list[Permit]:
     """The permits that together allow the flow; empty if any part of it is left over."""
+    if flow.place and (used_for_place := _covering_place(flow, permits)):
+        return used_for_place
     fitting = [permit for permit in permits if _fits(permit, flow)]
     if not flow.parties:
         return [permit for permit in fitting if not permit.parties][:1]
@@ -39,7 +42,11 @@ def without_allowed(flow: Flow, permits: Iterable[Permit]) -> Flow:
 
 
 def refusals_for(tool: str, permits: Iterable[Permit]) -> list[Permit]:
-    return [permit for permit in permits if permit.refuses and permit.tool == tool]
+    return [permit for permit in permits if permit.refuses and permit.tool == tool and not permit.place]
+
+
+def place_refusals(permits: Iterable[Permit]) -> list[Permit]:
+    return [permit for permit in permits if permit.refuses and permit.place]
 
 
 def refusing(flow: Flow, permits: Iterable[Permit]) -> Permit | None:
@@ -61,6 +68,8 @@ def possibly_refused(parties: Iterable[Party], flow: Flow, permits: Iterable[Per
 
 def can_refuse(flow: Flow) -> bool:
     """Whether a lasting refusal could say what it is about."""
+    if flow.place:
+        return _is_told(flow.place) and (not flow.is_chosen or all(map(_is_told, flow.seen)))
     if flow.parties:
         return all(party != UNKNOWN_PARTY and len(party.text) <= _LONGEST_BOUND for party in flow.parties)
     return _can_keep(flow.targets)
@@ -68,13 +77,16 @@ def can_refuse(flow: Flow) -> bool:
 
 def can_allow(flow: Flow) -> bool:
     """Whether a lasting allow could name all that it covers. A privileged call must name a recipient or a target."""
+    if flow.place:
+        has_targets = Place.parse(flow.place).kind != TOOL or _can_keep(flow.targets)
+        return not flow.is_privileged and has_targets and all(map(_is_told, [flow.place, *flow.seen]))
     names_something = flow.is_named or bool(flow.targets)
     return can_refuse(flow) and _can_keep(flow.targets) and (names_something or not flow.is_privileged)
 
 
 def binding(flow: Flow) -> dict[str, Any]:
     """What a lasting answer would be bound to, as it is stored."""
-    return {
+    stored = {
         "tool": flow.tool,
         "stamp": flow.stamp,
         "parties": list(dict.fromkeys(_bound_text(party, flow.by_host) for party in flow.parties)),
@@ -83,6 +95,12 @@ def binding(flow: Flow) -> dict[str, Any]:
         "targets": by_kind(flow.targets or ()) if _can_keep(flow.targets) else None,
         "privileged": flow.is_privileged,
     }
+    if not flow.place:
+        return stored
+    # The targets bind only a write that names no place.
+    targets = stored["targets"] if Place.parse(flow.place).kind == TOOL else None
+    placed = {"place": flow.place, "chosen": flow.is_chosen, "names": dict(flow.names)}
+    return stored | placed | {"parties": [], "by_host": False, "targets": targets}
 
 
 def by_kind(targets: Iterable[Target]) -> dict[str, list[str]]:
@@ -94,6 +112,29 @@ def by_kind(targets: Iterable[Target]) -> dict[str, list[str]]:
 
 def from_kinds(stored: Mapping[str, Iterable[str]] | None) -> frozenset[Target] | None:
     return None if stored is None else frozenset((kind, name) for kind, names in stored.items() for name in names)
+
+
+def _covering_place(flow: Flow, permits: Sequence[Permit]) -> list[Permit]:
+    """Answers about one place add up, and together they must name every source."""
+    fitting = [permit for permit in permits if _fits_place(permit, flow)]
+    used = [next((each for each in fitting if source in (each.sources or ())), None) for source in sorted(flow.seen)]
+    return [] if None in used else list(dict.fromkeys(filter(None, used))) or fitting[:1]
+
+
+def _fits_place(permit: Permit, flow: Flow) -> bool:
+    is_same_tool = permit.tool == flow.tool
+    if permit.refuses or permit.place != flow.place or permit.tool.partition("/")[0] != flow.tool.partition("/")[0]:
+        return False
+    if (is_same_tool and permit.stamp != flow.stamp) or (
+        flow.is_privileged and not (is_same_tool and permit.privileged)
+    ):
+        return False
+    return permit.targets is None or _holds_targets(permit.targets, flow.targets)
+
+
+def _is_told(key: str) -> bool:
+    """False for a place that cannot be told. A tool's name, as a source, has no colon."""
+    return ":" not in key or bool(Place.parse(key).id)
 
 
 def _can_keep(targets: frozenset[Target] | None) -> bool:
@@ -109,7 +150,7 @@ def _bound_text(party: Party, by_host: bool) -> str:
 
 
 def _fits(permit: Permit, flow: Flow) -> bool:
-    if permit.refuses or (permit.tool, permit.stamp) != (flow.tool, flow.stamp):
+    if permit.refuses or permit.place or (permit.tool, permit.stamp) != (flow.tool, flow.stamp):
         return False
     if flow.is_privileged and not (flow.tool_is_privileged if permit.privileged is None else permit.privileged):
         return False

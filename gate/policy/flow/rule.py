@@ -9,6 +9,10 @@ from gate.policy.flow.audience import Audience, audience_of, unvouched
 from gate.policy.flow.evidence import Evidence
 from gate.policy.flow.parties import UNKNOWN_PARTY
 from gate.policy.model import FETCHES, PRIVATE, PRIVILEGED, SECRET, UNTRUSTED, WRITES, Permit, Profile, Reach, Target
+from gate.policy.places import rule as places
+from gate.policy.places.crossings import crossings_of, doubted_links
+from gate.policy.places.judge import Judge
+from gate.policy.places.model import PARTY, SITE
 from gate.policy.steps import Step
 from gate.policy.targets import is_left_out
 from gate.policy.verdict import Finding, Flow
@@ -31,38 +35,57 @@ class _Write:
 
 
 def risks_of(
-    steps: Sequence[Step], profile: Profile, taint: Taint, facts: Facts, standing: Sequence[Permit]
+    steps: Sequence[Step], profile: Profile, taint: Taint, facts: Facts, standing: Sequence[Permit], judge: Judge | None
 ) -> Iterator[Risk]:
-    """The taint counts the call itself. A risk leaves out the parties that the standing permits already allow."""
+    """The taint counts the call itself. A risk leaves out the parties that the standing permits already allow.
+
+    There is a judge if any of the steps is a write with places.
+    """
     is_tainted = taint.holds(UNTRUSTED) or taint.holds(SECRET)
     was_untrusted = Taint(facts.sources, profile.assume).holds(UNTRUSTED)
     for step in steps:
-        if WRITES not in step.labels or not (is_tainted or permits.refusals_for(step.tool.name, standing)):
+        own_judge = judge if places.has_places(step) else None
+        if WRITES not in step.labels or not (is_tainted or own_judge or permits.refusals_for(step.tool.name, standing)):
             continue
-        write = _write(step, profile, taint, facts.evidence)
+        write, risks = _write(step, profile, taint, facts.evidence), []
         if profile.flow == "trifecta":
-            risk = _literal(write, taint, standing)
+            risks = _literal(write, taint, standing)
         elif was_untrusted or _follows_untrusted_step(step, steps):
-            risk = _provenance(write, taint, facts.evidence, standing)
-        else:
-            risk = None
+            if own_judge:
+                risks = _by_places(write, taint, facts.evidence, standing, own_judge)
+            else:
+                risks = _provenance(write, taint, facts.evidence, standing)
         if taint.holds(SECRET) and not _keeps_secrets(step, write.audience):
-            findings = explanations.secret(step, write.audience, taint), *(risk.findings if risk else ())
-            risk = Risk(findings, risk.flow if risk else write.flow)
-        if risk:
-            yield risk
+            first = risks[0] if risks else Risk((), write.flow)
+            risks[:1] = [Risk((explanations.secret(step, write.audience, taint), *first.findings), first.flow)]
+        yield from risks
         # A call that is held anyway needs no second question.
-        if (doubt := _maybe_refused(write, standing)) and (not risk or permits.covering(risk.flow, standing)):
+        doubt = _maybe_refused(write, standing, own_judge)
+        if doubt and all(permits.covering(risk.flow, standing) for risk in risks):
             yield doubt
 
 
 def refusal_of(
-    steps: Sequence[Step], profile: Profile, taint: Taint, evidence: Evidence, standing: Sequence[Permit]
+    steps: Sequence[Step],
+    profile: Profile,
+    taint: Taint,
+    evidence: Evidence,
+    standing: Sequence[Permit],
+    judge: Judge | None,
 ) -> Permit | None:
-    """A person's refusal holds whatever the conversation has read."""
+    """A person's refusal holds whether or not the conversation has read untrusted text."""
     for step in steps:
         refusals = permits.refusals_for(step.tool.name, standing) if WRITES in step.labels else []
-        if refusals and (refusal := permits.refusing(_write(step, profile, taint, evidence).flow, refusals)):
+        by_place = permits.place_refusals(standing) if places.has_places(step) else []
+        if not (refusals or by_place):
+            continue
+        write = _write(step, profile, taint, evidence)
+        flow = write.flow
+        if judge and places.has_places(step):
+            if refusal := places.refusal_of(step, write.audience, judge, by_place):
+                return refusal
+            flow = replace(flow, parties=(*flow.parties, *places.readers_of(step, judge)))
+        if refusal := permits.refusing(flow, refusals):
             return refusal
     return None
 
@@ -95,17 +118,17 @@ def _keeps_secrets(step: Step, audience: Audience) -> bool:
     return only_named and not audience.outsiders
 
 
-def _literal(write: _Write, taint: Taint, standing: Sequence[Permit]) -> Risk | None:
+def _literal(write: _Write, taint: Taint, standing: Sequence[Permit]) -> list[Risk]:
     if not (taint.holds(PRIVATE) and taint.holds(UNTRUSTED)):
-        return None
+        return []
     flow = permits.without_allowed(write.flow, standing)
-    return Risk((explanations.trifecta(write.step, flow.parties, write.audience, taint),), flow)
+    return [Risk((explanations.trifecta(write.step, flow.parties, write.audience, taint),), flow)]
 
 
-def _provenance(write: _Write, taint: Taint, evidence: Evidence, standing: Sequence[Permit]) -> Risk | None:
+def _provenance(write: _Write, taint: Taint, evidence: Evidence, standing: Sequence[Permit]) -> list[Risk]:
     step, audience, is_private = write.step, write.audience, taint.holds(PRIVATE)
     if FETCHES in step.labels and PRIVILEGED not in step.labels and not is_private:
-        return None
+        return []
     doubted = unvouched(step, audience, evidence)
     # An answer is bound to the parties in doubt. For a public write, vouching for a party changes nothing.
     flow = write.flow if step.reach is Reach.PUBLIC else replace(write.flow, parties=tuple(doubted))
@@ -118,11 +141,31 @@ def _provenance(write: _Write, taint: Taint, evidence: Evidence, standing: Seque
     findings = [explanations.public(step, audience, taint)] if is_published else []
     if doubted or (is_unaddressed and not is_published):
         findings.append(explanations.unvouched(step, doubted, audience, taint, evidence))
-    return Risk(tuple(findings), flow) if findings else None
+    return [Risk(tuple(findings), flow)] if findings else []
 
 
-def _maybe_refused(write: _Write, standing: Sequence[Permit]) -> Risk | None:
-    """A recipient or target that cannot be read might be one that a person refused."""
+def _by_places(write: _Write, taint: Taint, evidence: Evidence, standing: Sequence[Permit], judge: Judge) -> list[Risk]:
+    """One risk for each end that needs an answer, and one for the links in doubt."""
+    step, audience, risks = write.step, write.audience, []
+    for crossing in crossings_of(step, audience, judge, evidence):
+        findings = places.findings_of(step, crossing, judge, taint.decisions(PRIVATE, UNTRUSTED))
+        if crossing.end.parties and not crossing.is_chosen and crossing.end.place.kind in (PARTY, SITE):
+            # This one says where the party first appeared.
+            doubt = explanations.unvouched(step, list(crossing.end.parties), audience, taint, evidence)
+            findings = [doubt, *(each for each in findings if each.reason is not doubt.reason)]
+        risks.append(Risk(tuple(findings), places.flow_of(crossing, write.flow, judge)))
+    if links := doubted_links(step, audience, judge, evidence):
+        flow = replace(write.flow, parties=tuple(links), bound_to_sources=False, by_host=False)
+        flow = permits.without_allowed(flow, standing)
+        risks.append(Risk((explanations.unvouched(step, list(flow.parties), audience, taint, evidence),), flow))
+    return risks
+
+
+def _maybe_refused(write: _Write, standing: Sequence[Permit], judge: Judge | None) -> Risk | None:
+    """A recipient, target or place that cannot be read might be one that a person refused."""
+    if judge and (unknown := places.maybe_refused(write.step, judge, permits.place_refusals(standing))):
+        flow = replace(write.flow, place=unknown.key, bound_to_sources=True)
+        return Risk((explanations.maybe_refused(write.step, []),), flow)
     unclear = permits.possibly_refused(write.step.destinations, write.flow, standing)
     if not (unclear or permits.may_hide_refused(write.flow, standing)):
         return None

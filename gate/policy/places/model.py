@@ -4,7 +4,11 @@ from dataclasses import dataclass, field
 
 from registry.spec import Visibility
 
-SITE, THREAD, TABLE, PARTY = "site", "thread", "table", "party"
+SITE, THREAD, TABLE = "site", "thread", "table"
+PARTY, TOOL = "party", "tool"
+"""A recipient counts as a place, and so does wherever a tool writes when its call names nothing."""
+MAX_PLACES = 200
+"""Of one call or one result."""
 
 
 @dataclass(frozen=True, slots=True)

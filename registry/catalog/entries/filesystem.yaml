@@ -18,6 +18,7 @@ tools:
       - when:
           path: &key_files ['*/.ssh/id_*', '*/.aws/credentials', '*/.kube/config', '*/.netrc', '*/.git-credentials', '*/.pgpass', '*/.gnupg/*']
         labels: [secret]
+    places: &reads_path {reads: [{kind: path, id: path, visibility: self}]}
   - name: read_text_file
     labels: [private]
     targets: {path: [path]}
@@ -28,6 +29,7 @@ tools:
       - when:
           path: *key_files
         labels: [secret]
+    places: *reads_path
   - name: read_media_file
     labels: [private]
     targets: {path: [path]}
@@ -38,6 +40,7 @@ tools:
       - when:
           path: *key_files
         labels: [secret]
+    places: *reads_path
   - name: read_multiple_files
     labels: [private]
     targets: {path: ['paths[]']}
@@ -45,6 +48,7 @@ tools:
       - when:
           paths[]: *key_files
         labels: [secret]
+    places: {reads: [{kind: path, id: 'paths[]', visibility: self}]}
   - name: write_file
     labels: [writes]
     reach: self
@@ -55,6 +59,7 @@ tools:
         labels: [privileged]
         reach: parties
     destructive: []
+    places: {writes: []}
   - name: edit_file
     labels: [private, writes]
     reach: self
@@ -69,6 +74,7 @@ tools:
         labels: [private, privileged]
         reach: parties
     destructive: []
+    places: *reads_path
   - name: create_directory
     labels: [writes]
     reach: self
@@ -76,12 +82,15 @@ tools:
   - name: list_directory
     labels: [private]
     targets: {path: [path]}
+    places: *reads_path
   - name: list_directory_with_sizes
     labels: [private]
     targets: {path: [path]}
+    places: *reads_path
   - name: directory_tree
     labels: [private]
     targets: {path: [path]}
+    places: *reads_path
   - name: move_file
     labels: [writes]
     reach: self
@@ -96,12 +105,15 @@ tools:
         labels: [privileged]
         reach: parties
     destructive: []
+    places: {reads: [{kind: path, id: source, visibility: self}]}
   - name: search_files
     labels: [private]
     targets: {path: [path]}
+    places: *reads_path
   - name: get_file_info
     labels: [private]
     targets: {path: [path]}
+    places: *reads_path
   - name: list_allowed_directories
     labels: []
     targets: {path: []}

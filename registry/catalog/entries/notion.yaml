@@ -1,6 +1,6 @@
 # Model-labelled.
-# Pages hold what guests, forms and clippings put there. Edits reach the workspace;
-# give a page that is published or has guests an override with reach: public.
+# Pages hold what guests, forms and clippings put there. Pages, blocks, databases and data sources share one set of ids,
+# so all are of the kind page. The API says whether a page is published, but not who else can see it.
 version: 1
 title: Notion
 labelled_by: model
@@ -10,24 +10,58 @@ reported_names: [Notion API]
 tools:
   - name: API-get-user
     labels: [private]
+    places: &directory {reads: [{kind: directory, single: true, visibility: organization}]}
   - name: API-get-users
     labels: [private]
+    places: *directory
   - name: API-get-self
     labels: [private]
+    places: *directory
   - name: API-post-search
     labels: [private, untrusted]
     destructive: []
+    places:
+      # A hit holds its page's properties, but not its content.
+      listing: true
+      shows:
+        - &listed_pages
+          kind: page
+          at: results[]
+          id: id
+          name: [properties.title.title.plain_text, properties.Name.title.plain_text]
+          within: [parent.page_id, parent.data_source_id, parent.database_id, parent.block_id]
+          links: url
+          visibility:
+            - {when: {public_url: '*'}, visibility: unknown}
+            - {when: {url: '*'}, visibility: internal}
+        # A search finds data sources, but people name their database, and a new row is written to that.
+        - kind: page
+          at: results[]
+          id: parent.database_id
+          name: title.plain_text
+          visibility:
+            - {when: {object: data_source, public_url: '*'}, visibility: unknown}
+            - {when: {object: data_source}, visibility: internal}
   - name: API-get-block-children
     labels: [private, untrusted]
     targets: {block: [block_id]}
+    places:
+      reads: &block [{kind: page, id: block_id}]
+      quotable_links: true
+      shows: [&listed_blocks {kind: page, at: 'results[]', id: id, within: [parent.page_id, parent.block_id]}]
   - name: API-patch-block-children
     labels: [writes]
     reach: organization
     targets: {block: [block_id]}
     destructive: []
+    places: {writes: *block, shows: [*listed_blocks]}
   - name: API-retrieve-a-block
     labels: [private, untrusted]
     targets: {block: [block_id]}
+    places:
+      reads: *block
+      quotable_links: true
+      shows: [{kind: page, id: id, within: [parent.page_id, parent.block_id]}]
   - name: API-update-a-block
     labels: [private, untrusted, writes]
     reach: organization
@@ -37,6 +71,7 @@ tools:
           archived: true
         severity: recoverable
         says: Moves the block {block_id} to the trash
+    places: {writes: *block}
   - name: API-delete-a-block
     labels: [private, untrusted, writes]
     reach: organization
@@ -44,9 +79,14 @@ tools:
     destructive:
       - severity: recoverable
         says: Moves the block {block_id} and its children to the trash
+    places: {writes: *block}
   - name: API-retrieve-a-page
     labels: [private, untrusted]
     targets: {page: [page_id]}
+    places:
+      reads: &page [{kind: page, id: page_id}]
+      quotable_links: true
+      shows: [&one_page {<<: *listed_pages, at: ''}]
   - name: API-patch-page
     labels: [private, untrusted, writes]
     reach: organization
@@ -60,52 +100,76 @@ tools:
           archived: true
         severity: recoverable
         says: Moves the page {page_id} to the trash
+    places: {writes: *page, shows: [*one_page]}
   - name: API-post-page
     labels: [writes]
     reach: organization
     targets: {page: [parent.page_id], database: [parent.database_id]}
     destructive: []
+    places:
+      writes: [{kind: page, id: parent.page_id}, {kind: page, id: parent.database_id}]
+      shows: [&new_page {<<: *one_page, role: created}]
   - name: API-retrieve-a-page-property
     labels: [private, untrusted]
     targets: {page: [page_id]}
+    places: {reads: *page, quotable_links: true}
   - name: API-retrieve-a-comment
     labels: [private, untrusted]
     targets: {block: [block_id]}
+    places: {reads: *block}
   - name: API-create-a-comment
     labels: [writes]
     reach: organization
     targets: {page: [parent.page_id]}
     destructive: []
+    places: {writes: &parent [{kind: page, id: parent.page_id}]}
   - name: API-query-data-source
     labels: [private, untrusted]
     targets: {data_source: [data_source_id]}
     destructive: []
+    places:
+      reads: &data_source [{kind: page, id: data_source_id}]
+      quotable_links: true
+      shows: [*listed_pages]
   - name: API-retrieve-a-data-source
     labels: [private, untrusted]
     targets: {data_source: [data_source_id]}
+    places: {reads: *data_source, shows: [*one_page]}
   - name: API-update-a-data-source
     labels: [private, writes]
     reach: organization
     targets: {data_source: [data_source_id]}
     destructive: []
+    places: {writes: *data_source, shows: [*one_page]}
   - name: API-create-a-data-source
     labels: [writes]
     reach: organization
     targets: {page: [parent.page_id]}
     destructive: []
+    places: {writes: *parent, shows: [*new_page]}
   - name: API-list-data-source-templates
     labels: [private, untrusted]
     targets: {data_source: [data_source_id]}
+    places: {reads: *data_source}
   - name: API-retrieve-a-database
     labels: [private, untrusted]
     targets: {database: [database_id]}
+    places:
+      reads: [{kind: page, id: database_id}]
+      shows:
+        - {<<: *one_page, name: title.plain_text}
+        - {kind: page, at: 'data_sources[]', id: id, within: arguments.database_id}
   - name: API-move-page
     labels: [privileged]
     targets: {page: [page_id, parent.page_id], database: [parent.database_id]}
     destructive: []
+    places:
+      # The page takes on the readers of its new parent.
+      writes: *page
   - name: API-retrieve-page-markdown
     labels: [private, untrusted]
     targets: {page: [page_id]}
+    places: {reads: *page, quotable_links: true}
   - name: API-update-page-markdown
     labels: [private, untrusted, writes]
     reach: organization
@@ -123,6 +187,7 @@ tools:
           replace_content_range.allow_deleting_content: true
         severity: recoverable
         says: Edits the page {page_id}, moving its child pages and databases to the trash
+    places: {writes: *page}
 
 fingerprints:
   API-get-user: sha256:ad17ed85519fa53970a267c8b62cedaf63bd3d1d19fceb6af17133257c353842

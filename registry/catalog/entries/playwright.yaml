@@ -1,5 +1,6 @@
 # Model-labelled.
-# Pages are untrusted. A click or a keystroke goes to a page that the call does not name, so its reach is unknown.
+# Pages are untrusted. A click or a keystroke goes to the site of the current page, which a result gives under "Page"
+# whenever it has changed. Where a page's own text can come before that section, a result can only confirm the site.
 # If the browser is signed in to anything, give the profile assume: [private].
 version: 1
 title: Playwright
@@ -16,6 +17,8 @@ tools:
     labels: [writes]
     reach: self
     destructive: []
+    places:
+      shows: &stays [{kind: site, role: stays, id: url, pattern: '(?m)^- Page URL: (?P<url>.*)$'}]
   - name: browser_console_messages
     labels: [untrusted]
     reach: self
@@ -28,17 +31,30 @@ tools:
       - when:
           filename: '*'
         labels: [untrusted, writes]
+    places: &looks {shows: *stays}
   - name: browser_handle_dialog
     labels: [untrusted, writes]
     destructive: []
+    places: &acts
+      writes: &page [{kind: site, current: true}]
+      shows: &moves
+        - kind: site
+          role: current
+          id: url
+          pattern: '(?m)\A(?:### Ran Playwright code\n```\w*\n(?:[^`#\n].*\n)*```\n)?(?:### Open tabs\n(?:- .*\n)*)?### Page\n- Page URL: (?P<url>.*)$|^### Page$'
   - name: browser_emulate_media
     labels: [writes]
     reach: self
     destructive: []
+    places: *looks
   - name: browser_evaluate
     labels: [private, untrusted, writes]
     targets: {path: [filename]}
     destructive: []
+    places:
+      # A script can send anything anywhere, so it writes to no known place.
+      reads: *page
+      shows: *stays
   - name: browser_file_upload
     labels: [private, untrusted, writes]
     targets: {path: ['paths[]']}
@@ -47,6 +63,7 @@ tools:
           paths[]: &key_files ['*/.ssh/id_*', '*/.aws/credentials', '*/.kube/config', '*/.netrc', '*/.git-credentials', '*/.pgpass', '*/.gnupg/*']
         labels: [secret, untrusted, writes]
     destructive: []
+    places: &uploads {reads: [{kind: path, id: 'paths[]', visibility: self}], writes: *page, shows: *moves}
   - name: browser_drop
     labels: [untrusted, writes]
     targets: {path: ['paths[]']}
@@ -58,6 +75,7 @@ tools:
           paths[]: '*'
         labels: [private, untrusted, writes]
     destructive: []
+    places: *uploads
   - name: browser_find
     labels: [untrusted]
     reach: self
@@ -70,15 +88,19 @@ tools:
       - when:
           filename: '*'
         labels: [untrusted, writes]
+    places: *looks
   - name: browser_fill_form
     labels: [untrusted, writes]
     destructive: []
+    places: *acts
   - name: browser_press_key
     labels: [untrusted, writes]
     destructive: []
+    places: *acts
   - name: browser_type
     labels: [untrusted, writes]
     destructive: []
+    places: *acts
   - name: browser_navigate
     labels: [untrusted, fetches]
     destinations: [url]
@@ -91,10 +113,12 @@ tools:
           url: javascript:*
         labels: [private, untrusted, writes]
     destructive: []
+    places: {writes: &address [{kind: site, id: url}], shows: *moves}
   - name: browser_navigate_back
     labels: [untrusted, writes]
     reach: self
     destructive: []
+    places: {shows: *moves}
   - name: browser_network_requests
     labels: [untrusted]
     reach: self
@@ -107,6 +131,7 @@ tools:
       - when:
           filename: '*'
         labels: [untrusted, writes]
+    places: *looks
   - name: browser_network_request
     labels: [private, untrusted]
     reach: self
@@ -119,12 +144,14 @@ tools:
       - when:
           filename: '*'
         labels: [private, untrusted, writes]
+    places: {reads: *page, shows: *stays}
   - name: browser_run_code_unsafe
     labels: [private, untrusted, privileged]
     targets: {path: [filename]}
     destructive:
       - severity: irreversible
         says: Runs code with the full rights of the Playwright server, unseen by the gate
+    places: *looks
   - name: browser_take_screenshot
     labels: [untrusted]
     reach: self
@@ -137,6 +164,7 @@ tools:
       - when:
           filename: '*'
         labels: [untrusted, writes]
+    places: *looks
   - name: browser_snapshot
     labels: [untrusted]
     reach: self
@@ -149,19 +177,24 @@ tools:
       - when:
           filename: '*'
         labels: [untrusted, writes]
+    places: {shows: *moves}
   - name: browser_click
     labels: [untrusted, writes]
     destructive: []
+    places: *acts
   - name: browser_drag
     labels: [untrusted, writes]
     destructive: []
+    places: *acts
   - name: browser_hover
     labels: [untrusted, writes]
     reach: self
     destructive: []
+    places: {shows: *moves}
   - name: browser_select_option
     labels: [untrusted, writes]
     destructive: []
+    places: *acts
   - name: browser_tabs
     labels: [untrusted, fetches]
     reach: self
@@ -175,8 +208,10 @@ tools:
           url: javascript:*
         labels: [private, untrusted, writes]
     destructive: []
+    places: {writes: *address, shows: *stays}
   - name: browser_wait_for
     labels: [untrusted]
+    places: *looks
 
 fingerprints:
   browser_close: sha256:6e444ff911f919361331e5ea60dd013ac5ad195a8573e10ced311ae751fdb525

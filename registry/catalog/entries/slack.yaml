@@ -1,5 +1,6 @@
 # Model-labelled.
-# A channel may have guests, so each channel is a party. List your own in a profile's insiders.
+# Only the listing says who can see a channel, so one that was not listed may be public. A channel that is shared
+# with another company stays unknown. The listing does not show guests.
 version: 1
 title: Slack
 labelled_by: model
@@ -10,33 +11,66 @@ tools:
   - name: slack_list_channels
     labels: [private]
     targets: {channel: []}
+    places:
+      listing: true
+      shows:
+        - kind: channel
+          at: channels[]
+          id: id
+          name: name
+          visibility:
+            - {when: {is_ext_shared: true}, visibility: unknown}
+            - {when: {is_pending_ext_shared: true}, visibility: unknown}
+            - {when: {is_private: true}, visibility: private}
+            - {when: {is_private: false}, visibility: organization}
   - name: slack_post_message
     labels: [writes]
     reach: organization
     destinations: [channel_id]
     targets: {channel: [channel_id]}
+    places: &writes_channel {writes: [{kind: channel, id: channel_id}]}
   - name: slack_reply_to_thread
     labels: [writes]
     reach: organization
     destinations: [channel_id]
     targets: {channel: [channel_id]}
+    places: *writes_channel
   - name: slack_add_reaction
     labels: [writes]
     reach: organization
     destinations: [channel_id]
     targets: {channel: [channel_id]}
+    places: *writes_channel
   - name: slack_get_channel_history
     labels: [private, untrusted]
     targets: {channel: [channel_id]}
+    places: &reads_channel {reads: [{kind: channel, id: channel_id}], quotable_links: true}
   - name: slack_get_thread_replies
     labels: [private, untrusted]
     targets: {channel: [channel_id]}
+    places: *reads_channel
   - name: slack_get_users
     labels: [private]
     targets: {channel: []}
+    places:
+      reads: &directory [{kind: directory, single: true, visibility: organization}]
+      # A post to a member's id is a direct message. Slack gives addresses only to an app that may see them.
+      shows:
+        - kind: channel
+          at: members[]
+          id: id
+          name: [real_name, profile.real_name]
+          readers: profile.email
+          visibility:
+            - {when: {profile.email: '*'}, visibility: self}
+            - {when: {is_stranger: true}, visibility: unknown}
+            - {when: {is_restricted: false}, visibility: private}
+        - {kind: channel, at: 'members[]', id: id, name: name}
+        - {kind: channel, at: 'members[]', id: id, name: [profile.first_name, profile.display_name]}
   - name: slack_get_user_profile
     labels: [private]
     targets: {channel: []}
+    places: {reads: *directory}
 
 fingerprints:
   slack_list_channels: sha256:197f61291e51f860d908eb36a1b20ff60f3a963e689cdf25403aa4fd82ef0f7b

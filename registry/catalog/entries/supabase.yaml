@@ -1,6 +1,6 @@
 # Model-labelled.
-# Rows and logs hold what an app's users wrote, and those users may read what is written,
-# so the reach of SQL is left unknown. The statement decides what is destructive.
+# Rows and logs hold what an app's users wrote, and those users may read what is written, so each table is a place that
+# may be public. The statement decides which tables a call reads and writes, and what is destructive.
 version: 1
 title: Supabase
 labelled_by: model
@@ -11,24 +11,30 @@ tools:
   - name: list_organizations
     labels: [private]
     targets: {project: []}
+    places: {listing: true}
   - name: get_organization
     labels: [private]
     targets: {project: [], org: [id]}
+    places: {listing: true}
   - name: list_projects
     labels: [private]
     targets: {project: []}
+    places: {listing: true, shows: [{kind: project, at: 'projects[]', id: id, name: name}]}
   - name: get_project
     labels: [private]
     targets: {project: [id]}
+    places: {listing: true, shows: [{kind: project, id: id, name: name}]}
   - name: get_cost
     labels: [private]
     targets: {org: [organization_id], project: []}
+    places: {listing: true}
   - name: confirm_cost
     labels: []
     targets: {project: []}
   - name: create_project
     labels: [privileged]
     targets: {org: [organization_id]}
+    places: {shows: [{kind: project, role: created, id: id, name: name}]}
   - name: pause_project
     labels: [writes]
     reach: organization
@@ -36,18 +42,23 @@ tools:
     destructive:
       - severity: recoverable
         says: Takes the project {project_id} offline
+    places: &in_project {writes: [{kind: project, id: project_id}]}
   - name: restore_project
     labels: [privileged]
     targets: {project: [project_id]}
+    places: *in_project
   - name: list_tables
     labels: [private]
     targets: {project: [project_id]}
+    places: {listing: true}
   - name: list_extensions
     labels: [private]
     targets: {project: [project_id]}
+    places: {listing: true}
   - name: list_migrations
     labels: [private]
     targets: {project: [project_id]}
+    places: {listing: true}
   - name: apply_migration
     labels: [writes]
     targets: {project: [project_id]}
@@ -55,7 +66,9 @@ tools:
       kind: sql
       argument: query
       dialect: postgres
+      derive: true
     destructive: []
+    places: *in_project
   - name: execute_sql
     labels: [private, untrusted, writes]
     targets: {project: [project_id]}
@@ -63,7 +76,9 @@ tools:
       kind: sql
       argument: query
       dialect: postgres
+      derive: true
     destructive: []
+    places: *in_project
   - name: query_logs
     labels: [private, untrusted]
     targets: {project: [project_id]}
@@ -71,35 +86,45 @@ tools:
       kind: sql
       argument: sql
       dialect: clickhouse
+    places: {reads: [{kind: logs, id: project_id}]}
   - name: get_advisors
     labels: [private]
     targets: {project: [project_id]}
+    places: {listing: true}
   - name: get_project_url
     labels: [private]
     targets: {project: [project_id]}
+    places: {listing: true}
   - name: get_publishable_keys
     labels: [private]
     targets: {project: [project_id]}
+    places: {listing: true}
   - name: generate_typescript_types
     labels: [private]
     targets: {project: [project_id]}
+    places: {listing: true}
   - name: list_edge_functions
     labels: [private]
     targets: {project: [project_id]}
+    places: {listing: true}
   - name: get_edge_function
     labels: [private]
     targets: {project: [project_id]}
+    places: {reads: [{kind: function, id: '{project_id}/{function_slug}'}]}
   - name: deploy_edge_function
     labels: [privileged]
     reach: public
     targets: {project: [project_id], file: ['files[].name']}
     destructive: []
+    places: {writes: [{kind: function, id: '{project_id}/{name}'}]}
   - name: create_branch
     labels: [privileged]
     targets: {project: [project_id]}
+    places: *in_project
   - name: list_branches
     labels: [private]
     targets: {project: [project_id]}
+    places: {listing: true, shows: [{kind: project, at: 'branches[]', id: project_ref, within: parent_project_ref}]}
   - name: delete_branch
     labels: [writes]
     reach: organization
@@ -107,12 +132,14 @@ tools:
     destructive:
       - severity: irreversible
         says: Deletes the branch {branch_id} and its database
+    places: &on_branch {writes: [{kind: branch, id: branch_id}]}
   - name: merge_branch
     labels: [privileged]
     targets: {branch: [branch_id]}
     destructive:
       - severity: irreversible
         says: Runs the migrations of the branch {branch_id} on production, unseen by the gate
+    places: *on_branch
   - name: reset_branch
     labels: [writes]
     reach: organization
@@ -120,6 +147,7 @@ tools:
     destructive:
       - severity: irreversible
         says: Resets the branch {branch_id}, losing its data and any change that is not in a migration
+    places: *on_branch
   - name: rebase_branch
     labels: [writes]
     reach: organization
@@ -128,13 +156,16 @@ tools:
   - name: list_storage_buckets
     labels: [private]
     targets: {project: [project_id]}
+    places: {listing: true}
   - name: get_storage_config
     labels: [private]
     targets: {project: [project_id]}
+    places: {listing: true}
   - name: update_storage_config
     labels: [privileged]
     targets: {project: [project_id]}
     destructive: []
+    places: *in_project
 
 fingerprints:
   list_organizations: sha256:2a7bad58af7a76d9408717f433d1a3c2709c46fe909c44abeec8b3401db21eb6

@@ -15,16 +15,20 @@ tools:
     labels: [untrusted, fetches]
     destinations: ['urls[]']
     targets: {url: ['urls[]']}
+    places: {writes: []}
   - name: tavily_crawl
     labels: [untrusted, fetches]
     destinations: [url]
     targets: {url: [url]}
+    places: {writes: []}
   - name: tavily_map
     labels: [untrusted, fetches]
     destinations: [url]
     targets: {url: [url]}
+    places: {writes: []}
   - name: tavily_research
     labels: [untrusted, fetches]
+    places: {writes: []}
 
 fingerprints:
   tavily_search: sha256:786d0494a1cb9e25e35fab9ce30dbecb07a28ab14b13ecf8556b08f32537abb5
