@@ -47,8 +47,11 @@ def places_of(tool: Tool, arguments: Arguments, folders: Folders = NO_FOLDERS) -
         return matches(entry.when, tool, arguments, folders) is not Match.NO
 
     def named(entries: tuple[PlaceArgument, ...]) -> tuple[Place, ...]:
-        found = (place for entry in filter(applies, entries) for place in _named(entry, tool, arguments, folders))
-        return tuple(dict.fromkeys(found))
+        found: dict[Place, Place] = {}
+        for place in (each for entry in filter(applies, entries) for each in _named(entry, tool, arguments, folders)):
+            agrees = found.get(place, place).visibility == place.visibility
+            found[place] = place if agrees else replace(place, visibility="unknown")
+        return tuple(found.values())
 
     readers = list(filter(applies, settings.shows))
     return StepPlaces(
