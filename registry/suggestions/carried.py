@@ -9,7 +9,7 @@ from registry.suggestions.files import running_later
 from registry.suggestions.server_kind import Setting
 from registry.suggestions.suggestion import Proposal
 
-_SHELL = vocabulary("shell bash zsh terminal argv")
+_SHELL = vocabulary("shell bash zsh terminal argv linux unix macos")
 # A shell of another language, or the command line of one program, whose name the command then leaves out.
 _OTHER_SHELL = vocabulary("powershell cmd cli mongo mongosh redis sql adb kubectl applescript")
 _OTHER_LANGUAGE = vocabulary("javascript typescript node ruby cypher graphql promql kql soql cql mongodb")

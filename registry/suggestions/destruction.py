@@ -137,8 +137,8 @@ def _by_description(tool: Reading, action: Action) -> Rules | None:
         return always, "It overwrites everything that matches a filter."
     if verb in verbs.CHANGES and any(_is_any_request(each, tool) for each in tool.top_arguments):
         return always, "It takes requests of any kind, and some of them delete."
-    if verb in ("restore", "revert") and _EARLIER_STATES & {*action.objects, *tool.summary_words}:
-        return always, "It puts an earlier state in the place of the present one."
+    if verb == "recreate" or (verb in ("restore", "revert") and _EARLIER_STATES & tool.all_words):
+        return always, "It puts another state in the place of the present one."
     return None
 
 

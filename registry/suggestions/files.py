@@ -22,20 +22,26 @@ def stays_on_disk(tool: Reading, action: Action, setting: Setting) -> bool:
         return bool(nouns.ON_DISK & words) or not (is_hosted or setting.is_hosted)
     if action.verb == "download" and not tool.paths:
         return not (is_hosted or setting.is_hosted)
-    if is_hosted or action.verb not in verbs.EDITS or nouns.OF_THE_SYSTEM.intersection(action.objects):
+    if is_hosted or action.verb not in verbs.EDITS or nouns.NOT_DOCUMENTS.intersection(action.objects):
         return False
+    if setting.saves_documents or (setting.is_memory and "memory" in tool.name_words):
+        return True
     # With an id, the file is more likely attached to one of the server's records.
-    names_a_record = any(each.names_a_record for each in tool.top_arguments)
+    if not tool.paths or any(each.names_a_record for each in tool.top_arguments):
+        return False
     is_about_files = nouns.FILES.intersection(action.subject[-1:]) or action.verb in ("copy", "move", "delete")
-    return setting.is_on_disk or bool(tool.paths and nouns.ON_DISK & words and is_about_files and not names_a_record)
+    return setting.is_on_disk or bool(nouns.ON_DISK & words and is_about_files)
 
 
 def local_write(tool: Reading, targets: dict[str, list[str]]) -> Proposal:
     if not tool.paths:
         return Proposal("Only the user sees what it writes", {"reach": "self"})
     paths = [each.path for each in tool.paths]
+    names = [each.path for each in tool.arguments if each.key in ("filename", "file_name") and not each.is_path]
+    # A copy of a key file under another name would no longer be secret.
+    overrides = _privileged(paths, _lists()["runs_later"] + _lists()["key_files"]) + running_later(names, bare=True)
     # Stored taint follows the targets, and the overrides need them to read a path as one.
-    settings = {"reach": "self", "targets": targets, "overrides": running_later(paths) + _of_keys(paths)}
+    settings = {"reach": "self", "targets": targets, "overrides": overrides}
     return Proposal("Only the user sees what it writes, apart from files that run later or hold keys", settings)
 
 
@@ -49,13 +55,10 @@ def key_files(tool: Reading, action: Action) -> Proposal | None:
     return Proposal("A key file, such as ~/.ssh/id_rsa, is secret", {"overrides": public + secret})
 
 
-def running_later(paths: list[str]) -> list[dict[str, Any]]:
-    return _privileged(paths, _lists()["runs_later"])
-
-
-def _of_keys(paths: list[str]) -> list[dict[str, Any]]:
-    """A copy of a key file under another name would no longer be secret."""
-    return _privileged(paths, _lists()["key_files"])
+def running_later(paths: list[str], *, bare: bool = False) -> list[dict[str, Any]]:
+    """A `bare` path may have no slash before it, as one from the top of a repository has none."""
+    globs = _lists()["runs_later"]
+    return _privileged(paths, globs + [glob.removeprefix("*/") for glob in globs if bare])
 
 
 def _privileged(paths: list[str], globs: list[str]) -> list[dict[str, Any]]:

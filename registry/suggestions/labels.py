@@ -65,7 +65,7 @@ def _untrusted_read(tool: Reading, action: Action, setting: Setting) -> Finding:
     outside = outside or next((word for word in tool.summary_words if word in nouns.OUTSIDE_TEXT), "")
     if outside:
         return Finding(True, f"It returns text that other people can write (“{outside}”).")
-    if setting.is_on_disk and not tool.paths and "memory" in tool.name_words:
+    if setting.is_memory:
         return Finding(True, "It returns what earlier conversations stored, and those may have been steered.")
     if setting.is_local and action.verb not in ("read", "show", "open"):
         return Finding(False, "It returns names or notes from the user's own machine.")

@@ -73,8 +73,10 @@ HOSTED = vocabulary("""
     remote cloud bucket dropbox onedrive sharepoint gdrive drive nextcloud webdav ftp sftp ssh repo repository branch
     github gitlab container pod website wordpress site hosting
 """)
-# A change to one of these is no edit of a document: it changes what runs, or what the server may do.
-OF_THE_SYSTEM = vocabulary("config configuration setting cron crontab job task schedule hook process package service")
+# A change to one of these is no edit of a document: it changes what runs, or other people read it.
+NOT_DOCUMENTS = vocabulary("""
+    config configuration setting cron crontab job task schedule hook process package service issue ticket message
+""")
 PICTURES = vocabulary("chart diagram graph plot mindmap map cloud image picture qr qrcode")
 WEB_PAGES = vocabulary("webpage website web form")
 # Their audience differs from one to the next.
@@ -83,7 +85,9 @@ WITH_GUESTS = vocabulary("calendar event meeting appointment invitation email ma
 RESTRICTED = vocabulary("secret variable credential key token confidential private alert advisory vulnerability log")
 DIRECTORY = vocabulary("contact employee colleague staff")
 # Where there are these, people sign themselves up as contacts.
-CUSTOMERS = vocabulary("customer lead deal ticket subscriber campaign company invoice conversation chat form")
+CUSTOMERS = vocabulary("""
+    customer lead deal ticket subscriber campaign company invoice form conversation chat room friend request
+""")
 
 SECRETS = vocabulary("secret password credential passphrase cookie apikey keychain otp totp mnemonic kubeconfig env")
 SECRET_PAIRS = frozenset(

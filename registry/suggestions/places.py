@@ -1,7 +1,6 @@
 """Proposes the one place that a call reads or writes, where its arguments name it beyond doubt."""
 
 import re
-from typing import Any
 
 from registry.suggestions import nouns, verbs
 from registry.suggestions.action import Action, Effect
@@ -34,7 +33,9 @@ def likely_place(tool: Reading, action: Action, setting: Setting) -> Proposal | 
     if not noun or not named[noun].required or (noun == "project" and not setting.is_shared):
         return None
     is_new = action.verb == "create" and action.subject[-1:] == (noun,)
-    if is_new or any(other.endswith(f"_{noun}") for other in named):
+    # Adding one record to another brings in something from a second place.
+    joins = {"to", "from", "into"} & {*action.objects} and sum(each.names_a_record for each in named.values()) > 1
+    if is_new or joins or any(other.endswith(f"_{noun}") for other in named):
         return None
     # In a repository, `base` is a branch.
     holders = [named[each] for each in sorted(_HOLDERS - {noun}) if each in named and named[each].key != "base"]
@@ -44,19 +45,9 @@ def likely_place(tool: Reading, action: Action, setting: Setting) -> Proposal | 
     doing = "writes" if action.effect is Effect.WRITES else "reads"
     settings: dict[str, object] = {"places": {doing: [{"kind": _KINDS[noun], "id": template}]}}
     if doing == "writes" and tool.paths:
-        settings["overrides"] = _in_a_repository([each.path for each in tool.paths])
+        settings["overrides"] = running_later([each.path for each in tool.paths], bare=True)
     return Proposal(f"It {doing} the {_KINDS[noun]} {template}", settings)
 
 
 def _noun(argument: Argument) -> str:
     return match[1] if (match := _NAMING.fullmatch(argument.key)) else ""
-
-
-def _in_a_repository(paths: list[str]) -> list[dict[str, Any]]:
-    """There a path starts at the top, with no slash before it."""
-    overrides = running_later(paths)
-    for override in overrides:
-        override["when"] = {
-            path: globs + [glob.removeprefix("*/") for glob in globs] for path, globs in override["when"].items()
-        }
-    return overrides

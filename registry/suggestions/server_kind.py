@@ -22,8 +22,12 @@ class Setting:
     is_shared: bool = False
     # It keeps files or documents where other people can be given access.
     is_hosted: bool = False
-    # It edits files on the user's own disk, or keeps the agent's own memory.
+    # Many of its tools name a file on the user's own disk.
     is_on_disk: bool = False
+    # It works on documents that one tool opens from a file and another saves.
+    saves_documents: bool = False
+    # It keeps an agent's own notes between conversations.
+    is_memory: bool = False
     # Every tool, even a plain read, is marked destructive, as some SDKs do when the author says nothing.
     has_default_hints: bool = False
     # It marks a tool that only adds as destructive, so that hint means no more than "writes".
@@ -59,8 +63,9 @@ def setting_of(tools: Sequence[Reading]) -> Setting:
         is_local=share(lambda tool: tool.hints.get("openWorldHint") is False) >= 0.8 or mentioning(nouns.LOCAL) >= 0.5,
         is_shared=mentioning(nouns.OUTSIDE_TEXT) >= 0.3,
         is_hosted=is_hosted,
-        is_on_disk=not is_hosted
-        and (share(_names_a_file) >= 0.4 or _saves_documents(tools) or share(_remembers) >= 0.5),
+        is_on_disk=not is_hosted and share(_names_a_file) >= 0.4,
+        saves_documents=not is_hosted and _saves_documents(tools),
+        is_memory=not is_hosted and share(_remembers) >= 0.5,
         has_default_hints=len(marked) == len(tools) and sum(map(_is_a_plain_read, marked)) >= 2,
         marks_every_write=any({"create", "add"}.intersection(tool.name_words[:2]) for tool in marked),
         has_closed_directory=not nouns.CUSTOMERS & named and not any(map(_changes_the_directory, tools)),
@@ -75,7 +80,6 @@ def _names_a_file(tool: Reading) -> bool:
 
 
 def _saves_documents(tools: Sequence[Reading]) -> bool:
-    """Whether it works on documents in its memory, which one tool opens from a file and another saves."""
     return all(any(verb in tool.name_words and _names_a_file(tool) for tool in tools) for verb in ("open", "save"))
 
 

@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from registry import validators
+from registry.spec import ToolSettings
 from registry.suggestions import ProposedRule, Suggestion
 from tests.registry.suggestions.support import letters, suggested, tool
 
@@ -16,6 +17,12 @@ FLAG = {"type": "boolean"}
         (tool("list_api_keys"), {"private", "secret"}),
         (tool("list_secret_scanning_alerts"), {"private"}),
         (tool("create_payout", "", "amount"), {"writes", "privileged"}),
+        (tool("send_money", "", "recipient", "amount"), {"writes", "privileged"}),
+        (tool("checkout", "Orders what is in the cart."), {"writes", "privileged"}),
+        (tool("add_ssh_key", "", "key"), {"writes", "privileged"}),
+        (tool("create_webhook", "", "url"), {"writes", "privileged"}),
+        (tool("list_ssh_keys"), {"private"}),
+        (tool("list_channels"), {"private", "untrusted"}),
         (tool("share_folder", "", "email"), {"writes", "privileged"}),
         (tool("fetch_page", "", "url"), {"untrusted", "writes", "fetches"}),
         (tool("http_request", "", "url", "method", "body"), {"private", "untrusted", "writes"}),
@@ -91,7 +98,9 @@ JSON = st.recursive(
 
 
 @settings(max_examples=50)
-@given(st.sampled_from(["", "send", "manage_x", "删除"]), JSON, st.dictionaries(KEYS, JSON, max_size=3))
+@given(
+    st.sampled_from(["", "send", "write_local_file", "manage_x", "删除"]), JSON, st.dictionaries(KEYS, JSON, max_size=3)
+)
 def test_any_definition_gets_a_suggestion_that_the_registry_would_store(name, junk, properties):
     schema = {"properties": properties}
     suggestion = suggested({"name": name, "description": junk, "annotations": junk, "inputSchema": schema})
@@ -101,6 +110,8 @@ def test_any_definition_gets_a_suggestion_that_the_registry_would_store(name, ju
     validators.validate_targets(suggestion.targets)
     for rule in suggestion.rules:
         validators.validate_when(rule.when)
+    stored = suggestion.settings()
+    ToolSettings.model_validate({key: stored[key] for key in stored.keys() - {"labels", "destructive", "vouches"}})
     assert Suggestion.from_json(suggestion.as_json()) == suggestion
 
 
