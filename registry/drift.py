@@ -4,6 +4,7 @@ import difflib
 import json
 from collections.abc import Collection
 from functools import partial
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -12,9 +13,26 @@ from django.dispatch import Signal
 from django.utils import timezone
 
 from registry.models import Server, ServerStatus, Tool
+from registry.models.tools import fingerprint_of
+from registry.spec.json_schema import in_order
 
 # Sent once for each new definition, after it is committed, with `server` and its held `tools`.
 tools_drifted = Signal()
+
+
+def unordered_fingerprint(definition: dict[str, Any]) -> str:
+    """The same for definitions that differ only in the order of a `required` or an `enum`."""
+    return fingerprint_of(in_order(definition))
+
+
+def definition_as_known(tool: Tool, listed: dict[str, Any]) -> dict[str, Any]:
+    """A reordered `required` or `enum` is no change, so the definition keeps the order in which it was stored."""
+    if not tool.fingerprint or (fingerprint_of(listed) == tool.fingerprint and not tool.has_changed):
+        return listed
+    wanted = unordered_fingerprint(listed)
+    return next(
+        (each for each in (tool.pinned_definition, tool.definition) if unordered_fingerprint(each) == wanted), listed
+    )
 
 
 def awaits_review() -> Q:

@@ -22,6 +22,7 @@ from django.utils import timezone
 
 from gate.models import Lease
 from registry import resources
+from registry.drift import unordered_fingerprint
 from registry.mcp.errors import UpstreamError
 from registry.mcp.server_spec import ServerSpec
 from registry.models import PolicyVersion, Server, ServerStatus
@@ -120,10 +121,15 @@ def target_load(name: str, agent_id: int) -> Target:
             spec = spec_for_agent(server=server, spec=spec, agent_id=agent_id)
     except UpstreamError as error:
         return Target(refusal=str(error), agent_id=only_for)
-    rows = server.tools.filter(kind=resources.TOOL)
-    tools = list(rows.values_list("name", "pin", "fingerprint", "listed", "revealed", named=True))
-    pins = {tool.name: tool.pin for tool in tools if tool.pin}
-    synced = {tool.name: tool.fingerprint for tool in tools if tool.listed and not tool.revealed}
+    columns = ("server", "name", "pin", "fingerprint", "definition", "listed", "revealed")
+    tools = list(server.tools.filter(kind=resources.TOOL).only(*columns))
+    current = {tool: unordered_fingerprint(tool.definition) if tool.fingerprint else "" for tool in tools}
+    pins = {
+        tool.name: unordered_fingerprint(tool.pinned_definition) if tool.has_changed else current[tool]
+        for tool in tools
+        if tool.pin
+    }
+    synced = {tool.name: current[tool] for tool in tools if tool.listed and not tool.revealed}
     return Target(server.pk, spec, "", pins, synced, only_for, frozenset(tool.name for tool in tools if tool.revealed))
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db import transaction
 
-from registry.drift import drift_announce
+from registry.drift import definition_as_known, drift_announce
 from registry.mcp import limits
 from registry.mcp.discovery.validation import screen
 from registry.mcp.server_spec import ServerSpec
@@ -24,8 +24,9 @@ def revealed_store(spec: ServerSpec, entries: list[Any], names: set[str]) -> Non
         stored = {tool.name: tool for tool in server.tools.select_for_update(of=["self"], no_key=True).order_by("name")}
         room = limits.LISTING_TOOLS - sum(tool.revealed for tool in stored.values())
         news = []
-        for name, definition in definitions.items():
+        for name, listed in definitions.items():
             tool = stored.get(name) or Tool(server=server, name=name, listed=False)
+            definition = definition_as_known(tool, listed)
             is_known = tool.listed and (not tool.revealed or tool.fingerprint == fingerprint_of(definition))
             if not is_known and (tool.revealed or len(news) < room):
                 tool.observe(definition)

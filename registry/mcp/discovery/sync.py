@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db import transaction
 from django.utils import timezone
 
-from registry.drift import drift_announce
+from registry.drift import definition_as_known, drift_announce
 from registry.mcp.discovery.listing import Listing, listing_fetch
 from registry.mcp.errors import Refusal, UpstreamError
 from registry.mcp.server_spec import ServerSpec
@@ -83,8 +83,9 @@ def listing_store(*, server: Server, listing: Listing) -> SyncReport:
 def _tools_update(server: Server, listing: Listing) -> SyncReport:
     stored = {tool.name: tool for tool in server.tools.select_for_update(of=["self"], no_key=True).order_by("name")}
     new, changed, removed = [], [], []
-    for name, definition in listing.tools.items():
+    for name, listed in listing.tools.items():
         tool = stored.get(name) or Tool(server=server, name=name)
+        definition = definition_as_known(tool, listed)
         if tool.fingerprint not in ("", fingerprint_of(definition)):
             changed.append(name)
         elif not (tool.fingerprint and tool.listed):

@@ -7,17 +7,16 @@ from collections import defaultdict
 from typing import Any
 
 import mcp  # noqa: F401
-from jsonschema import Draft202012Validator, SchemaError
-from jsonschema.validators import validator_for
 from mcp.types import Prompt, Resource, ResourceTemplate, Tool
 from pydantic import BaseModel, ValidationError
 
 from registry import resources
+from registry.drift import unordered_fingerprint
 from registry.mcp import limits
 from registry.mcp.errors import Refusal
 from registry.mcp.redaction import Redactor
 from registry.mcp.transport import UNREADABLE
-from registry.models.tools import fingerprint_of
+from registry.spec.json_schema import problem_with
 from registry.validators import TOOL_NAME
 
 _LOOK_ALIKES = str.maketrans("I10", "llo")
@@ -84,11 +83,11 @@ def screen_instructions(text: str | None, redactor: Redactor) -> tuple[dict[str,
 
 
 def fingerprints(entries: list[Any], redactor: Redactor) -> dict[str, str]:
-    """Name → what a sync would store for each tool, without its slow checks. Empty where it would store none."""
+    """Name → `unordered_fingerprint` of what a sync would store, without its slow checks. Empty for none."""
     found: dict[str, str] = {}
     for entry in entries:
         try:
-            fingerprint = fingerprint_of(_sound(entry, redactor))
+            fingerprint = unordered_fingerprint(_sound(entry, redactor)) if isinstance(entry, dict) else ""
         except _BrokenError:
             fingerprint = ""
         name = name_of(entry)
@@ -200,12 +199,5 @@ def _cleaned(value: Any, redactor: Redactor, *, depth: int, is_exact: bool) -> A
 def _check_schema(key: str, schema: Any) -> None:
     if not isinstance(schema, dict):
         raise _BrokenError(f"its {key} is missing or is not an object.")
-    is_dialect_named = isinstance(schema.get("$schema"), str)
-    try:
-        dialect: Any = validator_for(schema, Draft202012Validator) if is_dialect_named else Draft202012Validator
-        # No format checks: they would hold patterns to Python's syntax, where JSON Schema uses JavaScript's.
-        dialect.check_schema(schema, format_checker=None)
-    except SchemaError as error:
-        raise _BrokenError(f"its {key} is not a valid JSON Schema at {error.json_path}: {error.message}") from None
-    except (ValueError, RecursionError):
-        raise _BrokenError(f"its {key} cannot be read as a JSON Schema.") from None
+    if problem := problem_with(schema):
+        raise _BrokenError(f"its {key} is not a valid JSON Schema {problem}")

@@ -5,8 +5,11 @@ from pathlib import Path
 import pytest
 
 from gate.proxy.tool_schemas import for_clients
+from registry.mcp.discovery import server_sync
 from tests.gate.proxy.clients import text_of
+from tests.support.registry import make_server
 from tests.support.requirements import require, require_program
+from tests.support.upstream import Scripted
 
 NODE = Path(__file__).parents[2] / "node"
 COMPILE = """
@@ -60,3 +63,26 @@ def test_what_is_forwarded_is_what_was_read_and_decided(lab):
 
     assert [call["arguments"] for call in lab.calls("echo")] == [{"days": 25, "all": False}]
     assert "empties it" in text_of(held)
+
+
+@pytest.fixture
+def upstream(tmp_path):
+    with Scripted(tmp_path) as scripted:
+        yield scripted
+
+
+def test_a_reordered_list_keeps_the_pin_and_another_list_does_not(db, upstream):
+    def sync(required, sizes):
+        schema = {"type": "object", "required": required, "properties": {"size": {"enum": sizes}}}
+        upstream.script(tools=[{"name": "order", "inputSchema": schema}])
+        return server_sync(server=server).changed, server.tools.get().has_changed
+
+    server = make_server(**upstream.fields)
+    sync(["size", "city"], ["s", "m"])
+    tool = server.tools.get()
+    tool.pin_current()
+    tool.save()
+
+    assert sync(["city", "size"], ["m", "s"]) == ((), False)
+    assert sync(["city", "size"], ["m", "s", "l"]) == (("order",), True)
+    assert sync(["city", "size"], ["s", "m"]) == (("order",), False)
