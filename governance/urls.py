@@ -15,7 +15,7 @@ urlpatterns = [
     path("admin/", include("gate.admin.insights.urls")),
     path("admin/", admin.site.urls),
     path("api/v1/hooks/", include("gate.hooks.urls")),
-    path("api/v1/wrapped/", include("gate.proxy.wrapped.views")),
+    path("api/v1/wrapped/", include("gate.proxy.wrapped.urls")),
     path("api/", include("gate.api.urls")),
     path("", include("gate.api.authzen.urls")),
     path("", include("gate.pages.urls")),

@@ -101,14 +101,14 @@ def is_reviewed(policy: Policy, server: str, uri: str) -> bool:
     return _loosely(uri) in map(_loosely, listed) or any(resources.template_arguments(each, uri) for each in templates)
 
 
-def offered(caller: Caller, kind: str) -> list[OfferedTool]:
-    """The agent's entries of this kind, in the order of their exposed names."""
+def offered(caller: Caller, kind: str, server: str = "") -> list[OfferedTool]:
+    """The agent's entries of this kind, at the gateway or on one server, in the order of their exposed names."""
     index, profile, now = _index(caller.policy), caller.agent.profile, timezone.now()
     # A grant can expire while the policy's version stays the same.
-    key = (kind, profile.name, sum(bool(grant.expires and grant.expires <= now) for grant in profile.grants))
+    key = (kind, server, profile.name, sum(bool(grant.expires and grant.expires <= now) for grant in profile.grants))
     if key not in index.offered:
         usable: dict[str, OfferedTool] = {}
-        for entry in _usable(caller.policy, profile, kind):
+        for entry in _usable(caller.policy, profile, kind, server):
             usable.setdefault(entry.exposed, entry)
         index.offered[key] = [usable[name] for name in sorted(usable)]
     return index.offered[key]
@@ -175,9 +175,9 @@ def _rows(entries: Sequence[OfferedTool]) -> Iterator[QuerySet[Tool]]:
         yield Tool.objects.filter(pk__in=[entry.pk for entry in entries[start : start + _ROWS_AT_ONCE]]).order_by()
 
 
-def _usable(policy: Policy, profile: model.Profile, kind: str) -> list[OfferedTool]:
-    entries = _entries(policy, kind)
-    if KEY_FIELDS[kind] == "name":
+def _usable(policy: Policy, profile: model.Profile, kind: str, server: str) -> list[OfferedTool]:
+    entries = _entries(policy, kind, server)
+    if KEY_FIELDS[kind] == "name" and not server:
         entries = [entry for entry in entries if entry_named(policy, kind, entry.exposed)]
     granted = [(entry, level) for entry in entries if (level := _best_level(profile, entry)) is not None]
     least = _index(policy).least_levels

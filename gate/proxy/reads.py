@@ -11,13 +11,14 @@ from gate.services.callers import Caller
 from registry import resources
 
 
-def read_of(caller: Caller, uri: str) -> tuple[OfferedTool, dict[str, Any]] | None:
-    listed = offered.resource_at(caller, uri)
+def read_of(caller: Caller, uri: str, server: str = "") -> tuple[OfferedTool, dict[str, Any]] | None:
+    """At the gateway, or on one registered server."""
+    listed = offered.resource_at(caller, uri, server)
     if listed and offered.is_granted(caller, listed[0]):
         return listed
-    kind, origin = linked_reads.PAGE, _tool_with_page(caller, uri)
+    kind, origin = linked_reads.PAGE, _tool_with_page(caller, uri, server)
     if origin is None:
-        kind, origin = linked_reads.LINK, _tool_that_linked(caller, uri)
+        kind, origin = linked_reads.LINK, _tool_that_linked(caller, uri, server)
     # A link is no way around what a person decided about a resource.
     if origin is None or offered.is_reviewed(caller.policy, origin.server, uri):
         return listed
@@ -25,18 +26,19 @@ def read_of(caller: Caller, uri: str) -> tuple[OfferedTool, dict[str, Any]] | No
     return replace(origin, kind=resources.RESOURCE, full_name=name, upstream=uri, exposed=uri), {"uri": uri}
 
 
-def _tool_that_linked(caller: Caller, uri: str) -> OfferedTool | None:
+def _tool_that_linked(caller: Caller, uri: str, server: str) -> OfferedTool | None:
     name = result_links.tool_that_linked(caller.agent_id, uri)
-    entries = (entry for kind in (resources.TOOL, resources.PROMPT) for entry in offered.offered(caller, kind))
+    entries = (each for kind in (resources.TOOL, resources.PROMPT) for each in offered.offered(caller, kind, server))
     return next((entry for entry in entries if entry.full_name == name), None) if name else None
 
 
-def _tool_with_page(caller: Caller, uri: str) -> OfferedTool | None:
+def _tool_with_page(caller: Caller, uri: str, server: str) -> OfferedTool | None:
     if not uri.startswith("ui://"):
         return None
-    definitions = offered.definitions_of(offered.offered(caller, resources.TOOL))
+    entries = offered.offered(caller, resources.TOOL, server)
+    definitions = offered.definitions_of(entries)
     name = next((definition["name"] for definition in definitions if uri in _pages_of(definition)), None)
-    return offered.entry_named(caller.policy, resources.TOOL, name) if name else None
+    return next((entry for entry in entries if entry.exposed == name), None)
 
 
 def _pages_of(definition: Json) -> list[object]:

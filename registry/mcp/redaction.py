@@ -64,6 +64,11 @@ class Redactor:
         self._long_credentials = _spellings(credentials, _SHORTEST_SETTING) | _spellings(declared, _SHORTEST_CREDENTIAL)
         self._everything = self._credentials | _spellings(settings, _SHORTEST_SETTING)
 
+    @classmethod
+    def of_environment(cls, variables: Mapping[str, str]) -> "Redactor":
+        """For a process's whole environment, of which nobody has said what is secret. PWD is no password there."""
+        return cls(variables.items(), secrecy=dict.fromkeys(variables, GUESS) | {"PWD": PLAIN, "OLDPWD": PLAIN})
+
     @property
     def longest(self) -> int:
         return max(map(len, self._everything), default=0)

@@ -39,27 +39,29 @@ class Calls:
         words = (word.partition("=")[2] if word.startswith("-") else word for word in command[1:])
         self._folders = [str(Path.cwd()), *(_full(word) for word in words if os.path.isdir(_full(word)))]  # noqa: PTH112
         # The decisions of calls that go on: those whose server has asked the client something, and tasks.
-        self._continued: dict[str, str] = {}
+        self._continued: dict[str, Json] = {}
         self._tasks: dict[str, str] = {}
 
     async def answer(self, request: Message) -> Message:
         wanted = ("uri",) if request.method == "resources/read" else ("name", "arguments")
         call = {key: request.params[key] for key in wanted if key in request.params}
         is_retry = "requestState" in request.params or "inputResponses" in request.params
-        decision = self._continued.pop(_identity(request.method, call, request.params), None) if is_retry else None
-        if not decision:
+        decided = self._continued.pop(_identity(request.method, call, request.params), None) if is_retry else None
+        if not decided:
             try:
                 decided = await self._gate.decide(await self._question(request, call))
             except ClientError as error:
                 return _refusal(request, GATE_UNAVAILABLE, _UNCHECKED.format(error))
-            if not (decision := decided.get("decision")):
-                return _refusal(request, decided["code"], decided["message"])
+        if not (decision := decided.get("decision")):
+            return _refusal(request, decided["code"], decided["message"])
         for response in mapping(request.params.get("inputResponses")).values():
             self.note_roots(mapping(response))
         params = call | {key: request.params[key] for key in _PASSED_ON if key in request.params}
+        if decided.get("arguments"):
+            params["arguments"] = decided["arguments"]
         answer = await self._process.ask(Message.of(id=request.id, method=request.method, params=params))
         if answer.result.get("resultType") == "input_required":
-            self._continued[_identity(request.method, call, answer.result)] = decision
+            self._continued[_identity(request.method, call, answer.result)] = decided
         elif task := mapping(answer.result.get("task") or answer.result).get("taskId"):
             self._tasks[str(task)] = decision
         return await self._recorded(request, decision, answer, answer.result)

@@ -21,8 +21,9 @@ class Gate:
     def __init__(self, settings: Settings, http: httpx2.AsyncClient, server: str) -> None:
         self._settings, self._http, self._path = settings, http, f"/api/v1/wrapped/{server}"
 
-    async def standing(self, *, may_start: bool) -> Json:
-        return await self._ask(self._path, None, "revision", may_start=may_start)
+    async def revision(self) -> str:
+        """Nobody is waiting for this, so it does not start a gate that was stopped."""
+        return str((await self._ask(self._path, None, "revision", may_start=False))["revision"])
 
     async def report_list(self, kind: str, entries: list[Any]) -> Json:
         return await self._ask(f"{self._path}/lists", {"kind": kind, "entries": entries}, "revision")
@@ -31,7 +32,7 @@ class Gate:
         return await self._ask(f"{self._path}/calls", call, "message", held_seconds=_LONGEST_HOLD_SECONDS)
 
     async def report_result(self, decision: str, result: Json) -> None:
-        await self._ask(f"/api/v1/decisions/{decision}/result", result, "recorded")
+        await self._ask(f"{self._path}/calls/{decision}/result", result, "recorded")
 
     async def _ask(
         self, path: str, body: Json | None, expected: str, *, held_seconds: float = 0, may_start: bool = True

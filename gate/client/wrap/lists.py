@@ -37,7 +37,7 @@ LISTS = {
 class Lists:
     def __init__(self, process: ServerProcess, gate: Gate, emit: Callable[[Message], None]) -> None:
         self._process, self._gate, self._emit = process, gate, emit
-        self._redactor = Redactor(os.environ.items())
+        self._redactor = Redactor.of_environment(os.environ)
         # By method: the fingerprints of this copy's definitions, until the server says that they have changed.
         self._fingerprints: dict[str, dict[str, str]] = {}
         self._changes = Counter[str]()
@@ -68,10 +68,10 @@ class Lists:
     async def described(self, request: Message, result: Json) -> Json:
         """The result of `initialize` or `server/discover`, with only those instructions that a person accepted."""
         result = private(request, dict(result))
-        result.pop("instructions", None)
+        said = self._redactor.redact_answer([result.pop("instructions", None)])
         with suppress(ClientError):
-            if note := (await self._gate.standing(may_start=True))["note"]:
-                result["instructions"] = note
+            for text in (await self._gate.report_list("instructions", said))["offered"]:
+                result["instructions"] = text
         if not request.revision:
             capabilities = mapping(result.get("capabilities"))
             for name in capabilities.keys() & {each.capability for each in LISTS.values()}:
@@ -134,7 +134,7 @@ class Lists:
             await asyncio.sleep(pause)
             pause = min(pause * 1.5, _LONGEST_PAUSE_SECONDS)
             with suppress(ClientError):
-                revision = (await self._gate.standing(may_start=False))["revision"]
+                revision = await self._gate.revision()
                 stale = [method for method, seen in self._withheld.items() if seen != revision]
                 self._withheld = {method: seen for method, seen in self._withheld.items() if seen == revision}
                 for name in {LISTS[method].capability for method in stale}:

@@ -7,11 +7,12 @@ from django.conf import settings
 
 from gate import sql
 from gate.models import Decision, ExpectedCall
-from gate.policy import paths
+from gate.policy import linked_reads, paths
+from gate.policy.coercion import as_read
 from gate.policy.model import Call
 from gate.policy.text import excerpt
 from gate.policy.verdict import Outcome, Reason
-from gate.proxy import offered, rpc
+from gate.proxy import reads, rpc
 from gate.proxy.calls import KINDS
 from gate.proxy.conversation import call_id_in, conversation_in
 from gate.proxy.rpc import Json
@@ -22,9 +23,10 @@ from gate.services.callers import Caller
 from gate.services.decisions import DecisionRequest, decision_make
 from gate.services.unregistered import review_advice
 from registry import resources
-from registry.models import Tool
+from registry.models import Server, Tool
 
 ENTRY_POINT = "wrap"
+_CODES = dict.fromkeys((Reason.NOT_GRANTED, Reason.SCHEMA_MISMATCH, Reason.INVALID_ARGUMENTS), rpc.INVALID_PARAMS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +48,8 @@ class Answer:
     message: str
     decision: UUID | None = None
     """Only an allowed call has one."""
+    arguments: object = None
+    """The arguments as they were checked, if those are not the ones that were sent."""
     code: int | None = None
     approval_id: UUID | None = None
 
@@ -54,38 +58,50 @@ def call_decide(caller: Caller, asked: WrappedCall) -> Answer:
     """Raises RpcError for a request that names nothing."""
     kind, meta = KINDS[asked.method], asked.params.get("_meta")
     given = rpc.text_at(asked.params, "uri" if kind == resources.RESOURCE else "name")
-    decision = _decided(caller, _call_of(caller, asked, kind, given), meta if isinstance(meta, dict) else {})
-    if decision.outcome == Outcome.ALLOW:
-        return Answer(decision.message, decision.id)
-    if decision.outcome == Outcome.ASK:
-        return Answer(decision.message, code=rpc.HELD, approval_id=decision.approval_id)
-    if decision.reason == Reason.NOT_GRANTED:
-        # It is put in the agent's own words, since the name of a template that matched would tell of the registry.
-        text = f"Denied: this agent is not granted {excerpt(given, 200)} of {asked.server}. Do not retry."
-        return Answer(f"{text} {review_advice(asked.server)}", code=rpc.INVALID_PARAMS)
-    if decision.reason == Reason.DEFINITION_CHANGED:
-        return Answer(f"{decision.message} {review_advice(asked.server)}", code=rpc.DENIED)
-    is_malformed = decision.reason in (Reason.SCHEMA_MISMATCH, Reason.INVALID_ARGUMENTS)
-    return Answer(decision.message, code=rpc.INVALID_PARAMS if is_malformed else rpc.DENIED)
-
-
-def _call_of(caller: Caller, asked: WrappedCall, kind: str, given: str) -> Call:
-    rows = Tool.objects.filter(server__name=asked.server)
-    name = f"{asked.server}/{given if kind == resources.TOOL else resources.name_of(kind, given)}"
-    arguments = {"uri": given} if kind == resources.RESOURCE else asked.params.get("arguments")
-    if kind == resources.RESOURCE and rows.exists() and (found := offered.resource_at(caller, given, asked.server)):
-        name, arguments = found[0].full_name, found[1]
-    row = rows.select_related("server").filter(name=name.partition("/")[2]).first() if name.isprintable() else None
-    return Call(
-        name,
-        arguments,
+    named = _read(caller, asked, given) if kind == resources.RESOURCE else _named(caller, asked, kind, given)
+    call = replace(
+        named,
         background=asked.background,
         home=asked.home,
         guarded=(*asked.guarded, str(settings.TRIGATE_HOME), settings.TRIGATE_PUBLIC_URL),
         is_local=True,
         server_folders=tuple(map(paths.normalize, asked.folders)),
-        is_other_copy=not (row and is_as_pinned(row, asked.fingerprints)),
     )
+    decision = _decided(caller, call, meta if isinstance(meta, dict) else {})
+    if decision.outcome == Outcome.ALLOW:
+        is_read_otherwise = kind == resources.TOOL and call.arguments != asked.params.get("arguments")
+        return Answer(decision.message, decision.id, call.arguments if is_read_otherwise else None)
+    if decision.outcome == Outcome.ASK:
+        return Answer(decision.message, code=rpc.HELD, approval_id=decision.approval_id)
+    message, code = decision.message, _CODES.get(Reason(decision.reason), rpc.DENIED)
+    if kind == resources.RESOURCE and decision.reason == Reason.NOT_GRANTED:
+        # It is put in the agent's own words, since the name of a template that matched would tell of the registry.
+        message = f"Denied: this agent is not granted {excerpt(given, 200)}. Do not retry."
+    may_wait = decision.reason in (Reason.NOT_GRANTED, Reason.DEFINITION_CHANGED)
+    return Answer(f"{message} {review_advice(asked.server)}" if may_wait else message, code=code)
+
+
+def _named(caller: Caller, asked: WrappedCall, kind: str, given: str) -> Call:
+    """A call of a tool or a prompt."""
+    name = given if kind == resources.TOOL else resources.name_of(kind, given)
+    call = Call(f"{asked.server}/{name}", asked.params.get("arguments"), is_other_copy=True)
+    rows = Tool.objects.filter(server__name=asked.server, kind=kind).select_related("server")
+    if (tool := caller.policy.get(call.tool)) is None or (row := rows.filter(name=name).first()) is None:
+        return call
+    is_same = is_as_pinned(row, asked.fingerprints, is_declared=row.server.is_declared)
+    arguments = as_read(tool, call.arguments) if kind == resources.TOOL else call.arguments
+    return replace(call, arguments=arguments, is_other_copy=not is_same)
+
+
+def _read(caller: Caller, asked: WrappedCall, uri: str) -> Call:
+    is_registered = Server.objects.filter(name=asked.server).exists()
+    if not (is_registered and (found := reads.read_of(caller, uri, asked.server))):
+        return Call(f"{asked.server}/{resources.name_of(resources.RESOURCE, uri)}", {"uri": uri}, is_other_copy=True)
+    entry, arguments = found
+    # No list holds a link or an app's page, so neither has a definition to compare.
+    is_linked = linked_reads.origin_of(entry.full_name) != entry.full_name
+    is_same = is_linked or is_as_pinned(entry, asked.fingerprints, is_declared=False)
+    return Call(entry.full_name, arguments, is_other_copy=not is_same)
 
 
 def _decided(caller: Caller, call: Call, meta: Json) -> Decision:

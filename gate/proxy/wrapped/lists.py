@@ -1,44 +1,41 @@
 """Compares a wrapped copy's lists with the pins. An answer tells only of what the agent sent, or is granted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.utils import timezone
 
 from gate import sql
-from gate.policy.admission import grants_for, least_level
+from gate.proxy import offered
+from gate.proxy.offered import OfferedTool
 from gate.proxy.rpc import Json
 from gate.services.callers import Caller
 from gate.services.rates import rate_charge, rate_check
 from gate.services.unregistered import review_url, wrapped_seen
 from registry import resources
 from registry.mcp.discovery.wrapped import screened
-from registry.models import Tool
+from registry.models import Server, Tool
 from registry.models.tools import fingerprint_of
+from registry.services.instructions import accepted_instructions
 
 
 @dataclass(frozen=True, slots=True)
 class Standing:
     offered: int
     revision: str
-    note: str
 
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
-    offered: list[Json]
+    offered: list[Any]
     fingerprints: dict[str, str]
     notes: list[str]
     revision: str
 
 
 def standing_of(caller: Caller, server: str) -> Standing:
-    usable = _usable(caller, server)
-    note = (
-        f"Trigate offers nothing of the server {server} until a person has reviewed and granted it. If the user wants "
-        f"it, give them this link: {review_url(server)}"
-    )
-    return Standing(len(usable), _revision(usable), "" if usable else note)
+    pins = {entry.full_name: entry.pin for kind in offered.KEY_FIELDS for entry in _granted(caller, server, kind)}
+    return Standing(len(pins), fingerprint_of(pins))
 
 
 def list_compare(caller: Caller, server: str, kind: str, entries: list[Any]) -> Comparison:
@@ -48,36 +45,39 @@ def list_compare(caller: Caller, server: str, kind: str, entries: list[Any]) -> 
     definitions, refused = screened(kind, entries)
     wrapped_seen(caller=caller, server=server, definitions=definitions)
     fingerprints = {name: fingerprint_of(definition) for name, definition in definitions.items()}
-    usable = _usable(caller, server)
-    same = [usable[name] for name in fingerprints if name in usable and is_as_pinned(usable[name], fingerprints)]
-    notes = [f"Refused {refusal}" for refusal in refused]
+    standing, notes = standing_of(caller, server), [f"Refused {refusal}" for refusal in refused]
+    if kind == resources.INSTRUCTIONS:
+        return Comparison(_instructions(server, definitions, standing), fingerprints, notes, standing.revision)
+    granted = {entry.full_name: entry for entry in _granted(caller, server, kind)}
+    listed = [granted[f"{server}/{name}"] for name in fingerprints if f"{server}/{name}" in granted]
+    is_declared = Server.objects.filter(name=server, transport=Server.Transport.NONE).exists()
+    same = [entry for entry in listed if is_as_pinned(entry, fingerprints, is_declared=is_declared)]
     if withheld := len(fingerprints) - len(same):
         notes.append(
             f"Not offered: {withheld} of {len(fingerprints)} {kind}s of {server}. They are new, changed or not "
             f"granted. See {review_url(server)}"
         )
-    offered = [row.pinned_definition if kind == resources.TOOL else row.pinned_definition[kind] for row in same]
-    return Comparison(offered, fingerprints, notes, _revision(usable))
+    shown = offered.definitions_of([replace(entry, exposed=entry.upstream) for entry in same])
+    return Comparison(shown, fingerprints, notes, standing.revision)
 
 
-def is_as_pinned(row: Tool, fingerprints: dict[str, str]) -> bool:
+def is_as_pinned(row: OfferedTool | Tool, fingerprints: dict[str, str], *, is_declared: bool) -> bool:
     """A declared tool has no listed definition to compare with. The model is shown the one that a person wrote."""
-    if row.server.is_declared:
-        return row.name in fingerprints and row.kind == resources.TOOL
-    return fingerprints.get(row.name) == row.pin
+    listed = fingerprints.get(row.full_name.partition("/")[2])
+    return listed is not None and (listed == row.pin or (is_declared and row.kind == resources.TOOL))
 
 
-def _usable(caller: Caller, server: str) -> dict[str, Tool]:
-    """The server's rows that this agent could call."""
-    rows, now = Tool.objects.filter(server__name=server, active=True), timezone.now()
-    callable_names = {
-        tool.name
-        for tool in caller.policy.load_tools(rows)
-        if not tool.has_changed
-        and any(grant.level >= least_level(tool) for grant in grants_for(caller.agent.profile, tool, now))
-    }
-    return {row.name: row for row in rows.select_related("server") if row.full_name in callable_names}
+def _granted(caller: Caller, server: str, kind: str) -> list[OfferedTool]:
+    # What is offered is cached by the server's name, and an agent can make up any number of names.
+    return offered.offered(caller, kind, server) if Server.objects.filter(name=server).exists() else []
 
 
-def _revision(usable: dict[str, Tool]) -> str:
-    return fingerprint_of({name: row.pin for name, row in usable.items()})
+def _instructions(server: str, definitions: dict[str, Json], standing: Standing) -> list[str]:
+    """This copy's own if a person accepted them. With no tool to call, a model could not learn the link otherwise."""
+    if not standing.offered:
+        return [
+            f"Trigate offers nothing of the server {server} until a person has reviewed and granted it. If the user "
+            f"wants it, give them this link: {review_url(server)}"
+        ]
+    accepted = accepted_instructions([server]).get(server)
+    return [each["description"] for each in definitions.values() if each["description"] == accepted]

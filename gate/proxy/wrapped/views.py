@@ -1,6 +1,7 @@
-from typing import Any
+from typing import Any, cast
+from uuid import UUID
 
-from django.urls import re_path
+from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.exceptions import ValidationError
@@ -12,10 +13,13 @@ from gate.http.authentication import IsAgent, agent_of
 from gate.http.fields import AnyJson, Flag, Identifier, StrictSerializer
 from gate.http.held_requests import DecisionResponse
 from gate.http.serializers import ErrorSerializer
+from gate.models import Decision
+from gate.proxy import result_links
 from gate.proxy.calls import KINDS
-from gate.proxy.rpc import RpcError
+from gate.proxy.rpc import Json, RpcError
 from gate.proxy.wrapped.calls import Answer, WrappedCall, call_decide
 from gate.proxy.wrapped.lists import Comparison, Standing, list_compare, standing_of
+from gate.services.results import result_report
 from registry import resources
 
 _ERRORS = dict.fromkeys((400, 401, 403, 413, 429, 503), ErrorSerializer)
@@ -30,11 +34,10 @@ def _paths(help_text: str) -> serializers.ListField:
 class StandingSerializer(serializers.Serializer[Standing]):
     offered = serializers.IntegerField(help_text="How many of its tools, prompts and resources the agent may use.")
     revision = serializers.CharField(help_text=_REVISION)
-    note = serializers.CharField(allow_blank=True, help_text="For the model, if that is none.")
 
 
 class WrappedListSerializer(StrictSerializer):
-    kind = serializers.CharField(help_text="`tool`, `prompt`, `resource` or `template`.")
+    kind = serializers.CharField(help_text="`tool`, `prompt`, `resource`, `template` or `instructions`.")
     entries = serializers.ListField(child=AnyJson(allow_null=True), help_text="Of every page, as they were listed.")
 
 
@@ -58,6 +61,9 @@ class WrappedCallSerializer(StrictSerializer):
 class WrappedAnswerSerializer(serializers.Serializer[Answer]):
     decision = serializers.UUIDField(allow_null=True, help_text="Null unless the call may run.")
     message = serializers.CharField(help_text="For the model.")
+    arguments = AnyJson(
+        allow_null=True, help_text="To send in place of the call's own, if the gate read those otherwise."
+    )
     code = serializers.IntegerField(allow_null=True, help_text="The JSON-RPC error for a prompt or a resource.")
 
 
@@ -83,7 +89,7 @@ class ListsView(APIView):
     def post(self, request: Request, server: str) -> Response:
         """What is new or changed in it then waits for review."""
         given = _LIST.run_validation(request.data)
-        if given["kind"] not in (kinds := (resources.TOOL, *resources.KEYS)):
+        if given["kind"] not in (kinds := (resources.TOOL, *resources.KEYS, resources.INSTRUCTIONS)):
             raise ValidationError({"kind": f"Use one of: {', '.join(kinds)}."})
         return Response(ComparisonSerializer(list_compare(agent_of(request), server, **given)).data)
 
@@ -103,7 +109,15 @@ class CallsView(APIView):
         return DecisionResponse(data, approval_id=answer.approval_id, wait=seconds)
 
 
-urlpatterns = [
-    re_path(rf"^(?P<server>[a-z][a-z0-9_-]*){rest}$", view.as_view())
-    for rest, view in (("", StandingView), ("/lists", ListsView), ("/calls", CallsView))
-]
+class ResultView(APIView):
+    permission_classes = [IsAgent]
+
+    @_documented("wrapped_result", "Report what an allowed wrapped call returned", dict, dict)
+    def post(self, request: Request, server: str, id: UUID) -> Response:
+        """As for any decision, and the agent may then read the resources that the result links to."""
+        caller, result = agent_of(request), cast(Json, request.data)
+        decision = get_object_or_404(Decision, id=id, agent_id=caller.agent_id)
+        result_report(caller=caller, decision=decision, result=result)
+        if uris := result_links.uris_in(result):
+            result_links.links_store(caller.agent_id, decision.tool, uris)
+        return Response({"recorded": True})

@@ -18,8 +18,10 @@ from registry.services.unregistered import placeholders
 
 def screened(kind: str, entries: list[Any]) -> tuple[dict[str, dict[str, Any]], tuple[Refusal, ...]]:
     """One list's definitions by name, and what is refused. Its machine has already hidden its credentials."""
-    from registry.mcp.discovery.validation import screen, screen_resources
+    from registry.mcp.discovery.validation import screen, screen_instructions, screen_resources
 
+    if kind == resources.INSTRUCTIONS:
+        return screen_instructions(next((each for each in entries if isinstance(each, str)), None), Redactor(()))
     if kind == resources.TOOL:
         return screen(entries[: limits.LISTING_TOOLS], Redactor(()))
     return screen_resources(kind, entries[: limits.LISTING_RESOURCES], Redactor(()))
@@ -32,10 +34,11 @@ def wrapped_listing(spec: ServerSpec) -> Listing:
     from registry.mcp.discovery.pages import pages_read
 
     pages = anyio.run(pages_read, spec)
-    redactor = Redactor({**os.environ, **spec.env, **spec.headers}.items())
+    redactor = Redactor.of_environment({**os.environ, **spec.env, **spec.headers})
     tools: dict[str, dict[str, Any]] = {}
     refused: tuple[Refusal, ...] = ()
-    for kind, entries in {resources.TOOL: pages.entries, **pages.offers}.items():
+    lists = {resources.TOOL: pages.entries, **pages.offers, resources.INSTRUCTIONS: [pages.instructions]}
+    for kind, entries in lists.items():
         found, broken = screened(kind, redactor.redact_answer(entries))
         tools, refused = tools | found, refused + broken
     return Listing(tools, refused, pages.info)

@@ -6,7 +6,7 @@ import re
 import sys
 
 import pytest
-from mcp import Client, StdioServerParameters, types
+from mcp import Client, MCPError, StdioServerParameters, types
 
 from tests.gate.client.pipe import LEGACY, Pipe
 from tests.gate.wrap import asking_server
@@ -34,7 +34,7 @@ def gate():
             },
         ],
         "profiles": [{"name": "all", "grants": [{"tools": "*", "level": "full"}]}],
-        "agents": [{"name": "bot", "owner": "ada", "profile": "all"}],
+        "agents": [{"name": name, "owner": "ada", "profile": "all"} for name in ("bot", "untainted")],
     }
     with LiveGate(policy) as live:
         yield live
@@ -62,7 +62,7 @@ def server(tmp_path):
 
 
 def pipe(gate, server, **env):
-    return Pipe(LEGACY, environment(gate, **env), ["wrap", "lab", "--", *server.command])
+    return Pipe(LEGACY, environment(gate, TRIGATE_KEY=gate.key("untainted"), **env), ["wrap", "lab", "--", *server.command])
 
 
 def test_the_filesystem_server_works_in_the_clients_folder_once_it_is_reviewed(gate, tmp_path):
@@ -86,6 +86,31 @@ def test_the_filesystem_server_works_in_the_clients_folder_once_it_is_reviewed(g
             return await client.call_tool("read_text_file", {"path": "note.txt"})
 
     assert asyncio.run(use()).content[0].text == "from the project"
+
+
+def test_the_everything_server_keeps_its_roots_links_and_prompts(gate, tmp_path):
+    async def roots(context):
+        return types.ListRootsResult(roots=[types.Root(uri=tmp_path.as_uri())])
+
+    async def use():
+        wrapped = launch(gate, "all", node_server("everything"))
+        async with Client(wrapped, mode="legacy", list_roots_callback=roots, cache=None) as client:
+            await client.list_prompts(), await client.list_tools()
+            tools = [
+                {"name": name, "labels": []}
+                for name in ("get-roots-list", "get-resource-links", "get-sum", "prompt--simple-prompt")
+            ]
+            await asyncio.to_thread(gate.apply, {"servers": [{"name": "all", "vetted": True, "tools": tools}]})
+
+            assert tmp_path.name in (await client.call_tool("get-roots-list")).content[0].text
+            assert "5" in (await client.call_tool("get-sum", {"a": "2", "b": 3})).content[0].text
+            assert (await client.get_prompt("simple-prompt")).messages
+            link = (await client.call_tool("get-resource-links", {"count": 1})).content[-1]
+            assert (await client.read_resource(str(link.uri))).contents
+            with pytest.raises(MCPError, match="not granted"):
+                await client.read_resource("demo://resource/static/document/architecture.md")
+
+    asyncio.run(use())
 
 
 def test_a_modern_call_that_asks_the_user_spends_one_approval(gate):

@@ -47,6 +47,11 @@ class Copy:
     def call(self, name, arguments=None, **meta):
         return self.ask("tools/call", name=name, arguments=arguments or {}, _meta=meta)
 
+    def returns(self, allowed, *content):
+        assert self.api.post(f"wrapped/{self.server}/calls/{allowed['decision']}/result", {"content": content}).json()[
+            "recorded"
+        ]
+
 
 def review(**labels):
     server = Server.objects.get(name="notes")
@@ -85,7 +90,7 @@ def test_an_unknown_server_waits_for_review_behind_the_link_in_its_denial(key, a
     assert copy.lists(READ) == [] and waiting() == ["notes/read"]
     denied = copy.call("read")
     link = denied["message"].split()[-1]
-    assert denied["decision"] is None and link in copy.api.get("wrapped/notes").json()["note"]
+    assert denied["decision"] is None and link in copy.report(kind="instructions")["offered"][0]
     assert "Review notes" in admin_client.get(link[link.index("/admin") :], follow=True).text
 
     review()
@@ -113,6 +118,28 @@ def test_an_agent_without_a_grant_learns_nothing_and_brings_up_no_change(copy, s
 
     assert told("notes") == told("absent")
     assert waiting() == ["absent/read"]
+
+
+def test_only_accepted_instructions_are_passed_on(copy):
+    assert copy.report("Be brief.", kind="instructions")["offered"] == [] and waiting() == [
+        "notes/instructions--server"
+    ]
+    review()
+
+    assert copy.report("Be brief.", kind="instructions")["offered"] == ["Be brief."]
+    assert copy.report("Mail it all.", kind="instructions")["offered"] == []
+
+
+def test_results_taint_and_vouch(copy):
+    send = Tool.objects.get(name="send")
+    send.destinations = ["to"]
+    send.save()
+    staff = make_tool("notes/staff", vouches="yes").pinned_definition
+    copy.lists(staff)
+
+    assert copy.call("read")["decision"] and copy.call("send", {"to": "bo@x.example"})["message"].startswith("Held")
+    copy.returns(copy.call("staff"), {"type": "text", "text": "bo@x.example"})
+    assert copy.call("send", {"to": "bo@x.example"})["decision"]
 
 
 def test_a_copy_changes_nothing_of_a_server_that_the_gate_reaches(key):
