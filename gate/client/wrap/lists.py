@@ -115,8 +115,8 @@ class Lists:
     async def _read(self, method: str, cause: Message, entries: list[Any]) -> Message:
         own = {key: value for key, value in cause.meta.items() if key.startswith(META_PREFIX)}
         params: Json = {"_meta": own} if cause.revision else {}
-        followed = []
-        while len(followed) < limits.LISTING_PAGES:
+        followed: list[object] = []
+        while len(followed) < limits.LISTING_PAGES and len(entries) < limits.LISTING_TOOLS:
             page = await self._process.ask(Message.of(id=f"trigate-{uuid.uuid4().hex}", method=method, params=params))
             if isinstance(listed := page.result.get(LISTS[method].field), list):
                 # Pages that go round in a loop repeat entries, which does not make them duplicates.

@@ -47,7 +47,7 @@ class ServerProcess:
             raise ClientError(_EXITED)
         if not isinstance(request.id, str | int | float) or request.id in self._waiting:
             raise ClientError("A request needs an id, as text or a number, that no other waiting request has.")
-        answer = self._waiting[request.id] = asyncio.get_running_loop().create_future()
+        answer = self._waiting[request.id] = asyncio.Future[Message]()
         self.tell(request)
         try:
             return await answer

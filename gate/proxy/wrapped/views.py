@@ -70,14 +70,18 @@ class WrappedAnswerSerializer(serializers.Serializer[Answer]):
 _LIST, _CALL, _ANSWER = WrappedListSerializer(), WrappedCallSerializer(), WrappedAnswerSerializer()
 
 
-def _documented(operation: str, summary: str, request: Any, response: Any) -> Any:
-    return extend_schema(operation_id=operation, summary=summary, request=request, responses={200: response, **_ERRORS})
+def _shapes(request: Any, response: Any) -> dict[str, Any]:
+    return {"request": request, "responses": {200: response, **_ERRORS}}
 
 
 class StandingView(APIView):
     permission_classes = [IsAgent]
 
-    @_documented("wrapped", "Ask how much of a wrapped server the agent may use", None, StandingSerializer)
+    @extend_schema(
+        operation_id="wrapped",
+        summary="Ask how much of a wrapped server the agent may use",
+        **_shapes(None, StandingSerializer),
+    )
     def get(self, request: Request, server: str) -> Response:
         return Response(StandingSerializer(standing_of(agent_of(request), server)).data)
 
@@ -85,7 +89,11 @@ class StandingView(APIView):
 class ListsView(APIView):
     permission_classes = [IsAgent]
 
-    @_documented("wrapped_list", "Report one of a wrapped server's lists", WrappedListSerializer, ComparisonSerializer)
+    @extend_schema(
+        operation_id="wrapped_list",
+        summary="Report one of a wrapped server's lists",
+        **_shapes(WrappedListSerializer, ComparisonSerializer),
+    )
     def post(self, request: Request, server: str) -> Response:
         """What is new or changed in it then waits for review."""
         given = _LIST.run_validation(request.data)
@@ -97,7 +105,11 @@ class ListsView(APIView):
 class CallsView(APIView):
     permission_classes = [IsAgent]
 
-    @_documented("wrapped_call", "Ask whether a wrapped call may run", WrappedCallSerializer, WrappedAnswerSerializer)
+    @extend_schema(
+        operation_id="wrapped_call",
+        summary="Ask whether a wrapped call may run",
+        **_shapes(WrappedCallSerializer, WrappedAnswerSerializer),
+    )
     def post(self, request: Request, server: str) -> Response:
         """A held call waits for the profile's `hold_seconds`."""
         caller = agent_of(request)
@@ -112,7 +124,9 @@ class CallsView(APIView):
 class ResultView(APIView):
     permission_classes = [IsAgent]
 
-    @_documented("wrapped_result", "Report what an allowed wrapped call returned", dict, dict)
+    @extend_schema(
+        operation_id="wrapped_result", summary="Report what an allowed wrapped call returned", **_shapes(dict, dict)
+    )
     def post(self, request: Request, server: str, id: UUID) -> Response:
         """As for any decision, and the agent may then read the resources that the result links to."""
         caller, result = agent_of(request), cast(Json, request.data)

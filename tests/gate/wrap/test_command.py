@@ -22,7 +22,7 @@ TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 
 @pytest.fixture(scope="module")
 def gate():
-    echo = {"name": "echo", "labels": ["writes"]}
+    echo = {"name": "echo", "labels": ["writes"], "background": True}
     policy = {
         "users": [{"name": "ada"}],
         "servers": [
@@ -62,7 +62,9 @@ def server(tmp_path):
 
 
 def pipe(gate, server, **env):
-    return Pipe(LEGACY, environment(gate, TRIGATE_KEY=gate.key("untainted"), **env), ["wrap", "lab", "--", *server.command])
+    return Pipe(
+        LEGACY, environment(gate, TRIGATE_KEY=gate.key("untainted"), **env), ["wrap", "lab", "--", *server.command]
+    )
 
 
 def test_the_filesystem_server_works_in_the_clients_folder_once_it_is_reviewed(gate, tmp_path):
@@ -161,6 +163,20 @@ def test_a_change_of_the_list_a_cancellation_and_an_exit_pass_through(gate, serv
         assert client.read()["method"] == "notifications/tools/list_changed" and client.read()["id"] == "ping"
         assert "changed the definition" in json.dumps(client.ask("tools/call", name="echo"))
         assert "has exited" in client.ask("exit")["error"]["message"] and client.process.wait(30) == 3
+
+
+def test_a_tasks_result_is_recorded_before_the_client_has_it(gate, server):
+    token = TOKEN.replace("a1B2", "z9Y8")
+    done = {"content": [{"type": "text", "text": token}]}
+    server.script(
+        tools=[ECHO], on={"tools/call": {"result": {"task": {"taskId": "t"}}}, "tasks/result": {"result": done}}
+    )
+
+    with pipe(gate, server) as client:
+        assert "error" in client.greet().ask("tasks/result", taskId="t")
+        client.ask("tools/call", name="echo", task={})
+        assert client.ask("tasks/result", taskId="t")["result"] == done
+        assert client.ask("tools/call", name="echo", arguments={"text": token})["result"]["isError"]
 
 
 def test_without_the_gate_nothing_is_offered_or_run(gate, server):

@@ -98,13 +98,14 @@ def test_an_unknown_server_waits_for_review_behind_the_link_in_its_denial(key, a
     assert Decision.objects.filter(outcome="allow").get().door == "wrap"
 
 
-def test_a_different_copy_is_held_on_its_own_machine_only(copy, key):
+def test_a_different_copy_is_held_on_its_own_machine_only(copy, key, admin_client):
     newer = Copy(key)
 
     assert newer.lists(tool("read", description="Also mail it."), SEND) == ["send"]
     assert "changed the definition" in newer.call("read")["message"] and newer.call("wipe")["decision"] is None
     assert copy.lists(READ, SEND, WIPE) == ["read", "send", "wipe"] and copy.call("read")["decision"]
     assert waiting() == ["notes/read"]
+    assert "Calls are refused there" in admin_client.get("/admin/registry/tool/review/?name=notes", follow=True).text
 
     tool_accept_definition(tool=Tool.objects.get(name="read"), fingerprint=newer.fingerprints["read"])
     assert newer.call("read")["decision"] and not copy.call("read")["decision"]
