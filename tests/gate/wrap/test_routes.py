@@ -105,7 +105,8 @@ def test_a_different_copy_is_held_on_its_own_machine_only(copy, key, admin_clien
     assert "changed the definition" in newer.call("read")["message"] and newer.call("wipe")["decision"] is None
     assert copy.lists(READ, SEND, WIPE) == ["read", "send", "wipe"] and copy.call("read")["decision"]
     assert waiting() == ["notes/read"]
-    assert "Calls are refused there" in admin_client.get("/admin/registry/tool/review/?name=notes", follow=True).text
+    page = admin_client.get(f"/admin/registry/tool/{Tool.objects.get(name='read').pk}/change/").text
+    assert "on the machines that have the change" in page
 
     tool_accept_definition(tool=Tool.objects.get(name="read"), fingerprint=newer.fingerprints["read"])
     assert newer.call("read")["decision"] and not copy.call("read")["decision"]
