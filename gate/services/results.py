@@ -6,8 +6,9 @@ from gate import sql
 from gate.models import Decision
 from gate.policy.analyzers.carried_results import as_if_direct
 from gate.policy.analyzers.kinds import server_called
+from gate.policy.flow.evidence import Voucher
 from gate.policy.flow.extraction import Result, Returned, extract_from_prompt, extract_from_result, plain_text
-from gate.policy.model import UNTRUSTED
+from gate.policy.model import FETCHES, UNTRUSTED, WRITES
 from gate.services import conversations, credential_detector, watchlists
 from gate.services.callers import Caller
 from gate.services.digests import fingerprints
@@ -56,9 +57,16 @@ def result_report(*, caller: Caller, decision: Decision, result: Result) -> None
         returned, decision.arguments, caller.policy.toolset(tool.name, caller.agent.profile.packs_off)
     )
     extraction = extract_from_result(returned, caller.agent.profile, fingerprints())
+    if extraction.insiders_links and not _has_written(decision.conversation_id):
+        extraction.vouched += [(link, Voucher.SEARCH) for link in extraction.insiders_links]
     evidence_store(agent_id=caller.agent_id, conversation_id=decision.conversation_id, extraction=extraction)
     if extraction.sighted:
         sightings_store(decision=decision, digests=extraction.sighted)
+
+
+def _has_written(conversation_id: int) -> bool:
+    allowed = Decision.objects.filter(conversation_id=conversation_id, outcome=Decision.Outcome.ALLOW).order_by()
+    return any(WRITES in each and FETCHES not in each for each in allowed.values_list("labels", flat=True).distinct())
 
 
 def result_is_worth_reporting(*, caller: Caller, decision: Decision, result: Result) -> bool:

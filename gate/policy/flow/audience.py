@@ -39,7 +39,8 @@ def audience_of(step: Step, profile: Profile, evidence: Evidence) -> Audience:
 
 
 def unvouched(step: Step, audience: Audience, evidence: Evidence) -> list[Party]:
-    accepted = {Voucher.PROMPT} if PRIVILEGED in step.labels else {Voucher.PROMPT, Voucher.RESULT}
+    needs_prompt = PRIVILEGED in step.labels and not _keeps_payee(step, audience)
+    accepted = {Voucher.PROMPT} if needs_prompt else {Voucher.PROMPT, Voucher.RESULT}
     if FETCHES in step.labels and PRIVILEGED not in step.labels:
         accepted.add(Voucher.SEARCH)
 
@@ -56,6 +57,13 @@ def records_edited(step: Step) -> list[tuple[object, str | None]]:
         return []
     ids = values_at(step.arguments, edits.id, step.tool.schema)
     return [(id, record_key(step.tool.server, edits.kind, id)) for id in ids if id is not None]
+
+
+def _keeps_payee(step: Step, audience: Audience) -> bool:
+    """Whether it changes only numbers in a record, such as an amount. A text or a flag could give someone access."""
+    edits = step.tool.settings.edits
+    changed = [value for key, value in step.arguments.items() if edits and key != edits.id and value is not None]
+    return bool(changed and audience.records and not step.destinations) and {*map(type, changed)} <= {int, float}
 
 
 def _add(audience: Audience, parties: tuple[Party, ...], profile: Profile, evidence: Evidence) -> None:

@@ -35,6 +35,8 @@ class Extraction:
     records: dict[int, Members] = field(default_factory=dict)
     has_more_records: bool = False
     sighted: list[int] = field(default_factory=list)
+    insiders_links: list[int] = field(default_factory=list)
+    """They may be fetched, unless the agent itself may have put them there."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,8 +102,7 @@ def _distinct(kinds: Iterable[Iterator[str]], most: int) -> list[str]:
 
 def _vouched(returned: Returned, texts: list[str], fingerprints: Fingerprints) -> list[tuple[int, Voucher]]:
     if returned.tool.settings.vouches == "links":
-        links = (party.key for party in mentions.addresses_and_links(texts) if party.kind is Kind.URL)
-        tokens, voucher = _distinct([links], MAX_VOUCHED), Voucher.SEARCH
+        tokens, voucher = _distinct([_links(texts)], MAX_VOUCHED), Voucher.SEARCH
     else:
         tokens, voucher = _tokens(texts, MAX_VOUCHED), Voucher.RESULT
     given = json.dumps(returned.arguments, ensure_ascii=False)
@@ -126,11 +127,19 @@ def _read_records(
             marks = (mark for party in parties for mark in _marks(party, fingerprints))
             room = max(0, MAX_VOUCHED - len(extraction.vouched))
             extraction.vouched += [(mark, Voucher.RESULT) for mark in islice(marks, room)]
+            # An outsider who has a part in the record could have added a link.
+            if all(is_insider(party, profile.insiders) for party in parties):
+                links = islice(_links(list(_readable(record))), MAX_VOUCHED - len(extraction.insiders_links))
+                extraction.insiders_links += map(fingerprints.of, links)
         members = dict(_member(party, profile, fingerprints) for party in parties)
         for id in values_at(record, shape.id)[:1] if shape.id else ():
             if key := record_key(returned.tool.server, shape.kind, id):
                 digest = fingerprints.of(key)
                 extraction.records[digest] = merged(extraction.records.get(digest, {}), members)
+
+
+def _links(texts: list[str]) -> Iterator[str]:
+    return (party.key for party in mentions.addresses_and_links(texts) if party.kind is Kind.URL)
 
 
 def _marks(party: Party, fingerprints: Fingerprints) -> list[int]:
