@@ -25,7 +25,7 @@ def tools_concerned(offers: Iterable[Offer]) -> list[Tool]:
         offer.tool
         for offer in offers
         if offer.suggestion.needs_audience
-        and not (offer.entry or offer.tool.from_catalog or offer.tool.destinations)
+        and not (offer.entry or offer.tool.from_catalog or (offer.tool.destinations and not _will_have_places(offer)))
         and all(label.name != TrifectaLabel.Name.PRIVILEGED for label in offer.tool.labels.all())
     ]
 
@@ -43,7 +43,9 @@ def audience_set(*, tools: Sequence[Tool], answer: str) -> list[Tool]:
     rows = Tool.objects.filter(pk__in=[tool.pk for tool in tools]).exclude(pin="").select_related("server")
     # A changed definition waits for review, so it may only become stricter.
     reviewed = [
-        tool for tool in rows.select_for_update(of=["self"], no_key=True) if not (tool.has_changed and visibility)
+        tool
+        for tool in rows.select_for_update(of=["self"], no_key=True)
+        if not (tool.has_changed and visibility) and (tool.places or not tool.destinations)
     ]
     for tool in reviewed:
         if _writes(tool):
@@ -53,6 +55,10 @@ def audience_set(*, tools: Sequence[Tool], answer: str) -> list[Tool]:
             tool.places = tool.places | {key: [each | visibility for each in bare]}
         tool.save()
     return reviewed
+
+
+def _will_have_places(offer: Offer) -> bool:
+    return bool(offer.tool.places) or "places" in offer.settings
 
 
 def _writes(tool: Tool) -> bool:

@@ -11,7 +11,7 @@ from registry.suggestions.carried import carried_code
 from registry.suggestions.destruction import proposed_rules
 from registry.suggestions.features import Reading, read
 from registry.suggestions.flags import warnings_for
-from registry.suggestions.places import likely_place
+from registry.suggestions.places import likely_place, listing_of_places
 from registry.suggestions.server_kind import Setting, setting_of
 from registry.suggestions.suggestion import LEGS, Finding, Proposal, Suggestion
 
@@ -59,8 +59,11 @@ def suggest_one(definition: Mapping[str, Any], tool: Reading, setting: Setting) 
     if not rules and is_marked_destructive and "carries" not in further:
         further["edit"] = Proposal("Not destructive, though the server marks it so", {"destructive": []})
     is_settled = any("reach" in each.settings for each in further.values())
-    reads_a_place = "places" in further and "writes" not in suggested
-    needs_audience = reads_a_place or (not is_settled and _needs_audience(tool, action, setting, cautious))
+    places = further["places"].settings["places"] if "places" in further else {}
+    ids = [each["id"] for key in ("reads", "writes") for each in places.get(key, ())]
+    # A channel is a destination, but who is in it is the curator's to say.
+    is_placed = bool(ids) and "privileged" not in suggested and all(f"{{{each}}}" in ids[0] for each in destinations)
+    needs_audience = is_placed or (not is_settled and _needs_audience(tool, action, setting, cautious))
     return replace(cautious, further=further, needs_audience=needs_audience)
 
 
@@ -79,7 +82,7 @@ def _further(tool: Reading, action: Action, setting: Setting, cautious: Suggesti
         "keys": files.key_files(tool, action),
         "vouches": results.vouching(tool, action, setting),
         "records": results.records(tool, action, setting),
-        "places": likely_place(tool, action, setting),
+        "places": listing_of_places(tool, action) or likely_place(tool, action, setting),
     }
     return {key: proposal for key, proposal in proposed.items() if proposal}
 

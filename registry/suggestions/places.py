@@ -4,7 +4,7 @@ import re
 
 from registry.suggestions import nouns, verbs
 from registry.suggestions.action import Action, Effect
-from registry.suggestions.features import Argument, Reading
+from registry.suggestions.features import Argument, Reading, vocabulary
 from registry.suggestions.files import running_later
 from registry.suggestions.server_kind import Setting
 from registry.suggestions.suggestion import Proposal
@@ -16,6 +16,7 @@ _KINDS = {
     "repository": "repo",
 }
 _HOLDERS = {"owner", "workspace", "org", "organization", "namespace", "database", "db", "base", "schema", "project"}
+_LISTED = vocabulary("table column schema database base collection channel room board repo repository project")
 _NAMING = re.compile(r"(\w+?)(?:_(?:id|name|key|slug|gid|id_or_name))?")
 
 
@@ -47,6 +48,15 @@ def likely_place(tool: Reading, action: Action, setting: Setting) -> Proposal | 
     if doing == "writes" and tool.paths:
         settings["overrides"] = running_later([each.path for each in tool.paths], bare=True)
     return Proposal(f"It {doing} the {_KINDS[noun]} {template}", settings)
+
+
+def listing_of_places(tool: Reading, action: Action) -> Proposal | None:
+    """Without it, listing the tables would count as reading private data from nobody knows where."""
+    head = "".join(action.subject[-1:])
+    is_listed = action.verb in ("list", "describe") or (action.verb in ("get", "show") and head in tool.name_plurals)
+    if action.effect is Effect.READS and is_listed and head in _LISTED and len(action.subject) == 1:
+        return Proposal("It returns only names, and nothing that is kept under them", {"places": {"listing": True}})
+    return None
 
 
 def _noun(argument: Argument) -> str:

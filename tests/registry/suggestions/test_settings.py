@@ -125,6 +125,8 @@ def test_records_come_from_an_output_schema_and_an_edit_reaches_their_people():
     [
         (requiring(tool("get_issue", "", "owner", "repo")), {"reads": [{"kind": "repo", "id": "{owner}/{repo}"}]}),
         (requiring(tool("add_card", "", "boardId")), {"writes": [{"kind": "board", "id": "{boardId}"}]}),
+        (tool("list_tables"), {"listing": True}),
+        (tool("get_table"), None),
         (tool("add_card", "", "boardId"), None),
         (requiring(tool("move_card", "", "board_id", "card_id")), None),
         (requiring(tool("add_card_to_board", "", "board_id", "card_id")), None),
@@ -133,6 +135,11 @@ def test_records_come_from_an_output_schema_and_an_edit_reaches_their_people():
 )
 def test_a_place_is_suggested_only_where_the_call_must_name_it_and_touches_no_other(definition, places):
     assert suggested(definition).settings().get("places") == places
+
+
+def test_the_curator_is_asked_about_a_channel_but_not_about_a_recipient():
+    assert suggested(requiring(tool("send_message", "", "channel"))).needs_audience
+    assert not suggested(requiring(tool("send_message", "", "channel", "recipient"))).needs_audience
 
 
 def test_a_hint_counts_unless_the_tool_is_an_edit_or_the_server_marks_everything():
