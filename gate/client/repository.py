@@ -55,7 +55,7 @@ def _report(git: _Git, cwd: str, command: str) -> Json:
     for name in {line.partition("\n")[0].rpartition(".")[0] for line in settings if line.startswith("filter.")}:
         git.settings |= {f"{name}.clean": "", f"{name}.process": "", f"{name}.required": "false"}
 
-    report: Json = {"root": root, "changed": [], "untracked": [], "foreign": []}
+    report: Json = {"folder": root, "changed": [], "untracked": [], "foreign": []}
     shown = ("--ignored=matching", "--untracked-files=normal", "--ignore-submodules=all", "--no-renames")
     for line in git.lines("status", "--porcelain", "-z", *shown):
         path = _joined(root, line[3:])

@@ -9,7 +9,7 @@ from gate.client.adapters.base import GATEWAY_ENTRY, EventError, HookAdapter, Js
 from gate.hooks import guarded, names
 from gate.models import Decision
 from gate.policy.arguments import texts_in
-from gate.policy.flow.extraction import Result, plain_text
+from gate.policy.flow.extraction import Result
 from gate.policy.model import Call
 from gate.policy.project.memory import Repository
 from gate.policy.verdict import Outcome, Reason
@@ -134,11 +134,11 @@ def _after(caller: Caller, report: HookReport, conversation: str, use: ToolUse) 
         # If the arguments differ from the decided ones, the result may only echo them. Marked as an error, it is
         # not trusted as a source of recipients.
         result_report(caller=caller, decision=decision, result=result if is_exact else {**result, "isError": True})
-        if is_exact and not (use.is_mcp or result["isError"]):
-            text, is_new = plain_text(result), report.adapter.has_created_file(report.event)
-            site_links.links_note(caller=caller, decision=decision, result=text)
+        if is_exact and not use.is_mcp:
+            site_links.links_note(caller=caller, decision=decision, result=result)
+            is_new = report.adapter.has_created_file(report.event)
             workspaces.changes_confirm(
-                caller=caller, conversation=conversation, decision=decision, result=text, is_new=is_new
+                caller=caller, conversation=conversation, decision=decision, result=result, is_new=is_new
             )
 
 

@@ -26,7 +26,7 @@ def _paths(help_text: str) -> serializers.ListField:
 
 
 class RepositorySerializer(StrictSerializer):
-    root = _path(required=False, help_text="Left out if the project is in no repository.")
+    folder = _path(required=False, help_text="Its root. Left out if the project is in no repository.")
     remotes = _paths("Each remote's name, a space and its address.")
     worktrees = _paths("The folders that are checked out from it.")
     foreign = _paths("What git ignores, and the other repositories inside it.")

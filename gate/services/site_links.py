@@ -3,7 +3,7 @@
 from gate import sql
 from gate.models import Decision, EvidenceHash
 from gate.policy.flow.evidence import Voucher
-from gate.policy.flow.extraction import Extraction
+from gate.policy.flow.extraction import Extraction, Result, plain_text
 from gate.policy.model import FETCHES
 from gate.policy.project import sites
 from gate.services.callers import Caller
@@ -16,19 +16,20 @@ def sites_choose(*, caller: Caller, conversation: str, typed: str) -> None:
         _vouch(caller, found.id, tokens, Voucher.PROMPT)
 
 
-def links_note(*, caller: Caller, decision: Decision, result: str) -> None:
-    """For a call that succeeded."""
+def links_note(*, caller: Caller, decision: Decision, result: Result) -> None:
     tool = caller.policy.get(decision.tool)
-    if not (tool and tool.works_in_project) or decision.basis.get("withheld"):
+    if not (tool and tool.works_in_project) or result.get("isError") or decision.basis.get("withheld"):
         return
     if tool.settings.vouches == "links":
-        _vouch(caller, decision.conversation_id, sites.from_search(decision.arguments, result), Voucher.SEARCH)
+        links = sites.from_search(decision.arguments, plain_text(result))
+        _vouch(caller, decision.conversation_id, links, Voucher.SEARCH)
     elif FETCHES in decision.labels and (host := sites.site_fetched(decision.arguments)):
         # A host that the user typed without a scheme is an ordinary word of the prompt.
         marks = [fingerprints().of(token) for token in (sites.site_token(host), host)]
         typed = EvidenceHash.objects.filter(conversation_id=decision.conversation_id, kind=Voucher.PROMPT)
         if typed.filter(digest__in=marks).exists():
-            _vouch(caller, decision.conversation_id, sites.from_page(host, decision.arguments, result), Voucher.SEARCH)
+            links = sites.from_page(host, decision.arguments, plain_text(result))
+            _vouch(caller, decision.conversation_id, links, Voucher.SEARCH)
 
 
 def _vouch(caller: Caller, conversation_id: int, tokens: list[str], voucher: Voucher) -> None:

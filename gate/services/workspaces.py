@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from gate import sql
 from gate.models import Conversation, Decision
+from gate.policy.flow.extraction import Result, plain_text
 from gate.policy.flow.mask import WITHHELD
 from gate.policy.model import Call
 from gate.policy.project.memory import AT_ONCE, Memory, Repository
@@ -38,13 +39,14 @@ def changes_allow(*, caller: Caller, conversation: str, decision: Decision) -> N
         _update(caller, conversation, lambda memory: memory.after_changes(changes))
 
 
-def changes_confirm(*, caller: Caller, conversation: str, decision: Decision, result: str, is_new: bool) -> None:
-    """For a call that succeeded. `is_new` is whether the client says that the file which it wrote is new."""
-    changes = _changes(decision)
+def changes_confirm(*, caller: Caller, conversation: str, decision: Decision, result: Result, is_new: bool) -> None:
+    """`is_new` is whether the client says that the file which the call wrote did not exist before."""
+    if not (changes := _changes(decision)):
+        return
+    text, has_failed = plain_text(result), bool(result.get("isError"))
     if is_new and [each.kind for each in changes] == [ChangeKind.WROTE]:
-        changes, result = [Change(ChangeKind.MADE, changes[0].name)], ""
-    if changes:
-        _update(caller, conversation, lambda memory: memory.after_success(changes, result))
+        changes, text = [Change(ChangeKind.MADE, changes[0].name)], ""
+    _update(caller, conversation, lambda memory: memory.after_result(changes, text, has_failed=has_failed))
 
 
 def _changes(decision: Decision) -> list[Change]:

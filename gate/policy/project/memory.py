@@ -9,11 +9,14 @@ from gate.policy.paths import is_inside, normalize
 from gate.policy.project.workspace import Change, ChangeKind, Stored, Workspace
 
 _MAX_NAMES = 2000
+_MAX_CONFLICTS = 200
+_GIT_SETTINGS = ("/.git/config", "/.gitconfig")
 _EMPTY = frozenset[str]()
 _WILDCARD = re.compile(r"[*?[]")
 _REPOSITORY = re.compile(r"(?:[a-z+]+://)?(?:[^@/\s]+@)?([\w.-]+)(?::\d+)?[:/]/?(\S+?)(?:\.git)?/?")
 # Git prints these lines itself. It puts `remote:` before what a server says, and a commit's id before its message.
 _REMOTE_LINE = re.compile(r"^(?:To|From) (\S+)\r?$|^origin\t(\S+) \(push\)\r?$", re.MULTILINE)
+_CONFLICT = re.compile(r"^CONFLICT \([\w/]+\): Merge conflict in ([^\r\n]+)", re.MULTILINE)
 _WAS_THERE = re.compile(r"already exists|File exists|cannot overwrite existing")
 # These take effect once the call is allowed. The others loosen later decisions, and wait until it has succeeded.
 AT_ONCE = frozenset(
@@ -40,8 +43,10 @@ class Repository:
 
     @classmethod
     def reported(cls, report: Mapping[str, Any]) -> Self:
-        named = {key: frozenset(map(normalize, each)) for key, each in report.items() if key not in ("root", "remotes")}
-        root = normalize(report["root"]) if report.get("root") else ""
+        named = {
+            key: frozenset(map(normalize, each)) for key, each in report.items() if key not in ("folder", "remotes")
+        }
+        root = normalize(report["folder"]) if report.get("folder") else ""
         return cls(root, frozenset(report.get("remotes", ())), **named)
 
     def holds(self, project: str) -> bool:
@@ -55,7 +60,7 @@ class Memory(Stored):
 
     made: frozenset[str] = _EMPTY
     copies: frozenset[str] = _EMPTY
-    """The files that the conversation copied, or committed by name, so that what they held is kept elsewhere."""
+    """The files that the conversation copied, merged or committed by name: what they held is kept elsewhere."""
     staged: frozenset[str] = _EMPTY
     edited: frozenset[str] = _EMPTY
     """The files that it wrote while they held nobody else's changes."""
@@ -111,8 +116,15 @@ class Memory(Stored):
             cannot_ship=self.cannot_ship or not remotes or is_altered,
         )._bounded()
 
-    def after_success(self, changes: list[Change], result: str) -> "Memory":
+    def after_result(self, changes: list[Change], result: str, *, has_failed: bool) -> "Memory":
         """Some clients report a failure as they do a success, so the result's words count too."""
+        roots = {each.name for each in changes if each.kind is ChangeKind.MERGES}
+        if has_failed:
+            changes = []
+        if len(roots) == 1:
+            # Git merges only into a file without uncommitted changes, and keeps both sides of a conflict.
+            conflicted = [normalize(name, *roots) for name in _CONFLICT.findall(result)[:_MAX_CONFLICTS]]
+            changes = [*(Change(ChangeKind.COPIED, path) for path in conflicted), *changes]
         if _WAS_THERE.search(result):
             changes = [each for each in changes if each.kind not in (ChangeKind.MADE, ChangeKind.BRANCHED)]
         memory = self.after_changes(changes)
@@ -125,6 +137,9 @@ class Memory(Stored):
         memory = self
         for change in changes:
             memory = replace(memory, **memory._changed_by(change))
+            # A hook that reports on the repository shows by itself what such a file has changed.
+            if not memory.is_reported and (change.alters_ignored or change.name.endswith(_GIT_SETTINGS)):
+                memory = replace(memory, cannot_ship=True)
         return memory._bounded()
 
     def _changed_by(self, change: Change) -> dict[str, Any]:

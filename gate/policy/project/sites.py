@@ -11,6 +11,8 @@ from gate.policy.flow.parties import Kind, Party, parse
 
 _MAX_LINKS = 2000
 _MAX_DEPTH = 12
+# A field `url`, as JSON or as the lines into which a structured result is turned.
+_HIT = re.compile(r'(?:"url": ?"|^url\n)(https?://[^\s"]+)', re.MULTILINE)
 _FROM_ROOT = re.compile(r"""(?:\]\(|href=["'])(/(?!/)[^\s"'()<>\\]{0,2000})""")
 
 
@@ -30,27 +32,34 @@ def site_fetched(arguments: object) -> str:
 
 
 def from_search(arguments: object, result: str) -> list[str]:
-    return _followable(_links([result]), arguments)
+    """A hit counts even if the query holds all its words, as long as it does not hold the link itself."""
+    asked = unquote_plus("\n".join(texts_in(arguments))).lower()
+    hits = (link.key for link in _links(_HIT.findall(result)) if link.key not in asked)
+    return _with_pages_above(chain(hits, _without_echoes(_links([result]), arguments)))
 
 
 def from_page(host: str, arguments: object, page: str) -> list[str]:
     rooted = (parse(f"https://{host}{found[1]}") for found in islice(_FROM_ROOT.finditer(page), _MAX_LINKS))
-    return _followable((link for link in chain(_links([page]), rooted) if link.host == host), arguments)
+    on_site = (link for link in chain(_links([page]), rooted) if link.host == host)
+    return _with_pages_above(_without_echoes(on_site, arguments))
 
 
 def _links(texts: Iterable[str]) -> Iterator[Party]:
     return islice((link for link in mentions.addresses_and_links(texts) if link.kind is Kind.URL), _MAX_LINKS)
 
 
-def _followable(links: Iterable[Party], arguments: object) -> list[str]:
+def _without_echoes(links: Iterable[Party], arguments: object) -> Iterator[str]:
     """A link does not count if it only echoes the call, since the agent then made it up."""
     asked = "\n".join(texts_in(arguments))
     echoed = mentions.parts_of(f"{asked}\n{unquote_plus(asked)}")
-    shown = (link.key for link in links if not mentions.parts_of(link.key) <= echoed)
-    return list(dict.fromkeys(page for link in shown for page in _with_pages_above(link)))
+    return (link.key for link in links if not mentions.parts_of(link.key) <= echoed)
 
 
-def _with_pages_above(link: str) -> Iterator[str]:
+def _with_pages_above(links: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(page for link in links for page in _cuts(link)))
+
+
+def _cuts(link: str) -> Iterator[str]:
     """The link, and then without its fragment, its query and each part of its path. Cutting it adds no data."""
     yield link
     yield (link := link.partition("#")[0].removesuffix("/"))

@@ -21,6 +21,8 @@ class ChangeKind(StrEnum):
     STAGED = "staged"
     BRANCHED = "branched"
     COMMITS = "commits"
+    MERGES = "merges"
+    """It merges in the repository with this root, and only git writes its result."""
     UNSETTLES = "unsettles"
     """It may bring somebody else's uncommitted changes into the working tree."""
     RENAMES_BRANCH = "renames_branch"
@@ -36,6 +38,10 @@ class Change(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.kind} {self.name}" if self.name else self.kind.value
+
+    @property
+    def alters_ignored(self) -> bool:
+        return self.name.endswith("/.gitignore") and self.kind is not ChangeKind.STAGED
 
     @classmethod
     def parse(cls, text: str) -> Self:

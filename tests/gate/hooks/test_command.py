@@ -61,6 +61,20 @@ def before(client):
     return {"hook_event_name": hook_adapters()[client].before_events[0], "tool_name": "Bash"}
 
 
+def test_git_is_asked_only_before_a_command_that_depends_on_it(hook, gate, tmp_path):
+    subprocess.run(["git", "init", tmp_path], check=True, capture_output=True, env={"HOME": str(tmp_path)})
+
+    def report(command):
+        hook(before("codex") | {"cwd": str(tmp_path), "tool_input": {"command": command}}, "codex")
+        return gate.asked[2]
+
+    assert "repository" not in report("git status && pytest")
+    assert report("git -C . push")["repository"]["folder"] == str(tmp_path)
+    # A gate of the last release refuses the key, and is asked again without it.
+    gate.answer = 400, {"detail": "repository: Unknown field."}
+    assert "repository" not in report("git push")
+
+
 @pytest.mark.parametrize(
     ("client", "passes", "blocks"),
     [

@@ -11,8 +11,8 @@ Start with `losses_in` below. A script passes through three stages:
    exempts build output and scratch files, and `summaries` words each loss.
 
 `effects` reads the same `Walk` for the call's labels and destinations, with the help of `files` and `network`.
-`guarded` keeps it from the gate's own files. For a coding agent's project, `reading` finds what else it reads,
-`shipping` what it sends to the project's own repository, and `changes` what later calls should know.
+`guarded` keeps it from the gate's own files. For a coding agent, `in_project` joins what `reading` finds that it reads
+besides the project, what `shipping` finds that it sends to the project's repository, and its `changes`.
 """
 
 from gate.policy.analyzers.shell.command_rules import Matcher

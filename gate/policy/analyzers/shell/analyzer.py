@@ -25,7 +25,7 @@ def analyze(carrier: Carrier) -> Analysis:
             walks.append(None)
             analysis.losses.append(unreadable("a command", carrier.why_unreadable(command), "shell/unreadable"))
     if carrier.carries.derive:
-        analysis.derive = partial(with_effects, walks=walks)
+        analysis.derive = partial(with_effects, walks=walks, insiders=carrier.profile.insiders)
     return analysis
 
 

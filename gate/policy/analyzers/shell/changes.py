@@ -24,8 +24,11 @@ _REROUTING = re.compile(
 )
 # Only the machine knows a file from a folder, so a name must have an extension to count as a file's.
 _FILE_NAME = re.compile(r"[^/.]\.\w+\Z")
-# With only these verbs, a line of the result that names a remote can only be git's own.
-_QUIET_VERBS = frozenset({"add", "commit", "push", "fetch", "pull", "remote", "status", "switch", "checkout", "branch"})
+_MERGING = frozenset({"merge", "rebase", "cherry-pick", "revert", "pull"})
+# With only these verbs, a line of the result that names a remote or a conflict can only be git's own.
+_QUIET_VERBS = _MERGING | frozenset(
+    {"add", "commit", "push", "fetch", "remote", "status", "switch", "checkout", "branch"}
+)
 
 
 def changes_of(walk: Walk, call: Call) -> list[Change]:
@@ -37,9 +40,7 @@ def changes_of(walk: Walk, call: Call) -> list[Change]:
     if walk.has_branches:
         # Nothing tells whether the part that makes a file or a branch was run.
         found = [each for each in found if each.kind not in (ChangeKind.MADE, ChangeKind.COPIED, ChangeKind.BRANCHED)]
-    if not call.workspace.repositories and _shows_remote(walk, call):
-        found.append(Change(ChangeKind.SHOWS_REMOTE))
-    return found
+    return [*found, *_told_by_git(walk, call)]
 
 
 def _changes(command: Command, walk: Walk, call: Call) -> Iterator[Change]:
@@ -78,7 +79,8 @@ def _displaced(command: Command, operands: list[str], written: list[str], call: 
     if command.program in _REMOVES:
         # A folder that the conversation made is still its own when something in it is removed.
         known = call.workspace.made | call.workspace.recoverable
-        return [path for path in operands if paths.at_home(located(path, command.folder), call.home) in known]
+        removed = (paths.at_home(located(path, command.folder), call.home) for path in operands)
+        return [path for path in removed if path in known or path.endswith("/.gitignore")]
     # Moving a file into the working folder displaces only that file's name there.
     return [path for path in [*operands[:-1], *written] if path.rstrip("/_") not in (".", "..", command.folder)]
 
@@ -116,13 +118,17 @@ def _cloned(words: list[str], folder: str, call: Call) -> Iterator[Change]:
             yield Change(ChangeKind.REROUTES)
 
 
-def _shows_remote(walk: Walk, call: Call) -> bool:
+def _told_by_git(walk: Walk, call: Call) -> Iterator[Change]:
+    """What may be learnt from the script's result, if git alone writes that."""
     gits = [git for git in map(git_command, walk.commands) if git]
+    if not all(git.verb in _QUIET_VERBS and not git.is_redirected and root_of(git.folder, call) for git in gits):
+        return
+    if not all(_prints_no_text(each, walk) for each in walk.commands if each.program != "git"):
+        return
+    yield from (Change(ChangeKind.MERGES, root_of(git.folder, call)) for git in gits if git.verb in _MERGING)
     asked = [git.operands[:1] for git in gits if git.verb in ("push", "fetch", "pull", "remote")]
-    if not asked or any(remote not in ([], ["origin"]) for remote in asked):
-        return False
-    is_plain = all(git.verb in _QUIET_VERBS and not git.is_redirected and root_of(git.folder, call) for git in gits)
-    return is_plain and all(_prints_no_text(each, walk) for each in walk.commands if each.program != "git")
+    if asked and all(remote in ([], ["origin"]) for remote in asked) and not call.workspace.repositories:
+        yield Change(ChangeKind.SHOWS_REMOTE)
 
 
 def _prints_no_text(command: Command, walk: Walk) -> bool:

@@ -1,24 +1,18 @@
 """Gives a command or a patch its labels, reach and parties from what it holds."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from gate.policy import guard, paths
 from gate.policy.analyzers.shell import files
-from gate.policy.analyzers.shell.changes import changes_of
 from gate.policy.analyzers.shell.commands import Command, Walk
 from gate.policy.analyzers.shell.guarded import check_script
+from gate.policy.analyzers.shell.in_project import Followed, with_project
 from gate.policy.analyzers.shell.network import Traffic, traffic_of
-from gate.policy.analyzers.shell.reading import sources_of
-from gate.policy.analyzers.shell.shipping import ships
 from gate.policy.analyzers.shell.unknowns import UNKNOWN_PART, WILDCARD, located
 from gate.policy.flow.parties import UNKNOWN_PARTY
 from gate.policy.model import FETCHES, PRIVATE, UNTRUSTED, WRITES, Call, Reach, Tool
-from gate.policy.places.model import Place, StepPlaces
-from gate.policy.project.file_tools import MAX_CHANGES, reads_of
-from gate.policy.project.sources import SERVER, project_of
-from gate.policy.project.workspace import Change, ChangeKind
 from gate.policy.steps import Effect, Step, bounded, effect_of, strictest
 from gate.policy.targets import PATH, readings
 
@@ -41,23 +35,17 @@ class _Activity:
     only_requests: bool = True
     names_every_file: bool = True
     """Whether `written` is exact. A variable, a wildcard or an archive may stand for any file."""
-    project: Place | None = None
-    """The fields below are filled only if there is one."""
-    sources: list[Place] = field(default_factory=list)
-    changes: list[Change] = field(default_factory=list)
-    shipped: list[Traffic] = field(default_factory=list)
-    """The part of the traffic that goes to the project's own repository."""
+    followed: list[Followed] = field(default_factory=list)
 
 
 def with_effects(
-    step: Step, call: Call, walks: Sequence[Walk | None], patched: Sequence[str] = (), added: Collection[str] = ()
+    step: Step, call: Call, walks: Sequence[Walk | None], patched: Sequence[str] = (), insiders: tuple[str, ...] = ()
 ) -> Step:
     """Adds what the commands and patches do to the step, whose own labels are those of a local command.
 
     None stands for a command or a patch that is not text.
     """
     activity, tool = _Activity(written=list(patched)), step.tool
-    activity.project = project_of(call) if tool.works_in_project else None
     for walked in walks:
         _follow(activity, walked, call)
     written = list(dict.fromkeys(paths.at_home(path, call.home) for path in activity.written))
@@ -73,11 +61,7 @@ def with_effects(
         destinations.append(UNKNOWN_PARTY)
     # A lasting answer is bound to the targets, and `_` stands for whatever a folder holds.
     is_exact = activity.names_every_file and not any(path.endswith("/_") for path in written)
-    if activity.project:
-        kinds = {path: ChangeKind.MADE if path in added else ChangeKind.WROTE for path in patched[:MAX_CHANGES]}
-        activity.changes += [Change(kind, path) for path, kind in kinds.items()]
-        step, effect = _in_project(step, effect, activity, activity.project, is_local=files_effect.reach is Reach.SELF)
-    return replace(
+    derived = replace(
         step,
         labels=effect.labels,
         reach=effect.reach,
@@ -88,27 +72,10 @@ def with_effects(
         touched=(*step.touched, *((PATH, path) for path in _readings(written, call))),
         reads=_readings(activity.read, call),
     )
-
-
-def _in_project(
-    step: Step, effect: Effect, activity: _Activity, project: Place, *, is_local: bool
-) -> tuple[Step, Effect]:
-    """A script writes to the project's repository only if nothing else in it reaches anybody."""
-    outward = [each for each in activity.traffic if each.parties or each.reach is not Reach.SELF]
-    reroutes = any(change.kind is ChangeKind.REROUTES for change in activity.changes)
-    # Without its rule in .gitignore, a file that was ignored is added with the rest.
-    unignores = any(
-        change.name.endswith("/.gitignore") and change.kind is not ChangeKind.STAGED for change in activity.changes
-    )
-    writes = None
-    if outward and outward == activity.shipped and is_local and not (reroutes or unignores):
-        parties = dict.fromkeys(party.key for each in outward for party in each.parties)
-        writes = tuple(Place(project.server, "remote", party, within=project, is_own=True) for party in parties)
-        effect = Effect(effect.labels, Reach.PARTIES)
-    places = StepPlaces(
-        reads_of(project, activity.sources) if PRIVATE in effect.labels else (), writes, is_complete=True
-    )
-    return replace(step, places=places, changes=tuple(map(str, activity.changes))), effect
+    if not tool.works_in_project:
+        return derived
+    is_local = files_effect.reach is Reach.SELF and not step.destinations
+    return with_project(derived, call, walks, activity.followed, insiders, is_local=is_local)
 
 
 def _readings(named: list[str], call: Call) -> tuple[str, ...]:
@@ -118,27 +85,14 @@ def _readings(named: list[str], call: Call) -> tuple[str, ...]:
 def _follow(activity: _Activity, walked: Walk | None, call: Call) -> None:
     if walked is None or walked.unread:
         activity.traffic.append(Traffic([UNKNOWN_PARTY], brings_text=True))
-        activity.sources.append(Place(SERVER, "program", ""))
     if walked is None:
         return
     if call.guarded:
         check_script(walked, call)
-    if activity.project:
-        activity.changes += changes_of(walked, call)
-        # A repository that the script itself clones is no more the project's than one that was there.
-        cloned = {change.name for change in activity.changes if change.kind is ChangeKind.CLONED}
-        call = (
-            replace(call, workspace=replace(call.workspace, foreign=call.workspace.foreign | cloned))
-            if cloned
-            else call
-        )
     for command in walked.commands:
         traffic = traffic_of(command)
         activity.traffic += traffic
-        if activity.project:
-            activity.sources += sources_of(command, traffic, walked, call)
-            if len(traffic) == 1 and UNKNOWN_PARTY not in traffic[0].parties and ships(command, call):
-                activity.shipped += [each for each in traffic if each.parties]
+        activity.followed.append((command, traffic, walked))
         is_filter = command.program in _FILTERS and (
             command.stdin is not None or command.program in ("timeout", "sleep")
         )

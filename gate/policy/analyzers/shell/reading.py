@@ -13,7 +13,7 @@ from gate.policy.analyzers.shell.shipping import HostCommand, host_command
 from gate.policy.analyzers.shell.unknowns import UNKNOWN_PART, located, shown
 from gate.policy.model import Call
 from gate.policy.places.model import Place
-from gate.policy.project.sources import SERVER, source_of
+from gate.policy.project.sources import SERVER, root_of, source_of
 
 # These print nothing of what a file holds. A shell's code is followed as commands of its own.
 _OPEN_NO_FILES = word_set(
@@ -94,10 +94,11 @@ def _files(command: Command, call: Call) -> Iterator[str]:
     if INTERPRETER.fullmatch(program):
         words += [path for code in [*command.arguments, command.stdin or ""] for path in _PATH_IN_CODE.findall(code)]
     written = set(files.written_by(command)) if program not in ("sed", "gsed", "perl") else set()
-    # In a temporary folder, a subcommand or a number would look like a file there, so a word must look like a path.
+    # Outside the project, a subcommand or a number would be taken for a file there, so a word must look like a path.
+    is_outside = not root_of(paths.at_home(folder, call.home), call)
     in_temporary = f"{folder}/".startswith(_TEMPORARY) and not paths.is_inside(folder, call.folders.project)
     yield from (
-        located(word, folder) for word in words if word not in written and (not in_temporary or re.search("[./]", word))
+        located(word, folder) for word in words if word not in written and (not is_outside or re.search("[./]", word))
     )
-    if not in_temporary and command.stdin is None:
+    if not in_temporary and (command.stdin is None or operands):
         yield folder
