@@ -62,7 +62,9 @@ def _parsed(template: str) -> Any:
     import mcp  # noqa: F401
     from mcp.shared.uri_template import UriTemplate
 
-    return UriTemplate.parse(_EXPRESSION.sub(_matchable, template))
+    # Two wildcards could divide a URI in several ways, so only the first spans folders.
+    start, wildcard, rest = _EXPRESSION.sub(_matchable, template).partition("{+")
+    return UriTemplate.parse(start + wildcard + rest.replace("{+", "{"))
 
 
 def _matchable(expression: re.Match[str]) -> str:

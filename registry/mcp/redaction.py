@@ -22,8 +22,8 @@ _CREDENTIAL_WORD = re.compile(
 )
 # As in TOKEN_URL or AUTH_MODE, the last word says that the value only describes a credential.
 _ABOUT_A_CREDENTIAL = re.compile(
-    r"\b(algorithm|dir|directory|domain|email|enabled|endpoint|file|host|issuer|method|mode|name|path|prefix|provider"
-    r"|realm|region|scheme|scopes?|strategy|timeout|ttl|type|user|username|(?<!secret )ur[il])\Z"
+    r"\b(algorithm|dir|directory|enabled|endpoint|file|issuer|method|mode|name|path|prefix|provider|realm|region"
+    r"|scheme|scopes?|strategy|timeout|ttl|type|(?<!secret )ur[il]|auth (domain|email|host|user|username))\Z"
 )
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 # Names of models, projects and hosts have digits too, but keep them apart from the letters.

@@ -74,7 +74,6 @@ class ServerSpec:
             (f"{setting} {name}", values[name])
             for setting, text in [*self.env.items(), *self.headers.items()]
             for name in OWNER_PLACEHOLDER.findall(text)
-            if self.secrecy.get(setting) != PLAIN
         )
         env, headers = (
             {name: OWNER_PLACEHOLDER.sub(lambda found: values[found[1]], text) for name, text in texts.items()}

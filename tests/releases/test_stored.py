@@ -98,6 +98,10 @@ def test_secrets_can_be_read_and_queued_tasks_can_be_run(opened):
     assert {"server_sync_task", "log_seal_task"} <= set(tasks)
 
 
+def test_stored_values_keep_the_rule_that_hides_most(opened):
+    assert {row["secrecy"] for row in opened.after["registry_serversecret"]["rows"]} == {"cautious"}
+
+
 def test_keys_tokens_and_sessions_work_unless_they_were_ended(opened):
     gate, known = opened.gate, opened.known
     path = f"/api/v1/decisions/{known['decision']['id']}"

@@ -23,7 +23,7 @@ def revealed_store(spec: ServerSpec, entries: list[Any], names: set[str]) -> Non
             return
         stored = {tool.name: tool for tool in server.tools.select_for_update(of=["self"], no_key=True).order_by("name")}
         room = limits.LISTING_TOOLS - sum(tool.revealed for tool in stored.values())
-        news = []
+        news: list[str] = []
         for name, listed in definitions.items():
             tool = stored.get(name) or Tool(server=server, name=name, listed=False)
             definition = definition_as_known(tool, listed)

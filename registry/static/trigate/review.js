@@ -46,7 +46,9 @@
 
   form.querySelector("[data-accept]")?.addEventListener("click", () => {
     for (const row of waiting) {
-      if ("routine" in row.dataset && !row.hidden && isUndecided(row) && isLabelled(row)) yes(row).checked = true;
+      // A server's instructions take no label, so their box is hidden.
+      const isReady = isLabelled(row) || box(row, "harmless").hidden;
+      if ("routine" in row.dataset && !row.hidden && isUndecided(row) && isReady) yes(row).checked = true;
     }
     count();
     filter();

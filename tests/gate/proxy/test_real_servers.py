@@ -15,7 +15,7 @@ from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 from mcp.types import ElicitResult
 
-from gate.gateway_names import exposed_name
+from gate.gateway_names import listed_names
 from registry import resources
 from tests.gate.proxy.clients import META, MODERN
 from tests.support.live import LiveGate
@@ -165,7 +165,7 @@ def direct(commands, calls, tmp_path_factory):
 def test_every_definition_and_answer_is_the_servers_own(gate, direct, commands, calls, mode):
     async def run():
         async with through(gate, mode) as client:
-            return await observe(dict.fromkeys(commands, client), calls, exposed_name)
+            return await observe(dict.fromkeys(commands, client), calls, lambda *pair: listed_names([pair])[pair])
 
     assert asyncio.run(run()) == direct
     assert len(direct["progress"]) == 2 and "Ada" in str(direct["everything trigger-elicitation-request {}"])

@@ -4,6 +4,7 @@ from django_q.models import OrmQ
 from guardian.shortcuts import assign_perm
 
 from registry import access
+from registry.mcp.server_spec import ServerSpec
 from registry.models import Change, Server, ServerStatus
 from tests.registry.admin.world import errors, submit, url
 
@@ -127,3 +128,14 @@ def test_a_server_that_was_never_called_can_be_deleted(root):
     root.post(url(server, "delete"), {"post": "yes"})
 
     assert not Server.objects.exists()
+
+
+def test_a_person_says_that_a_stored_value_is_plain_without_typing_it_again(root):
+    submit(root, ADD, name="files", command="serve", **SECRET)
+    server = Server.objects.get()
+    assert ServerSpec.of(server).redact("hunter2") == "[hidden]"
+
+    submit(root, url(server), **{"secrets-0-secrecy": "plain"})
+
+    spec = ServerSpec.of(server)
+    assert (spec.env, spec.redact("hunter2")) == ({"TOKEN": "hunter2"}, "hunter2")

@@ -11,6 +11,7 @@ from mcp import MCPError
 from registry.mcp import limits
 from registry.mcp.connection import connect
 from registry.mcp.discovery import UpstreamError, listing_fetch
+from registry.mcp.environment import network_settings
 from registry.mcp.http import is_loopback
 from registry.mcp.server_spec import ServerSpec
 from tests.support.live import eventually
@@ -34,7 +35,7 @@ def test_a_child_gets_a_minimal_environment_and_what_was_declared(upstream, monk
     [launch] = upstream.noted("launch")
     # Python sets LC_CTYPE for itself, and macOS the last one.
     usual = {"HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER", "LC_CTYPE", "__CF_USER_TEXT_ENCODING"}
-    assert launch["env"].keys() - usual == {"TOKEN"}
+    assert launch["env"].keys() - usual == {"TOKEN", *network_settings()}
     assert (launch["arguments"], launch["cwd"]) == (["-t=é $x"], str(tmp_path))
 
 

@@ -27,7 +27,17 @@ def test_a_setting_shows_unless_it_was_stored_under_the_cautious_rule(name, valu
 
 
 @pytest.mark.parametrize(
-    "name", ["PGPASSWORD", "apiKey", "X-API-KEY2", "Authorization", "GH_PAT", "KEYCLOAK_CLIENT_SECRET", "SESSIONID"]
+    "name",
+    [
+        "PGPASSWORD",
+        "apiKey",
+        "X-API-KEY2",
+        "Authorization",
+        "GH_PAT",
+        "KEYCLOAK_CLIENT_SECRET",
+        "SESSIONID",
+        "TOKEN_USER",
+    ],
 )
 def test_a_credential_is_known_by_its_name_unless_a_person_calls_it_plain(name):
     assert (shown(name, "open sesame", "guess"), shown(name, "open sesame", "plain")) == ("[hidden]", "open sesame")
@@ -47,3 +57,9 @@ def test_a_password_that_is_a_word_leaves_longer_words_whole():
 
     for setting in (("PGPASSWORD", "postgres"), ("DATABASE_URL", "pg://kim:postgres@db/shop")):
         assert shown(*setting, "guess", text) == r"/var/lib/postgresql mypostgres u:[hidden]@db \n[hidden]"
+
+
+def test_a_curator_cannot_make_an_owners_value_plain():
+    spec = ServerSpec("lab", "stdio", env={"SITE": "${owner:TOKEN}"}, secrecy={"SITE": "plain"})
+
+    assert spec.with_owner({"TOKEN": "open sesame"}).redactor.redact_answer("open sesame") == "[hidden]"

@@ -157,15 +157,24 @@ def test_a_question_on_a_shared_stream_goes_only_to_the_call_that_asked(gateway,
     assert misled == []
 
 
-def test_a_server_that_never_stops_asking_is_given_up(gateway, monkeypatch):
+def test_a_server_that_never_stops_asking_or_answers_in_an_unknown_way_is_given_up(gateway, monkeypatch):
     monkeypatch.setattr(exchange, "_MAX_ROUNDS", 3)
     form = {"resultType": "input_required", "inputRequests": {"a": {"method": "elicitation/create", "params": FORM}}}
     roots = {"resultType": "input_required", "inputRequests": {"a": {"method": "roots/list"}}}
-    gateway.server(script={"on": {"tools/call form": {"result": form}, "tools/call roots": {"result": roots}}})
+    complete = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
+    results = {
+        "server/discover": complete | {"supportedVersions": ["2026-07-28"], "capabilities": {"tools": {}}},
+        "tools/list": complete | {"tools": []},
+        "tools/call form": form,
+        "tools/call roots": roots,
+        "tools/call task": {"resultType": "task"},
+    }
+    gateway.server(script={"on": {method: {"result": result} for method, result in results.items()}})
 
     async def scenario():
         assert "after 3 rounds" in str(await gateway.failure("form", on_elicit=accept))
         assert "not relayed" in str(await gateway.failure("roots", on_elicit=accept))
+        assert "not known. The call may have run" in str(await gateway.failure("task"))
 
     gateway.run(scenario)
 
