@@ -52,6 +52,8 @@ def run(options: argparse.Namespace) -> int:
         return _undo(named or list(all_adapters().values()), machine, gate)
 
     service = gate.settings_for(options.port)
+    if named and gate.has_clients and gate.settings and gate.settings.port != service.port:
+        raise CommandError(f"The gate moves to port {service.port}, which concerns every client. Name none.")
     clients = _survey(named, machine, service.url, options.keep)
     _show_plan(clients, gate, service, machine, at_login=not options.no_service)
 
@@ -169,7 +171,7 @@ def _undo(adapters: list[Adapter], machine: Machine, gate: LocalGate) -> int:
         except ClientError as error:
             has_failed = True
             print(f"trigate: {adapter.title} is still set up. {error}", file=sys.stderr)
-    if gate.settings and not any(gate.folder.glob("clients/*.key")):
+    if gate.settings and not gate.has_clients:
         gate.forget()
         print(f"Stopped the gate, which no longer starts by itself. Its policy and log stay in {gate.folder}")
     elif not (is_any or has_failed):

@@ -51,8 +51,10 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _start(gate: LocalGate, port: int | None, *, install: bool) -> None:
+    if port and gate.settings and port != gate.settings.port and gate.has_clients:
+        raise CommandError(f"Clients point at {gate.settings.url}. `trigate init --port {port}` moves them too.")
     if install or port or not gate.settings:
-        gate.configure(gate.settings_for(port or (None if gate.settings else _last_port())))
+        gate.configure(gate.settings_for(port or (gate.settings.port if gate.settings else _last_port())))
     if install:
         print(f"{'Installed' if gate.install() else 'Already installed:'} {gate.manager.file}")
     assert gate.settings

@@ -49,12 +49,14 @@ def _local_gate() -> tuple[str, list[Finding]]:
             return "", []
         if not Path(program := gate.settings.command[0]).exists():
             raise CommandError(f"It is started by {program}, which is gone. Run `trigate init` again.")
-        was_stopped = "It was stopped, and now runs" if gate.start() else "It runs"
+        state = "It was stopped, and now runs" if gate.start() else "It runs"
     except (ClientError, CommandError) as error:
         return "", [Finding(Level.WRONG, str(error))]
     when = f"at login, by {gate.manager.title}, and " if gate.manager.is_installed else ""
     gate.share_settings()
-    text = f"{was_stopped} at {gate.settings.url}. It starts {when}when a client needs it."
+    if gate.pid is None:
+        state = "A gate that `trigate service` did not start runs"
+    text = f"{state} at {gate.settings.url}. It starts {when}when a client needs it."
     return gate.settings.url, [Finding(Level.OK, text)]
 
 
@@ -85,7 +87,7 @@ def _key(client: Client, again: str) -> Generator[Finding, None, bool]:
     except ClientError as error:
         problem = str(error)
     if problem:
-        yield Finding(Level.WRONG, f"{problem} {again}" if "key" in problem else problem)
+        yield Finding(Level.WRONG, f"{problem} {again}" if client.is_set_up else problem)
     elif sys.platform != "win32" and file.stat().st_mode & 0o077:
         yield Finding(Level.WRONG, f"Other users may read its key. Run `chmod 600 {file}`.")
     else:

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from gate.client.connect.wrapping import Wrap
 from gate.client.machine import Machine
+from gate.services.unregistered import review_url
 from governance.onboarding.client_edits import edits_for, needs_new_key
 from governance.onboarding.findings import Finding, Level
 from governance.onboarding.listings import listings_fetch
@@ -76,13 +77,13 @@ def _standing(agent: Agent, name: str, title: str) -> Finding:
     obstacles = {
         f"It is frozen. Run `trigate thaw server {name}`.": server.frozen,
         f"It is retired: {_page(server)}": server.retired,
-        f"It waits for your review: {_page(server)}": not server.vetted or (waiting and not ready),
+        f"It waits for your review: {review_url(name)}": not server.vetted or (waiting and not ready),
         f"The profile {agent.profile} does not grant it: {_page(agent.profile)}": not _is_granted(agent, name),
     }
     if obstacle := next((text for text, holds in obstacles.items() if holds), ""):
         return Finding(Level.WRONG, f"{title}: {obstacle}")
     if waiting:
-        return Finding(Level.NOTE, f"{title}: {ready} in use, and {waiting} waiting for your review: {_page(server)}")
+        return Finding(Level.NOTE, f"{title}: {ready} in use, and {waiting} to review: {review_url(name)}")
     return Finding(Level.OK, f"{title}: {ready} in use")
 
 

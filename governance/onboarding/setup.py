@@ -7,6 +7,7 @@ from django.conf import settings
 from gate.client.adapters import hook_adapters
 from gate.client.adapters.base import HookAdapter
 from gate.client.machine import Machine
+from gate.services.unregistered import review_url
 from governance.onboarding.client_edits import edits_for
 from governance.onboarding.registration import agent_enrol, built_in_tools_register, servers_register
 from governance.onboarding.sample_call import sample_call
@@ -70,5 +71,8 @@ def _accept(servers: list[Server], agrees: Callable[[str], bool]) -> None:
         accepted = server_accept_suggestions(server=server, unlabelled=True)
         server.vetted = True
         server.save(update_fields=["vetted"])
-        for tool, why in accepted.passed_over.items():
-            print(f"  {server}/{printable(tool)} waits for your review. {printable(why)}")
+        for why in dict.fromkeys(accepted.passed_over.values()):
+            tools = ", ".join(tool for tool, each in accepted.passed_over.items() if each == why)
+            print(printable(f"  {server}: left for your review: {tools}. {why}"))
+        if accepted.passed_over:
+            print(f"    {review_url(server.name)}")

@@ -1,5 +1,6 @@
 """Finds this machine's clients and their servers, and says how each can be governed. It changes and starts nothing."""
 
+import os
 import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -12,6 +13,7 @@ from typing import Any
 from gate.client.adapters import all_adapters
 from gate.client.adapters.base import GATEWAY_ENTRY, Adapter, HookAdapter
 from gate.client.connect.config import Config
+from gate.client.connect.edits import hook_file
 from gate.client.connect.installer import Installation
 from gate.client.connect.wrapping import wrapped_in
 from gate.client.machine import Machine
@@ -106,7 +108,7 @@ class Survey:
         no_gateway = is_off or (config.get(gateway) is not None and not client.has_gateway)
         self._read(client, config, (), None)
         own = mapping_of(config.get((adapter.projects_key,))) if adapter.projects_key else {}
-        for folder in filter(lambda folder: Path(folder).is_dir(), own):
+        for folder in filter(os.path.isdir, own):
             self._read(client, config, (adapter.projects_key, folder), Path(folder))
         for project in self._projects if adapter.project_file else ():
             self._read_project(client, project, mapping_of(own.get(str(project))))
@@ -115,11 +117,28 @@ class Survey:
                 found.stays(f"the settings leave no room for an entry named {GATEWAY_ENTRY}")
             elif found.route is Route.GATEWAY and sum(each.key == found.key for each in client.servers) > 1:
                 found.stays("a project's entry of the same name takes its place there")
+            elif found.route is Route.GATEWAY and self._has_own_rules(adapter, found.key):
+                found.stays("the client's own rules name its tools, which the gateway would rename")
         return client
+
+    def _has_own_rules(self, adapter: Adapter, key: str) -> bool:
+        """Whether permissions or other hooks, which stand beside the hook's settings, name the server."""
+        if not isinstance(adapter, HookAdapter):
+            return False
+        files = [Path(file) for project in self._projects for file in adapter.project_hook_files(str(project))]
+        for file in [hook_file(adapter, self._machine, None), *files]:
+            with suppress(OSError):
+                if f"mcp{adapter.separator}{key}".encode() in file.read_bytes():
+                    return True
+        return False
 
     def _read_project(self, client: Client, project: Path, choices: dict[str, Any]) -> None:
         file = project / client.adapter.project_file
         if file.resolve() == client.adapter.user_file(self._machine).resolve():
+            return
+        if not self._projects[project]:
+            if file.exists():
+                client.passed_over.append(f"{file} was not read, since you have not trusted that project in a client.")
             return
         try:
             self._read(client, Config.read(file), (), project, _turned_down(project, choices))
@@ -173,21 +192,22 @@ def _reason_to_stay(client: Client, found: Found, config: Config, *, is_project_
     return ""
 
 
-def _projects(machine: Machine) -> list[Path]:
-    """The current folder and those that any client knows, except where the user has not trusted one."""
+def _projects(machine: Machine) -> dict[Path, bool]:
+    """The current folder and those that any client knows, each with whether the user trusts it."""
     trusted = {Path.cwd(): True}
     for adapter in all_adapters().values():
         with suppress(ClientError):
             for folder, is_trusted in _known_projects(Config.read(adapter.user_file(machine))):
                 trusted[folder] = trusted.get(folder, True) and is_trusted
-    return [folder for folder, is_trusted in trusted.items() if is_trusted]
+    return trusted
 
 
 def _known_projects(config: Config) -> Iterator[tuple[Path, bool]]:
     """Claude Code and Codex list them, each with the user's answer to whether its files may run commands."""
     for folder, choices in mapping_of(config.get(("projects",))).items():
         answers = mapping_of(choices).get("hasTrustDialogAccepted"), mapping_of(choices).get("trust_level")
-        if Path(folder).is_dir():
+        # Unlike `Path.is_dir`, this takes a folder that cannot be entered for one that is gone.
+        if os.path.isdir(folder):  # noqa: PTH112
             yield Path(folder).resolve(), answers[0] is not False and answers[1] != "untrusted"
 
 

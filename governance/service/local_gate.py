@@ -49,13 +49,25 @@ class LocalGate:
     def settings_for(self, port: int | None) -> ServiceSettings:
         """For this installation of Trigate, on the given port, the earlier one or a free one. Nothing is stored."""
         earlier = self.settings
-        port = port or (earlier.port if earlier else next(filter(is_free, PORTS), PORTS[0]))
+        wanted = [port] if port else [*([earlier.port] if earlier else []), *PORTS]
+        if not (port := next(filter(self._can_use, wanted), None)):
+            raise CommandError(f"Port {wanted[0]} is taken. Stop what listens there, or give another --port.")
         current = {name: value for name, value in os.environ.items() if _KEPT_VARIABLES.fullmatch(name)}
         own = {name: value for name, value in current.items() if name.startswith("TRIGATE_")}
         # A second set-up from another shell keeps the first one's environment, except for Trigate's own variables.
         environment = current | network_settings() | (earlier.environment if earlier else {}) | own
         environment["TRIGATE_HOME"] = str(self.folder)
         return ServiceSettings(own_command(), port, environment)
+
+    def _can_use(self, port: int) -> bool:
+        is_ours = self.settings and self.settings.port == port and (self.pid is not None or self.is_ready)
+        return bool(is_ours) or _is_free(port)
+
+    @property
+    def has_clients(self) -> bool:
+        """Whether any client that is set up from this folder points at this gate."""
+        receipts = (file.read_text("utf-8", "replace") for file in self.folder.glob("clients/*-*.json"))
+        return any(self.settings and f'"{self.settings.url}"' in receipt for receipt in receipts)
 
     def configure(self, settings: ServiceSettings) -> None:
         """A gate that runs with other settings is stopped."""
@@ -194,7 +206,7 @@ class LocalGate:
             self.log.replace(self.log.with_suffix(".log.1"))
 
 
-def is_free(port: int) -> bool:
+def _is_free(port: int) -> bool:
     with suppress(OSError), socket.create_server(("127.0.0.1", port)):
         return True
     return False

@@ -65,11 +65,15 @@ def gateway_edits(adapter: Adapter, machine: Machine, project: Path | None, laun
     return [Edit(servers_file(adapter, machine, project), where, adapter.server_fields | entry)]
 
 
-def hook_edits(adapter: HookAdapter, machine: Machine, project: Path | None, launch: Launch) -> list[Edit]:
-    """They make the client run `trigate hook` at each of its events."""
+def hook_file(adapter: HookAdapter, machine: Machine, project: Path | None) -> Path:
     home = machine.folder(adapter.home_variable, machine.home)
     users = machine.folder(adapter.folder_variable, home / adapter.hook_folder)
-    file = Path(adapter.project_hook_files(str(project))[0]) if project else users / adapter.hook_files[0]
+    return Path(adapter.project_hook_files(str(project))[0]) if project else users / adapter.hook_files[0]
+
+
+def hook_edits(adapter: HookAdapter, machine: Machine, project: Path | None, launch: Launch) -> list[Edit]:
+    """They make the client run `trigate hook` at each of its events."""
+    file = hook_file(adapter, machine, project)
     seconds = float(launch.timeout or DEFAULT_TIMEOUT_SECONDS)
     words = [*launch.command, "hook", adapter.name, *launch.options, "--timeout", f"{seconds:g}"]
     command = _command_line(words, machine.platform)

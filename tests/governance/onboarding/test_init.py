@@ -1,4 +1,5 @@
 import json
+import socket
 import subprocess
 import tomllib
 
@@ -7,6 +8,7 @@ import pytest
 from gate.client.connect.wrapping import wrapped_in
 from registry.mcp.server_spec import ServerSpec
 from registry.models import Agent, AgentKey, Change, Grant, Server, Tool
+from tests.support.live import free_port
 from tests.support.upstream import definition
 
 pytestmark = pytest.mark.once
@@ -191,11 +193,11 @@ def test_a_client_that_was_connected_keeps_its_agent_and_gets_one_hook(offline, 
     (offline.path.parent / "state/trigate.sqlite3").touch()
     offline.run("connect", "claude-code", "--write", "--agent", "laptop", "--url", dead_url)
 
-    assert "is the agent laptop" in offline.init("--port", "18999")
+    assert "is the agent laptop" in offline.init("--port", port := str(free_port()))
 
     (entry,) = offline.read(".claude/settings.json")["hooks"]["PreToolUse"]
-    assert ":18999" in entry["hooks"][0]["command"]
-    assert offline.read(".claude.json")["mcpServers"]["trigate"]["env"]["TRIGATE_URL"].endswith(":18999")
+    assert f":{port}" in entry["hooks"][0]["command"]
+    assert offline.read(".claude.json")["mcpServers"]["trigate"]["env"]["TRIGATE_URL"].endswith(f":{port}")
 
 
 def test_doctor_names_each_fault_and_init_mends_its_own(offline):
@@ -221,3 +223,32 @@ def test_doctor_names_each_fault_and_init_mends_its_own(offline):
     printed = offline.run("doctor", status=1)
     for said in ("sets disableAllHooks", "Mend or remove its entry", "does not grant it", "thaw server", "4 things"):
         assert said in printed
+
+
+def test_a_remote_server_stays_where_moving_it_would_change_what_the_client_does(offline):
+    docs = offline.server("docs", transport="http").entry
+    servers = {"ruled": docs, "signed": docs | {"oauth": {"clientId": "a"}}, "shadowed": docs}
+    config = {"mcpServers": servers, "projects": {str(offline.path): {"mcpServers": {"shadowed": docs}}}}
+    offline.write(".claude.json", config)
+    offline.write(".claude/settings.json", {"permissions": {"deny": ["mcp__ruled__delete_note"]}})
+
+    offline.init()
+
+    assert offline.read(".claude.json") == config
+    assert granted("claude-code") == ["claude-code/*", "ruled/*", "shadowed/*", "signed/*"]
+
+
+def test_a_taken_port_is_refused_or_left_for_another(offline):
+    offline.write(DESKTOP, {"mcpServers": {"notes": offline.server("notes").entry}})
+    offline.init("--port", port := str(free_port()))
+    before = offline.files()
+
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        assert "is taken" in offline.init("--port", str(other.getsockname()[1]), status=1)
+    assert "moves them too" in offline.run("service", "start", "--port", str(free_port()), status=1)
+    assert offline.files() == before
+    with socket.socket() as squatter:
+        squatter.bind(("127.0.0.1", int(port)))
+        offline.init()
+
+    assert f"http://127.0.0.1:{port}" not in offline.read(DESKTOP)["mcpServers"]["notes"]["args"]
