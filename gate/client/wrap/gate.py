@@ -25,8 +25,9 @@ class Gate:
         """Nobody is waiting for this, so it does not start a gate that was stopped."""
         return str((await self._ask(self._path, None, "revision", may_start=False))["revision"])
 
-    async def report_list(self, kind: str, entries: list[Any]) -> Json:
-        return await self._ask(f"{self._path}/lists", {"kind": kind, "entries": entries}, "revision")
+    async def report_list(self, kind: str, entries: list[Any], *, is_modern: bool = False) -> Json:
+        body = {"kind": kind, "entries": entries, "modern": is_modern}
+        return await self._ask(f"{self._path}/lists", body, "revision")
 
     async def decide(self, call: Json) -> Json:
         return await self._ask(f"{self._path}/calls", call, "message", held_seconds=_LONGEST_HOLD_SECONDS)

@@ -102,7 +102,8 @@ class Lists:
             if mapping(page.body.get("error")).get("code") == _METHOD_NOT_FOUND:
                 self._fingerprints[method] = {}
             return page, None
-        report = await self._gate.report_list(LISTS[method].kind, self._redactor.redact_answer(entries))
+        entries = self._redactor.redact_answer(entries)
+        report = await self._gate.report_list(LISTS[method].kind, entries, is_modern=bool(cause.revision))
         if changes == self._changes[method]:
             self._fingerprints[method] = report["fingerprints"]
         self._withheld.pop(method, None)

@@ -9,10 +9,12 @@ from gate import sql
 from gate.proxy import offered
 from gate.proxy.offered import OfferedTool
 from gate.proxy.rpc import Json
+from gate.proxy.tool_schemas import for_clients
 from gate.services.callers import Caller
 from gate.services.rates import rate_charge, rate_check
 from gate.services.unregistered import review_url, wrapped_seen
 from registry import resources
+from registry.drift import definition_as_known
 from registry.mcp.discovery.wrapped import screened
 from registry.models import Server, Tool
 from registry.models.tools import fingerprint_of
@@ -38,17 +40,22 @@ def standing_of(caller: Caller, server: str) -> Standing:
     return Standing(len(pins), fingerprint_of(pins))
 
 
-def list_compare(caller: Caller, server: str, kind: str, entries: list[Any]) -> Comparison:
+def list_compare(caller: Caller, server: str, kind: str, entries: list[Any], *, modern: bool = False) -> Comparison:
     rate_check(caller, timezone.now())
     with sql.writing():
         rate_charge(caller, timezone.now())
     definitions, refused = screened(kind, entries)
-    wrapped_seen(caller=caller, server=server, definitions=definitions)
-    fingerprints = {name: fingerprint_of(definition) for name, definition in definitions.items()}
+    rows = Tool.objects.filter(server__name=server, name__in=definitions)
+    known = definitions | {row.name: definition_as_known(row, definitions[row.name]) for row in rows}
+    wrapped_seen(caller=caller, server=server, definitions=known)
     standing, notes = standing_of(caller, server), [f"Refused {refusal}" for refusal in refused]
     if kind == resources.INSTRUCTIONS:
-        return Comparison(_instructions(server, definitions, standing), fingerprints, notes, standing.revision)
+        return Comparison(_instructions(server, definitions, standing), {}, notes, standing.revision)
     granted = {entry.full_name: entry for entry in _granted(caller, server, kind)}
+    # The stored order of a tool that is not granted would show that the registry has it.
+    fingerprints = {
+        name: fingerprint_of(known[name] if f"{server}/{name}" in granted else own) for name, own in definitions.items()
+    }
     listed = [granted[f"{server}/{name}"] for name in fingerprints if f"{server}/{name}" in granted]
     is_declared = Server.objects.filter(name=server, transport=Server.Transport.NONE).exists()
     same = [entry for entry in listed if is_as_pinned(entry, fingerprints, is_declared=is_declared)]
@@ -58,6 +65,8 @@ def list_compare(caller: Caller, server: str, kind: str, entries: list[Any]) -> 
             f"granted. See {review_url(server)}"
         )
     shown = offered.definitions_of([replace(entry, exposed=entry.upstream) for entry in same])
+    if kind == resources.TOOL:
+        shown = [for_clients(definition, is_modern=modern) for definition in shown]
     return Comparison(shown, fingerprints, notes, standing.revision)
 
 

@@ -39,6 +39,7 @@ class StandingSerializer(serializers.Serializer[Standing]):
 class WrappedListSerializer(StrictSerializer):
     kind = serializers.CharField(help_text="`tool`, `prompt`, `resource`, `template` or `instructions`.")
     entries = serializers.ListField(child=AnyJson(allow_null=True), help_text="Of every page, as they were listed.")
+    modern = Flag(required=False, help_text="The client speaks 2026-07-28 or later.")
 
 
 class ComparisonSerializer(serializers.Serializer[Comparison]):

@@ -122,6 +122,16 @@ def test_an_agent_without_a_grant_learns_nothing_and_brings_up_no_change(copy, s
     assert waiting() == ["absent/read"]
 
 
+def test_a_reordered_schema_is_no_change_and_tells_a_stranger_nothing(key, stranger):
+    first, reordered = (tool("read", inputSchema={"type": "object", "required": list(names)}) for names in ("ab", "ba"))
+    Copy(key).lists(first)
+    review()
+    copy = Copy(key)
+
+    assert copy.lists(reordered) == ["read"] and copy.call("read", {"a": 1, "b": 2})["decision"]
+    assert Copy(stranger).report(reordered)["fingerprints"] != copy.fingerprints and waiting() == []
+
+
 def test_only_accepted_instructions_are_passed_on(copy):
     assert copy.report("Be brief.", kind="instructions")["offered"] == [] and waiting() == [
         "notes/instructions--server"
