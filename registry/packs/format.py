@@ -125,6 +125,7 @@ _HTTP = _record(
     {
         "method": _some(_shaped("[A-Za-z]+", "a method such as DELETE")),
         "host": _some(_text),
+        "address": _some(_text),
         "path": _some(_shaped(r"/\S*", "a path that starts with /")),
         "when": _named(_field_test),
     },

@@ -7,24 +7,30 @@ from fnmatch import fnmatchcase
 from gate.policy.analyzers.shell.requests import Request
 from gate.policy.analyzers.shell.rules import HttpRule, Rules
 from gate.policy.analyzers.shell.summaries import filled
-from gate.policy.analyzers.shell.unknowns import is_known
+from gate.policy.analyzers.shell.unknowns import is_known, shown
 from gate.policy.conditions import Match
 from gate.policy.model import Severity
 from gate.policy.verdict import Loss
 
 _UNKNOWN_ADDRESS = "Sends a DELETE request to an address that is not known until it runs: {address}"
+_MAX_ADDRESS = 2000
 _FALSE = frozenset({"false", "f", "no", "n", "off", "0", "0.0", "null", "none", ""})
 
 
 def request_losses(request: Request, rules: Rules) -> Iterator[Loss]:
     segments = list(filter(None, request.path.split("/")))
     has_address = is_known(request.host) or any(map(is_known, segments))
+    doubts: list[Loss] = []
+    is_matched = False
     for pack in rules.http_by_method.get(request.method, ()) if is_known(request.method) else rules.http:
         found = _first_match(pack, request, segments) if has_address else None
         # Asking about each POST or PUT whose address is in variables would be too noisy.
         if found is None and request.method == "DELETE":
-            found = _unknown_address_losses(pack, request, segments)
+            doubts += _unknown_address_losses(pack, request, segments)
+        is_matched |= bool(found)
         yield from found or ()
+    if not is_matched:
+        yield from doubts[:1]
 
 
 def _first_match(pack: list[HttpRule], request: Request, segments: list[str]) -> list[Loss] | None:
@@ -62,6 +68,8 @@ def _unknown_address_losses(pack: list[HttpRule], request: Request, segments: li
 
 
 def _host_matches(rule: HttpRule, request: Request) -> bool:
+    if rule.address and not rule.address.match(shown(request.host + request.path)[:_MAX_ADDRESS]):
+        return False
     return not rule.host or not is_known(request.host) or bool(rule.host.match(re.sub(r":\d+$", "", request.host)))
 
 

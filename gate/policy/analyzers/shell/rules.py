@@ -98,6 +98,7 @@ class HttpRule:
     outcome: Outcome
     methods: frozenset[str]
     host: re.Pattern[str] | None
+    address: re.Pattern[str] | None
     paths: tuple[tuple[str, ...], ...]
     keywords: frozenset[str]
     """A path can match only if one of these is among its segments. An empty set rules nothing out."""
@@ -282,6 +283,7 @@ def _http_rule(pack: str, rule: Data) -> HttpRule:
         _outcome(pack, rule),
         frozenset(method.upper() for method in _listed(http, "method")),
         _globs(_listed(http, "host"), re.IGNORECASE),
+        _globs(_listed(http, "address"), re.IGNORECASE),
         paths,
         frozenset(() if any(map(WILDCARD.search, fixed)) else fixed),
         {name: None if test is True else _globs([test], re.IGNORECASE) for name, test in http.get("when", {}).items()},

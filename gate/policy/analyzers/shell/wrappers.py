@@ -117,6 +117,13 @@ def _git(arguments: Sequence[str], stdin: str | None) -> Iterable[InnerCommand]:
     return [InnerCommand(rest, code=(alias[1:] if alias.startswith("!") else f"git {alias}") + ' "$@"')]
 
 
+def _jar(arguments: Sequence[str], stdin: str | None) -> Iterator[InnerCommand]:
+    """`java -jar tool.jar` counts as the program `tool`, so that a pack can name it."""
+    for inner in after("-jar")(arguments, stdin):
+        if inner.words and (name := re.search(r"([\w-]+?)(?:-[\d.]+)?\.jar\Z", inner.words[0][-255:])):
+            yield InnerCommand([name[1], *inner.words[1:]])
+
+
 def _runner(values: str = "", verbs: str = "run") -> Unwrap:
     chdir = "--directory -C --cwd --dir --prefix"
     run = Prefix(syntax(f"{values} {chdir}"), chdir=chdir)
@@ -241,6 +248,7 @@ WRAPPERS: dict[str, Unwrap] = {
     "hyperfine": either(code_in(_AROUND_A_RUN), each_operand(f"{_AROUND_A_RUN} -w --warmup -r --runs -n -S --shell")),
     "xargs": xargs,
     "parallel": parallel,
+    "java": _jar,
     "find": find,
     "npm": subcommands("--prefix -w --workspace", {"exec": _NPX, "x": _NPX}),
     "uv": _runner(_UV),

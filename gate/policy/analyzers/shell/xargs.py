@@ -1,6 +1,7 @@
 """Programs that run a command for each of their inputs."""
 
 import re
+import shlex
 from collections.abc import Iterator, Sequence
 
 from gate.policy.analyzers.shell.find import read_find
@@ -9,11 +10,14 @@ from gate.policy.analyzers.shell.unknowns import FILE_TEXT, UNKNOWN
 from gate.policy.analyzers.shell.wrapper_forms import InnerCommand
 
 _MAX_INPUTS = 32
+_XARGS_QUOTING = re.compile(r"""["]([^"\n]*+)"|'([^'\n]*+)'|\\(.)""")
+_XARGS_WORD = re.compile(r"""(?:"[^"\n]*+"|'[^'\n]*+'|\\.|\S)++""")
 
 
 def _inputs(stdin: str | None, *, by_line: bool) -> list[str]:
     text = UNKNOWN if stdin is None or stdin == FILE_TEXT else stdin
-    found = [line for line in text.split("\n") if line] if by_line else text.split()
+    found = [line for line in text.split("\n") if line] if by_line else _XARGS_WORD.findall(text)
+    found = found if by_line else [_XARGS_QUOTING.sub(lambda part: part[part.lastindex or 0], word) for word in found]
     return found if len(found) <= _MAX_INPUTS else [*found[:_MAX_INPUTS], UNKNOWN]
 
 
@@ -33,8 +37,12 @@ def xargs(arguments: Sequence[str], stdin: str | None) -> Iterator[InnerCommand]
         slot = read.last("-I", "-J", "-i", "--replace") or "{}"
         for line in _inputs(stdin, by_line=True) or [UNKNOWN]:
             yield InnerCommand(_filled(words, slot, line))
-    else:
-        yield InnerCommand([*words, *_inputs(stdin, by_line=read.has("-0", "--null", "-d"))])
+        return
+    inputs = _inputs(stdin, by_line=read.has("-0", "--null", "-d", "--delimiter"))
+    # A shell takes only its first input as code, so each batch may start with any of them.
+    takes_code = re.fullmatch("-[a-z]*c", words[-1]) and read.has("-n", "--max-args", "-L", "-l")
+    for batch in [[each] for each in inputs] if takes_code else [inputs]:
+        yield InnerCommand([*words, *batch])
 
 
 def _filled(words: Sequence[str], slot: str, value: str) -> list[str]:
@@ -46,7 +54,8 @@ def _filled(words: Sequence[str], slot: str, value: str) -> list[str]:
 
 _PARALLEL = syntax(
     "-j --jobs -P -n -N -L -a --arg-file -I -S --sshlogin -d --delimiter -C --colsep --joblog --results --timeout "
-    "--delay --halt --retries --tmpdir --workdir --wd --env --max-args --load --memfree --tagstring"
+    "--delay --halt --retries --tmpdir --workdir --wd --env --max-args --load --memfree --tagstring "
+    "--max-procs --max-lines --block --sshloginfile --slf --basefile --return --nice --header --tag-string"
 )
 
 
@@ -58,10 +67,14 @@ def parallel(arguments: Sequence[str], stdin: str | None) -> Iterator[InnerComma
     listed = [word for word in arguments[cut:] if word != ":::"]
     if any(word.startswith(":::") for word in listed) or read.has("-a", "--arg-file"):
         listed = [FILE_TEXT]
-    code, slot = " ".join(read.operands), read.last("-I") or "{}"
-    code = re.sub(r"\{(?:\d+|\d*[./]+)\}", UNKNOWN, code)
+    slot = read.last("-I") or "{}"
+    code = " ".join(shlex.quote(word) if read.has("-q", "--quote") and word != slot else word for word in read.operands)
+    code, parts = re.subn(r"\{(?:\d+|\d*[./]+)\}", UNKNOWN, code)
+    code = code if slot in code or parts else f"{code} {slot}".lstrip()
     for value in _inputs("\n".join(listed) or stdin, by_line=True):
-        filled = _filled([code if slot in code else f"{code} {slot}"], slot, value)[0] if code else value
+        # An input is code where it is the whole command, and otherwise one quoted word.
+        whole = re.sub(rf"(?<!\S){re.escape(slot)}(?!\S)", shlex.quote(value).replace("\\", "\\\\"), code)
+        filled = value if code == slot else _filled([whole], slot, value)[0]
         yield InnerCommand(code=filled, remote=read.last("-S", "--sshlogin"))
 
 
