@@ -107,6 +107,7 @@ def test_a_different_copy_is_held_on_its_own_machine_only(copy, key, admin_clien
     assert waiting() == ["notes/read"]
     page = admin_client.get(f"/admin/registry/tool/{Tool.objects.get(name='read').pk}/change/").text
     assert "on the machines that have the change" in page
+    assert "Accepting the change" in admin_client.get("/admin/registry/tool/review/?name=notes", follow=True).text
 
     tool_accept_definition(tool=Tool.objects.get(name="read"), fingerprint=newer.fingerprints["read"])
     assert newer.call("read")["decision"] and not copy.call("read")["decision"]
