@@ -41,7 +41,7 @@ def clients_set_up(clients: Sequence[Client], machine: Machine, url: str, agrees
         if adapter in changed and isinstance(adapter, HookAdapter) and adapter.hook_note:
             print(f"  {adapter.hook_note}")
     if changed:
-        titles = " and ".join(adapter.title for adapter in changed)
+        titles = ", ".join(adapter.title for adapter in changed)
         print(f"\nRestart {titles}. `trigate doctor` checks the set-up, and `trigate init --undo` takes it back.")
     else:
         print("\nNo client's settings needed a change.")
