@@ -22,3 +22,12 @@ runs_later: [
 own_files: ['./*', '/tmp/*', '/private/tmp/*', '/var/folders/*']
 
 key_files: ['*/.ssh/id_*', '*/.aws/credentials', '*/.kube/config', '*/.netrc', '*/.git-credentials', '*/.pgpass', '*/.gnupg/*']
+
+# In a hosted repository, by their path from its root: the files that CI, reviews and coding agents obey. A path that
+# climbs or is escaped may be one of them.
+repository_controls: [
+  '*.github/*', '*.gitlab/*', '*.gitlab-ci.yml', '*.circleci/*', '*.buildkite/*', '*Jenkinsfile', '*azure-pipelines.yml',
+  '*.travis.yml', '*CODEOWNERS', '*.gitmodules', '*.husky/*', '*.githooks/*', '*.pre-commit-config.yaml', '*lefthook.yml',
+  '*.envrc', '*.npmrc', '*.mcp.json', '*.claude/*', '*.codex/*', '*.gemini/*', '*.cursor/*', '*.vscode/*',
+  '*.devcontainer/*', '*../*', '*%*',
+]

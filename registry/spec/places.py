@@ -127,6 +127,8 @@ class Places(Spec):
     writes: _Arguments = ()
     listing: StrictBool = False
     """The result holds only names and ids, and none of any place's content."""
+    ids_only: StrictBool = False
+    """Unless the call is labelled untrusted, the result holds only ids that the server made, and no stored text."""
     quotable_links: StrictBool = False
     """The links in the result may be written back to the same place, or from one inside place to another."""
     project: StrictBool = False

@@ -30,6 +30,8 @@ def targets_tainted(steps: Sequence[Step], tainted: frozenset[Target], *, is_unt
 def _shown(step: Step) -> Iterable[Target]:
     if step.tool.settings.carries and step.tool.settings.carries.derive and not step.tool.derives_tables:
         return _bounded((PATH, path) for path in step.reads)
+    if step.tool.settings.places and step.tool.settings.places.ids_only and UNTRUSTED not in step.labels:
+        return ()
     returns_content = WRITES not in step.labels or step.labels & {PRIVATE, UNTRUSTED, FETCHES}
     return _targets(step) if returns_content else ()
 

@@ -1,6 +1,7 @@
 # Model-labelled.
 # Datasets, logs and shared workflows and pages may hold what outsiders wrote.
 # Jobs run on the Galaxy server, so links in their inputs count as parties.
+# A history or a page is taken to be the user's own until a result shows that it is published or has a link.
 version: 1
 title: Galaxy
 labelled_by: model
@@ -30,8 +31,9 @@ tools:
     targets: {history: []}
   - name: run_tool
     labels: [private, writes]
-    reach: organization
     targets: {history: [history_id]}
+    places: &in_history
+      writes: [&history {kind: history, id: history_id, visibility: self}]
   - name: get_tool_panel
     labels: []
     targets: {history: []}
@@ -39,6 +41,7 @@ tools:
     labels: [writes]
     reach: self
     targets: {history: []}
+    places: {shows: [{kind: history, role: created, at: data, id: id}]}
   - name: update_history
     labels: [writes]
     reach: self
@@ -53,6 +56,7 @@ tools:
           deleted: true
         severity: recoverable
         says: Deletes the whole history {history_id}
+    places: *in_history
   - name: search_tools_by_keywords
     labels: []
     targets: {history: []}
@@ -62,16 +66,29 @@ tools:
   - name: get_user
     labels: [private]
     targets: {history: []}
+    places: {listing: true}
   - name: get_histories
     labels: [private]
+    places: &histories
+      listing: true
+      shows:
+        - &shown
+          kind: history
+          at: data[]
+          id: id
+          name: name
+          visibility: [{when: {published: true}, visibility: public}, {when: {importable: true}, visibility: unknown}]
   - name: list_history_ids
     labels: [private]
+    places: *histories
   - name: get_history_details
     labels: [private]
     targets: {history: [history_id]}
+    places: {reads: [*history], shows: [{<<: *shown, at: data.history}]}
   - name: get_history_contents
     labels: [private]
     targets: {history: [history_id]}
+    places: &of_history {reads: [*history]}
   - name: get_job_details
     labels: [private, untrusted]
     targets: {history: [history_id], dataset: [dataset_id]}
@@ -80,9 +97,11 @@ tools:
   - name: list_jobs
     labels: [private]
     targets: {history: [history_id]}
+    places: *of_history
   - name: get_dataset_details
     labels: [private, untrusted]
     targets: {dataset: [dataset_id]}
+    places: {shows: [{kind: history, role: read, at: data.dataset, id: history_id}]}
   - name: get_collection_details
     labels: [private]
   - name: download_dataset
@@ -91,7 +110,7 @@ tools:
     targets: {dataset: [dataset_id], path: [file_path]}
     overrides:
       - when:
-          file_path: ['*/.git/*', '*/.github/workflows/*', '*/.gitlab-ci.yml', '*/.husky/*', '*/.ssh/*', '*/.bashrc', '*/.bash_profile', '*/.profile', '*/.zshrc', '*/.zshenv', '*/.zprofile', '*/.gitconfig', '*/.envrc', '*/.mcp.json', '*/.claude/*', '*/.claude.json', '*/.codex/*', '*/.gemini/*', '*/.cursor/*', '*/.vscode/*']
+          file_path: {list: runs_later}
         labels: [private, untrusted, privileged]
         reach: parties
       - when:
@@ -99,12 +118,14 @@ tools:
         labels: [private, untrusted, writes]
   - name: upload_file
     labels: [private, writes]
-    reach: organization
+    reach: self
     targets: {history: [history_id], path: [path]}
     overrides:
       - when:
-          path: ['*/.ssh/id_*', '*/.aws/credentials', '*/.kube/config', '*/.netrc', '*/.git-credentials', '*/.pgpass', '*/.gnupg/*']
+          path: {list: key_files}
         labels: [secret, writes]
+        reach: organization
+    places: {reads: [{kind: path, id: path}], writes: [*history]}
   - name: upload_file_from_url
     labels: [writes]
     destinations: [url]
@@ -169,27 +190,34 @@ tools:
   - name: list_pages
     labels: [private, untrusted]
     targets: {history: [history_id]}
+    places: {shows: [&shown_page {<<: *shown, kind: page, role: read, name: title}]}
   - name: get_page
     labels: [private, untrusted]
     targets: {page: [page_id]}
+    places:
+      reads: [&page {kind: page, id: page_id, visibility: self}]
+      shows: [{<<: *shown_page, role: listed, at: data}]
   - name: create_page
     labels: [writes]
     reach: self
     targets: {history: [history_id]}
+    places: {shows: [{kind: page, role: created, at: data, id: id}]}
   - name: update_page
     labels: [writes]
-    reach: organization
     targets: {page: [page_id]}
+    places: &in_page {writes: [*page]}
   - name: list_page_revisions
     labels: [private, untrusted]
     targets: {page: [page_id]}
+    places: &of_page {reads: [*page]}
   - name: get_page_revision
     labels: [private, untrusted]
     targets: {page: [page_id]}
+    places: *of_page
   - name: revert_page_revision
     labels: [writes]
-    reach: organization
     targets: {page: [page_id]}
+    places: *in_page
 
 fingerprints:
   connect: sha256:08161864d622a2cb16814a1cb03eb971faf1aef3aac2e74ae0ce70e00832245c

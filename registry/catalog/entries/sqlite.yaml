@@ -1,5 +1,5 @@
 # Model-labelled.
-# The statement decides what is destructive. Rows may hold what outsiders wrote.
+# The statement decides what is read, written and lost. Rows may hold what outsiders wrote.
 version: 1
 title: SQLite
 labelled_by: model
@@ -9,34 +9,14 @@ reported_names: [sqlite]
 tools:
   - name: read_query
     labels: [private, untrusted]
-    carries:
-      kind: sql
-      argument: query
-      dialect: sqlite
-  - name: write_query
-    labels: [writes]
     reach: self
-    carries:
-      kind: sql
-      argument: query
-      dialect: sqlite
-    destructive: []
-  - name: create_table
-    labels: [writes]
-    reach: self
-    carries:
-      kind: sql
-      argument: query
-      dialect: sqlite
-    destructive: []
-  - name: list_tables
-    labels: [private]
-  - name: describe_table
-    labels: [private]
-    targets: {table: [table_name]}
-  - name: append_insight
-    labels: [writes]
-    reach: self
+    carries: &sql {kind: sql, argument: query, dialect: sqlite, derive: true}
+    places: &tables {writes: []}
+  - &write {name: write_query, labels: [writes], reach: self, carries: *sql, places: *tables, destructive: []}
+  - {<<: *write, name: create_table}
+  - {name: list_tables, labels: [private], places: &listing {listing: true}}
+  - {name: describe_table, labels: [private], targets: {table: [table_name]}, places: *listing}
+  - {name: append_insight, labels: [writes], reach: self}
 
 fingerprints:
   read_query: sha256:defa9ebb2de22afb35a701ca5b9814ec9a7fef4a26d1611315fe4cbdb1578e2a

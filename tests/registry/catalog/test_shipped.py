@@ -71,15 +71,16 @@ def test_reading_searching_editing_and_committing_ask_nothing(db):
 
 
 def test_after_reading_mail_a_reply_to_a_colleague_passes_and_sharing_or_publishing_asks(db):
-    agent = agent_with("google-workspace", "github").new_conversation("google-workspace/search_gmail_messages")
+    agent = agent_with("google-workspace", "github").new_conversation("google-workspace/get_gmail_message_content")
     comment = {"owner": "acme", "repo": "site", "issue_number": 1, "body": "Hello"}
+    reply = {"to": "bo@example.org", "thread_id": "t1", "reply_all": True}
     share = {"action": "grant", "file_id": "f1", "share_with": "eve@elsewhere.example"}
 
     assert agent.gets("google-workspace/send_gmail_message", {"to": "bo@example.org"}) == ALLOWED
     assert agent.gets("google-workspace/draft_gmail_message", {"to": "eve@elsewhere.example"}) == ALLOWED
     assert agent.gets("google-workspace/manage_event", {"action": "create", "calendar_id": "primary"}) == ALLOWED
-    assert agent.gets("google-workspace/send_gmail_message", {"to": "bo@example.org", "reply_all": True})[0] == "ask"
-    assert agent.gets("google-workspace/manage_drive_access", share) == ("ask", "unvouched_party")
+    assert agent.gets("google-workspace/send_gmail_message", reply)[0] == "ask"
+    assert agent.gets("google-workspace/manage_drive_access", share) == ("ask", "trifecta")
     assert agent.gets("github/add_issue_comment", comment)[0] == "ask"
 
 
