@@ -154,9 +154,9 @@ def _unique_items(_: Validator, wanted: bool, instance: object, __: object) -> I
             yield ValidationError("the list repeats an item")
 
 
-def _multiple_of(validator: Validator, wanted: float, instance: object, _: object) -> Iterator[ValidationError]:
+def _multiple_of(_: Validator, wanted: float, instance: object, __: object) -> Iterator[ValidationError]:
     """Divides the decimals as they were written. In binary, 19.99 is no multiple of 0.01."""
-    if validator.is_type(instance, "number") and Fraction(str(instance)) % Fraction(str(wanted)):
+    if type(instance) in (int, float) and Fraction(str(instance)) % Fraction(str(wanted)):
         yield ValidationError(f"{instance} is not a multiple of {wanted}")
 
 
