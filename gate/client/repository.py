@@ -69,7 +69,9 @@ def _report(git: _Git, cwd: str, command: str) -> Json:
 
     words = [word for word in dict.fromkeys(_WORD.findall(command)) if word[0] != "-" and len(word) < 256][:_MAX_WORDS]
     named = [_joined(cwd, os.path.expanduser(word)) for word in words]  # noqa: PTH111
-    report["absent"] = [path for path in named if not os.path.lexists(path)]
+    # `mkdir -p` also makes the folders above a path.
+    above = (path[:end] for path in named for end in range(len(root) + 1, len(path)) if path[end] == os.sep)
+    report["absent"] = [path for path in dict.fromkeys([*named, *above]) if not os.path.lexists(path)]
     inside = [path[len(root) + 1 :] for path in named if path.startswith(root + os.sep) and os.path.isfile(path)]  # noqa: PTH113
     # A file that is marked assume-unchanged or skip-worktree has another letter, and may differ unseen.
     tracked = git.lines("ls-files", "-v", "-z", "--", *inside) if inside else []

@@ -4,6 +4,7 @@ import posixpath
 import re
 from urllib.parse import unquote
 
+_MAX_DEPTH = 64
 _DRIVE = re.compile(r"[A-Za-z]:[\\/]")
 
 
@@ -38,6 +39,12 @@ def is_plain(path: str) -> bool:
 def climbs(text: str) -> bool:
     """Whether a `..` segment remains, counting backslashes and percent-encoding."""
     return ".." in re.split(r"[\\/]", unquote(text))
+
+
+def lineage(path: str) -> list[str]:
+    """A normalized path and the folders that it is in, as far down as any real one goes."""
+    parts = path.split("/", _MAX_DEPTH)
+    return ["/".join(parts[:end]) for end in range(len(parts), 0, -1)]
 
 
 def is_inside(path: str, folder: str) -> bool:

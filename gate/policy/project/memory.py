@@ -20,7 +20,14 @@ _CONFLICT = re.compile(r"^CONFLICT \([\w/]+\): Merge conflict in ([^\r\n]+)", re
 _WAS_THERE = re.compile(r"already exists|File exists|cannot overwrite existing")
 # These take effect once the call is allowed. The others loosen later decisions, and wait until it has succeeded.
 AT_ONCE = frozenset(
-    {ChangeKind.DISPLACED, ChangeKind.CLONED, ChangeKind.UNSETTLES, ChangeKind.RENAMES_BRANCH, ChangeKind.REROUTES}
+    {
+        ChangeKind.DISPLACED,
+        ChangeKind.CLONED,
+        ChangeKind.UNSETTLES,
+        ChangeKind.RENAMES_BRANCH,
+        ChangeKind.REROUTES,
+        ChangeKind.TAGGED,
+    }
 )
 
 
@@ -67,6 +74,7 @@ class Memory(Stored):
     others: frozenset[str] = _EMPTY
     """What held somebody else's changes at the last report."""
     branches: frozenset[str] = _EMPTY
+    tags: frozenset[str] = _EMPTY
     is_reported: bool = False
     remotes: frozenset[str] = _EMPTY
     """As the first report gave them."""
@@ -90,6 +98,7 @@ class Memory(Stored):
             owns_all_changes=bool(found and found.root and not others),
             absent=found.absent if found else _EMPTY,
             branches=self.branches,
+            tags=self.tags,
             repositories=self.repositories,
             worktrees=self.worktrees,
             foreign=self.foreign,
@@ -165,6 +174,8 @@ class Memory(Stored):
                 return {"copies": _EMPTY, "staged": _EMPTY, "edited": _EMPTY, "others": frozenset({"/"})}
             case ChangeKind.BRANCHED:
                 return {"branches": self.branches | {name}}
+            case ChangeKind.TAGGED:
+                return {"tags": self.tags | {name}}
             case ChangeKind.RENAMES_BRANCH:
                 return {"branches": _EMPTY}
             case ChangeKind.REROUTES:
@@ -173,7 +184,7 @@ class Memory(Stored):
 
     def _bounded(self) -> "Memory":
         """Past the limit it forgets all that loosens a decision."""
-        sets = (self.made, self.copies, self.staged, self.edited, self.others, self.branches, self.foreign)
+        sets = (self.made, self.copies, self.staged, self.edited, self.others, self.branches, self.tags, self.foreign)
         if max(map(len, sets)) <= _MAX_NAMES:
             return self
         return Memory(others=frozenset({"/"}), is_reported=self.is_reported, cannot_ship=True)

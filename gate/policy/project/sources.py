@@ -48,7 +48,7 @@ def root_of(path: str, call: Call) -> str:
     known = call.workspace
     roots = {paths.normalize(call.folders.project), *known.worktrees} - {paths.normalize(call.home)}
     root = max((each for each in roots if paths.is_inside(path, each)), key=len, default="")
-    if root and any(len(each) > len(root) and _covers(path, each) for each in known.foreign):
+    if root and any(len(each) > len(root) for each in _covered(path, known.foreign)):
         return ""
     return root
 
@@ -76,15 +76,16 @@ def _is_derived(path: str, short: str, call: Call) -> bool:
     known, project = call.workspace, paths.normalize(call.folders.project)
     if re.match(_CLIENTS_NOTES.format(re.sub(r"[^A-Za-z0-9]", "-", project)), short):
         return True
-    if holders := [each for each in known.foreign if _covers(path, each)]:
+    if holders := _covered(path, known.foreign):
         return paths.is_inside(path, project) and all(_BUILT.match(each.rpartition("/")[2]) for each in holders)
-    return any(paths.is_inside(path, each) for each in known.made)
+    return not known.made.isdisjoint(paths.lineage(path))
 
 
-def _covers(glob: str, foreign: str) -> bool:
-    """Whether the path lies in the foreign one, or is a glob that matches it."""
-    if paths.is_inside(glob, foreign):
-        return True
-    # As in a shell, a wildcard matches neither a slash nor a leading dot.
-    is_alike = glob.count("/") == foreign.count("/") and glob.count("/.") == foreign.count("/.")
-    return is_alike and ("*" in glob or "?" in glob) and fnmatch.fnmatchcase(foreign, glob)
+def _covered(glob: str, foreign: frozenset[str]) -> list[str]:
+    """The foreign paths that this one lies in, or matches as a glob."""
+    found = [each for each in paths.lineage(glob) if each in foreign] if foreign else []
+    if "*" in glob or "?" in glob:
+        # As in a shell, a wildcard matches neither a slash nor a leading dot.
+        shape = glob.count("/"), glob.count("/.")
+        found += [each for each in fnmatch.filter(foreign, glob) if (each.count("/"), each.count("/.")) == shape]
+    return found

@@ -20,6 +20,7 @@ class ChangeKind(StrEnum):
     """It puts another repository in this folder."""
     STAGED = "staged"
     BRANCHED = "branched"
+    TAGGED = "tagged"
     COMMITS = "commits"
     MERGES = "merges"
     """It merges in the repository with this root, and only git writes its result."""
@@ -79,6 +80,8 @@ class Workspace(Stored):
     """The paths that the call names and that do not exist yet."""
     branches: frozenset[str] = frozenset()
     """The branches that the conversation began."""
+    tags: frozenset[str] = frozenset()
+    """The tags that it set. Pushing one is a release."""
     repositories: frozenset[str] = frozenset()
     """The project's remotes, as `host/owner/name`."""
     worktrees: frozenset[str] = frozenset()
@@ -91,7 +94,7 @@ class Workspace(Stored):
         """With only the paths and branches whose last part stands in the text, which keeps a call's log entry small."""
         named: dict[str, Any] = {
             name: frozenset(each for each in getattr(self, name) if each.rpartition("/")[2] in text)
-            for name in ("made", "recoverable", "branches", "worktrees", "foreign")
+            for name in ("made", "recoverable", "branches", "tags", "worktrees", "foreign")
         }
         return Workspace(
             owns_all_changes=self.owns_all_changes,

@@ -34,7 +34,7 @@ def test_it_tells_what_only_the_machine_knows(shop):
     git(shop, "init", "nested")
     (shop / "changed é.py").write_text("22")
 
-    report = repository_report(str(shop), str(shop), "rm clean.py hidden.py new.py; mkdir -p trial", 30)
+    report = repository_report(str(shop), str(shop), "rm clean.py hidden.py new.py; mkdir -p trial/a", 30)
 
     assert report["remotes"] == ["origin https://example.org/acme/shop.git"]
     assert set(report["worktrees"]) == {str(shop), str(shop.parent / "fix")}

@@ -93,6 +93,7 @@ SHIPPED = [
     "gh api repos/{owner}/{repo}/pulls/4/comments/7/replies -f body='/api/cart is fixed'",
     "gh api graphql -f query='mutation { resolveReviewThread(input: {threadId: \"T\"}) { thread { id } } }'",
     "glab mr create --fill",
+    "git config --get remote.origin.url; git push",
     [reads("$P/.env.example"), "grep -n /api/cart src/*.py ~/.agents/skills/pr/SKILL.md; ls .. .env", "git push"],
     [PUSHED, "gh issue comment 42 --repo Acme/shop --body Done"],
 ]
@@ -112,6 +113,9 @@ NOT_SHIPPED = [
     "git remote rename backup origin; git push",
     "git clone ../other x && cp src/* x && cd x && git push",
     "echo > .gitignore; git add -A; git commit -m x; git push",
+    "gh issue comment 4 -F.env",
+    ["git tag launch", "git push origin launch"],
+    ["export GH_REPO=stranger/shop", "gh pr create --fill"],
     ["git config remote.pushDefault backup", "git push"],
     [edits("$P/.gitignore"), "git add -A && git commit -m All && git push"],
     "gh repo set-default stranger/shop; gh pr create --fill",
@@ -208,6 +212,7 @@ NOT_OWN = [
     [writes("$P/a.py"), "rm a.py b.py"],
     [writes("$P/a.py"), "rm a.py", "rm a.py"],
     [writes("$P/a.py"), "mv b.csv a.py; rm a.py"],
+    [writes("$P/a.py"), "git mv -f b.csv a.py", "rm a.py"],
     [writes("$P/a.py"), "ssh lab rm $P/a.py"],
     ["echo 1 >> a.txt; touch a.txt", "rm a.txt"],
     ["test -f a.txt || echo 1 > a.txt", "rm a.txt"],
@@ -259,7 +264,7 @@ def test_with_the_hooks_facts_only_other_peoples_changes_are_a_loss(key):
 
     work.report(REPOSITORY | {"changed": tracked[:1], "absent": ["$P/trial"]})
     assert [work.does(each) for each in ("git reset --hard origin/main", "git reset --hard")] == ["ask", "allow"]
-    assert work.does("mkdir -p trial", "rm -r trial") == "allow"
+    assert work.does("mkdir -p trial/a", "rm -r trial") == "allow"
 
 
 def test_what_the_user_changed_between_two_prompts_is_not_the_conversations(key):

@@ -10,6 +10,7 @@ from gate.policy.analyzers.shell.disposable_paths import CREATES_FILES, made_by
 from gate.policy.analyzers.shell.git import UNSETTLING, GitCommand, git_command
 from gate.policy.analyzers.shell.options import read_arguments, syntax
 from gate.policy.analyzers.shell.unknowns import UNKNOWN, UNKNOWN_PART, WILDCARD, is_known, located
+from gate.policy.arguments import texts_in
 from gate.policy.model import Call
 from gate.policy.project.file_tools import MAX_CHANGES
 from gate.policy.project.sources import root_of
@@ -19,9 +20,11 @@ _MOVES, _REMOVES = frozenset({"mv", "ln"}), frozenset({"rm", "unlink", "rmdir"})
 _NEW_BRANCH = {"checkout": ("-b",), "switch": ("-c", "--create"), "worktree": ("-b",)}
 _REROUTING = re.compile(
     r"git remote (?:add|set-url|rename|remove|rm) |(?:gh|glab) repo (?:set-default|fork|create|rename) "
-    r"|git config (?:\S+ )*(?:remote\.|url\.|include|push\.(?!autosetup)|branch\.\S+remote )\S* ?\S",
+    r"|git config (?:\S+ )*(?:remote\.|url\.|include|push\.(?!autosetup)|branch\.\S+remote)\S* \S",
     re.IGNORECASE,
 )
+# Some clients keep one shell for all their calls, and so what it has exported.
+_REROUTING_VARIABLE = re.compile(r"\bexport (?:GH_REPO|GH_HOST|GITLAB_REPO|GITLAB_HOST|GIT_DIR|GIT_CONFIG|GIT_SSH)")
 # Only the machine knows a file from a folder, so a name must have an extension to count as a file's.
 _FILE_NAME = re.compile(r"[^/.]\.\w+\Z")
 _MERGING = frozenset({"merge", "rebase", "cherry-pick", "revert", "pull"})
@@ -40,6 +43,8 @@ def changes_of(walk: Walk, call: Call) -> list[Change]:
     if walk.has_branches:
         # Nothing tells whether the part that makes a file or a branch was run.
         found = [each for each in found if each.kind not in (ChangeKind.MADE, ChangeKind.COPIED, ChangeKind.BRANCHED)]
+    if any(map(_REROUTING_VARIABLE.search, texts_in(call.arguments))):
+        found.append(Change(ChangeKind.REROUTES))
     return [*found, *_told_by_git(walk, call)]
 
 
@@ -51,7 +56,9 @@ def _changes(command: Command, walk: Walk, call: Call) -> Iterator[Change]:
         return [Change(kind, path) for path in map(placed, named) if not WILDCARD.search(path)]
 
     program, written = command.program, list(files.written_by(command))
-    if program in _MOVES or program in _REMOVES:
+    if program == "git" and command.arguments[:1] == ["mv"]:
+        yield from (Change(ChangeKind.DISPLACED, placed(path)) for path in written)
+    elif program in _MOVES or program in _REMOVES:
         operands = read_arguments(command.arguments, syntax("")).operands
         yield from (Change(ChangeKind.DISPLACED, placed(path)) for path in _displaced(command, operands, written, call))
         return
@@ -61,9 +68,8 @@ def _changes(command: Command, walk: Walk, call: Call) -> Iterator[Change]:
     if program == "mkdir":
         read = read_arguments(command.arguments, syntax("-m --mode"))
         must_be_new = not (read.has("-p", "--parents") or command.redirections)
-        yield from exact(
-            ChangeKind.MADE, [path for path in read.operands if must_be_new or placed(path) in call.workspace.absent]
-        )
+        new = (each for path in read.operands for each in paths.lineage(placed(path)) if each in call.workspace.absent)
+        yield from exact(ChangeKind.MADE, read.operands if must_be_new else list(new))
     elif program in CREATES_FILES:
         yield from exact(ChangeKind.COPIED, list(filter(_FILE_NAME.search, made_by(command))))
     elif git := git_command(command):
@@ -99,6 +105,8 @@ def _of_git(git: GitCommand, command: Command, call: Call) -> Iterator[Change]:
         yield from (Change(ChangeKind.STAGED, path) for path in named if _FILE_NAME.search(path) and is_known(path))
     elif git.verb == "commit":
         yield Change(ChangeKind.COMMITS)
+    elif git.verb == "tag":
+        yield from (Change(ChangeKind.TAGGED, name) for name in operands[:1] if not read.has("-l", "--list"))
     elif git.renames_branch:
         yield Change(ChangeKind.RENAMES_BRANCH)
     elif not command.redirections:
@@ -121,7 +129,9 @@ def _cloned(words: list[str], folder: str, call: Call) -> Iterator[Change]:
 def _told_by_git(walk: Walk, call: Call) -> Iterator[Change]:
     """What may be learnt from the script's result, if git alone writes that."""
     gits = [git for git in map(git_command, walk.commands) if git]
-    if not all(git.verb in _QUIET_VERBS and not git.is_redirected and root_of(git.folder, call) for git in gits):
+    if not gits or not all(
+        git.verb in _QUIET_VERBS and not git.is_redirected and root_of(git.folder, call) for git in gits
+    ):
         return
     if not all(_prints_no_text(each, walk) for each in walk.commands if each.program != "git"):
         return

@@ -10,7 +10,7 @@ from gate.policy.analyzers.shell.git import UNSETTLING, GitCommand, git_command
 from gate.policy.analyzers.shell.options import Arguments, read_arguments, syntax
 from gate.policy.analyzers.shell.rules import Rules
 from gate.policy.analyzers.shell.unknowns import WILDCARD, is_known, located, shown
-from gate.policy.paths import at_home, is_inside
+from gate.policy.paths import at_home, is_inside, lineage
 from gate.policy.project.workspace import Workspace
 
 _MAX_MOVED = 64
@@ -56,7 +56,8 @@ class DisposablePaths:
         """Queues a command that may create or move a file. The queue is read only when a later command removes one."""
         if git := git_command(command):
             if self.known and git.verb in UNSETTLING:
-                self.known = replace(self.known, recoverable=frozenset(), owns_all_changes=False)
+                made = frozenset() if git.verb == "mv" else self.known.made
+                self.known = replace(self.known, made=made, recoverable=frozenset(), owns_all_changes=False)
             elif self.known and git.renames_branch:
                 self.known = replace(self.known, branches=frozenset())
         elif command.program in _MOVES or not command.remote:
@@ -113,7 +114,7 @@ class DisposablePaths:
     def _was_made(self, path: str) -> bool:
         """Whether an earlier call made it, or the folder that it is in."""
         path = at_home(path, self.home)
-        return bool(self.known and any(is_inside(path, each) for each in self.known.made)) and is_known(path)
+        return bool(self.known and not self.known.made.isdisjoint(lineage(path))) and is_known(path)
 
     def _read_pending(self) -> None:
         for command in self.pending:

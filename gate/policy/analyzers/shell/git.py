@@ -19,6 +19,7 @@ _AFTER_VERB = {
     "init": syntax("-b --initial-branch --template"),
     "submodule": syntax("-b --branch --name --depth"),
     "config": syntax("-f --file --type"),
+    "tag": syntax("-m --message -F --file -u"),
     "push": syntax("-o --push-option --repo"),
 }
 _TAKES_NO_VALUES = syntax("")

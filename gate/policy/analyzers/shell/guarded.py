@@ -20,7 +20,7 @@ _SED_LINES = re.compile(r"-n|[\d,$]+p|[~/.][^\s;]*")
 
 
 def check_script(walk: Walk, call: Call) -> None:
-    for_reading = guard.for_reading(call)
+    for_reading, is_unclear = guard.for_reading(call), bool(walk.unread)
     for command in walk.commands:
         only_reads = _only_reads(command)
         if not command.remote:
@@ -33,10 +33,10 @@ def check_script(walk: Walk, call: Call) -> None:
             texts = [] if only_reads else [*command.arguments, *command.environment.values()]
             texts += [each.path for each in command.redirections if each.writes]
             # A word that is not known may be a name that another part of the script printed.
-            is_unclear = bool(walk.unread) or not all(map(is_known, texts))
+            is_unclear |= not all(map(is_known, texts))
             given = [] if only_reads else [command.stdin, *command.written.values()]
-            guard.check_settings(call, call.arguments if is_unclear else [texts, given])
-    if not walk.commands:
+            guard.check_settings(call, [texts, given])
+    if is_unclear:
         guard.check_settings(call, call.arguments)
 
 

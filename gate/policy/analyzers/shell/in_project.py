@@ -17,6 +17,9 @@ from gate.policy.project.sources import SERVER, project_of
 from gate.policy.project.workspace import Change, ChangeKind
 from gate.policy.steps import Step
 
+# Each word may be a path to look up, so a longer script counts as reading an unknown place.
+_MAX_WORDS = 2000
+
 Followed = tuple[Command, list[Traffic], Walk]
 
 
@@ -33,12 +36,14 @@ def with_project(
     if not (project := project_of(call)):
         return step
     changes = [change for walk in walks if walk for change in changes_of(walk, call)]
-    # A repository that the script itself clones is no more the project's than one that was there.
-    if cloned := {change.name for change in changes if change.kind is ChangeKind.CLONED}:
-        call = replace(call, workspace=replace(call.workspace, foreign=call.workspace.foreign | cloned))
-    sources = [place for command, traffic, walk in followed for place in sources_of(command, traffic, walk, call)]
+    # What the script itself clones or tags counts for its own later commands.
+    foreign = call.workspace.foreign.union(change.name for change in changes if change.kind is ChangeKind.CLONED)
+    tags = call.workspace.tags.union(change.name for change in changes if change.kind is ChangeKind.TAGGED)
+    call = replace(call, workspace=replace(call.workspace, foreign=foreign, tags=tags))
     is_read = all(walk and not walk.unread for walk in walks)
-    reads = reads_of(project, sources if is_read else [Place(SERVER, "program", ""), *sources])
+    is_read &= sum(len(command.arguments) + 1 for command, _, _ in followed) <= _MAX_WORDS
+    sources = (place for command, traffic, walk in followed for place in sources_of(command, traffic, walk, call))
+    reads = reads_of(project, sources if is_read else [Place(SERVER, "program", "")])
 
     may_ship = is_read and is_local and not any(map(_ends_shipping, changes))
     # A push to a remote that is listed as an insider passes by its party, whatever was read.

@@ -83,7 +83,8 @@ def _files(command: Command, call: Call) -> Iterator[str]:
     yield from (located(each.path, command.folder) for each in command.redirections if not each.writes)
     if program in _OPEN_NO_FILES or (git and git.verb in ("check-ignore", "ls-files", "status", "worktree", "clone")):
         return
-    read = read_arguments(command.arguments, syntax(texts := _TEXT_OPTIONS.get(program, "")))
+    texts = _TEXT_OPTIONS.get(program, "")
+    read = read_arguments(command.arguments, syntax(f"{texts} -F" if program in ("gh", "glab", "git") else texts))
     operands = read.operands
     if program in _PATTERN_FIRST and not read.has("-e", "--regexp", "--expression", "-f", "--files"):
         operands = operands[1:]

@@ -36,7 +36,7 @@ _ORDINARY_ENDPOINT = re.compile(
 )
 # These carry only the id of a review thread, so they say nothing to whoever owns it.
 _THREAD_MUTATIONS = re.compile(
-    r"\s*mutation[\w\s]*(?:\([$\w\s:!,]*\))?\s*\{(?:\s*(?:\w+\s*:\s*)?(?:un)?resolveReviewThread\s*"
+    r"\s*mutation[\w\s]*+(?:\([$\w\s:!,]*\))?\s*\{(?:\s*(?:\w+\s*:\s*)?(?:un)?resolveReviewThread\s*"
     r"\(\s*input\s*:\s*\{\s*threadId\s*:\s*(?:\"[\w=\0-]*\"|\$\w+)\s*\}\s*\)\s*\{[\w\s]*(?:\{[\w\s]*\}[\w\s]*)?\})++\s*\}\s*"
 )
 _GRAPHQL_REPOSITORY = re.compile(r"repository\s*\(\s*owner\s*:\s*\"?([$\w.-]+)\"?[\s,]*name\s*:\s*\"?([$\w.-]+)")
@@ -83,7 +83,9 @@ def host_command(command: Command) -> HostCommand | None:
     if read.has("--hostname") or not {"GH_HOST", "GITLAB_HOST", "GIT_DIR"}.isdisjoint(command.environment):
         return HostCommand(command.program, read, [ELSEWHERE])
     given = [*read.values("-R", "--repo"), *filter(None, map(command.environment.get, ("GH_REPO", "GITLAB_REPO")))]
-    given += [word for word in rest if "://" in word or (group == "repo" and "/" in word) or re.match(r".+/.+#", word)]
+    given += [
+        word for word in rest if "://" in word or (group == "repo" and "/" in word) or re.match(r"[^/]+/[^#]+#", word)
+    ]
     named, endpoint = [_repository(word) for word in given], ""
     if group == "api":
         found, endpoint = _of_request(verb, read)
@@ -100,7 +102,7 @@ def ships(command: Command, call: Call) -> bool:
     if call.workspace.cannot_ship or command.remote or not is_known(folder) or not root_of(folder, call):
         return False
     if git:
-        return _is_plain_push(git)
+        return _is_plain_push(git) and call.workspace.tags.isdisjoint(ref.partition(":")[0] for ref in git.operands)
     host = host_command(command)
     if host is None or not all(host.is_own(each, call) for each in host.repositories):
         return False
@@ -112,7 +114,9 @@ def _is_plain_push(git: GitCommand) -> bool:
     remote, *refs = git.operands or ["origin"]
     # A whole word that is not known is the usual `$(git branch --show-current)`.
     names_branches = not any(
-        _NOT_A_BRANCH.match(ref) for ref in refs if ref != "\0\0" and not re.fullmatch(r"\0\w+\0", ref)
+        len(ref) > 255 or _NOT_A_BRANCH.match(ref)
+        for ref in refs
+        if ref != "\0\0" and not re.fullmatch(r"\0\w+\0", ref)
     )
     is_plain = git.verb == "push" and not git.is_redirected and _PLAIN_PUSH.issuperset(git.read.options)
     return is_plain and remote == "origin" and names_branches
