@@ -18,6 +18,14 @@ _REPOSITORY = re.compile(r"(?:[a-z+]+://)?(?:[^@/\s]+@)?([\w.-]+)(?::\d+)?[:/]/?
 _REMOTE_LINE = re.compile(r"^(?:To|From) (\S+)\r?$|^origin\t(\S+) \(push\)\r?$", re.MULTILINE)
 _CONFLICT = re.compile(r"^CONFLICT \([\w/]+\): Merge conflict in ([^\r\n]+)", re.MULTILINE)
 _WAS_THERE = re.compile(r"already exists|File exists|cannot overwrite existing")
+_ADDS_TO = {
+    ChangeKind.MADE: "made",
+    ChangeKind.COPIED: "copies",
+    ChangeKind.CLONED: "foreign",
+    ChangeKind.STAGED: "staged",
+    ChangeKind.BRANCHED: "branches",
+    ChangeKind.TAGGED: "tags",
+}
 # These take effect once the call is allowed. The others loosen later decisions, and wait until it has succeeded.
 AT_ONCE = frozenset(
     {
@@ -153,29 +161,19 @@ class Memory(Stored):
 
     def _changed_by(self, change: Change) -> dict[str, Any]:
         name = change.name
+        if field := _ADDS_TO.get(change.kind):
+            return {field: getattr(self, field) | {name}}
         match change.kind:
-            case ChangeKind.MADE:
-                return {"made": self.made | {name}}
-            case ChangeKind.COPIED:
-                return {"copies": self.copies | {name}}
             case ChangeKind.WROTE if self.is_reported and not any(is_inside(name, each) for each in self.others):
                 return {"edited": self.edited | {name}}
             case ChangeKind.DISPLACED:
                 kept = {key: _apart(getattr(self, key), name) for key in ("made", "copies", "staged", "edited")}
                 return kept | {"others": self.others | {name}}
-            case ChangeKind.CLONED:
-                return {"foreign": self.foreign | {name}}
-            case ChangeKind.STAGED:
-                return {"staged": self.staged | {name}}
             case ChangeKind.COMMITS:
                 return {"staged": _EMPTY, "copies": self.copies | self.staged}
             case ChangeKind.UNSETTLES:
                 # Until the next report, any file may hold somebody else's changes.
                 return {"copies": _EMPTY, "staged": _EMPTY, "edited": _EMPTY, "others": frozenset({"/"})}
-            case ChangeKind.BRANCHED:
-                return {"branches": self.branches | {name}}
-            case ChangeKind.TAGGED:
-                return {"tags": self.tags | {name}}
             case ChangeKind.RENAMES_BRANCH:
                 return {"branches": _EMPTY}
             case ChangeKind.REROUTES:
