@@ -59,6 +59,7 @@ def _start(gate: LocalGate, port: int | None, *, install: bool) -> None:
         print(f"{'Installed' if gate.install() else 'Already installed:'} {gate.manager.file}")
     assert gate.settings
     print(f"The gate {'is now' if gate.start() else 'was already'} running at {gate.settings.url}")
+    print("For a one-time sign-in link, run: trigate link")
 
 
 def _last_port() -> int | None:

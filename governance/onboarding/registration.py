@@ -45,6 +45,8 @@ def servers_register(clients: Sequence[Client]) -> Registration:
             if _is_settled(client, found):
                 found.name = found.name or name_fit(found.key)
                 registration.settled.append(found)
+                if found.route is Route.GATEWAY:
+                    found.stays("it was reviewed where it is")
             else:
                 waiting.append((client, found))
     listings = listings_fetch([found for _, found in waiting])
@@ -61,10 +63,9 @@ def servers_register(clients: Sequence[Client]) -> Registration:
 
 def _is_settled(client: Client, found: Found) -> bool:
     """A later run leaves a server alone once it has reviewed tools, and so keeps what people have changed."""
-    if not (found.is_wrapped or (found.route is Route.DIRECT and client.is_set_up)):
-        return False
-    servers = Server.objects.filter(name=found.name or name_fit(found.key), transport=Server.Transport.WRAPPED)
-    return any(map(_is_reviewed, servers))
+    stays = found.route is not Route.WRAP and found.title in client.installation.direct
+    servers = Server.objects.filter(name=found.name or name_fit(found.key)).exclude(transport__in=Server.REACHED)
+    return (found.is_wrapped or stays) and any(map(_is_reviewed, servers))
 
 
 def _is_reviewed(server: Server) -> bool:

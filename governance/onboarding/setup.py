@@ -11,7 +11,7 @@ from gate.services.unregistered import review_url
 from governance.onboarding.client_edits import edits_for
 from governance.onboarding.registration import agent_enrol, built_in_tools_register, servers_register
 from governance.onboarding.sample_call import sample_call
-from governance.onboarding.survey import Client, is_installed
+from governance.onboarding.survey import Client, Route, is_installed
 from registry.catalog import catalog_match
 from registry.models import Server, Tool
 from registry.services.acceptance import server_accept_suggestions
@@ -31,6 +31,7 @@ def clients_set_up(clients: Sequence[Client], machine: Machine, url: str, agrees
             built_in_tools_register(name)
         agent, key = agent_enrol(client, built_in, registration)
         edits = edits_for(client, machine, url)
+        installation.direct = [found.title for found in client.servers if found.route is Route.DIRECT and found.name]
         if not client.is_set_up:
             samples.append((not client.is_hooked, sample_call(agent, adapter.name, url=url, key=key)))
         if installation.rehearse(edits):

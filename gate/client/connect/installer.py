@@ -60,12 +60,13 @@ class Installation:
         self._receipt_file = self._folder / f"{self._name}.json"
         self.key_file = self._folder / f"{self._name}.key"
         self.url = ""
-        # Whether `trigate init` made it, and the entries that it was told to keep as they are.
-        self.is_from_init, self.kept = False, list[str]()
+        # Whether `trigate init` made it, the entries that it was told to keep as they are, and all that it left so.
+        self.is_from_init, self.kept, self.direct = False, list[str](), list[str]()
         self._files: dict[str, _FileReceipt] = {}
         try:
             receipt = json.loads(self._receipt_file.read_bytes())
-            self.url, self.is_from_init, self.kept = receipt["url"], receipt.get("init", False), receipt.get("kept", [])
+            self.url, self.is_from_init = receipt["url"], receipt.get("init", False)
+            self.kept, self.direct = receipt.get("kept", []), receipt.get("direct", [])
             for path, kept in receipt["files"].items():
                 self._files[path] = _FileReceipt(kept["backup"], kept["digest"], [_Made(**e) for e in kept["edits"]])
         except FileNotFoundError:
@@ -169,7 +170,7 @@ class Installation:
 
     def _save_receipt(self) -> None:
         files = {path: asdict(kept) for path, kept in self._files.items()}
-        receipt = {"url": self.url, "init": self.is_from_init, "kept": self.kept, "files": files}
+        receipt = {"url": self.url, "init": self.is_from_init, "kept": self.kept, "direct": self.direct, "files": files}
         write_private(self._receipt_file, json.dumps(receipt, indent=2, default=str).encode())
 
 

@@ -252,3 +252,17 @@ def test_a_taken_port_is_refused_or_left_for_another(offline):
         offline.init()
 
     assert f"http://127.0.0.1:{port}" not in offline.read(DESKTOP)["mcpServers"]["notes"]["args"]
+
+
+def test_an_entry_that_stays_is_granted_once_even_if_another_client_registered_its_server(offline):
+    notes = offline.server("notes").entry
+    offline.write(DESKTOP, {"mcpServers": {"notes": notes}})
+    offline.init("claude-desktop", "gemini")
+    offline.write(".gemini/settings.json", offline.read(".gemini/settings.json") | {"mcpServers": {"notes": notes}})
+
+    offline.init("--keep", "notes", "gemini")
+    assert granted("gemini") == ["gemini/*", "notes/*"]
+
+    Grant.objects.filter(tools="notes/*").delete()
+    offline.init()
+    assert (granted("gemini"), granted("claude-desktop")) == (["gemini/*"], [])

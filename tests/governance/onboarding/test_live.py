@@ -63,6 +63,10 @@ def test_it_ends_with_a_held_call_and_a_link_to_it(gate):
     assert "/sign-in/" in link and gate.http.get(link).status_code in (200, 302)
 
 
+def test_a_client_without_a_shell_is_shown_one_too(gate):
+    assert "Held: Deletes every note" in gate.run("init", "--yes", "--no-service", "claude-desktop")
+
+
 def test_clients_that_find_the_gate_stopped_start_one_between_them(gate):
     gate.run("service", "stop")
     assert gate.attempt("service", "status").returncode == 1
