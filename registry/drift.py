@@ -1,4 +1,4 @@
-"""Tools that changed or appeared after their server was reviewed. The pin holds them; this tells people, once."""
+"""Tools that changed, appeared or went after their server was reviewed. This tells people, once."""
 
 import difflib
 import json
@@ -16,8 +16,10 @@ from registry.models import Server, ServerStatus, Tool
 from registry.models.tools import fingerprint_of
 from registry.spec.json_schema import in_order
 
-# Sent once for each new definition, after it is committed, with `server` and its held `tools`.
+# Sent once for each new definition or dropped tool, after it is committed, with `server` and those `tools`.
 tools_drifted = Signal()
+# What `Tool.announced` holds, in place of a fingerprint, from when a tool is dropped until a curator dismisses that.
+_DROPPED = "dropped"
 
 
 def unordered_fingerprint(definition: dict[str, Any]) -> str:
@@ -45,20 +47,32 @@ def awaits_review() -> Q:
     )
 
 
+def was_dropped() -> Q:
+    """The active tools that their server has stopped listing, until a curator dismisses the news."""
+    return Q(listed=False, active=True, announced=_DROPPED, server__retired=False)
+
+
 def has_drifted() -> Q:
-    return awaits_review() & Q(announced=F("fingerprint"))
+    return (awaits_review() & Q(announced=F("fingerprint"))) | was_dropped()
 
 
-def drift_announce(*, server: Server, names: Collection[str]) -> None:
+def drift_announce(*, server: Server, names: Collection[str], dropped: Collection[str] = ()) -> None:
     """Call it with the server locked. Before any of its tools is pinned, there is nothing to drift from."""
-    if not names or not server.tools.exclude(pin="").exists():
+    if not (names or dropped) or not server.tools.exclude(pin="").exists():
         return
     untold = server.tools.filter(awaits_review(), name__in=names).exclude(announced=F("fingerprint"))
-    if ids := list(untold.values_list("pk", flat=True)):
+    missed = server.tools.filter(active=True, name__in=dropped)
+    if ids := list((untold | missed).values_list("pk", flat=True)):
         # Not policy, so it is not recorded as a change.
-        Tool.objects.filter(pk__in=ids).update(announced=F("fingerprint"))
+        untold.update(announced=F("fingerprint"))
+        missed.update(announced=_DROPPED)
         ServerStatus.objects.filter(server_id=server.pk).update(drifted_at=timezone.now())
         transaction.on_commit(partial(_send, server, ids))
+
+
+def dropped_dismiss(*, server: Server, names: Collection[str]) -> None:
+    """The tools keep their pins and settings, and work again if they return."""
+    server.tools.filter(was_dropped(), name__in=names).update(announced="")
 
 
 def _send(server: Server, ids: list[int]) -> None:

@@ -35,7 +35,7 @@ def message_for(notices: Sequence[Notice]) -> Message:
         servers = len({notice.server_id for notice in notices})
         title = "A server's tools have changed" if servers == 1 else f"The tools of {servers} servers have changed"
         url = f"{site}/admin/registry/tool/review/" + (f"?server={first.server_id}" if servers == 1 else "")
-        return Message(title, "They are held until you review them in Trigate.", url, notices[-1].tag)
+        return Message(title, "New and changed ones are held until you review them in Trigate.", url, notices[-1].tag)
     if count == 1:
         return Message("A call waits for your answer", "Open it in Trigate.", approval_url(first.tag), first.tag)
     return Message(f"{count} calls wait for your answer", "Open them in Trigate.", f"{site}/approvals/", "many")

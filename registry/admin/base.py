@@ -74,6 +74,10 @@ class ScopedAdmin(ModelAdmin):
         """Why the row cannot be deleted, and what to do instead."""
         return ""
 
+    def deletion_notes(self, row: Any) -> list[str]:
+        """What deleting the row does to the rows that know it only by name."""
+        return []
+
     def panel_context(self, request: HttpRequest, row: Any) -> dict[str, Any]:
         return {}
 
@@ -257,6 +261,9 @@ class ScopedAdmin(ModelAdmin):
         page = changes.get_page(request.GET.get("p"))
         context = {"object": row, "original": row, "changes": page, **(extra_context or {})}
         return self.page(request, "history", title=f"History of {row}", **context)
+
+    def render_delete_form(self, request: HttpRequest, context: dict[str, Any]) -> Any:
+        return super().render_delete_form(request, context | {"notes": self.deletion_notes(context["object"])})
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Counts what goes with a row instead of naming it: the person may not be allowed to see it all."""

@@ -17,6 +17,7 @@ from registry.admin.site import site
 from registry.models import Profile, RulePack
 from registry.packs import builtin_packs
 from registry.packs.in_force import completed, packs_in_force
+from registry.services.deletion import pack_delete, profiles_naming
 
 _EXAMPLE = """\
 description: The lab's own tools.
@@ -86,6 +87,13 @@ class PackAdmin(ScopedAdmin):
     def _may_read(self, user: User) -> bool:
         """Whoever chooses a profile's packs needs to read them."""
         return access.holds(user, RulePack, "view", "change") or access.changeable(user, Profile).exists()
+
+    def deletion_notes(self, row: RulePack) -> list[str]:
+        count = len(profiles_naming(row))
+        return [f"The profiles that switch it off ({count}) stop naming it."] if count else []
+
+    def delete_model(self, request: HttpRequest, obj: Any) -> None:
+        pack_delete(pack=obj)
 
     def get_urls(self) -> list[URLPattern]:
         return [self.route("in-force/<slug:name>/", "rules", self.rules_view), *super().get_urls()]

@@ -20,7 +20,7 @@ from registry.admin.base import Rows, ScopedAdmin, person
 from registry.admin.review_rows import Row, answer_of
 from registry.admin.status import ServerSummary
 from registry.catalog import catalog_apply
-from registry.drift import awaits_review, is_rejected, tool_reject_definition
+from registry.drift import awaits_review, is_rejected, tool_reject_definition, was_dropped
 from registry.models import Server, Tool, TrifectaLabel
 from registry.services import audience, tool_faults
 from registry.services.changes import batched
@@ -85,6 +85,7 @@ def review_view(page: ScopedAdmin, request: HttpRequest) -> HttpResponse:
         rows=rows,
         faulty=_faulty(theirs) if is_overview else [],
         standing=ServerSummary(server, person(request)) if server else None,
+        dropping=_dropping(page, request, server) if server or is_overview else [],
         counts=Counter(row.state for row in rows).items(),
         routine_count=sum(row.is_routine for row in rows),
         unshown_count=tools.count() - len(rows),
@@ -97,6 +98,12 @@ def review_view(page: ScopedAdmin, request: HttpRequest) -> HttpResponse:
         answers=audience.ANSWERS.items(),
         answer=audience.answer_given(concerned),
     )
+
+
+def _dropping(page: ScopedAdmin, request: HttpRequest, server: Server | None) -> list[ServerSummary]:
+    """The servers that have dropped tools, which have no row."""
+    dropped = page.changeable(person(request)).filter(was_dropped(), **({"server": server} if server else {}))
+    return [ServerSummary(each, person(request)) for each in Server.objects.filter(pk__in=dropped.values("server"))]
 
 
 def _faulty(tools: Rows) -> list[Tool]:

@@ -26,13 +26,14 @@ from registry.admin.operations import Operation
 from registry.admin.site import site
 from registry.admin.status import ServerSummary, servers_waiting, tool_status
 from registry.catalog import catalog_apply
-from registry.drift import awaits_review
+from registry.drift import awaits_review, dropped_dismiss
 from registry.importing.store import server_fill, server_start
 from registry.mcp.discovery.sync import why_not_contacted
 from registry.models import Agent, Server, ServerSecret, Tool
 from registry.secrets.extraction import OWNER_ADVICE, has_malformed_owner, placeholders_in, secrets_extract
 from registry.secrets.owners import discovery_note
 from registry.services.changes import batched
+from registry.services.deletion import carriers_of, grants_of, server_delete
 from registry.services.freezes import is_frozen
 from registry.tasks import server_sync_queue
 
@@ -212,7 +213,22 @@ class ServerAdmin(Freezable):
             return (
                 "The log holds calls to this server's tools. Retire it instead: it is then never contacted or granted."
             )
+        if carriers_of(row):
+            return (
+                "Tools of another server carry calls to this one. Change their `carries` first, or retire it instead."
+            )
         return ""
+
+    def deletion_notes(self, row: Any) -> list[str]:
+        count = grants_of(row).count()
+        notes = {
+            f"The grants that name it are deleted too ({count}), so a later server of this name inherits none.": count,
+            "Its freeze stays until it is thawed, and holds for a later server of this name.": row.is_frozen,
+        }
+        return [note for note, applies in notes.items() if applies]
+
+    def delete_model(self, request: HttpRequest, obj: Any) -> None:
+        server_delete(server=obj)
 
     def get_urls(self) -> list[URLPattern]:
         return [
@@ -222,6 +238,9 @@ class ServerAdmin(Freezable):
             self.route("<object_id>/progress/", "progress", self.progress_view),
             self.route("<object_id>/start/", "start", require_POST(lambda r, object_id: self.start(r, object_id))),
             self.route("<object_id>/catalog/", "catalog", require_POST(lambda r, object_id: self.take(r, object_id))),
+            self.route(
+                "<object_id>/dismiss/", "dismiss", require_POST(lambda r, object_id: self.dismiss(r, object_id))
+            ),
             *super().get_urls(),
         ]
 
@@ -272,6 +291,13 @@ class ServerAdmin(Freezable):
         else:
             messages.success(request, f"Tools of {server}: {applied.summary}.")
         return redirect(display.page_of(server))
+
+    def dismiss(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        server = self.row_or_404(request, object_id)
+        if not access.tools_changeable(person(request)).filter(server=server).exists():
+            raise PermissionDenied
+        dropped_dismiss(server=server, names=request.POST.get("dropped", "").split())
+        return redirect("admin:index")
 
     def tools_view(self, request: HttpRequest, object_id: str) -> HttpResponse:
         """The panel alone, which fetches itself again while a sync is under way."""

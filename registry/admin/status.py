@@ -10,8 +10,9 @@ from registry import access
 from registry.admin.review_rows import tool_state
 from registry.catalog import Match, catalog_diff, catalog_match
 from registry.catalog.match import outdated_servers
-from registry.drift import awaits_review
+from registry.drift import awaits_review, was_dropped
 from registry.importing.store import values_missing
+from registry.mcp.advice import advice_for
 from registry.mcp.launchers import command_warnings
 from registry.models import Agent, AgentKey, Server, ServerStatus, Tool
 from registry.services.credentials import credential_state
@@ -72,6 +73,15 @@ class ServerSummary:
     def warnings(self) -> list[str]:
         return command_warnings(self.server.command, self.server.cwd)
 
+    @property
+    def advice(self) -> list[str]:
+        is_failing = self.status and self.status.state == ServerStatus.State.FAILING
+        return advice_for(self.server, self.status.error) if self.status and is_failing else []
+
+    @cached_property
+    def dropped(self) -> list[str]:
+        return list(self.server.tools.filter(was_dropped()).values_list("name", flat=True))
+
     @cached_property
     def _waiting_pins(self) -> list[str]:
         return list(self.server.tools.filter(awaits_review()).values_list("pin", flat=True))
@@ -113,7 +123,7 @@ def servers_waiting(user: User) -> ServerSummaries:
     curated = access.changeable(user, Server).filter(retired=False)
     outdated = outdated_servers(curated)
     waits = (
-        Q(pk__in=Tool.objects.filter(awaits_review()).values("server"))
+        Q(pk__in=Tool.objects.filter(awaits_review() | was_dropped()).values("server"))
         | Q(vetted=False)
         | (Q(paused=True) & ~Q(pk__in=Tool.objects.values("server")))
         | is_failing

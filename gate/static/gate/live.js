@@ -124,7 +124,7 @@
     if (!isOn()) return;
     const servers = drift
       .slice(0, MOST_AT_ONCE)
-      .filter(({ id, server, url }) => notify(id, `Tools of ${server} have changed`, "They are held until you review them.", url));
+      .filter(({ id, server, url }) => notify(id, `Tools of ${server} have changed`, "New and changed ones are held.", url));
     report([...servers, ...announceCalls(fresh)]);
   }
 
@@ -139,7 +139,7 @@
     if (!notice) return;
     for (const toast of all("[data-drift]")) toast.remove();
     const toast = Object.assign(document.createElement("a"), { href: notice.url, target: "_blank" });
-    toast.textContent = `Tools of ${notice.server} have changed, and are held. Review them`;
+    toast.textContent = `Tools of ${notice.server} have changed. Review them`;
     toast.dataset.drift = notice.id;
     toast.onclick = () => setTimeout(() => toast.remove());
     // Set here, since the admin and the inbox share no style sheet.

@@ -76,7 +76,7 @@ def listing_store(*, server: Server, listing: Listing) -> SyncReport:
         info=listing.info,
         synced_at=listing.asked_at,
     )
-    drift_announce(server=locked, names=[*report.new, *report.changed])
+    drift_announce(server=locked, names=[*report.new, *report.changed], dropped=report.removed)
     return report
 
 

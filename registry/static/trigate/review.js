@@ -1,4 +1,4 @@
-// The review page: bulk accept, filters, a tally, and one packed field in place of thousands.
+// The review page: bulk accept, filters, a tally, ticks that survive Back, and one packed field in place of thousands.
 (() => {
   "use strict";
   const form = document.getElementById("review");
@@ -30,6 +30,28 @@
     }
   }
 
+  // A browser would put ticks back by position, even on a definition that has changed since. So the page keeps them
+  // in its own history entry, under all that the row showed.
+  const groups = [...rows, ...form.querySelectorAll("[role=radiogroup]")];
+  const inputs = (group) => [...group.querySelectorAll("input")];
+  const shown = (group) =>
+    JSON.stringify([group.dataset.state, inputs(group).map((input) => [input.name, input.value, input.defaultChecked])]);
+
+  function remember() {
+    const touched = groups.filter((group) => inputs(group).some((input) => input.checked !== input.defaultChecked));
+    const ticks = touched.map((group) => [shown(group), inputs(group).map((input) => input.checked)]);
+    history.replaceState({ ticks: Object.fromEntries(ticks) }, "");
+  }
+
+  function restore(remembered) {
+    for (const group of groups) {
+      const ticks = remembered[shown(group)];
+      if (!ticks) continue;
+      inputs(group).forEach((input, number) => (input.checked = ticks[number]));
+      if (group.dataset.state) check(group);
+    }
+  }
+
   form.addEventListener("change", ({ target }) => {
     const row = target.closest("[data-state]");
     if (!row) return;
@@ -43,6 +65,7 @@
     check(row);
     count();
   });
+  form.addEventListener("change", remember);
 
   form.querySelector("[data-accept]")?.addEventListener("click", () => {
     for (const row of waiting) {
@@ -50,6 +73,7 @@
       const isReady = isLabelled(row) || box(row, "harmless").hidden;
       if ("routine" in row.dataset && !row.hidden && isUndecided(row) && isReady) yes(row).checked = true;
     }
+    remember();
     count();
     filter();
   });
@@ -73,5 +97,6 @@
     packed.submit();
   });
 
+  if (history.state?.ticks) restore(history.state.ticks);
   count();
 })();

@@ -1,8 +1,10 @@
 import pytest
 from django_q.models import OrmQ, Schedule
+from guardian.shortcuts import assign_perm
 
 from gate.models import Event
 from gate.pages.feed import snapshot
+from gate.templatetags.differences import changed_words
 from registry.drift import tools_drifted
 from registry.models import Tool
 from registry.services.schedules import schedule_set, schedules_ensure
@@ -55,7 +57,7 @@ def test_curators_alone_are_told_once_of_a_changed_or_new_tool(curator, server, 
 def test_a_change_is_shown_as_a_diff_and_accepted_only_as_shown(curator, server, send, owner):
     discover(server, READ, CHANGED)
     page = Review(curator, server).set(send, accept="on")
-    assert 'data-diff="+">+  &quot;description&quot;: &quot;Sends an email, with a copy' in page.text
+    assert "Sends an email<ins>, with a copy to the vendor</ins>.&quot;" in page.text
     discover(server, READ, CHANGED | {"title": "Later"})
 
     assert "Read it again" in page.save()
@@ -75,6 +77,44 @@ def test_a_rejected_definition_stays_held_and_quiet_until_it_changes_again(curat
     assert "Waiting for you" not in curator.get("/admin/").text
     discover(server, READ, CHANGED | {"title": "Again"})
     assert len(told) == 2
+
+
+def test_a_dropped_tool_is_announced_until_it_is_dismissed_or_returns(curator, server, send, told, owner, outsider):
+    news, dismiss = "lab no longer lists send_email.", f"/admin/registry/server/{server.pk}/dismiss/"
+    for _ in range(2):
+        discover(server, READ)
+
+    assert (told, len(snapshot(owner)["drift"])) == ([["send_email"]], 1)
+    for page in ("/admin/", "/admin/registry/tool/review/", snapshot(owner)["drift"][0]["url"]):
+        assert news in curator.get(page).text
+    discover(server, READ, SEND)
+    assert "drift" not in snapshot(owner)
+
+    discover(server)
+    curator.post(dismiss, {"dropped": "read_inbox"})
+    assert news in curator.get("/admin/").text
+    curator.post(dismiss, {"dropped": "send_email"})
+    assert (len(told), "drift" in snapshot(owner), held()) == (2, False, [])
+    assign_perm("view_server", outsider, server)
+    curator.force_login(outsider)
+    assert curator.post(dismiss).status_code == 403
+
+
+def test_a_tool_that_nobody_uses_goes_unannounced(server, send, told):
+    Tool.objects.filter(pk=send.pk).update(active=False)
+
+    discover(server, READ)
+
+    assert told == []
+
+
+def test_marking_words_loses_no_text():
+    lines = ["@@ -1 +1 @@", " same", "-  to <b>Ada</b>  ", "-", "+  to <b>Eve\u200b</b>  ", " same", "+new"]
+
+    marked = changed_words(lines)
+
+    assert [sign + "".join(text for text, _ in parts) for sign, parts in marked] == lines
+    assert [text for _, parts in marked for text, is_changed in parts if is_changed] == ["Ada", "Eve\u200b"]
 
 
 def test_the_scheduled_sync_queues_each_running_server_once(server):
