@@ -80,7 +80,8 @@ def _asking_flows(user: User, since: date) -> dict[str, Any]:
     asks = recent.order_by("-created_at").values_list("tool", "flows", "findings", "answer")[:MAX_WEIGHED]
     flows: dict[object, AskingFlow] = {}
     for tool, bindings, findings, answer in asks:
-        parties = tuple(sorted({party for binding in bindings for party in binding["parties"]}))
+        ends = ([each["place"]] if "place" in each else each["parties"] for each in bindings)
+        parties = tuple(sorted(set[str]().union(*ends)))
         reason = findings[0]["reason"] if findings else ""
         if (key := (tool, parties, reason)) not in flows:
             flows[key] = AskingFlow(tool, listing([excerpt(party, 60) for party in parties], 2), reason)

@@ -59,6 +59,7 @@ class ExplainedDecisionSerializer(LoggedDecisionSerializer):
 class FlowSerializer(serializers.Serializer[Any]):
     tool = serializers.CharField()
     parties = serializers.ListField(child=serializers.CharField())
+    place = serializers.CharField(default="", allow_blank=True, help_text="The place written, as server/kind:id.")
     sources = serializers.ListField(child=serializers.CharField(), allow_null=True)
     targets = serializers.JSONField(allow_null=True, help_text="By kind. An exception without them holds for any.")
     privileged = serializers.BooleanField(allow_null=True, help_text="Whether it is about a privileged call.")

@@ -8,13 +8,16 @@ from typing import Any
 
 from django.conf import settings
 from django.db import connection
+from django.db.models import Q
 from django.utils import timezone
 
 from gate import sql
 from gate.audit import chain
 from gate.audit.rows import LAYOUTS, Row, rows_between, tag
-from gate.models import Approval, Seal
+from gate.models import Approval, Conversation, EvidenceHash, Seal
+from gate.policy.places.history import without_places
 from gate.policy.verdict import ID_BASIS
+from gate.services.places import history_from, history_stored
 
 ERASED = "Erased after the retention period."
 _APPROVALS_AT_ONCE = 100
@@ -34,7 +37,7 @@ def arguments_erase(*, seconds: float = float("inf")) -> int:
         with connection.cursor() as cursor:
             cursor.execute("PRAGMA secure_delete=ON")
     deadline, erased = time.monotonic() + seconds, 0
-    for erase_batch in (_approvals_erase, _decisions_erase):
+    for erase_batch in (_approvals_erase, _places_erase, _decisions_erase):
         while (started := time.monotonic()) < deadline and (done := erase_batch(cutoff)) is not None:
             erased += done
             # SQLite has one writer and no queue: without a pause, decisions would not get a turn.
@@ -94,6 +97,22 @@ def _findings_left(findings: list[dict[str, str]]) -> list[dict[str, str]]:
 
 def _loss_left(loss: dict[str, str]) -> dict[str, str]:
     return {"severity": loss["severity"], "summary": ERASED}
+
+
+def _places_erase(cutoff: datetime) -> int | None:
+    """The places that a conversation read are named by its calls' arguments."""
+    names_place = Q(places__regex='"id":"[^"]') | Q(places__contains='"opened":')
+    idle = Conversation.objects.filter(names_place, active_at__lt=cutoff)
+    batch = list(idle.values_list("pk", "agent_id")[:_APPROVALS_AT_ONCE])
+    for pk, agent_id in batch:
+        with sql.writing():
+            sql.lock_agent(agent_id)
+            if stored := idle.filter(pk=pk).values_list("places", flat=True).first():
+                idle.filter(pk=pk).update(
+                    places=history_stored(without_places(history_from(stored))), lost_records=True
+                )
+                EvidenceHash.objects.filter(conversation_id=pk, kind=EvidenceHash.PLACE).delete()
+    return 0 if batch else None
 
 
 def _approvals_erase(cutoff: datetime) -> int | None:

@@ -123,17 +123,18 @@ def _between_places(flow: dict[str, Any], refuses: bool, most: int) -> SafeStrin
 
     sources, server = flow["sources"], _names([flow["tool"].partition("/")[0]], 1)
     if Place.parse(flow["place"]).kind == TOOL:
-        said = _reach(flow, False, most)
+        said = _reach(flow, refuses, most)
     else:
-        tools = "any tool" if refuses else "the ordinary tools"
+        tools = "the tools" if refuses else "the ordinary tools"
         said = format_html("{} of {} to write to {}", tools, server, worded([flow["place"]]))
     if refuses:
+        said = format_html("{} in a way that spends or gives access", said) if flow["privileged"] else said
         return format_html("{}, once it has read {}", said, worded(sources)) if sources else said
     if flow["privileged"]:
         said = format_html("{} (and {}, although that spends or gives access)", said, _names([flow["tool"]], 1))
     if not sources:
-        return format_html("{}, but to take no private data there", said)
-    return format_html("{}, with data from {} and from nowhere else", said, worded(sources))
+        return format_html("{}, but not to show private data to anybody new", said)
+    return format_html("{}, after reading {}. Other private data still asks", said, worded(sources))
 
 
 def _reach(flow: dict[str, Any], refuses: bool, most: int) -> SafeString:

@@ -140,7 +140,8 @@ def _cards(user: User, calls: Sequence[tuple[Approval, Any, bool]], room: Room) 
 
 
 def _named_in(flow: dict[str, Any]) -> int:
-    return max(map(len, [flow["parties"], *(flow.get("targets") or {}).values()]))
+    sources = flow["sources"] if flow.get("place") else ()
+    return max(map(len, [flow["parties"], sources, *(flow.get("targets") or {}).values()]))
 
 
 def _earlier_calls(user: User, approvals: Iterable[Approval], room: Room) -> dict[str, Source]:

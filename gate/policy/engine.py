@@ -31,11 +31,20 @@ class Examination:
 
 def examine(call: Call, context: Context) -> Examination:
     try:
-        return Examination(call, context, tuple(with_places(step, call.folders) for step in admit(call, context)))
+        return Examination(call, context, tuple(_placed(step, call) for step in admit(call, context)))
     except Refusal as refusal:
         return Examination(call, context, refusal=refusal)
     except Exception as error:
         return Examination(call, context, refusal=_failure(error))
+
+
+def _placed(step: Step, call: Call) -> Step:
+    if not step.tool.derives_tables:
+        return with_places(step, call.folders)
+    # Imported here, since the SQL parser is slow to load.
+    from gate.policy.analyzers.sql.places import with_tables
+
+    return with_tables(step)
 
 
 def examine_unloaded(call: Call, context: Context, error: Exception) -> Examination:
@@ -79,7 +88,8 @@ def _weigh(examination: Examination, facts: Facts) -> Verdict:
         return Verdict(Outcome.DENY, Reason.SECRET_FLOW, (leak,), labels=labels, basis=basis)
     losses = [loss for step in steps for loss in step.losses]
     in_force = _unexpired([*facts.permits, *examination.context.agent.exceptions], examination)
-    judge = judge_of(steps, labels, facts, profile) if any(map(has_places, steps)) else None
+    is_judged = any(map(has_places, steps)) and (taint.holds(UNTRUSTED) or any(each.refuses for each in in_force))
+    judge = judge_of(steps, labels, facts, profile) if is_judged else None
     risks = list(risks_of(steps, profile, taint, facts, in_force, judge))
     refusal = refusal_of(steps, profile, taint, facts.evidence, in_force, judge)
 

@@ -118,10 +118,10 @@ def approval_is_pending(approval_id: str) -> bool:
 def terms_of(flow: dict[str, Any], answer: str) -> dict[str, Any]:
     """What a lasting answer about this flow is bound to, as the fields of an exception."""
     if place := flow.get("place"):
-        # A place that the user did not choose is refused whatever was read.
-        sources = flow["sources"] if answer != Answer.NEVER or flow["chosen"] else None
-        targets = None if answer == Answer.NEVER else flow["targets"]
-        return {"place": place, "parties": [], "sources": sources, "targets": targets, "privileged": None}
+        # A privileged call, or a place that the user did not choose, is refused whatever was read.
+        is_outright = answer == Answer.NEVER and (flow["privileged"] or not flow["chosen"])
+        terms = {"sources": None if is_outright else flow["sources"], "privileged": flow["privileged"] or None}
+        return {"place": place, "parties": [], "targets": flow["targets"], **terms}
     if answer == Answer.NEVER:
         # A refusal holds whatever was read. It is about the recipients, and without any about the targets.
         targets = None if flow["parties"] else flow.get("targets") or None

@@ -92,9 +92,10 @@ def facts_from(
     tainted = tainted_of(read) if (read := stored_taint.targets_read(steps)) else frozenset()
     labels = examination.context.agent.profile.assume.union(sources, *(step.labels for step in steps))
     # A standing refusal may name a party of the record that the call edits, or of the place that it writes.
-    needs_evidence = (
-        tainted or labels & _NEED_EVIDENCE or any(step.tool.settings.edits or has_places(step) for step in steps)
+    may_be_refused = any(step.tool.settings.edits for step in steps) or (
+        any(map(has_places, steps)) and any(each.refuses for each in examination.context.agent.exceptions)
     )
+    needs_evidence = tainted or labels & _NEED_EVIDENCE or may_be_refused
     strictest = max(answered, key=lambda each: each.refuses, default=None)
     evidence = evidence_of() if needs_evidence else Evidence()
     return Facts(sources, strictest, tuple(lasting), evidence, tuple(leaks), tainted, history)

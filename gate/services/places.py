@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any
 
 from cryptography.fernet import Fernet
+from django.db.models import QuerySet
 from pydantic import TypeAdapter
 
 from gate import sql
@@ -114,22 +115,27 @@ def _statements_add(decision: Decision, statements: Mapping[str, set[Statement]]
 def _statements(conversation_id: int, subjects: Sequence[str]) -> dict[str, frozenset[Statement]]:
     found = {}
     for start in range(0, len(subjects), _BATCH):
-        batch = {fingerprints().of(subject): subject for subject in subjects[start : start + _BATCH]}
+        batch = {_digest(subject): subject for subject in subjects[start : start + _BATCH]}
         for digest, token in _rows(conversation_id, batch.values()).values_list("digest", "members"):
             said = json.loads(_cipher(batch[digest]).decrypt(token))
             found[batch[digest]] = frozenset((says, value) for says, value in said)
     return found
 
 
-def _rows(conversation_id: int, subjects: Iterable[str]) -> Any:
-    digests = list(map(fingerprints().of, subjects))
+def _rows(conversation_id: int, subjects: Iterable[str]) -> QuerySet[EvidenceHash]:
+    digests = list(map(_digest, subjects))
     return EvidenceHash.objects.filter(conversation_id=conversation_id, kind=EvidenceHash.PLACE, digest__in=digests)
 
 
 def _row(conversation_id: int, subject: str, statements: Iterable[Statement]) -> EvidenceHash:
     token = _cipher(subject).encrypt(json.dumps(list(statements)).encode()).decode()
-    digest = fingerprints().of(subject)
+    digest = _digest(subject)
     return EvidenceHash(conversation_id=conversation_id, digest=digest, kind=EvidenceHash.PLACE, members=token)
+
+
+def _digest(subject: str) -> int:
+    """No token of a prompt or a result starts like this."""
+    return fingerprints().of(f"\0place {subject}")
 
 
 def _cipher(subject: str) -> Fernet:

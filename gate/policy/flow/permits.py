@@ -45,8 +45,12 @@ def refusals_for(tool: str, permits: Iterable[Permit]) -> list[Permit]:
     return [permit for permit in permits if permit.refuses and permit.tool == tool and not permit.place]
 
 
-def place_refusals(permits: Iterable[Permit]) -> list[Permit]:
-    return [permit for permit in permits if permit.refuses and permit.place]
+def place_refusals(permits: Iterable[Permit], targets: frozenset[Target] | None) -> list[Permit]:
+    """One that names targets holds for a call that has one of them, or whose own cannot be read."""
+    refusals = [permit for permit in permits if permit.refuses and permit.place]
+    return [
+        each for each in refusals if not each.targets or targets is None or _folded(each.targets) & _folded(targets)
+    ]
 
 
 def refusing(flow: Flow, permits: Iterable[Permit]) -> Permit | None:

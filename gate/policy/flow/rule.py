@@ -39,7 +39,7 @@ def risks_of(
 ) -> Iterator[Risk]:
     """The taint counts the call itself. A risk leaves out the parties that the standing permits already allow.
 
-    There is a judge if any of the steps is a write with places.
+    There is a judge if any of the steps is a write with places, and there is untrusted text or a refusal.
     """
     is_tainted = taint.holds(UNTRUSTED) or taint.holds(SECRET)
     was_untrusted = Taint(facts.sources, profile.assume).holds(UNTRUSTED)
@@ -76,7 +76,7 @@ def refusal_of(
     """A person's refusal holds whether or not the conversation has read untrusted text."""
     for step in steps:
         refusals = permits.refusals_for(step.tool.name, standing) if WRITES in step.labels else []
-        by_place = permits.place_refusals(standing) if places.has_places(step) else []
+        by_place = permits.place_refusals(standing, targets_named(step)) if places.has_places(step) else []
         if not (refusals or by_place):
             continue
         write = _write(step, profile, taint, evidence)
@@ -163,7 +163,9 @@ def _by_places(write: _Write, taint: Taint, evidence: Evidence, standing: Sequen
 
 def _maybe_refused(write: _Write, standing: Sequence[Permit], judge: Judge | None) -> Risk | None:
     """A recipient, target or place that cannot be read might be one that a person refused."""
-    if judge and (unknown := places.maybe_refused(write.step, judge, permits.place_refusals(standing))):
+    if judge and (
+        unknown := places.maybe_refused(write.step, judge, permits.place_refusals(standing, write.flow.targets))
+    ):
         flow = replace(write.flow, place=unknown.key, bound_to_sources=True)
         return Risk((explanations.maybe_refused(write.step, []),), flow)
     unclear = permits.possibly_refused(write.step.destinations, write.flow, standing)

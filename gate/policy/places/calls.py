@@ -16,18 +16,12 @@ from gate.policy.steps import Step
 from gate.policy.targets import PATH, expanded
 from registry.spec import PlaceArgument, PlaceId
 
-_LONGEST_ID = 500
 _UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
 _LOOPBACK = re.compile(r"(([\w-]+\.)*localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?")
 
 
 def with_places(step: Step, folders: Folders) -> Step:
     """The step with the places that its tool's settings give it, unless an analyzer has found them."""
-    if step.tool.derives_tables:
-        # Imported here, since the SQL parser is slow to load.
-        from gate.policy.analyzers.sql.places import with_tables
-
-        return with_tables(step)
     places = None if step.places else places_of(step.tool, step.arguments, folders)
     if places is None:
         return step
@@ -72,8 +66,6 @@ def place_of(server: str, entry: PlaceId, value: str, folders: Folders = NO_FOLD
         id = paths.normalize(paths.at_home(id, folders.home), folders.cwd)
     elif _UUID.fullmatch(id):
         id = id.replace("-", "").lower()
-    if len(id) > _LONGEST_ID:
-        return Place(server, entry.kind, "")
     return Place(server, entry.kind, id.lower() if entry.ignore_case else id, name=value if value != id else "")
 
 

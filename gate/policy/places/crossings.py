@@ -15,6 +15,7 @@ from gate.policy.places.model import PARTY, SITE, TOOL, Place
 from gate.policy.steps import Step
 from registry.spec import Visibility
 
+MAX_CROSSINGS = 20
 _BY_REACH: dict[Reach, Visibility] = {Reach.SELF: "self", Reach.ORGANIZATION: "internal"}
 
 
@@ -60,6 +61,7 @@ def crossings_of(step: Step, audience: Audience, judge: Judge, evidence: Evidenc
     is_request = FETCHES in step.labels and PRIVILEGED not in step.labels
     if is_request and not judge.exposed(Viewers("public"), ""):
         return
+    found = 0
     for end in ends_of(step, judge.history, audience):
         is_vouched = bool(end.parties) and doubted.isdisjoint(end.parties)
         # An address that was vouched for whole has no room for data.
@@ -73,6 +75,10 @@ def crossings_of(step: Step, audience: Audience, judge: Judge, evidence: Evidenc
         # A server's listings are at home in its own places, and a site is not one of those.
         exposed = judge.exposed(viewers, "" if end.place.kind == SITE else server)
         if exposed or not is_chosen or PRIVILEGED in step.labels:
+            if (found := found + 1) > MAX_CROSSINGS:
+                # Nobody can weigh so many, so the rest are one end that no lasting answer covers.
+                yield Crossing(End(Place(server, end.place.kind, "")), Viewers("unknown"), False, [], [])
+                return
             steering = [] if is_chosen else judge.steering(viewers)
             yield Crossing(end, viewers, is_chosen, exposed, steering)
 

@@ -136,6 +136,12 @@ def pooled(histories: Sequence[History]) -> History:
     return History(reads, {}, opened, any(history.has_opened_any for history in histories))
 
 
+def without_places(history: History) -> History:
+    """What is left once the ids must go: every read is of a place that cannot be told."""
+    unknown = (replace(read, place=read.place and Place("", _ANY_KIND, ""), awaits="") for read in history.reads)
+    return History(_bounded(unknown))
+
+
 def unnamed(step: Step) -> Step:
     """The step with places that cannot be told, for a call whose arguments must not be kept."""
     if not (places := step.places):
@@ -152,7 +158,10 @@ def _reads(step: Step, labels: frozenset[str], history: History, decision: str) 
         return
     # A write takes along what it reads, even if its result shows none of it.
     copies = WRITES in step.labels and places.writes is not None and not places.is_complete
-    named = [replace(read, place=history.located(each), is_private=read.is_private or copies) for each in places.reads]
+    named = [
+        replace(read, place=history.located(each), is_private=read.is_private or (copies and not each.is_current))
+        for each in places.reads
+    ]
     named += [replace(read, place=history.located(each)) for each in places.writes or ()]
     for each in named:
         # A browser's pages are labelled only untrusted, but those of the user's own machine are private too.
@@ -181,11 +190,9 @@ def _bounded(reads: Iterable[Read]) -> tuple[Read, ...]:
     """Each read once, as it first was. Past the limit, a new one is of a place that cannot be told."""
     kept: dict[Read, None] = {}
     for read in reads:
-        place = read.place
-        if place and place.within and not place.visibility:
-            place = place.within
-        if place and len(kept) >= MAX_READS and replace(read, place=place) not in kept:
-            kept[replace(read, place=Place(place.server, _ANY_KIND, ""), awaits="", is_first=False)] = None
-        else:
-            kept[replace(read, place=place)] = None
+        parent = read.place.within if read.place and not read.place.visibility else None
+        new = replace(read, place=parent) if parent else read
+        if new.place and len(kept) >= MAX_READS and new not in kept:
+            new = replace(new, place=Place(new.place.server, _ANY_KIND, ""), awaits="", is_first=False)
+        kept[new] = None
     return tuple(kept)

@@ -34,6 +34,17 @@ class Viewers:
         return self.visibility == "self" and not self.parties
 
 
+@dataclass(frozen=True, slots=True)
+class _Source:
+    """A private read that is not known to be public."""
+
+    read: Read
+    holder: Place | None
+    is_open_inside: bool
+    """Anybody in the organization may be shown it."""
+    seen_by: frozenset[str]
+
+
 class Judge:
     def __init__(self, history: History, evidence: Evidence, profile: Profile) -> None:
         self.history, self.knowledge = history, Knowledge(evidence.statements)
@@ -65,7 +76,16 @@ class Judge:
 
     def exposed(self, viewers: Viewers, server: str) -> list[Read]:
         """The private sources that a write on this server would show to somebody new."""
-        return [read for read in self.history.reads if read.is_private and not self._contains(viewers, read, server)]
+        strangers = {party.key for party in viewers.parties if not self._may_see_all(party)}
+
+        def contains(source: _Source) -> bool:
+            is_own_listing = source.read.holds == "names" and source.read.tool.partition("/")[0] == server
+            if is_own_listing or (source.holder and source.holder == viewers.place):
+                return True
+            stays_inside = viewers.visibility in INSIDE and (source.is_open_inside or viewers.are_insiders)
+            return (viewers.visibility == "self" or stays_inside) and strangers <= source.seen_by
+
+        return [source.read for source in self._sources if not contains(source)]
 
     def steering(self, viewers: Viewers) -> list[Read]:
         """The untrusted sources from elsewhere, which may have chosen the target."""
@@ -101,20 +121,16 @@ class Judge:
         for place in places:
             yield from (token for party in self.viewers(place).parties for token in mentions.spellings(party))
 
-    def _contains(self, viewers: Viewers, read: Read, server: str) -> bool:
-        visibility = self.visibility_of(read)
-        is_own_listing = read.holds == "names" and read.tool.partition("/")[0] == server
-        if visibility == "public" or is_own_listing or self._is_same(viewers, read):
-            return True
-        is_open_inside = visibility == "organization" or (
-            visibility == "internal" and read.place is not None and self.is_chosen(read.place)
-        )
-        if viewers.visibility != "self" and not (
-            viewers.visibility in INSIDE and (is_open_inside or viewers.are_insiders)
-        ):
-            return False
-        seen_by = self.knowledge.seen_by(self.knowledge.holder(read.place)) if read.place else frozenset()
-        return all(party.key in seen_by or self._may_see_all(party) for party in viewers.parties)
+    @cached_property
+    def _sources(self) -> list[_Source]:
+        sources = []
+        for read in self.history.reads:
+            if read.is_private and (visibility := self.visibility_of(read)) != "public":
+                holder = read.place and self.knowledge.holder(read.place)
+                is_chosen = visibility == "internal" and read.place is not None and self.is_chosen(read.place)
+                seen_by = self.knowledge.seen_by(holder) if holder else frozenset()
+                sources.append(_Source(read, holder, visibility == "organization" or is_chosen, seen_by))
+        return sources
 
     def _is_same(self, viewers: Viewers, read: Read) -> bool:
         return read.place is not None and self.knowledge.holder(read.place) == viewers.place

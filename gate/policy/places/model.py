@@ -9,6 +9,7 @@ PARTY, TOOL = "party", "tool"
 """A recipient counts as a place, and so does wherever a tool writes when its call names nothing."""
 MAX_PLACES = 200
 """Of one call or one result."""
+_LONGEST_ID = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +32,13 @@ class Place:
     """The place that the user must have chosen too for `name` to mean this one, such as a table's database."""
     is_current: bool = field(default=False, compare=False)
     """It stands for wherever the server's last result left off, which only the conversation knows."""
+
+    def __post_init__(self) -> None:
+        # An id is stored and shown, so one that is unfit for that counts as unknown.
+        if len(self.id) > _LONGEST_ID or not self.id.isprintable():
+            object.__setattr__(self, "id", "")
+        if not self.id or len(self.name) > _LONGEST_ID or not self.name.isprintable():
+            object.__setattr__(self, "name", "")
 
     @property
     def key(self) -> str:

@@ -54,7 +54,9 @@ def findings_of(step: Step, crossing: Crossing, judge: Judge, earlier: tuple[str
 
 def flow_of(crossing: Crossing, whole: Flow, judge: Judge) -> Flow:
     """Narrows the flow of the whole write to one end, and to the sources that are the reason for asking."""
-    place, reads = answered_place(crossing.end.place, judge), [*crossing.exposed, *crossing.steering]
+    # Untrusted text from a place that cannot be told is named by its tool. Private data from there cannot be named.
+    steering = [read if read.place and read.place.id else replace(read, place=None) for read in crossing.steering]
+    place, reads = answered_place(crossing.end.place, judge), [*crossing.exposed, *steering]
     named = [place, *(judge.knowledge.holder(read.place) for read in reads if read.place)]
     return replace(
         whole,
@@ -72,7 +74,7 @@ def refusal_of(step: Step, audience: Audience, judge: Judge, refusals: Sequence[
     ends = [place for end in ends_of(step, judge.history, audience) for place in judge.knowledge.chain(end.place)]
     readers = [Place(step.tool.server, PARTY, party.key) for party in readers_of(step, judge)]
     reached = {place.key.lower() for place in (*ends, *readers)}
-    return next((each for each in _in_play(refusals, judge) if each.place.lower() in reached), None)
+    return next((each for each in _in_play(refusals, step, judge) if each.place.lower() in reached), None)
 
 
 def readers_of(step: Step, judge: Judge) -> list[Party]:
@@ -84,13 +86,15 @@ def maybe_refused(step: Step, judge: Judge, refusals: Sequence[Permit]) -> Place
     """A place of the write that cannot be told, of a kind of which a person has refused one."""
     unknown = [end.place for end in ends_of(step, judge.history) if not end.place.id] if refusals else []
     return next(
-        (place for place in unknown for each in _in_play(refusals, judge) if each.place.startswith(place.key)), None
+        (place for place in unknown for each in _in_play(refusals, step, judge) if each.place.startswith(place.key)),
+        None,
     )
 
 
-def _in_play(refusals: Sequence[Permit], judge: Judge) -> list[Permit]:
-    """A refusal that names sources holds once any one of them has been read."""
+def _in_play(refusals: Sequence[Permit], step: Step, judge: Judge) -> list[Permit]:
+    """A refusal that names sources holds once any one of them has been read. A privileged one spares other calls."""
     reads = judge.history.reads
     keys = {source_key(read, judge) for read in reads} | {read.place.key for read in reads if read.place}
     read = set(map(str.lower, keys))
-    return [each for each in refusals if not each.sources or not read.isdisjoint(map(str.lower, each.sources))]
+    met = (each for each in refusals if not each.sources or not read.isdisjoint(map(str.lower, each.sources)))
+    return [each for each in met if PRIVILEGED in step.labels or not each.privileged]
