@@ -118,9 +118,14 @@ def _patterns(guarded: tuple[str, ...], home: str) -> list[tuple[str, re.Pattern
 def _path(path: str, home: str) -> str:
     path = path.rstrip("/")
     if home and paths.is_inside(path, home):
-        homes = rf"(?:{re.escape(home.rstrip('/'))}|~|\$HOME\"?|\$\{{HOME\}}\"?)"
-        return homes + re.escape(path[len(home.rstrip("/")) :]) + r"(?![\w-]|\.\w)"
-    return path and rf"(?<![\w.-]){re.escape(path)}(?![\w-]|\.\w)"
+        homes = rf"(?:{_either_slash(home.rstrip('/'))}|~|\$env:USERPROFILE|%USERPROFILE%|\$HOME\"?|\$\{{HOME\}}\"?)"
+        return homes + _either_slash(path[len(home.rstrip("/")) :]) + r"(?![\w-]|\.\w)"
+    return path and rf"(?<![\w.-]){_either_slash(path)}(?![\w-]|\.\w)"
+
+
+def _either_slash(path: str) -> str:
+    """Windows takes both, and code doubles a backslash."""
+    return re.escape(path).replace("/", r"(?:/|\\{1,2})")
 
 
 def _address(url: str) -> str:

@@ -5,7 +5,7 @@ import re
 from urllib.parse import unquote
 
 _MAX_DEPTH = 64
-_DRIVE = re.compile(r"[A-Za-z]:[\\/]")
+DRIVE = re.compile(r"[A-Za-z]:[\\/]")
 
 
 def normalize(path: str, cwd: str = "") -> str:
@@ -14,7 +14,7 @@ def normalize(path: str, cwd: str = "") -> str:
         path = unquote(path[7:])
     if cwd and not is_rooted(path):
         path = f"{cwd}/{path}"
-    if _DRIVE.match(path):
+    if DRIVE.match(path):
         return path[0].upper() + ":" + normalize(path[2:].replace("\\", "/"))
     normal = posixpath.normpath(path)
     return "/" + normal.lstrip("/") if normal.startswith("/") else normal
@@ -26,7 +26,7 @@ def at_home(path: str, home: str) -> str:
 
 
 def is_rooted(path: str) -> bool:
-    return path.startswith(("/", "~")) or bool(_DRIVE.match(path))
+    return path.startswith(("/", "~")) or bool(DRIVE.match(path))
 
 
 def is_plain(path: str) -> bool:

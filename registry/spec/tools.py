@@ -14,11 +14,13 @@ SQL_DIALECTS = (
     *("athena", "bigquery", "clickhouse", "databricks", "duckdb", "hive", "mysql", "oracle", "postgres"),
     *("presto", "redshift", "snowflake", "spark", "sqlite", "trino", "tsql"),
 )
+# `platform` is PowerShell where the call comes from Windows, and bash elsewhere.
+SHELL_DIALECTS = ("bash", "powershell", "platform")
 # For each kind of `carries`: the keys that it needs, and those that it may have.
 CARRIED_KINDS = {
     "dispatch": (("tool", "arguments"), ("server",)),
     "python": (("argument",), ("server", "derive")),
-    "shell": (("argument",), ("derive", "folder")),
+    "shell": (("argument",), ("derive", "folder", "dialect")),
     "patch": (("argument", "derive"), ("folder",)),
     "sql": (("argument",), ("dialect", "derive")),
 }
@@ -69,7 +71,13 @@ class Carries(Spec):
     """The server of the inner calls. Default: the tool's own."""
     derive: values.Derive = False
     folder: ArgumentPath = ""
-    dialect: Annotated[str, one_of(SQL_DIALECTS)] = ""
+    dialect: Annotated[str, one_of(SQL_DIALECTS + SHELL_DIALECTS)] = ""
+
+    @model_validator(mode="after")
+    def _dialect_fits(self) -> Self:
+        if self.dialect:
+            values.chosen(self.dialect, SHELL_DIALECTS if self.kind == "shell" else SQL_DIALECTS)
+        return self
 
     @classmethod
     def keys_for(cls, given: Any) -> tuple[Collection[str], Collection[str]]:

@@ -37,9 +37,12 @@ tools:
       - *own
       - *elsewhere
   - name: PowerShell
-    # The gate cannot read PowerShell.
-    labels: [private, untrusted, writes]
-    destructive: [{severity: irreversible, says: 'Runs PowerShell, which the gate cannot check: {command}'}]
+    labels: [private, writes]
+    places: *project
+    reach: self
+    carries: {kind: shell, dialect: powershell, argument: command, derive: true}
+    ignores: [description]
+    overrides: [*runs_later, *own, *elsewhere]
   - name: Read
     labels: [private]
     places: *project

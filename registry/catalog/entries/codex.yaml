@@ -9,7 +9,7 @@ tools:
     labels: [private, writes]
     places: &project {project: true}
     reach: self
-    carries: {kind: shell, argument: command, folder: workdir, derive: true}
+    carries: {kind: shell, dialect: platform, argument: command, folder: workdir, derive: true}
     ignores: [description, justification]
     overrides: &by_file
       - when: {written: {list: runs_later}}
@@ -23,21 +23,21 @@ tools:
     labels: [private, writes]
     places: *project
     reach: self
-    carries: {kind: shell, argument: command, folder: workdir, derive: true}
+    carries: {kind: shell, dialect: platform, argument: command, folder: workdir, derive: true}
     ignores: [justification]
     overrides: *by_file
   - name: shell_command
     labels: [private, writes]
     places: *project
     reach: self
-    carries: {kind: shell, argument: command, folder: workdir, derive: true}
+    carries: {kind: shell, dialect: platform, argument: command, folder: workdir, derive: true}
     ignores: [justification]
     overrides: *by_file
   - name: exec_command
     labels: [private, writes]
     places: *project
     reach: self
-    carries: {kind: shell, argument: cmd, folder: workdir, derive: true}
+    carries: {kind: shell, dialect: platform, argument: cmd, folder: workdir, derive: true}
     ignores: [justification]
     overrides: *by_file
   - name: apply_patch

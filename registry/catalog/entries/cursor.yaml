@@ -9,7 +9,7 @@ tools:
     labels: [private, writes]
     places: &project {project: true}
     reach: self
-    carries: {kind: shell, argument: command, folder: working_directory, derive: true}
+    carries: {kind: shell, dialect: platform, argument: command, folder: working_directory, derive: true}
     ignores: [description, explanation]
     overrides: &by_file
       - when: {written: {list: runs_later}}

@@ -9,7 +9,7 @@ tools:
     labels: [private, writes]
     places: &project {project: true}
     reach: self
-    carries: {kind: shell, argument: command, derive: true}
+    carries: {kind: shell, dialect: platform, argument: command, derive: true}
     ignores: [explanation, goal]
     overrides: &by_file
       - when: {written: {list: runs_later}}
@@ -23,7 +23,7 @@ tools:
     labels: [private, writes]
     places: *project
     reach: self
-    carries: {kind: shell, argument: command, derive: true}
+    carries: {kind: shell, dialect: platform, argument: command, derive: true}
     overrides: *by_file
   - name: apply_patch
     labels: [writes]

@@ -209,7 +209,7 @@ def test_settings_taken_before_ignores_existed_get_it_when_a_person_takes_the_ca
         row.ignores = []
         row.save()
 
-    assert catalog_match(server).outdated == ("Bash", "Monitor")
+    assert catalog_match(server).outdated == ("Bash", "Monitor", "PowerShell")
     catalog_apply(server=server, name="claude-code")
     assert server.tools.get(name="Bash").ignores == ["description"]
 

@@ -3,7 +3,7 @@
 Start with `losses_in` below. A script passes through three stages:
 
 1. `parser` turns the text into the tree that `syntax` defines. `words` reads quotes and heredocs for it, and `outline`
-   has tree-sitter find the structure.
+   has tree-sitter find the structure. `powershell` makes the same tree from PowerShell and `cmd`.
 2. `walker` follows the tree and lists every simple command that may run, as a `Walk`. It uses `expansion` for
    variables, `wrappers` for programs such as `sudo` that run another, and `output` for what a pipe may carry.
    `unknowns` explains how a word holds the parts that are not known until the script runs.

@@ -8,6 +8,7 @@ from gate.policy.analyzers.shell import Walk, losses_of, walk
 from gate.policy.analyzers.shell.effects import with_effects
 from gate.policy.arguments import UNKNOWN, whole_values_at
 from gate.policy.destructive import unreadable
+from gate.policy.paths import DRIVE
 from gate.policy.project.sources import root_of
 from gate.policy.verdict import Loss, Reason, Refusal
 
@@ -17,7 +18,7 @@ def analyze(carrier: Carrier) -> Analysis:
     walks: list[Walk | None] = []
     for command in _commands(carrier):
         if isinstance(command, str):
-            walks.append(walked := walk(command, carrier.folder))
+            walks.append(walked := walk(command, carrier.folder, _language(carrier)))
             if walked.is_malformed and carrier.tool.works_in_project:
                 raise Refusal(Reason.INVALID_ARGUMENTS, f"The command {walked.unread[-1]}, as bash reads it.")
             analysis.losses += _losses(walked, carrier)
@@ -27,6 +28,17 @@ def analyze(carrier: Carrier) -> Analysis:
     if carrier.carries.derive:
         analysis.derive = partial(with_effects, walks=walks, insiders=carrier.profile.insiders)
     return analysis
+
+
+def _language(carrier: Carrier) -> str:
+    """A list of words is run by no shell, and `_joined` quotes it for bash."""
+    dialect, call = carrier.carries.dialect, carrier.call
+    is_windows = bool(DRIVE.match(call.home or call.cwd))
+    if dialect != "powershell" and not (dialect == "platform" and is_windows):
+        return "bash"
+    path = carrier.carries.argument
+    values = [] if path.endswith("[]") else whole_values_at(carrier.arguments, path, carrier.tool.schema)
+    return "bash" if any(isinstance(value, list) and value[1:] for value in values) else "powershell"
 
 
 def _losses(walked: Walk, carrier: Carrier) -> list[Loss]:

@@ -16,7 +16,7 @@ from gate.policy.project.workspace import Workspace
 _MAX_MOVED = 64
 _PROJECT_SCRATCH = ("tmp/", ".tmp/")
 # This matches a path on another machine, such as host:folder or s3://bucket.
-_REMOTE_PATH = re.compile(r"[^/:]*+:")
+_REMOTE_PATH = re.compile(r"(?![A-Za-z]:[\\/])[^/:]*+:")
 _COPYING = syntax("-t --target-directory -S --suffix")
 # Options that name a file which the program writes whole.
 _OUTPUTS = {

@@ -91,7 +91,7 @@ def added_by(patch: str) -> list[str]:
 def _copied_to(words: list[str], *, with_folders: bool) -> Iterator[str]:
     read = read_arguments(words, _COPYING)
     *sources, destination = [*read.operands, *read.values("-t", "--target-directory")] or [""]
-    if sources and not re.match(r"[^/]*:", destination):
+    if sources and not re.match(r"(?![A-Za-z]:[\\/])[^/]*:", destination):
         yield destination
         # It may be a folder.
         for name in (source.rstrip("/").rpartition("/")[2] for source in sources):

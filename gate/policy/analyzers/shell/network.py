@@ -28,15 +28,17 @@ _LOCAL = word_set(
     "echo printf cat tee grep egrep fgrep rg ag sed gsed jq yq tr cut sort diff find ls test [ [[ export read cd "
     "touch mkdir cp mv rm true : pytest apply_patch applypatch basename dirname wc head tail"
 )
-_WRAPPING = word_set("sh bash zsh dash ksh eval env sudo timeout xargs nice nohup time command exec watch parallel")
-INTERPRETER = re.compile(r"(?:python|pypy|node|deno|bun|ruby|perl|php|pwsh|powershell|rscript|lua|osascript)[\d.]*")
+_WRAPPING = word_set(
+    "sh bash zsh dash ksh pwsh powershell cmd eval env sudo timeout xargs nice nohup time command exec watch parallel"
+)
+INTERPRETER = re.compile(r"(?:python|pypy|node|deno|bun|ruby|perl|php|rscript|lua|osascript)[\d.]*")
 _LIBRARY = r"(?:requests|httpx|aiohttp|urllib[23]|socket|smtplib|ftplib|pycurl|paramiko|axios)"
 # This matches a use of a network library. A bare name is not enough, since it may be a test's or a package's.
 _NETWORK_CODE = re.compile(
     rf"\b(?:{_LIBRARY}\.(?!gethostname)\w+\(|import {_LIBRARY} as|from {_LIBRARY} import"
     rf"|__import__\([\"'](?:{_LIBRARY}|urllib|http)"
     r"|urllib\.request|from urllib import|urlopen|http\.client|(?<!def )fetch\(|axios\(|XMLHttpRequest|WebSocket\("
-    r"|Net::|LWP|HTTP::Tiny|IO::Socket|TCPSocket|open-uri|fsockopen|curl_init|Invoke-(?:Web|Rest)|inet[46]?/(?:tcp|udp)/"
+    r"|Net::|LWP|HTTP::Tiny|IO::Socket|TCPSocket|open-uri|fsockopen|curl_init|inet[46]?/(?:tcp|udp)/"
     r"|(?:require\(|import\(|from )[\"'](?:node:)?(?:https?|http2|net|tls|dgram|dns|axios|undici|node-fetch)[\"'])"
 )
 _STARTS_PROGRAM = re.compile(r"system|[pP]open|subprocess|exec|spawn|passthru|getline|qx|%x|`|\| ?\"|\b(?:run|call)\(")
@@ -183,7 +185,7 @@ def _code_host(command: Command) -> Traffic | None:
 
 def _copy(command: Command) -> Traffic | None:
     operands = read_arguments(command.arguments, syntax("-e -i -P -o -F -J --exclude --include")).operands
-    remote = [word for word in operands if re.match(r"[^/]+:", word)]
+    remote = [word for word in operands if re.match(r"(?![A-Z]:[\\/])[^/]+:", word)]
     parties = _hosts(word if "://" in word else word.partition(":")[0] for word in remote)
     return Traffic(parties, brings_text=operands[-1] not in remote) if parties else None
 

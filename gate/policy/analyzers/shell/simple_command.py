@@ -2,7 +2,7 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from itertools import takewhile
 from types import MappingProxyType
@@ -12,6 +12,9 @@ from gate.policy.analyzers.shell.expansion import Expander, Scope, assignment_in
 from gate.policy.analyzers.shell.options import read_arguments, syntax
 from gate.policy.analyzers.shell.output import printed_by
 from gate.policy.analyzers.shell.parser import parse
+from gate.policy.analyzers.shell.powershell.cmd import parse_cmd
+from gate.policy.analyzers.shell.powershell.cmdlets import equivalent
+from gate.policy.analyzers.shell.powershell.parser import parse_powershell
 from gate.policy.analyzers.shell.syntax import Function, Plain, Redirect, Script, Simple, Word
 from gate.policy.analyzers.shell.unknowns import (
     FILE_TEXT,
@@ -27,6 +30,8 @@ from gate.policy.analyzers.shell.unknowns import (
 )
 from gate.policy.analyzers.shell.wrapper_forms import InnerCommand
 from gate.policy.analyzers.shell.wrappers import WRAPPERS
+
+PARSERS: dict[str, Callable[[str, int], Script]] = {"bash": parse, "powershell": parse_powershell, "cmd": parse_cmd}
 
 _COMMAND_COST = 60
 _DECLARES = frozenset({"export", "local", "declare", "typeset", "readonly"})
@@ -56,7 +61,7 @@ def _program_named(word: str) -> tuple[str, bool]:
         custom = _NAMES_A_PROGRAM.fullmatch(part[1].lower())
         return custom[1].replace("shell", "sh") if custom else name, True
     # macOS and Windows find RM as rm, and npx takes name@version.
-    program = (name.partition("@")[0] or name).lower().removesuffix(".exe")
+    program = (name.partition("@")[0] or name).lower().removesuffix(".exe").removesuffix(".cmd").removesuffix(".bat")
     return program, program in WRAPPERS or program in _FOLLOWED or "/" in word or "\0" in word
 
 
@@ -169,6 +174,8 @@ class CommandWalker(Expander):
         self, words: list[str], redirections: list[Redirection], scope: Scope, stdin: str | None, is_piped: bool = False
     ) -> str:
         """Records and follows a command, and returns what it prints. In a pipeline, it cannot change the scope."""
+        if words:
+            words, stdin = equivalent(words, stdin)
         name = words[0] if words else ""
         program, may_run_more = _program_named(name[-255:])
         written = self._written(words, scope) if self.file_names else _NOTHING
@@ -265,18 +272,19 @@ class CommandWalker(Expander):
         child.variables["@"] = list(inner.words)
         if inner.file is not None:
             return self._file(inner.file, scope, child, stdin)
-        return self.code(inner.code or "", child, stdin)
+        return self.code(inner.code or "", child, stdin, inner.language)
 
     def _file(self, path: str, scope: Scope, inside: Scope, stdin: str | None) -> str:
         if path in _STDIN:
             return self.code(stdin or "", inside, None)
         text = self.files.get(located(path, scope.folder))
-        return UNKNOWN if text is None else self.code(text, inside, stdin)
+        language = "powershell" if path.lower().endswith(".ps1") else "bash"
+        return UNKNOWN if text is None else self.code(text, inside, stdin, language)
 
-    def code(self, text: str, scope: Scope, stdin: str | None) -> str:
+    def code(self, text: str, scope: Scope, stdin: str | None, language: str = "bash") -> str:
         self.spend(4 * len(text))
         try:
-            script = parse(
+            script = PARSERS[language](
                 text.replace(FILE_TEXT, FILE_TEXT + "\n") if text.startswith(FILE_TEXT) else text, self.depth
             )
         except Unreadable as problem:

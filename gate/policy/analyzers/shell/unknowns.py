@@ -8,6 +8,8 @@ so it survives being parsed again by `sh -c` or `eval`.
 import posixpath
 import re
 
+from gate.policy.paths import DRIVE
+
 UNKNOWN_PART = re.compile(r"\x00([\w.]*)\x00")
 """Matches one unknown part, and captures its name."""
 WILDCARD = re.compile(r"[*?[]")
@@ -56,8 +58,10 @@ def shown(word: str) -> str:
 
 def located(path: str, folder: str) -> str:
     """Resolves a path against a folder. A path that starts with an unknown part could be anywhere, and stays so."""
-    if not path.startswith(("/", "~", "\0")):
+    if not path.startswith(("/", "~", "\0")) and not DRIVE.match(path):
         path = f"{folder}/{path}"
+    if DRIVE.match(path):
+        return path[:2].upper() + located("/" + path[2:].replace("\\", "/").lstrip("/"), "")
     if ".." in path and (path[0] == "~" or "\0" in path) and ".." in path.split("/"):
         below = posixpath.normpath(path[2:]) if path.startswith("~/") and "\0" not in path else ".."
         return f"{UNKNOWN}/{path}" if below.startswith(("..", "/")) else f"~/{below}".removesuffix("/.")

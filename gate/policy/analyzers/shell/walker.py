@@ -8,8 +8,7 @@ import re
 
 from gate.policy.analyzers.shell.commands import Command, Walk
 from gate.policy.analyzers.shell.expansion import Scope
-from gate.policy.analyzers.shell.parser import parse
-from gate.policy.analyzers.shell.simple_command import CommandWalker
+from gate.policy.analyzers.shell.simple_command import PARSERS, CommandWalker
 from gate.policy.analyzers.shell.syntax import (
     Branches,
     Chain,
@@ -41,7 +40,7 @@ _STANDS_FOR_MANY = re.compile(r"[\0*?[{]")
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
-def walk(command: str, cwd: str = "") -> Walk:
+def walk(command: str, cwd: str = "", language: str = "bash") -> Walk:
     """Returns the commands found. It never raises: if it has to stop early, the reason is in `unread`."""
     walker = _Walker()
     try:
@@ -50,7 +49,7 @@ def walk(command: str, cwd: str = "") -> Walk:
         if _NOT_TEXT.search(command):
             raise Unreadable("holds a NUL or is not valid Unicode")
         scope = Scope(start_folder(cwd), "", {})
-        walker.run(parse(command.replace("\r\n", "\n")), scope, None)
+        walker.run(PARSERS[language](command.replace("\r\n", "\n"), 0), scope, None)
         walker.visit_uncalled(scope)
     except Unreadable as problem:
         walker.walk.unread.append(str(problem))

@@ -22,6 +22,8 @@ class InnerCommand:
     remote: str = ""
     """The host or container that runs it, which may be unknown."""
     environment: dict[str, str] = field(default_factory=dict)
+    language: str = "bash"
+    """That of `code`."""
 
 
 Unwrap = Callable[[Sequence[str], str | None], Iterable[InnerCommand]]

@@ -1,5 +1,6 @@
 """Programs that run another command, and how each takes it."""
 
+import base64
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -35,6 +36,40 @@ def _shell(arguments: Sequence[str], stdin: str | None) -> Iterator[InnerCommand
         yield InnerCommand(read.operands, file="-")
     else:
         yield InnerCommand(read.operands[1:], file=read.operands[0])
+
+
+_POWERSHELL_VALUE = re.compile(r"-(?:ex\w*|ep|w\w*|[io]\w*format|[io]f?|config\w*|settings\w*|version)")
+
+
+def _powershell(arguments: Sequence[str], stdin: str | None) -> Iterator[InnerCommand]:
+    """Its options ignore case and may be shortened. The code is all that follows them."""
+    words, folder = list(arguments), ""
+    while words and re.fullmatch(r"(?:--?|/)[A-Za-z]+", words[0]):
+        option = "-" + words.pop(0).lstrip("-/").lower()
+        if "-command".startswith(option):
+            break
+        if "-file".startswith(option) and words[:1] != ["-"]:
+            yield InnerCommand(words[1:], file="".join(words[:1]), folder=folder)
+            return
+        if option == "-ec" or "-encodedcommand".startswith(option):
+            try:
+                words = [base64.b64decode("".join(words[:1]), validate=True).decode("utf-16-le").replace("\0", "")]
+            except ValueError:
+                words = [UNKNOWN]
+            break
+        if words and _POWERSHELL_VALUE.fullmatch(option):
+            value = words.pop(0)
+            folder = value if option.startswith(("-wd", "-wo")) else folder
+    code = (stdin or "") if words in ([], ["-"]) else " ".join(words)
+    yield InnerCommand(code=code, folder=folder, language="powershell")
+
+
+def _cmd(arguments: Sequence[str], stdin: str | None) -> Iterator[InnerCommand]:
+    # Git Bash needs the slash doubled.
+    at = next((at for at, word in enumerate(arguments) if re.fullmatch("//?[cCkK]", word)), len(arguments))
+    words = arguments[at + 1 :]
+    line = " ".join(f'"{word}"' if " " in word and words[1:] else word for word in words)
+    yield InnerCommand(code=line or stdin or "", language="cmd")
 
 
 _SU = syntax("-c --command --session-command -s --shell -g --group -G -u --user -w")
@@ -249,6 +284,9 @@ WRAPPERS: dict[str, Unwrap] = {
     "xargs": xargs,
     "parallel": parallel,
     "java": _jar,
+    "pwsh": _powershell,
+    "powershell": _powershell,
+    "cmd": _cmd,
     "find": find,
     "npm": subcommands("--prefix -w --workspace", {"exec": _NPX, "x": _NPX}),
     "uv": _runner(_UV),

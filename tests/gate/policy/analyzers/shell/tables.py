@@ -6,9 +6,9 @@ A line such as `[irreversible]` gives the verdict of the cases below it. A line 
 from pathlib import Path
 
 
-def cases(name="*"):
+def cases(name="*", folder="cases"):
     found = []
-    for file in sorted((Path(__file__).parent / "cases").glob(f"{name}.txt")):
+    for file in sorted((Path(__file__).parent / folder).glob(f"{name}.txt")):
         for line in file.read_text(encoding="utf-8").splitlines():
             if line in ("[none]", "[recoverable]", "[irreversible]", "[unreadable]"):
                 verdict = line[1:-1]
