@@ -181,6 +181,8 @@ def _reason_to_stay(client: Client, found: Found, config: Config, *, is_project_
         return "it is switched off"
     if found.entry.url and any(map(config.get(found.where).get, _SIGN_IN_KEYS)):
         return "the client signs in to it"
+    if found.entry.url and (found.entry.tools_off or found.entry.tools_only):
+        return "its entry chooses among its tools"
     if found.entry.url and found.entry.project:
         return "the gateway would offer it in every project"
     if is_project_file and _is_tracked(found.file):

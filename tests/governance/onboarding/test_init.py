@@ -228,6 +228,7 @@ def test_doctor_names_each_fault_and_init_mends_its_own(offline):
 def test_a_remote_server_stays_where_moving_it_would_change_what_the_client_does(offline):
     docs = offline.server("docs", transport="http").entry
     servers = {"ruled": docs, "signed": docs | {"oauth": {"clientId": "a"}}, "shadowed": docs}
+    servers["filtered"] = docs | {"disabledTools": ["delete_note"]}
     config = {"mcpServers": servers, "projects": {str(offline.path): {"mcpServers": {"shadowed": docs}}}}
     offline.write(".claude.json", config)
     offline.write(".claude/settings.json", {"permissions": {"deny": ["mcp__ruled__delete_note"]}})
@@ -235,7 +236,7 @@ def test_a_remote_server_stays_where_moving_it_would_change_what_the_client_does
     offline.init()
 
     assert offline.read(".claude.json") == config
-    assert granted("claude-code") == ["claude-code/*", "ruled/*", "shadowed/*", "signed/*"]
+    assert granted("claude-code") == ["claude-code/*", "filtered/*", "ruled/*", "shadowed/*", "signed/*"]
 
 
 def test_a_taken_port_is_refused_or_left_for_another(offline):
