@@ -59,8 +59,8 @@ def suggest_one(definition: Mapping[str, Any], tool: Reading, setting: Setting) 
     if not rules and is_marked_destructive and "carries" not in further:
         further["edit"] = Proposal("Not destructive, though the server marks it so", {"destructive": []})
     is_settled = any("reach" in each.settings for each in further.values())
-    places = further["places"].settings["places"] if "places" in further else {}
-    ids = [each["id"] for key in ("reads", "writes") for each in places.get(key, ())]
+    placed = further["places"].settings["places"] if "places" in further else {}
+    ids = [each["id"] for key in ("reads", "writes") for each in placed.get(key, ())]
     # A channel is a destination, but who is in it is the curator's to say.
     is_placed = bool(ids) and "privileged" not in suggested and all(f"{{{each}}}" in ids[0] for each in destinations)
     needs_audience = is_placed or (not is_settled and _needs_audience(tool, action, setting, cautious))

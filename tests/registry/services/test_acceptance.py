@@ -1,3 +1,4 @@
+from governance.cli import main
 from registry.catalog.settings import default_settings, settings_of
 from registry.drift import tool_reject_definition
 from registry.models import Tool
@@ -104,3 +105,15 @@ def test_a_later_tool_takes_the_answer_that_the_page_shows_and_an_old_page_undoe
     answered(curator, server, "public").save()
     assert "Someone else has changed who sees" in old.save()
     assert set(reaches().values()) == {"public"}
+
+
+def test_the_command_asks_the_question_and_takes_the_answer_later(server, monkeypatch, capsys):
+    monkeypatch.setattr("governance.startup.open_database", lambda: None)
+    discover(server, NOTE, ADD)
+
+    assert main(["accept", server.name]) == 0
+    said = capsys.readouterr().out
+    assert "1 activated, 1 left for review" in said and "Who sees what this server writes?" in said
+
+    assert main(["accept", server.name, "--seen-by", "self"]) == 0
+    assert (active(), reaches()["add_note"]) == (["add_note"], "self")

@@ -80,6 +80,20 @@ def test_the_catalogs_button_keeps_what_was_just_chosen(review):
     expect(shown.box("two", "untrusted")).not_to_be_checked()
 
 
+def test_the_answer_about_who_sees_a_server_is_saved_with_the_review(review):
+    shown = review(
+        "wiki", SEND, tool("add_page", "Adds a page.", "text"), tool("run", "Runs a shell command.", "command")
+    )
+    answer = shown.tab.get_by_role("radio", name="Only people in the organization")
+    answer.check()
+    shown.tab.get_by_role("button", name="Accept 3 suggestions").click()
+    check_accessibility(shown.tab, "review-audience")
+
+    shown.press("Save the review", "now holds for 1 tool")
+
+    expect(answer).to_be_checked()
+
+
 def test_a_rejection_keeps_the_labels_set_beside_it(review):
     shown = review("mail", SEND)
     shown.box("send_email", "privileged").check()
