@@ -79,6 +79,11 @@ def may_grant(user: User, tools: str) -> bool:
     )
 
 
+def may_connect(user: User) -> bool:
+    """Whether the user may give a client a profile and an agent of its own."""
+    return holds(user, Profile, "add") and holds(user, Agent, "add")
+
+
 def agents_answerable(user: User) -> QuerySet[Agent]:
     """The agents whose held calls the user may answer: as a named approver, or as owner where none is named."""
     if not user.is_active:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpRequest
 from django.urls import reverse
 
@@ -27,7 +28,17 @@ class Step:
 def first_steps(request: HttpRequest) -> list[Step]:
     """Only those that this person can take."""
     steps = _curating(request) if _may_add(request, Server) or _servers(request).exists() else []
-    return [*steps, *_granting(request), *_connecting(request)]
+    if not (steps and access.may_connect(person(request))):
+        return [*steps, *_granting(request), *_connecting(request)]
+    *_, keyed, first_call = _connecting(request)
+    connecting = Step(
+        "Connect a client",
+        keyed.is_done,
+        "One page accepts the servers' labels, vets and grants them, and gives you a key and the command to run.",
+        "Connect a client",
+        reverse("admin:connect"),
+    )
+    return [steps[0], connecting, first_call]
 
 
 def _curating(request: HttpRequest) -> list[Step]:
@@ -43,7 +54,7 @@ def _curating(request: HttpRequest) -> list[Step]:
             "Add a server",
             servers.exists(),
             "Paste the MCP config that your client already uses. Nothing is started until you say so.",
-            *(importing if may_import(page, request) else ("Add a server", page.url("add"))),
+            *(importing if may_import(page, request) else ("Choose from the catalog", reverse("admin:catalog"))),
         ),
         Step(
             "Review its tools",
@@ -101,9 +112,9 @@ def _connecting(request: HttpRequest) -> list[Step]:
         Step(
             "Make the first call",
             False,
-            "Connect the agent's client, naming yours in place of claude-code, and ask it to use a tool. "
-            "This page changes when the call arrives.",
-            command="trigate connect claude-code --write",
+            "Ask the agent's client to use a tool. This page changes when the call arrives. "
+            "If the client is not connected yet, run this there, naming yours in place of claude-code.",
+            command=f"trigate connect claude-code --write --url {settings.TRIGATE_PUBLIC_URL}",
         ),
     ]
 

@@ -15,16 +15,16 @@ from governance.onboarding.client_edits import needs_new_key
 from governance.onboarding.listings import listings_fetch, placeholder_values
 from governance.onboarding.survey import Client, Found, Route
 from governance.sign_in import first_administrator
-from registry.catalog import catalog_apply
 from registry.importing.names import name_fit, name_unique
 from registry.importing.store import import_plan, server_import, server_start
 from registry.mcp.discovery import Listing
 from registry.mcp.discovery.sync import listing_store
 from registry.mcp.discovery.wrapped import wrapped_store
 from registry.mcp.server_spec import ServerSpec
-from registry.models import Agent, AgentKey, Grant, Profile, Server
+from registry.models import Agent, AgentKey, Profile, Server
 from registry.models.tools import fingerprint_of
 from registry.services.credentials import agent_key_issue, credential_revoke, digest_of, usable
+from registry.services.setup import grant_add
 from registry.services.unregistered import placeholders
 
 
@@ -143,15 +143,6 @@ def _named(found: Found, server: Server, registration: Registration) -> None:
         registration.new[server.name] = server
 
 
-@transaction.atomic
-def built_in_tools_register(client: str) -> None:
-    """From the catalog's entry for a client with a hook, unless someone has registered it already."""
-    placeholders().filter(name=client).delete()
-    server, is_new = Server.objects.get_or_create(name=client, defaults={"catalog": client, "vetted": True})
-    if is_new:
-        catalog_apply(server=server, name=client)
-
-
 def key_in_force(key_file: Path) -> AgentKey | None:
     with suppress(ClientError):
         digest = digest_of(Settings(key_file=str(key_file)).key())
@@ -177,12 +168,6 @@ def agent_enrol(client: Client, built_in: Sequence[str], registration: Registrat
     for server in dict.fromkeys([*(built_in if is_first else ()), *names]):
         grant_add(agent.profile, server)
     return agent, key
-
-
-def grant_add(profile: Profile, server: str) -> None:
-    """A grant that someone has narrowed is not widened."""
-    if not any(each.tools == "*" or each.tools.startswith(f"{server}/") for each in profile.grants.all()):
-        profile.grants.create(tools=f"{server}/*", level=Grant.Level.FULL)
 
 
 def key_revoke(key: str) -> None:

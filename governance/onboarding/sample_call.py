@@ -4,10 +4,10 @@ import uuid
 from collections.abc import Iterator
 
 from gate.client import Client as GateClient
-from governance.onboarding.registration import grant_add
 from governance.sign_in import sign_in_url
 from registry.models import Agent, Server, Tool
 from registry.policyfile import Document, policy_apply
+from registry.services.setup import grant_add
 
 _COMMAND = "git reset --hard"
 # For a client that has no shell.

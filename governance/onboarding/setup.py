@@ -9,12 +9,13 @@ from gate.client.adapters.base import HookAdapter
 from gate.client.machine import Machine
 from gate.services.unregistered import review_url
 from governance.onboarding.client_edits import edits_for
-from governance.onboarding.registration import agent_enrol, built_in_tools_register, servers_register
+from governance.onboarding.registration import agent_enrol, servers_register
 from governance.onboarding.sample_call import sample_call
 from governance.onboarding.survey import Client, Route, is_installed
 from registry.catalog import catalog_match
 from registry.models import Server, Tool
 from registry.services.acceptance import server_accept_suggestions
+from registry.services.setup import server_add_from_catalog
 from registry.text import printable
 
 
@@ -28,7 +29,7 @@ def clients_set_up(clients: Sequence[Client], machine: Machine, url: str, agrees
         adapter, installation = client.adapter, client.installation
         built_in = _clients_seen_by(adapter, machine) if isinstance(adapter, HookAdapter) else []
         for name in built_in:
-            built_in_tools_register(name)
+            server_add_from_catalog(name=name, vetted=True)
         agent, key = agent_enrol(client, built_in, registration)
         edits = edits_for(client, machine, url)
         installation.direct = [found.title for found in client.servers if found.route is Route.DIRECT and found.name]

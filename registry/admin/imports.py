@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import asdict
 
 from django.conf import settings
@@ -10,10 +11,13 @@ from django.core.exceptions import BadRequest, PermissionDenied, ValidationError
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.http import urlencode
 from django.views.decorators.debug import sensitive_post_parameters
 
 from registry import access
 from registry.admin.base import ScopedAdmin, person
+from registry.catalog import catalog_entry
 from registry.importing import MAX_BYTES, Config, ConfigError, ImportedServer, config_read
 from registry.importing.store import Proposal, import_plan, server_import, server_start, values_missing
 from registry.models import Server
@@ -37,7 +41,7 @@ def import_view(page: ScopedAdmin, request: HttpRequest) -> HttpResponse:
 
 def _respond(page: ScopedAdmin, request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
-        return page.page(request, "import", title="Import servers")
+        return page.page(request, "import", title="Import servers", **_from_catalog(request))
     if "entries" in request.POST:
         return _import(page, request)
     try:
@@ -45,6 +49,24 @@ def _respond(page: ScopedAdmin, request: HttpRequest) -> HttpResponse:
     except ConfigError as error:
         return page.page(request, "import", title="Import servers", error=error.messages[0])
     return _preview(page, request, config)
+
+
+def _from_catalog(request: HttpRequest) -> dict[str, str]:
+    """The address names only an entry, so a link cannot fill in a command of its own."""
+    if "entry" not in request.GET:
+        return {}
+    try:
+        entry = catalog_entry(request.GET["entry"])
+    except ValidationError as error:
+        return {"error": error.messages[0]}
+    config = {"mcpServers": {entry.name: entry.config}}
+    return {"pasted": json.dumps(config, indent=2, default=str)} if entry.config else {}
+
+
+def after_adding(request: HttpRequest, servers: Sequence[Server]) -> HttpResponse:
+    if not (servers and access.may_connect(person(request))):
+        return redirect("admin:index")
+    return redirect(f"{reverse('admin:connect')}?{urlencode([('server', server.pk) for server in servers])}")
 
 
 def _read(request: HttpRequest) -> Config:
@@ -105,7 +127,7 @@ def _import(page: ScopedAdmin, request: HttpRequest) -> HttpResponse:
         messages.success(request, f"Imported {', '.join(map(str, added))}.{rest}")
     elif not failed.entries:
         messages.info(request, "Nothing new was chosen, so nothing changed.")
-    return _preview(page, request, failed) if failed.entries else redirect("admin:index")
+    return _preview(page, request, failed) if failed.entries else after_adding(request, added)
 
 
 @transaction.atomic

@@ -214,9 +214,7 @@ class ServerAdmin(Freezable):
                 "The log holds calls to this server's tools. Retire it instead: it is then never contacted or granted."
             )
         if carriers_of(row):
-            return (
-                "Tools of another server carry calls to this one. Change their `carries` first, or retire it instead."
-            )
+            return "Tools of another server carry calls to this one. Change that setting first, or retire it instead."
         return ""
 
     def deletion_notes(self, row: Any) -> list[str]:

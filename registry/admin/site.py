@@ -1,17 +1,20 @@
 """The admin site. Only our own, scoped pages are registered on it; django-q's are not."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from django.apps import apps
 from django.conf import settings
 from django.contrib import admin
 from django.contrib.admin import sites
+from django.contrib.auth.models import User
 from django.contrib.auth.views import LogoutView, redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path, reverse
 from unfold.sites import UnfoldAdminSite
+
+from registry import access
 
 
 class TrigateSite(UnfoldAdminSite):
@@ -32,7 +35,7 @@ class TrigateSite(UnfoldAdminSite):
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
         servers: Any = self.get_model_admin(apps.get_model("registry.server"))
-        context = servers.waiting_context(request)
+        context = servers.waiting_context(request) | {"may_connect": access.may_connect(cast(User, request.user))}
         for part in self.home_parts:
             context |= part(request)
         return super().index(request, context | (extra_context or {}))

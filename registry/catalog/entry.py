@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from registry import spec
@@ -18,7 +18,7 @@ from registry.models.tools import fingerprint_of
 VERSION = 1
 _TOP_KEYS = (
     *("version", "title", "labelled_by", "packages", "versions", "reported_names"),
-    *("host_values", "tools", "fingerprints"),
+    *("config", "host_values", "tools", "fingerprints"),
 )
 
 
@@ -44,6 +44,8 @@ class CatalogEntry:
     tools: Mapping[str, CatalogTool]
     is_shipped: bool
     host_values: tuple[HostValue, ...] = ()
+    # How the server is started, as a client's config would say it. The admin offers it for import.
+    config: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def revision(self) -> str:
@@ -107,6 +109,7 @@ def _entry(top: Entry, name: str, is_shipped: bool) -> CatalogEntry:
         tools={tool: _tool(tool, entry, fingerprints.get(tool, _digests) or ()) for tool, entry in listed.items()},
         is_shipped=is_shipped,
         host_values=tuple(map(host_value_read, top.children("host_values"))),
+        config=top.get("config", values.mapping) or {},
     )
 
 

@@ -24,7 +24,7 @@ _FOR_COMMANDS = (
     (r"command uvx? was not found", "It comes with uv. Trigate must have it on its own PATH."),
     (
         r"command .* was not found",
-        "It runs on Trigate's host. For a server on the agent's machine, use `trigate wrap`.",
+        "It runs on Trigate's host. For a server on the agent's machine, use trigate wrap.",
     ),
     (r"could not be started", "Make the file executable, or put its interpreter, such as python or node, before it."),
     (

@@ -34,11 +34,8 @@ def server_accept_suggestions(*, server: Server, unlabelled: bool = False) -> Ac
         if (match := catalog_match(server)) and match.new:
             pinned = catalog_apply(server=server, name=match.entry.name).activated
             accepted.activated.extend(server.tools.filter(name__in=pinned, active=True).values_list("name", flat=True))
-        new = server.tools.filter(listed=True, pin="").exclude(fingerprint="")
-        for offer in offers_for(list(new.select_related("server").prefetch_related("labels", "destructive_rules"))):
-            if is_rejected(offer.tool):
-                continue
-            if obstacle := _obstacle(offer, unlabelled):
+        for offer in new_offers(server):
+            if obstacle := obstacle_to(offer, unlabelled=unlabelled):
                 accepted.passed_over[offer.tool.name] = obstacle
                 continue
             verdict = Verdict(offer.tool.fingerprint, offer.labels, True, harmless=unlabelled, settings=offer.settings)
@@ -47,7 +44,15 @@ def server_accept_suggestions(*, server: Server, unlabelled: bool = False) -> Ac
     return accepted
 
 
-def _obstacle(offer: Offer, unlabelled: bool) -> str:
+def new_offers(server: Server) -> list[Offer]:
+    """For the tools that nobody has pinned or rejected."""
+    new = server.tools.filter(listed=True, pin="").exclude(fingerprint="")
+    offers = offers_for(list(new.select_related("server").prefetch_related("labels", "destructive_rules")))
+    return [offer for offer in offers if not is_rejected(offer.tool)]
+
+
+def obstacle_to(offer: Offer, *, unlabelled: bool = False) -> str:
+    """Why its suggestions are not accepted in bulk, if they are not."""
     if offer.tool.is_callable and not offer.is_open:
         return "Someone has begun to review it."
     if offer.cautions:

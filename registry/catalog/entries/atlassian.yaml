@@ -8,6 +8,17 @@ labelled_by: model
 packages: [mcp-atlassian]
 versions: ['0.23.1']
 reported_names: [Atlassian MCP]
+config:
+  command: uvx
+  args: [mcp-atlassian@0.23.1]
+  env:
+    JIRA_URL: '${JIRA_URL}'
+    JIRA_USERNAME: '${JIRA_USERNAME}'
+    JIRA_API_TOKEN: '${JIRA_API_TOKEN}'
+    CONFLUENCE_URL: '${CONFLUENCE_URL}'
+    CONFLUENCE_USERNAME: '${CONFLUENCE_USERNAME}'
+    CONFLUENCE_API_TOKEN: '${CONFLUENCE_API_TOKEN}'
+    PYTHONHASHSEED: '0'
 tools:
   # Jira: reads.
   - &issue_read

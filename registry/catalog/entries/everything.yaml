@@ -6,6 +6,9 @@ labelled_by: model
 packages: ['@modelcontextprotocol/server-everything']
 versions: [2026.8.31]
 reported_names: [mcp-servers/everything]
+config:
+  command: npx
+  args: [-y, '@modelcontextprotocol/server-everything@2026.8.31', stdio]
 tools:
   - name: echo
     labels: []

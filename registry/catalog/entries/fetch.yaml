@@ -6,6 +6,9 @@ labelled_by: model
 packages: [mcp-server-fetch]
 versions: [2026.10.24]
 reported_names: [mcp-fetch]
+config:
+  command: uvx
+  args: [mcp-server-fetch@2026.10.24]
 tools:
   - name: fetch
     labels: [untrusted, fetches]

@@ -7,6 +7,9 @@ labelled_by: model
 packages: ['@modelcontextprotocol/server-filesystem']
 versions: [2026.8.31]
 reported_names: [secure-filesystem-server]
+config:
+  command: npx
+  args: [-y, '@modelcontextprotocol/server-filesystem@2026.8.31', '${FOLDER}']
 tools:
   - name: read_file
     labels: [private]

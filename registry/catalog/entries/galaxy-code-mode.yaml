@@ -7,6 +7,13 @@ labelled_by: model
 packages: [galaxy-mcp]
 versions: [1.12.0]
 reported_names: [Galaxy]
+config:
+  command: uvx
+  args: [--from, 'galaxy-mcp[code-mode]==1.12.0', galaxy-mcp]
+  env:
+    GALAXY_URL: '${GALAXY_URL}'
+    GALAXY_API_KEY: '${GALAXY_API_KEY}'
+    GALAXY_MCP_DISCOVERY_MODE: code
 tools:
   - name: search
     labels: []

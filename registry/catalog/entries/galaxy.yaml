@@ -8,6 +8,12 @@ labelled_by: model
 packages: [galaxy-mcp]
 versions: [1.12.0]
 reported_names: [Galaxy]
+config:
+  command: uvx
+  args: [galaxy-mcp@1.12.0]
+  env:
+    GALAXY_URL: '${GALAXY_URL}'
+    GALAXY_API_KEY: '${GALAXY_API_KEY}'
 tools:
   - name: connect
     labels: [private, privileged]

@@ -7,6 +7,9 @@ labelled_by: model
 packages: [mcp-server-git]
 versions: [2026.10.19]
 reported_names: [mcp-git]
+config:
+  command: uvx
+  args: [mcp-server-git@2026.10.19]
 tools:
   - name: git_status
     labels: [private]

@@ -9,6 +9,11 @@ labelled_by: model
 packages: [github/github-mcp-server, github-mcp-server]
 versions: [v1.10.1+3.g64a49f34]
 reported_names: [github-mcp-server]
+config:
+  command: github-mcp-server
+  args: [stdio]
+  env:
+    GITHUB_PERSONAL_ACCESS_TOKEN: '${GITHUB_PERSONAL_ACCESS_TOKEN}'
 tools:
   # Reads of one repository.
   - &read

@@ -8,6 +8,12 @@ labelled_by: model
 packages: ['@zereight/mcp-gitlab']
 versions: ['3.5.3']
 reported_names: [zereight-gitlab-mcp-server]
+config:
+  command: npx
+  args: [-y, '@zereight/mcp-gitlab@3.5.3']
+  env:
+    GITLAB_PERSONAL_ACCESS_TOKEN: '${GITLAB_PERSONAL_ACCESS_TOKEN}'
+    GITLAB_API_URL: '${GITLAB_API_URL}'
 tools:
   - &read
     name: get_project

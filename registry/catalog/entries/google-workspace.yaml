@@ -8,6 +8,12 @@ labelled_by: model
 packages: [workspace-mcp]
 versions: [2.2.1]
 reported_names: [google_workspace]
+config:
+  command: uvx
+  args: [workspace-mcp@2.2.1, --single-user]
+  env:
+    GOOGLE_OAUTH_CLIENT_ID: '${GOOGLE_OAUTH_CLIENT_ID}'
+    GOOGLE_OAUTH_CLIENT_SECRET: '${GOOGLE_OAUTH_CLIENT_SECRET}'
 tools:
   # Gmail. Without headers, a search returns only ids.
   - name: search_gmail_messages

@@ -7,6 +7,9 @@ labelled_by: model
 packages: [mcp-server-kubernetes]
 versions: [4.1.7]
 reported_names: [kubernetes]
+config:
+  command: npx
+  args: [-y, mcp-server-kubernetes@4.1.7]
 tools:
   - name: cleanup
     labels: [writes]

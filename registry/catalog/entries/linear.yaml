@@ -7,6 +7,11 @@ title: Linear
 labelled_by: model
 packages: ['@tacticlaunch/mcp-linear']
 versions: ['1.4.3']
+config:
+  command: npx
+  args: [-y, '@tacticlaunch/mcp-linear@1.4.3']
+  env:
+    LINEAR_API_TOKEN: '${LINEAR_API_TOKEN}'
 tools:
   - name: linear_getIssueById
     labels: [private, untrusted]

@@ -6,6 +6,9 @@ labelled_by: model
 packages: ['@modelcontextprotocol/server-memory']
 versions: [2026.8.31]
 reported_names: [memory-server]
+config:
+  command: npx
+  args: [-y, '@modelcontextprotocol/server-memory@2026.8.31']
 tools:
   - name: create_entities
     labels: [writes]

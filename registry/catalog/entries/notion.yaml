@@ -7,6 +7,11 @@ labelled_by: model
 packages: ['@notionhq/notion-mcp-server']
 versions: [2.5.2]
 reported_names: [Notion API]
+config:
+  command: npx
+  args: [-y, '@notionhq/notion-mcp-server@2.5.2']
+  env:
+    NOTION_TOKEN: '${NOTION_TOKEN}'
 tools:
   - name: API-get-user
     labels: [private]

@@ -7,6 +7,11 @@ labelled_by: model
 packages: [postgres-mcp, crystaldba/postgres-mcp]
 versions: ['0.3.0']
 reported_names: [postgres-mcp]
+config:
+  command: uvx
+  args: [postgres-mcp@0.3.0, --access-mode=restricted]
+  env:
+    DATABASE_URI: '${DATABASE_URI}'
 tools:
   - &runs
     name: execute_sql

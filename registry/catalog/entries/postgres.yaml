@@ -7,6 +7,9 @@ labelled_by: model
 packages: ['@modelcontextprotocol/server-postgres']
 versions: ['0.6.2']
 reported_names: [example-servers/postgres]
+config:
+  command: npx
+  args: [-y, '@modelcontextprotocol/server-postgres@0.6.2', '${DATABASE_URL}']
 tools:
   - name: query
     labels: [private, untrusted, writes]

@@ -7,6 +7,11 @@ labelled_by: model
 packages: ['@sentry/mcp-server']
 versions: ['0.39.0']
 reported_names: [Sentry MCP]
+config:
+  command: npx
+  args: [-y, '@sentry/mcp-server@0.39.0']
+  env:
+    SENTRY_ACCESS_TOKEN: '${SENTRY_ACCESS_TOKEN}'
 tools:
   - {name: find_organizations, labels: [private], places: &listing {listing: true}}
   - {name: find_projects, labels: [private], targets: &in_organization {org: [organizationSlug]}, places: *listing}

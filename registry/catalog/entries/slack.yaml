@@ -7,6 +7,12 @@ labelled_by: model
 packages: ['@modelcontextprotocol/server-slack']
 versions: [2025.4.25]
 reported_names: [Slack MCP Server]
+config:
+  command: npx
+  args: [-y, '@modelcontextprotocol/server-slack@2025.4.25']
+  env:
+    SLACK_BOT_TOKEN: '${SLACK_BOT_TOKEN}'
+    SLACK_TEAM_ID: '${SLACK_TEAM_ID}'
 tools:
   - name: slack_list_channels
     labels: [private]

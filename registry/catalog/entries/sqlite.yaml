@@ -6,6 +6,9 @@ labelled_by: model
 packages: [mcp-server-sqlite]
 versions: [2025.4.25]
 reported_names: [sqlite]
+config:
+  command: uvx
+  args: [--with, 'mcp<2', mcp-server-sqlite@2025.4.25, --db-path, '${DATABASE_FILE}']
 tools:
   - name: read_query
     labels: [private, untrusted]

@@ -7,6 +7,11 @@ labelled_by: model
 packages: ['@supabase/mcp-server-supabase']
 versions: [0.13.0]
 reported_names: [supabase]
+config:
+  command: npx
+  args: [-y, '@supabase/mcp-server-supabase@0.13.0']
+  env:
+    SUPABASE_ACCESS_TOKEN: '${SUPABASE_ACCESS_TOKEN}'
 tools:
   - name: list_organizations
     labels: [private]

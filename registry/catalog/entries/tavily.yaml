@@ -6,6 +6,11 @@ labelled_by: model
 packages: [tavily-mcp]
 versions: [0.2.22]
 reported_names: [tavily-mcp]
+config:
+  command: npx
+  args: [-y, tavily-mcp@0.2.22]
+  env:
+    TAVILY_API_KEY: '${TAVILY_API_KEY}'
 tools:
   - name: tavily_search
     labels: [untrusted]

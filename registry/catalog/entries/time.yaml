@@ -6,6 +6,9 @@ labelled_by: model
 packages: [mcp-server-time]
 versions: [2026.10.19]
 reported_names: [mcp-time]
+config:
+  command: uvx
+  args: [mcp-server-time@2026.10.19]
 host_values:
   - {kind: time_zone, after: "Use '", recorded: UTC}
 tools:

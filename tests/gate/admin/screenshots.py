@@ -21,7 +21,7 @@ if __name__ == "__main__":
         page = chromium.new_page()
         with LiveGate({}) as gate:
             sign_in(page, gate)
-            picture(page, gate, "first-steps", "", 530)
+            picture(page, gate, "first-steps", "", 450)
         with served_scene() as gate:
             sign_in(page, gate, "ada")
             picture(page, gate, "home", "", 1070)

@@ -4,6 +4,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
+from guardian.shortcuts import assign_perm
 
 from gate.admin.chart import chart_of
 from gate.models import DailyCount
@@ -19,27 +20,42 @@ def totals(client):
     return {outcome: total for outcome, _, total in client.get("/admin/").context["chart"].totals}
 
 
-def test_an_empty_install_is_led_step_by_step_to_its_first_call(client, administrator):
+def next_step(client):
+    step = client.get("/admin/").context["next_step"]
+    assert step.command or client.get(step.url).status_code == 200
+    return step.title
+
+
+def test_an_empty_install_is_led_to_its_first_call_in_three_steps(client, administrator):
     client.force_login(administrator)
 
-    def next_step():
-        step = client.get("/admin/").context["next_step"]
-        assert step.command or client.get(step.url).status_code == 200
-        return step.title
-
-    assert next_step() == "Add a server"
+    assert next_step(client) == "Add a server"
     make_server(vetted=False)
-    assert next_step() == "Review its tools"
+    assert next_step(client) == "Connect a client"
+    AgentClient(make_agent())
+    assert next_step(client) == "Make the first call"
+
+
+def test_a_person_who_may_add_no_profile_is_led_step_by_step(client, outsider):
+    for permission in ("add_server", "change_server", "change_profile", "add_agent", "change_agent"):
+        assign_perm(f"registry.{permission}", outsider)
+    assign_perm("gate.view_decision", outsider)
+    client.force_login(outsider)
+    make_profile("empty", [])
+
+    assert next_step(client) == "Add a server"
+    make_server(vetted=False)
+    assert next_step(client) == "Review its tools"
     tool_activate(tool=make_tool("lab/read", "private", active=False))
-    assert next_step() == "Vet the server"
+    assert next_step(client) == "Vet the server"
     Server.objects.update(vetted=True)
-    assert next_step() == "Grant tools to a profile"
+    assert next_step(client) == "Grant tools to a profile"
     make_profile()
-    assert next_step() == "Add an agent"
+    assert next_step(client) == "Add an agent"
     agent = make_agent()
-    assert next_step() == "Issue its key"
+    assert next_step(client) == "Issue its key"
     bot = AgentClient(agent)
-    assert next_step() == "Make the first call"
+    assert next_step(client) == "Make the first call"
     bot.decide("lab/read")
     assert totals(client) == {"allow": 1, "ask": 0, "deny": 0}
 
