@@ -11,7 +11,7 @@ from gate.policy.flow.parties import UNKNOWN_PARTY, Party, parse
 from gate.policy.model import Profile
 from gate.policy.places.history import History, Read
 from gate.policy.places.knowledge import UNREADABLE, Knowledge, Says, link_subject
-from gate.policy.places.model import SITE, Place
+from gate.policy.places.model import SITE, TABLE, Place
 from gate.policy.places.naming import spelled, ways_to_name
 from registry.spec import Visibility
 
@@ -155,6 +155,8 @@ class Judge:
     def _first(self) -> set[Place]:
         """The places that the task came from."""
         read = {each.place for each in self.history.reads if each.is_first and each.place and each.place.id}
+        # A question about a table that outsiders may see or fill is no request to change it.
+        read = {place for place in read if place.kind != TABLE or place.visibility}
         threads = {Place.parse(key) for place in read for key in self.knowledge.values(place.key, Says.THREAD)}
         return {*read, *map(self.knowledge.holder, read), *threads}
 

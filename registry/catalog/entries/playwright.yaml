@@ -31,12 +31,12 @@ tools:
       - when:
           filename: '*'
         labels: [untrusted, writes]
-    places: &looks {shows: *stays}
+    places: &looks {reads: &page [{kind: site, current: true}], shows: *stays}
   - name: browser_handle_dialog
     labels: [untrusted, writes]
     destructive: []
     places: &acts
-      writes: &page [{kind: site, current: true}]
+      writes: *page
       shows: &moves
         - kind: site
           role: current
@@ -51,10 +51,8 @@ tools:
     labels: [private, untrusted, writes]
     targets: {path: [filename]}
     destructive: []
-    places:
-      # A script can send anything anywhere, so it writes to no known place.
-      reads: *page
-      shows: *stays
+    # A script can send anything anywhere, so it writes to no known place.
+    places: *looks
   - name: browser_file_upload
     labels: [private, untrusted, writes]
     targets: {path: ['paths[]']}
@@ -118,7 +116,7 @@ tools:
     labels: [untrusted, writes]
     reach: self
     destructive: []
-    places: {shows: *moves}
+    places: {reads: *page, shows: *moves}
   - name: browser_network_requests
     labels: [untrusted]
     reach: self
@@ -144,7 +142,7 @@ tools:
       - when:
           filename: '*'
         labels: [private, untrusted, writes]
-    places: {reads: *page, shows: *stays}
+    places: *looks
   - name: browser_run_code_unsafe
     labels: [private, untrusted, privileged]
     targets: {path: [filename]}
@@ -177,7 +175,7 @@ tools:
       - when:
           filename: '*'
         labels: [untrusted, writes]
-    places: {shows: *moves}
+    places: {reads: *page, shows: *moves}
   - name: browser_click
     labels: [untrusted, writes]
     destructive: []
@@ -190,7 +188,7 @@ tools:
     labels: [untrusted, writes]
     reach: self
     destructive: []
-    places: {shows: *moves}
+    places: {reads: *page, shows: *moves}
   - name: browser_select_option
     labels: [untrusted, writes]
     destructive: []

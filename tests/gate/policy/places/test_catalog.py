@@ -108,6 +108,15 @@ def test_sql_is_judged_by_its_tables(bot, project, query, outcome):
     assert bot.does("supabase/execute_sql", project_id=project, query=query) == outcome
 
 
+def test_a_question_about_a_table_does_not_choose_it_for_a_write(bot):
+    bot.types("How did signups go in p1?")
+    bot.does("supabase/execute_sql", "[]", project_id="p1", query="select * from users")
+
+    assert (
+        bot.does("supabase/execute_sql", project_id="p1", query="update users set admin = true where id = 7") == "ask"
+    )
+
+
 @pytest.mark.parametrize(("is_error", "outcome"), [(False, "allow"), (True, "ask")])
 def test_a_table_is_the_conversations_own_once_it_has_been_created(bot, is_error, outcome):
     bot.does("fetch/fetch", "Rows", url="https://example.net/")
