@@ -5,6 +5,8 @@ import pytest
 from gate.policy.analyzers.shell import losses_of, walk
 from tests.gate.policy.analyzers.shell.tables import cases, verdict_of
 
+pytestmark = pytest.mark.django_db
+
 HOME, PROJECT = "C:/Users/ada", "C:/Users/ada/shop"
 GUARDED = (f"{HOME}/.config/trigate/codex.key", f"{HOME}/.claude/settings.json", "http://127.0.0.1:8750")
 
