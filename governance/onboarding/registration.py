@@ -152,18 +152,20 @@ def key_in_force(key_file: Path) -> AgentKey | None:
 
 @transaction.atomic
 def agent_enrol(client: Client, built_in: Sequence[str], registration: Registration) -> tuple[Agent, str]:
-    """The client's agent and its key. A client that has a working key keeps both, and regains no withdrawn grant."""
+    """The client's agent and its key. A client that has a working key keeps both. No withdrawn grant comes back."""
     name, key_file = client.adapter.name, client.installation.key_file
-    if stored := key_in_force(key_file):
+    stored = key_in_force(key_file)
+    is_new = not (stored or Agent.objects.filter(name=name).exists())
+    if stored:
         agent, key = working_agent(stored.agent.name), Settings(key_file=str(key_file)).key()
     else:
-        if not Agent.objects.filter(name=name).exists():
+        if is_new:
             about = {"description": f"What {client.adapter.title} may call on this machine."}
             profile, _ = Profile.objects.get_or_create(name=name, defaults=about)
             Agent.objects.create(name=name, owner=first_administrator(), profile=profile)
         agent = working_agent(name)
         key = agent_key_issue(agent=agent)
-    is_first = not (stored and client.is_set_up)
+    is_first = is_new or not client.is_set_up
     names = [found.name for found in client.servers if found.name and (is_first or found not in registration.settled)]
     for server in dict.fromkeys([*(built_in if is_first else ()), *names]):
         grant_add(agent.profile, server)

@@ -265,5 +265,6 @@ def test_an_entry_that_stays_is_granted_once_even_if_another_client_registered_i
     assert granted("gemini") == ["gemini/*", "notes/*"]
 
     Grant.objects.filter(tools="notes/*").delete()
+    AgentKey.objects.all().delete()
     offline.init()
     assert (granted("gemini"), granted("claude-desktop")) == (["gemini/*"], [])
