@@ -125,7 +125,7 @@ def terms_of(flow: dict[str, Any], answer: str) -> dict[str, Any]:
     if answer == Answer.NEVER:
         # A refusal holds whatever was read. It is about the recipients, and without any about the targets.
         targets = None if flow["parties"] else flow.get("targets") or None
-        sources = None if flow["parties"] or targets else []
+        sources: list[str] | None = None if flow["parties"] or targets else []
         return {"parties": flow["parties"], "sources": sources, "targets": targets, "privileged": None}
     return {
         "parties": flow["parties"],
