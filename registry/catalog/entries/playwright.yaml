@@ -8,6 +8,9 @@ labelled_by: model
 packages: ['@playwright/mcp']
 versions: [0.0.86]
 reported_names: [Playwright]
+config:
+  command: npx
+  args: [-y, '@playwright/mcp@0.0.86', --headless]
 tools:
   - name: browser_close
     labels: [writes]

@@ -10,6 +10,7 @@ from registry import access
 from registry.catalog import catalog_load
 from registry.importing import config_read
 from registry.models import Agent, Grant, Profile, Server, Tool
+from registry.secrets.placeholders import connection_of
 from registry.services.unregistered import server_seen
 from tests.registry.services.support import discover, tool
 from tests.support.registry import make_profile, make_server
@@ -54,12 +55,14 @@ def test_each_entrys_config_imports_and_runs_the_version_that_it_was_written_for
     page = root.get(CATALOG).text
     for name, entry in catalog_load().entries.items():
         assert f'name="entry" value="{name}"' in page
-        if entry.config:
+        if entry.packages:
             pasted = root.get(f"/admin/registry/server/import/?entry={name}").context["pasted"]
             (read,) = config_read(pasted, name=name, own=[]).entries
             words = " ".join([read.command, *read.args])
             assert any(package in words for package in entry.packages)
             assert read.command not in ("npx", "uvx") or entry.versions[0] in words
+            connection, _ = connection_of(read)
+            assert not connection.filled(dict.fromkeys(connection.missing, "given")).missing
 
 
 def test_a_coding_agent_is_added_once_and_takes_the_place_of_what_an_agent_brought_up(root):
