@@ -9,7 +9,7 @@ from django.contrib.auth.models import User
 
 from registry import access
 from registry.admin.fields import JsonField, LinesField, WrittenField, holder_name
-from registry.spec import Setting, Spec
+from registry.spec import Spec
 
 F = TypeVar("F", bound="ScopedForm")
 
@@ -49,22 +49,23 @@ class ScopedForm(forms.ModelForm[Any]):
                 access.holders_set(target=self.instance, codenames=codenames, wanted=self.cleaned_data[name])
 
 
-def with_boxes(spec: type[Spec]) -> Callable[[type[F]], type[F]]:
+def _box(spec: type[Spec], name: str) -> WrittenField:
+    setting = spec.settings()[name]
+    if setting.is_list_of_texts and not setting.is_optional:
+        return LinesField(help_text=f"{setting.help} One on each line.")
+    return JsonField(empty=None if setting.is_optional else setting.type, help_text=setting.help)
+
+
+def with_boxes(spec: type[Spec], box: Callable[[type[Spec], str], WrittenField] = _box) -> Callable[[type[F]], type[F]]:
     """Gives a form a text box for each list or mapping of the spec that has no field. Django makes the rest."""
 
     def decorate(form: type[F]) -> type[F]:
         for name, setting in spec.settings().items():
             if setting.type in (list, dict):
-                form.declared_fields.setdefault(name, _box(setting))
+                form.declared_fields.setdefault(name, box(spec, name))
         return form
 
     return decorate
-
-
-def _box(setting: Setting) -> WrittenField:
-    if setting.is_list_of_texts and not setting.is_optional:
-        return LinesField(help_text=f"{setting.help} One on each line.")
-    return JsonField(empty=None if setting.is_optional else setting.type, help_text=setting.help)
 
 
 def with_other_keys(spec: type[Spec], fieldsets: Any) -> Any:

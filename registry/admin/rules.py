@@ -1,24 +1,25 @@
 import json
+from typing import Any
 
 from django.contrib import admin
+from django.http import HttpRequest
 
 from registry.admin import display
 from registry.admin.base import PartAdmin, PartInline, ScopedFilter
-from registry.admin.fields import JsonField
 from registry.admin.forms import ScopedForm
 from registry.admin.preview import Previewable
+from registry.admin.setting_fields import SettingsMedia, setting_field
 from registry.admin.site import site
 from registry.admin.tool_forms import DRAFT
 from registry.models import DestructiveRule
-from registry.services.tool_faults import faults_added, faults_of
+from registry.services.tool_faults import arguments_of, faults_added, faults_of
+from registry.spec import RuleSettings
 
 
 class RuleForm(ScopedForm):
-    when = JsonField(
-        empty=dict,
-        example='{"purged": true}',
-        help_text="The arguments that make a call destructive. Empty: every call.",
-    )
+    when = setting_field(RuleSettings, "when", help_text="What makes a call destructive. No condition: every call.")
+
+    Media = SettingsMedia
 
     def full_clean(self) -> None:
         super().full_clean()
@@ -48,6 +49,10 @@ class RuleAdmin(Previewable, PartAdmin):  # type: ignore[misc]
     list_display = ["tool", "says", "how_bad", "condition"]
     list_filter = ["severity", ("tool__server", ScopedFilter)]
     search_fields = ["tool__name", "tool__server__name", "says"]
+    panel = "admin/trigate/offered_arguments.html"
+
+    def panel_context(self, request: HttpRequest, row: Any) -> dict[str, Any]:
+        return {"arguments": arguments_of(row.tool)}
 
     @admin.display(description="Severity", ordering="severity")
     def how_bad(self, rule: DestructiveRule) -> str:

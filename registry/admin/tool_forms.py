@@ -5,8 +5,9 @@ from django import forms
 from django.core.exceptions import ValidationError
 from unfold.widgets import UnfoldBooleanSwitchWidget, UnfoldBooleanWidget
 
-from registry.admin.fields import CheckboxesField, JsonField, KindsField, LinesField, text_area
+from registry.admin.fields import CheckboxesField, JsonField, text_area
 from registry.admin.forms import ScopedForm, with_boxes
+from registry.admin.setting_fields import SettingsMedia, setting_field
 from registry.models import TrifectaLabel
 from registry.services.curation import (
     declared_definition,
@@ -23,7 +24,7 @@ from registry.validators import validate_input_schema
 DRAFT = "_draft"
 
 
-@with_boxes(ToolSettings)
+@with_boxes(ToolSettings, setting_field)
 class ToolForm(ScopedForm):
     # The page writes this itself, from the definition that it shows.
     shown = forms.CharField(required=False)
@@ -48,18 +49,12 @@ class ToolForm(ScopedForm):
     input_schema = JsonField(
         example='{"type": "object"}', help_text="JSON Schema. Empty: any arguments.", validators=[validate_input_schema]
     )
-    destinations = LinesField(
-        example="to\nmessage.cc[]", help_text="The arguments that say who receives the write, one on each line."
-    )
-    targets = KindsField(
-        example="path: source\nrepo: {owner}/{repo}",
-        help_text="The arguments that name what the call touches, one “kind: argument” on each line.",
-    )
-    ignores = LinesField(
-        example="description",
-        help_text="The arguments that change nothing that a call does, one on each line. "
-        "An approval holds however they are reworded.",
-    )
+    destinations = setting_field(ToolSettings, "destinations", item="destination")
+    targets = setting_field(ToolSettings, "targets", item="kind of target")
+    overrides = setting_field(ToolSettings, "overrides", item="override")
+    ignores = setting_field(ToolSettings, "ignores", item="ignored argument")
+
+    Media = SettingsMedia
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

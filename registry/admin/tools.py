@@ -89,6 +89,7 @@ class ToolAdmin(Freezable, Previewable, PartAdmin):  # type: ignore[misc]
         fieldsets = [
             *([("Definition", {"fields": definition})] if declares else []),
             ("What it does", {"fields": ["label_names", *harmless, "reach", "destinations", "targets"]}),
+            ("Where it reads and writes", {"fields": ["places"]}),
             ("Who may call it", {"fields": ["is_active", "always_active", "background"]}),
             ("Advanced", {"fields": ["vouches", "follows_destructive_hint"], "classes": ["collapse"]}),
         ]
@@ -119,6 +120,7 @@ class ToolAdmin(Freezable, Previewable, PartAdmin):  # type: ignore[misc]
             "difference": drift.difference(row) if row.has_changed else None,
             "uncovered": target_warning(row, suggestions_for([row])[row.pk]) if row.pin else "",
             "faults": tool_faults.faults_of(Tool.objects.get(pk=row.pk)),
+            "arguments": tool_faults.arguments_of(row),
             "may_curate": self.has_change_permission(request, row),
         }
 

@@ -20,6 +20,7 @@ CARRIED_PATHS = ("tool", "arguments", "argument", "folder")
 _WRITTEN = "written"
 _NUMBER_GLOB = re.compile(r"-?([0-9.*?]|\[[^\]]+\]|e[+-]?)+")
 _MAX_NAMED = 12
+_MAX_OFFERED = 300
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,26 @@ def problem_with(path: str, schema: Schema, wanted: Any = None) -> str:
         nodes = _alternatives(declared[key], schema)
     options = [] if wanted is None else wanted if isinstance(wanted, list) else [wanted]
     return next(filter(None, (_value_problem(path, option, nodes) for option in options)), "")
+
+
+def arguments_of(tool: Tool) -> list[tuple[str, dict[str, Any]]]:
+    """The paths that a form offers, the outermost first, each with its description and the values that it may have."""
+    schema = schema_of(tool.definition)
+    found: list[tuple[str, dict[str, Any]]] = []
+    waiting = [("", _alternatives([schema], schema))]
+    for start, outer in waiting:
+        for name, described in list(_properties(outer).items())[: _MAX_OFFERED - len(found)]:
+            nodes = _alternatives(described, schema)
+            types = {each for node in nodes for each in _types(node)}
+            listed = [each for node in nodes if isinstance(node.get("enum"), list) for each in node["enum"]]
+            listed += [True, False] if "boolean" in types else []
+            values = [each if isinstance(each, str) else json.dumps(each) for each in listed[:_MAX_OFFERED]]
+            says = next((str(node["description"]) for node in nodes if node.get("description")), "")
+            found.append((start + name, {"says": says[:100], "values": values, "is_text": "string" in types}))
+            # A schema may refer to itself.
+            if start.count(".") < 3:
+                waiting.append((f"{start}{name}{'[]' * ('array' in types)}.", nodes))
+    return found
 
 
 def is_argument(path: str, tool: Tool) -> bool:

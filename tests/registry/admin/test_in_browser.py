@@ -40,7 +40,7 @@ def test_a_form_that_was_opened_before_a_stop_does_not_undo_it(page, gate):  # n
     other = page.context.new_page()
     for model, name, switch, is_on, box, text in [
         ("registry/server", "desk", "vetted", False, "description", "The help desk"),
-        ("registry/tool", "desk/send", "is_active", False, "destinations", "to\ncc"),
+        ("registry/tool", "desk/send", "is_active", False, "description", "Sends mail"),
         ("registry/profile", "old", "retired", True, "description", "First line"),
         ("auth/user", "ben", "is_active", False, "first_name", "Ben"),
     ]:

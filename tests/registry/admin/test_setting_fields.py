@@ -1,0 +1,203 @@
+import json
+from functools import cache
+
+import pytest
+import yaml
+from playwright.sync_api import expect
+
+from registry.admin.setting_fields import setting_field
+from registry.admin.setting_words import WORDS
+from registry.admin.tool_forms import ToolForm
+from registry.catalog import catalog_load
+from registry.models import Tool
+from registry.services.tool_faults import arguments_of
+from registry.spec import Spec, ToolSettings, values
+from tests.registry.admin.world import errors, submit, url
+from tests.support.accessibility import check_accessibility
+from tests.support.browser import browser, page, windows  # noqa: F401
+from tests.support.inbox import sign_in
+from tests.support.live import LiveGate
+from tests.support.registry import make_tool
+
+pytestmark = pytest.mark.once
+
+BOXES = [name for name, setting in ToolSettings.settings().items() if setting.type in (list, dict)]
+MARKUP = "<img src=x onerror=alert(1)></script>"
+SCHEMA = {
+    "type": "object",
+    "properties": {
+        "owner": {"type": "string", "description": MARKUP},
+        "repo": {"type": "string"},
+        "force": {"type": "boolean"},
+        "state": {"type": "string", "enum": ["open", "1"]},
+        "files": {"type": "array", "items": {"properties": {"path": {"type": "string"}}}},
+    },
+}
+
+
+@cache
+def shipped():
+    """Each distinct set of settings in the catalog, and each distinct condition of a destructive rule."""
+    tools = [tool.settings for entry in catalog_load().entries.values() for tool in entry.tools.values()]
+    settings = {json.dumps({name: each[name] for name in BOXES if name in each}) for each in tools}
+    whens = {json.dumps(rule.get("when", {})) for each in tools for rule in each["destructive"] or ()}
+    assert len(settings) > 100 and len(whens) > 10
+    return [json.loads(each) for each in sorted(settings)], [json.loads(each) for each in sorted(whens)]
+
+
+def test_saving_changes_no_setting_of_any_tool_in_the_catalog(db):
+    row = make_tool("lab/any", "writes")
+    form = type("Form", (ToolForm,), {"Meta": type("Meta", (), {"model": Tool, "fields": BOXES})})
+    for settings in shipped()[0]:
+        stored = {name: settings.get(name, getattr(Tool(), name)) for name in BOXES}
+        vars(row).update(stored)
+        opened = {field.name: field.value() for field in form(instance=row)}
+        saved = form(opened, instance=row)
+
+        assert saved.errors == {}
+        assert {name: getattr(saved.instance, name) for name in BOXES} == stored
+        # An edit has the whole box read again.
+        assert all(saved.fields[name].clean(opened[name]) == value for name, value in stored.items() if value)
+
+
+@pytest.mark.parametrize(
+    ("field", "typed", "says"),
+    [
+        ("places", {"writes": [{"kind": "a", "id": "b"}, {"id": "b"}]}, "Place written 2: “Kind of place” is missing."),
+        ("places", {"shows": [{"kind": "a", "id": "b", "pattern": "("}]}, "Result reader 1, Pattern of an item: "),
+        ("overrides", [{"when": {"a": []}, "reach": "self"}], "Override 1, When: "),
+        ("carries", {"kind": "shell"}, "“Argument with the code” is missing."),
+    ],
+)
+def test_a_mistake_is_placed_in_the_words_of_the_page(root, ours, field, typed, says):
+    assert says in errors(submit(root, url(ours.tool), **{field: json.dumps(typed)}))
+
+
+def test_a_new_key_gets_a_control_without_any_form_code():
+    class Inner(Spec):
+        sent_to: values.ArgumentPath
+        weight: int = 0
+
+    class Outer(Spec):
+        parts: tuple[Inner, ...] = ()
+
+    keys = json.loads(setting_field(Outer, "parts").widget.attrs["data-shape"])["of"]["keys"]
+
+    assert [(key["label"], key["shape"]["type"]) for key in keys] == [("Sent to", "text"), ("Weight", "json")]
+    assert keys[0]["shape"]["offers"]
+    assert all(words.keys() <= spec.model_fields.keys() for spec, words in WORDS.items())
+
+
+def test_a_schema_that_refers_to_itself_offers_a_bounded_list():
+    schema = {"properties": {f"child{n}": {"$ref": "#"} for n in range(50)}}
+
+    offered = [path for path, _ in arguments_of(Tool(definition={"inputSchema": schema}))]
+
+    assert (len(offered), offered[49:51]) == (300, ["child49", "child0.child0"])
+
+
+@pytest.fixture(scope="module")
+def gate():
+    tools = [{"name": name, "labels": ["writes"], "input_schema": SCHEMA} for name in ("push", "other")]
+    policy = {"users": [{"name": "ada", "superuser": True}], "servers": [{"name": "git", "tools": tools}]}
+    with LiveGate(policy) as running:
+        yield running
+
+
+def visit(tab, gate, name):
+    sign_in(tab, gate, "ada")
+    tab.goto(f"{gate.url}/admin/registry/tool/")
+    tab.get_by_role("link", name=name, exact=True).click()
+    tab.get_by_text("Advanced", exact=True).click()
+
+
+def suggested(tab):
+    return tab.locator("#tg-suggestions option").evaluate_all("all => all.map(each => each.value)")
+
+
+@pytest.mark.live
+@pytest.mark.browser
+def test_a_curator_sets_up_a_tool_from_its_own_arguments_by_keyboard(page, gate):  # noqa: F811
+    def press(name, *typed):
+        """Presses a button, and types into the controls that follow from where that leaves the focus."""
+        page.get_by_role("button", name=name, exact=True).last.press("Enter")
+        page.keyboard.type("\t".join(typed))
+
+    visit(page, gate, "git/push")
+    press("Add a destination", "owner")
+    assert suggested(page) == ["owner", "repo", "force", "state", "files", "files[].path"]
+    expect(page.locator("#tg-suggestions option").first).to_have_text(MARKUP)
+    press("Add a kind of target", "path", "files[].path")
+    page.get_by_label("Set places").press("Space")
+    press("Add a place written", "", "{owner}/")
+    assert "{owner}/{repo}" in suggested(page)
+    page.keyboard.type("{repo}\tpriv")
+    press("Add an override")
+    page.keyboard.press("Enter")
+    page.keyboard.type("state\t1")
+    assert suggested(page) == ["open", "1"]
+    page.get_by_role("group", name="Override 1", exact=True).get_by_label("Reach").select_option("public")
+    page.get_by_label("Set carries").check()
+    page.get_by_label("What it carries").select_option("sql")
+    page.get_by_label("Argument with the code").fill("repo")
+    expect(page.get_by_label("Argument with the working folder")).to_be_hidden()
+    page.get_by_text("Add another Destructive rule").click()
+    page.locator("#id_destructive_rules-0-says").fill("Overwrites {repo}")
+    press("Add a condition", "force", "true")
+    with page.expect_navigation():
+        page.locator("[name=_continue]").click()
+
+    expect(page.get_by_text("Place written 1: “Kind of place” is missing.")).to_be_visible()
+    page.get_by_label("Kind of place").fill("repo")
+    check_accessibility(page, "tool-settings")
+    with page.expect_navigation():
+        page.locator("[name=_continue]").click()
+
+    saved = next(tool for tool in yaml.safe_load(gate.run("export"))["servers"][0]["tools"] if tool["name"] == "push")
+    assert {name: saved[name] for name in BOXES if name in saved} == {
+        "destinations": ["owner"],
+        "targets": {"path": ["files[].path"]},
+        "places": {"writes": [{"kind": "repo", "id": "{owner}/{repo}", "visibility": "private"}]},
+        "overrides": [{"when": {"state": "1"}, "reach": "public"}],
+        "carries": {"kind": "sql", "argument": "repo"},
+    }
+    assert saved["destructive"][0]["when"] == {"force": True}
+
+
+# Shows each text with the controls, edits the last of them, and returns what the box then holds.
+REDRAWN = """cases => cases.map(([name, text]) => {
+    const box = document.getElementById(`id_${name}`), controls = box.previousElementSibling;
+    if (box.hidden) box.nextElementSibling.click();
+    box.value = text;
+    box.nextElementSibling.click();
+    if (!box.hidden) return [text, "text"];
+    const last = [...controls.querySelectorAll("input.tg-input")].findLast(each => each.value);
+    if (last) last.value += "EDITED";
+    controls.dispatchEvent(new Event("input"));
+    return [box.value, controls.querySelector("textarea") ? "partly text" : "controls"];
+})"""
+
+
+@pytest.mark.live
+@pytest.mark.browser
+def test_the_controls_show_all_of_the_catalog_and_an_edit_loses_nothing_else(page, gate):  # noqa: F811
+    settings, whens = shipped()
+    plain = [(name, value) for each in settings for name, value in each.items() if value]
+    plain += [("overrides", [{"when": when, "reach": "self"}]) for when in whens]
+    odd = [
+        ("places", {"writes": [{"kind": "a", "id": "b", "extract": "x\ny", "ignore_case": False}]}, "partly text"),
+        ("edits", {"kind": "a", "id": "b", "later": 1}, "partly text"),
+        ("overrides", [{"when": {"n": {"gt": 1}}, "labels": []}], "partly text"),
+        ("overrides", [{"when": {"n": 2**63 + 1}, "reach": "self"}], "text"),
+        ("overrides", [{"when": {"__proto__": ["1", 1, MARKUP]}, "labels": []}], "controls"),
+    ]
+    cases = [*{repr(case): (*case, "controls") for case in plain}.values(), *odd]
+    fields = ToolForm.declared_fields
+    visit(page, gate, "git/other")
+
+    redrawn = page.evaluate(REDRAWN, [(name, fields[name].write(value)) for name, value, _ in cases])
+
+    for (name, value, drawn_as), (text, found) in zip(cases, redrawn, strict=True):
+        written = fields[name].read(text.replace("EDITED", ""))
+        assert (written, found) == (value, drawn_as)
+    assert sum("EDITED" in text for text, _ in redrawn) > len(cases) / 2
