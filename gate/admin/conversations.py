@@ -43,7 +43,7 @@ class ConversationAdmin(LogAdmin):
         focus = timeline.call_in_focus(row, calls, request.GET.get("call", ""))
         before = request.GET.get("before", "")
         return {
-            "flow": timeline.flow_to(row, calls, focus),
+            "flow": timeline.flow_to(row, calls, focus, shows_places=sees_calls),
             "timeline": timeline.timeline_of(row, calls, int(before[:18]) if before.isdecimal() else None),
             "is_latest": not before,
             "sees_calls": sees_calls,

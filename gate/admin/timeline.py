@@ -3,7 +3,7 @@
 import json
 import uuid
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -14,7 +14,9 @@ from django.db.models.functions import Substr
 
 from gate.models import Conversation, Decision
 from gate.policy.model import PRIVATE, SECRET, UNTRUSTED
+from gate.policy.places.words import words_for
 from gate.policy.text import excerpt, listing
+from gate.services.places import history_from
 
 TIMELINE_ROWS = 200
 _SHORTEST_FOLD = 4
@@ -34,6 +36,8 @@ class Source:
     name: str
     call: Decision | None = None
     note: str = ""
+    places: str = ""
+    """Those that the tool read, in words."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,11 @@ class Flow:
     sources: list[Source]
     call: Decision | None
     parties: list[str]
+    """Where the call goes: recipients, and places in words."""
+    after: str = ""
+    """The places whose reading made it ask."""
+    places: str = ""
+    """All that the conversation has read by now."""
 
     @property
     def wires(self) -> list[tuple[str, str]]:
@@ -119,7 +128,9 @@ def call_in_focus(conversation: Conversation, calls: QuerySet[Decision], wanted:
     return rows.filter(approval=held).first() if held else None
 
 
-def flow_to(conversation: Conversation, calls: QuerySet[Decision], call: Decision | None) -> Flow:
+def flow_to(
+    conversation: Conversation, calls: QuerySet[Decision], call: Decision | None, *, shows_places: bool
+) -> Flow:
     """What the conversation held when the call was made; without a call, what it holds now."""
     approval = call.approval if call else None
     appeared: dict[str, str] = approval.sources.get("appeared", {}) if approval else {}
@@ -133,13 +144,25 @@ def flow_to(conversation: Conversation, calls: QuerySet[Decision], call: Decisio
     for tool, id in appeared.items():
         source = sources.setdefault(tool, Source(["result"], tool))
         source.call, source.note = known.get(id, source.call), "Named the recipient"
+    flows = approval.flows if approval else call.basis.get("flows", []) if call else []
+    names = {key: name for flow in flows for key, name in flow.get("names", {}).items()}
+    causes = [key for flow in flows if flow.get("place") for key in flow["sources"]]
+    reads = history_from(conversation.places).reads if shows_places else ()
+    placed = [(read.tool, read.place.key) for read in reads if read.place and read.place.id]
+
+    def worded(keys: Iterable[str], most: int) -> str:
+        return listing([names.get(key) or words_for(key) for key in dict.fromkeys(keys)], most)
+
+    for tool, source in sources.items():
+        # A read carries no time, so beside a call stand only those that its own flows name.
+        source.places = worded((key for by, key in placed if by == tool and (call is None or key in causes)), 3)
     drawn = _few(list(sources.values()))
     if call and call.outcome != "allow" and (own := [leg for leg in _LEGS if leg in call.labels]):
         drawn.append(Source(own, call.tool, note="This call itself"))
     if assumed := [leg for leg in _LEGS if leg in conversation.agent.profile.assume]:
         drawn.append(Source(assumed, str(conversation.agent.profile), note="Assumed by the profile"))
-    flows = approval.flows if approval else call.basis.get("flows", []) if call else []
-    return Flow(drawn, call, list(dict.fromkeys(party for flow in flows for party in flow["parties"])))
+    ends = [end for flow in flows for end in ([worded([flow["place"]], 1)] if flow.get("place") else flow["parties"])]
+    return Flow(drawn, call, list(dict.fromkeys(ends)), worded(causes, 4), worded((key for _, key in placed), 20))
 
 
 def _few(sources: list[Source]) -> list[Source]:

@@ -9,7 +9,7 @@ from django.utils import timezone
 from gate.insights.exposure import Exposure
 from gate.insights.inventory import Item
 from gate.insights.shared_places import pattern_is_shared
-from gate.policy.model import PRIVATE, UNTRUSTED, WRITES
+from gate.policy.model import PRIVATE, PRIVILEGED, UNTRUSTED, WRITES
 from registry.models import FlowException
 
 
@@ -39,9 +39,7 @@ def _paths(exposure: Exposure, exceptions: Iterable[FlowException]) -> Iterator[
     profile, writes = exposure.profile, exposure.legs[-1].tools
     if profile.monitor:
         yield Bypass("monitor", "The profile only monitors flows, so no leak is held or denied.", is_grave=True)
-    covering = [
-        each for each in exceptions if not each.has_lapsed and exposure.inventory.named(each.tool.full_name) & writes
-    ]
+    covering = [each for each in exceptions if not each.has_lapsed and exposure.inventory.named(_served(each)) & writes]
     yield Bypass("exceptions", "These flows were approved for good.", exceptions=covering)
     if profile.flow != "provenance":
         return
@@ -58,9 +56,18 @@ def _paths(exposure: Exposure, exceptions: Iterable[FlowException]) -> Iterator[
     yield Bypass("vouched_links", says, [item for item in granted if item.vouches == "links"])
     says = "A write passes to the parties of an insider's record, as these tools return it."
     yield Bypass("records", says, [item for item in granted if item.has_authors and profile.insiders])
-    inward = [item for item in exposure.inventory.among(writes) if item.reach in ("self", "organization")]
+    placed = [item for item in exposure.inventory.among(writes) if item.writes and PRIVILEGED not in item.labels]
+    says = "These write to a place that the user chose, if that shows no private place to anybody new."
+    yield Bypass("places", says, placed)
+    unplaced = (item for item in exposure.inventory.among(writes) if not item.writes)
+    inward = [item for item in unplaced if item.reach in ("self", "organization")]
     says = "These reach only the user or the organization, so a write that names nobody passes."
     yield Bypass("inward_writes", says, inward)
+
+
+def _served(exception: FlowException) -> str:
+    """An exception for a place serves the whole server."""
+    return f"{exception.tool.server.name}/*" if exception.place else exception.tool.full_name
 
 
 def _unlabelled_legs(exposure: Exposure) -> Iterator[Bypass]:

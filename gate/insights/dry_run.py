@@ -1,7 +1,7 @@
 """Tries one call with the real engine, and says how each of the nine checks went. Nothing is logged or spent."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from django.utils import timezone
 
@@ -12,13 +12,18 @@ from gate.policy.engine import Examination
 from gate.policy.facts import LASTING_LABELS, Facts, sources_after
 from gate.policy.messages import message_for
 from gate.policy.model import SECRET, UNTRUSTED, WRITES, Call, with_implied
+from gate.policy.places import words
+from gate.policy.places.crossings import ends_of, viewers_of
+from gate.policy.places.rule import has_places, judge_of
 from gate.policy.steps import Step
 from gate.policy.text import listing
 from gate.policy.trace import Check, Checked, Result, trace_of
 from gate.policy.verdict import Outcome, Reason, Verdict
 from gate.services.decisions import error_log
 from gate.services.digests import digest_of
+from gate.services.evidence import evidence_load
 from gate.services.facts import facts_load
+from gate.services.places import history_from
 from gate.services.policies import current_policy
 from gate.services.watchlists import settings_watchlist
 from gate.sql import LiveConversation
@@ -62,6 +67,8 @@ class DryRun:
     """What the agent would be told."""
     stop: str = ""
     """Why the call would reach none of the checks."""
+    places: Sequence[tuple[str, list[str]]] = ()
+    """Under each heading, places in words."""
 
 
 def call_try(
@@ -90,7 +97,30 @@ def call_try(
     error_log(verdict)
     freeze, *trace = trace_of(examination, verdict)
     checks = [CheckRow(each.check, each.result, _worded(each, examination, facts)) for each in trace]
-    return DryRun(verdict, checks, examination.steps, message_for(verdict, "(a link)"), freeze.found)
+    places = _places(examination, verdict, facts, live) if verdict.labels else []
+    return DryRun(verdict, checks, examination.steps, message_for(verdict, "(a link)"), freeze.found, places)
+
+
+def _places(
+    examination: Examination, verdict: Verdict, facts: Facts, live: LiveConversation
+) -> list[tuple[str, list[str]]]:
+    steps, profile, history = examination.steps, examination.context.agent.profile, history_from(live.places)
+    reads = [history.located(place) for step in steps if step.places for place in step.places.reads]
+    found = {"It reads": list(map(words.named, reads))}
+    if writes := list(filter(has_places, steps)):
+        # The decision itself looks nothing up until there is untrusted text.
+        evidence = evidence_load(conversation=live, steps=steps, profile=profile, history=history)
+        judge = judge_of(steps, verdict.labels, replace(facts, evidence=evidence), profile)
+        found["It writes to"] = [
+            words.target_of(end.place, viewers_of(end, step, judge), judge)
+            for step in writes
+            for end in ends_of(step, judge.history)
+        ]
+        read = judge.history.reads
+        private = (each for each in read if each.is_private and each.holds != "nothing")
+        found["Private data came from"] = [words.source_of(each, judge) for each in private]
+        found["Untrusted text came from"] = [words.read_of(each, judge) for each in read if each.is_untrusted]
+    return [(heading, list(dict.fromkeys(names))) for heading, names in found.items() if names]
 
 
 def _why_keys_fail(agent: Agent) -> str:
@@ -127,4 +157,6 @@ def _why_it_flows(examination: Examination, facts: Facts) -> str:
         return "The conversation has not seen both private and untrusted data."
     if not profile.assume.union(facts.sources) & {UNTRUSTED, SECRET}:
         return "The conversation has seen nothing untrusted."
+    if any(map(has_places, examination.steps)):
+        return "It writes only where the user chose, and shows no private place to anybody new."
     return "It carries nothing to a party that is in doubt."

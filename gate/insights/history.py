@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from gate.insights.seen import Seen
 from gate.models import Approval, Conversation, Decision, EvidenceHash
 from gate.policy.engine import Examination
 from gate.policy.facts import Facts, Sources
@@ -14,11 +15,14 @@ from gate.policy.flow.audience import audience_of, records_edited
 from gate.policy.flow.evidence import Evidence, Members, Voucher
 from gate.policy.flow.parties import MAX_PARTIES, Party
 from gate.policy.model import WRITES
+from gate.policy.places.rule import has_places
 from gate.policy.steps import Step
 from gate.policy.text import excerpt
 from gate.policy.verdict import Reason
 from gate.services.digests import fingerprints
+from gate.services.evidence import evidence_load
 from gate.services.facts import Answer, GivenAnswer, facts_from
+from gate.sql import LiveConversation
 
 # The characters of a decision's id that say when it was made.
 _MOMENT = 13
@@ -46,16 +50,19 @@ class Thread:
         }
         return {label: tools for label, tools in earlier.items() if tools}
 
-    def facts(self, decision: Decision, examination: Examination, sources: Sources) -> Facts:
+    def facts(self, decision: Decision, examination: Examination, seen: Seen, *, has_evidence: bool = True) -> Facts:
         """The facts as they stood when this decision was made."""
         tainted = decision.basis.get("stained", ())
         return facts_from(
             examination,
-            sources=sources,
+            sources=seen.sources,
             answers=self._answers(decision),
             is_default=not self.conversation.name,
             tainted_of=lambda read: frozenset(each for each in read if excerpt(each[1]) in tainted),
-            evidence_of=lambda: self._evidence(decision, examination),
+            evidence_of=lambda: (
+                self._evidence(decision, examination, seen) if has_evidence else Evidence(fingerprints())
+            ),
+            history=seen.places,
         )
 
     def needs_lost_evidence(self, decision: Decision, examination: Examination) -> bool:
@@ -78,10 +85,16 @@ class Thread:
             ):
                 yield GivenAnswer(id, each.answer, each.answered_at, each.destructive, each.flows)
 
-    def _evidence(self, decision: Decision, examination: Examination) -> Evidence:
+    def _evidence(self, decision: Decision, examination: Examination, seen: Seen) -> Evidence:
         """Evidence carries no time. But a party that was in doubt at this call can only have been vouched for later."""
         evidence = Evidence(fingerprints(), self.vouchers, self.records)
-        if not (self.vouchers and (doubted := self._doubted(decision))):
+        row, steps = self.conversation, examination.steps
+        if row.mark_count and not self.lost_evidence and any(map(has_places, steps)):
+            # What has to be looked up depends on the places read so far, so it cannot be loaded ahead.
+            live = LiveConversation(row.pk, seen.sources, row.was_held, row.active_at, lost_records=row.lost_records)
+            profile = examination.context.agent.profile
+            evidence = evidence_load(conversation=live, steps=steps, profile=profile, history=seen.places)
+        if not (evidence.vouchers and (doubted := self._doubted(decision))):
             return evidence
         audiences = [audience_of(step, examination.context.agent.profile, evidence) for step in _writes(examination)]
         later = {
@@ -91,7 +104,7 @@ class Thread:
             if _is_among(party, doubted)
             for mark in marks
         }
-        return replace(evidence, vouchers={mark: who for mark, who in self.vouchers.items() if mark not in later})
+        return replace(evidence, vouchers={mark: who for mark, who in evidence.vouchers.items() if mark not in later})
 
     def _doubted(self, decision: Decision) -> list[dict[str, Any]]:
         if not any(finding["reason"] == Reason.UNVOUCHED_PARTY for finding in decision.findings):
@@ -134,7 +147,7 @@ def evidence_attach(examined: Sequence[tuple[Thread, Examination]]) -> None:
         for step in _writes(each):
             wanted.update(*audience_of(step, each.context.agent.profile, evidence).parties.values())
     for pk, digest, kind, _ in _marks(threads, wanted):
-        if kind != EvidenceHash.RECORD:
+        if kind > EvidenceHash.RECORD:
             threads[pk].vouchers.setdefault(digest, set()).add(Voucher(kind))
 
 

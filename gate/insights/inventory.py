@@ -18,6 +18,7 @@ from gate.policy.model import PRIVATE, UNTRUSTED, WRITES, Grant, Level, with_imp
 from registry import resources
 from registry.models import DestructiveRule, Tool, TrifectaLabel
 from registry.spec import Carries
+from registry.spec.places import Places
 
 LEGS = (PRIVATE, UNTRUSTED, WRITES)
 _WILDCARD = re.compile(r"[*?\[]")
@@ -42,6 +43,9 @@ class Item:
     vouches: str
     has_authors: bool
     carries: Carries | None
+    reads: tuple[str, ...] = ()
+    writes: tuple[str, ...] = ()
+    """The kinds of place, in words."""
 
 
 class Inventory:
@@ -65,7 +69,7 @@ class Inventory:
             active=True, listed=True, pin=F("fingerprint"), server__vetted=True, server__retired=False
         )
         # As text: most tools share the same few values, which are then parsed once.
-        texts = [Cast(name, TextField()) for name in ("overrides", "targets", "records", "carries")]
+        texts = [Cast(name, TextField()) for name in ("overrides", "targets", "records", "carries", "places")]
         plain = ("pk", "server__name", "name", "kind", "always_active", "reach", "vouches")
         for pk, server, name, kind, is_always, reach, vouches, *rest in callable_tools.values_list(*plain, *texts):
             bit, own = 1 << len(self.items), labels.get(pk, ())
@@ -74,7 +78,9 @@ class Inventory:
             self._by_server[server].append(len(self.items))
             self._by_name[f"{server}/{name}"] = len(self.items)
             has_authors = bool(records and records.get("author"))
-            self.items.append(Item(pk, f"{server}/{name}", _implied(own), ways, reach, vouches, has_authors, carries))
+            places = _places(rest[4], bool(carries and carries.derive and carries.kind == "sql"))
+            item = Item(pk, f"{server}/{name}", _implied(own), ways, reach, vouches, has_authors, carries, *places)
+            self.items.append(item)
             self.always_active |= bit if is_always else 0
             if pk in destructive:
                 self.always_destructive |= bit
@@ -159,3 +165,20 @@ def _carries(text: str | None) -> Carries | None:
     except ValidationError:
         # The value is empty, or so wrong that every call to the tool is denied.
         return None
+
+
+@lru_cache(maxsize=1024)
+def _places(text: str | None, derives_tables: bool) -> tuple[tuple[str, ...], ...]:
+    """The kinds of place that a tool reads, and those that it writes."""
+    try:
+        places = Places.model_validate(_parsed(text) or {})
+    except ValidationError:
+        return (), ()
+    if derives_tables or places.project:
+        return (("table" if derives_tables else "project",),) * 2
+    reads, writes = (
+        [f"{each.kind} ({each.visibility})" if each.visibility else each.kind for each in entries]
+        for entries in (places.reads, places.writes)
+    )
+    reads += [reader.kind for reader in places.shows if reader.role == "read"]
+    return tuple(dict.fromkeys(reads)), tuple(dict.fromkeys(writes))

@@ -92,10 +92,11 @@ def _exception_add(proposal: Proposal, profile: Profile) -> None:
         "agent_id": proposal.agent_id,
         "profile_id": None if proposal.agent_id else profile.pk,
         "tool": tool,
-        "parties": list(route.parties),
+        "place": route.place,
+        "parties": [] if route.place else list(route.parties),
         "sources": None if route.sources is None else list(route.sources),
-        "targets": by_kind(route.targets),
-        "privileged": route.is_privileged,
+        "targets": None if route.place else by_kind(route.targets),
+        "privileged": None if route.place else route.is_privileged,
     }
     # A double click arrives twice.
     if not FlowException.objects.in_force(now).filter(**flow, tool_stamp=route.stamp).exists():

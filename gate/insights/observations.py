@@ -1,6 +1,5 @@
 """What people allowed, what monitor mode recorded, and what people refused."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,8 +11,9 @@ from gate import access
 from gate.insights.window import recent
 from gate.models import Approval
 from gate.policy.flow.parties import Kind, Party, parse
-from gate.policy.flow.permits import from_kinds
+from gate.policy.flow.permits import from_kinds, is_told
 from gate.policy.model import Target
+from gate.policy.places.model import PARTY, SITE, Place
 from registry.models import FlowException
 
 MAX_READ = 2000
@@ -29,6 +29,14 @@ class Route(NamedTuple):
     sources: tuple[str, ...] | None
     targets: tuple[Target, ...] = ()
     is_privileged: bool = False
+    place: str = ""
+    """Then the sources are places too, and `parties` holds the recipient or the host that the place stands for."""
+
+
+class Refused(NamedTuple):
+    parties: set[Party]
+    places: set[str]
+    """In lower case, as refusals are compared."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,17 +72,29 @@ def observations_for(user: User) -> list[Observation]:
     return sorted([*found, *calls.values()], key=lambda each: each.at, reverse=True)
 
 
-def refusals_in(profiles: Collection[int]) -> dict[int, set[Party]]:
-    """By profile, every party that anybody ever denied, refused for good or revoked an exception for, with any tool."""
-    texts: dict[int, set[str]] = defaultdict(set)
+def refusals_in(profiles: Collection[int]) -> dict[int, Refused]:
+    """By profile, all that anybody ever denied, refused for good or revoked an exception for, with any tool."""
     denied = Approval.objects.filter(state=Approval.State.DENIED, revoked_at=None, agent__profile__in=profiles)
-    for profile, flows in denied.values_list("agent__profile", "flows").distinct():
-        texts[profile].update(*(flow["parties"] for flow in flows))
+    ends = [
+        (profile, flow["parties"], flow.get("place", ""))
+        for profile, flows in denied.values_list("agent__profile", "flows").distinct()
+        for flow in flows
+    ]
     refused = FlowException.objects.filter(effect="refuse", revoked_at=None)
     revoked = FlowException.objects.filter(effect="allow", revoked_at__isnull=False)
-    for own, agents, parties in (refused | revoked).order_by().values_list("profile", "agent__profile", "parties"):
-        texts[own or agents].update(parties)
-    return {profile: {party for text in texts[profile] for party in _readings(text)} for profile in profiles}
+    rows = (refused | revoked).order_by().values_list("profile", "agent__profile", "parties", "place")
+    ends += [(own or agents, parties, place) for own, agents, parties, place in rows]
+    found = {profile: Refused(set(), set()) for profile in profiles}
+    for profile, parties, place in ends:
+        if profile in found:
+            found[profile].parties.update(*map(_readings, [*parties, *_parties_at(place)]))
+            found[profile].places.update([place.lower()] if place else [])
+    return found
+
+
+def _parties_at(key: str) -> tuple[str, ...]:
+    place = Place.parse(key)
+    return {PARTY: (place.id,), SITE: (f"https://{place.id}",)}.get(place.kind, ())
 
 
 def _readings(text: str) -> Iterator[Party]:
@@ -86,6 +106,8 @@ def _readings(text: str) -> Iterator[Party]:
 
 def _can_last(flow: dict[str, Any]) -> bool:
     """A privileged call that reaches no recipient has to name a target, and no target may be unreadable."""
+    if flow.get("place"):
+        return not flow["privileged"] and all(map(is_told, [flow["place"], *flow["sources"]]))
     targets = flow.get("targets", {})
     return targets is not None and bool(targets or flow["sources"] is None or not flow.get("privileged"))
 
@@ -95,11 +117,12 @@ def _routes(flows: list[dict[str, Any]]) -> tuple[Route, ...]:
         Route(
             flow["tool"],
             flow["stamp"],
-            tuple(sorted(flow["parties"])),
-            flow.get("by_host", False),
+            tuple(sorted(flow["parties"])) or _parties_at(flow.get("place", "")),
+            flow.get("by_host", False) or Place.parse(flow.get("place", "")).kind == SITE,
             None if flow["sources"] is None else tuple(flow["sources"]),
             tuple(sorted(from_kinds(flow.get("targets")) or ())),
             flow.get("privileged", False),
+            flow.get("place", ""),
         )
         for flow in flows
     )

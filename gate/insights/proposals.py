@@ -7,13 +7,14 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import lru_cache
 
-from gate.insights.observations import Observation, Route
+from gate.insights.observations import Observation, Refused, Route
 from gate.insights.shared_places import is_shared
 from gate.policy.flow import permits
 from gate.policy.flow.evidence import Fingerprints
 from gate.policy.flow.insiders import is_insider
 from gate.policy.flow.parties import HIDDEN_PREFIX, Kind, Party, parse
 from gate.policy.model import Agent, Permit, Profile
+from gate.policy.places.model import PARTY, TOOL, Place
 from gate.policy.verdict import Flow
 
 FEWEST_ASKS = 3
@@ -62,11 +63,12 @@ Ask = tuple[Observation, Route]
 
 def still_asked(observation: Observation, agent: Agent, now: datetime) -> list[Route]:
     """Its flows, less what today's insiders and exceptions already let pass."""
-    left = []
+    left, in_force = [], [each for each in agent.exceptions if not (each.expires and each.expires <= now)]
     for route in observation.routes:
-        standing = [
-            each for each in agent.exceptions if each.tool == route.tool and not (each.expires and each.expires <= now)
-        ]
+        if route.place:
+            left += [] if _place_passes(route, agent.profile, in_force) else [route]
+            continue
+        standing = [each for each in in_force if each.tool == route.tool]
         parties = tuple(text for text in route.parties if not _passes(text, route, agent.profile, standing))
         if parties or not route.parties:
             left.append(route._replace(parties=parties))
@@ -74,10 +76,10 @@ def still_asked(observation: Observation, agent: Agent, now: datetime) -> list[R
 
 
 def proposals_from(
-    profile_id: int, profile: Profile, asks: list[Ask], refused: set[Party], *, for_profile: bool
+    profile_id: int, profile: Profile, asks: list[Ask], refused: Refused, *, for_profile: bool
 ) -> list[Proposal]:
     """Without `for_profile`, only exceptions for single agents."""
-    hosts = {party.host for party in refused if party.kind is Kind.URL}
+    hosts = {party.host for party in refused.parties if party.kind is Kind.URL}
     asks = [ask for ask in asks if _may_learn(ask[1], refused, hosts)]
     exceptions = list(_exceptions(profile_id, profile, asks, for_profile=for_profile))
     if not for_profile or profile.flow != "provenance":
@@ -88,7 +90,7 @@ def proposals_from(
         proposal
         for proposal in _patterns(profile_id, profile, asks)
         if any(id(each) not in spared for each in proposal.saves)
-        and not any(is_insider(party, [proposal.pattern]) for party in refused)
+        and not any(is_insider(party, [proposal.pattern]) for party in refused.parties)
     ]
     return [*exceptions, *patterns]
 
@@ -103,33 +105,58 @@ def _passes(text: str, route: Route, profile: Profile, standing: list[Permit]) -
     return bool(standing and permits.covering(flow, standing))
 
 
-def _may_learn(route: Route, refused: set[Party], refused_hosts: set[str]) -> bool:
-    """Only for parties that a person can read and judge. Without any, an exception would be as good as tool-wide."""
+def _place_passes(route: Route, profile: Profile, standing: list[Permit]) -> bool:
+    if Place.parse(route.place).kind == PARTY and is_insider(_party(route.parties[0]), profile.insiders):
+        return True
+    parties, seen = tuple(map(_party, route.parties)), frozenset(route.sources or ())
+    flow = Flow(route.tool, route.stamp, parties, seen, True, route.by_host, _NO_KEY, place=route.place)
+    return bool(permits.covering(flow, standing))
+
+
+def _may_learn(route: Route, refused: Refused, refused_hosts: set[str]) -> bool:
+    """Only for a place or parties that a person can judge. Otherwise an exception would be as good as tool-wide."""
     for text in route.parties:
         party = _party(text)
-        if party.kind is Kind.UNREADABLE or text.startswith(HIDDEN_PREFIX) or party in refused:
+        if party.kind is Kind.UNREADABLE or text.startswith(HIDDEN_PREFIX) or party in refused.parties:
             return False
         if party.kind is Kind.URL and (party.host in refused_hosts or (route.by_host and is_shared(party))):
             return False
+    if route.place:
+        return Place.parse(route.place).kind != TOOL and route.place.lower() not in refused.places
     return bool(route.parties)
 
 
 def _exceptions(profile_id: int, profile: Profile, asks: list[Ask], *, for_profile: bool) -> Iterator[Proposal]:
-    groups: dict[tuple[Route, int], list[Observation]] = defaultdict(list)
+    groups: dict[tuple[Route, int], list[Ask]] = defaultdict(list)
+    by_end: dict[tuple[Route, str], list[Ask]] = defaultdict(list)
     for observation, route in asks:
-        groups[route, 0 if for_profile else observation.agent_id].append(observation)
-    by_party: dict[tuple[Route, str], list[Ask]] = defaultdict(list)
-    for ask in asks:
-        by_party[ask[1]._replace(parties=()), ask[1].parties[0]].append(ask)
-    for (route, _), same in groups.items():
+        groups[_bound(route), 0 if for_profile else observation.agent_id].append((observation, route))
+        by_end[_ends(route)[0]].append((observation, route))
+    for same in groups.values():
         if len(same) >= FEWEST_ASKS:
-            agents = {each.agent_id for each in same}
+            route, agents = same[0][1], {each.agent_id for each, _ in same}
             only = agents.pop() if len(agents) == 1 else None
-            alike = (ask for text in route.parties for ask in by_party[route._replace(parties=()), text])
             saves = [
-                each for each, own in alike if set(own.parties) <= set(route.parties) and only in (None, each.agent_id)
+                each
+                for end in _ends(route)
+                for each, own in by_end[end]
+                if {*own.parties} <= {*route.parties}
+                and {*(own.sources or ())} <= {*(route.sources or ())}
+                and only in (None, each.agent_id)
             ]
             yield Proposal(profile_id, profile.name, sorted(saves, key=lambda each: each.at, reverse=True), route, only)
+
+
+def _bound(route: Route) -> Route:
+    """What an exception for it would be bound to. One for a place serves every ordinary tool of the server."""
+    return route._replace(tool="", stamp="", targets=()) if route.place else route
+
+
+def _ends(route: Route) -> list[tuple[Route, str]]:
+    """Keys that it shares with the routes that an exception for it may also cover."""
+    if route.place:
+        return [(_bound(route)._replace(sources=None), "")]
+    return [(route._replace(parties=()), text) for text in route.parties]
 
 
 def _patterns(profile_id: int, profile: Profile, asks: list[Ask]) -> Iterator[Proposal]:
@@ -137,7 +164,7 @@ def _patterns(profile_id: int, profile: Profile, asks: list[Ask]) -> Iterator[Pr
     for ask in asks:
         patterns = {_pattern(_party(text)) for text in ask[1].parties}
         # No insider lifts a write that is public or names nobody.
-        if ask[1].sources is None and len(patterns) == 1 and (pattern := patterns.pop()):
+        if (ask[1].sources is None or ask[1].place) and len(patterns) == 1 and (pattern := patterns.pop()):
             groups[pattern].append(ask)
     for pattern, matching in groups.items():
         seen = sorted({text for _, route in matching for text in route.parties})

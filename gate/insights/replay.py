@@ -1,20 +1,24 @@
 """Replays logged calls under the policy as it is and as it would be, on the same facts."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from typing import Any
 
 from django.db.models import QuerySet
 
 from gate.insights.history import Thread, evidence_attach, threads_of
+from gate.insights.seen import Seen
 from gate.insights.snapshots import Snapshot
 from gate.models import Decision
 from gate.policy import engine
 from gate.policy.admission import Context
 from gate.policy.engine import Examination
 from gate.policy.facts import Sources, sources_after
+from gate.policy.places.rule import has_places
 from gate.policy.verdict import Outcome, Reason, Verdict
+from gate.services.places import history_from
 from gate.services.records import call_logged
 from registry.models import Profile, Tool
 
@@ -22,9 +26,11 @@ WHY_NOT = {
     "arguments_erased": "The arguments have been erased.",
     "arguments_withheld": "The arguments held a credential, so they were not kept whole.",
     "evidence_dropped": "The outcome rests on prompts and results whose fingerprints have been dropped.",
+    "places_unknown": "The outcome rests on what prompts and results said about places, or when, which is not kept.",
     "definition_unknown": "The tool has no definition until its server is contacted.",
 }
 _STRICTNESS = [Outcome.ALLOW, Outcome.ASK, Outcome.DENY]
+_FLOW_DOUBTS = (Reason.TRIFECTA, Reason.UNVOUCHED_PARTY)
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,31 +118,37 @@ class Replay:
         self, thread: Thread, examined: dict[int, tuple[Examination, Examination]], report: ReplayReport
     ) -> None:
         agent = self._before.agents[thread.conversation.agent_id].name
-        old = thread.earlier_sources
-        new = self._relabelled_sources(old)
-        report.begun_earlier += bool(old)
+        earlier, kept = thread.earlier_sources, history_from(thread.conversation.places)
+        old, new = Seen(earlier, is_exact=not earlier), Seen(self._relabelled_sources(earlier), is_exact=not earlier)
+        report.begun_earlier += bool(earlier)
         for decision in thread.decisions:
-            if not (cause := self._cause(decision)):
-                as_is, as_changed = examined[decision.sequence]
-                before = engine.decide(as_is, thread.facts(decision, as_is, old))
-                after = engine.decide(as_changed, thread.facts(decision, as_changed, new))
-                if _lacks_evidence(thread, decision, as_is, before) or _lacks_evidence(
-                    thread, decision, as_changed, after
-                ):
-                    cause = "evidence_dropped"
+            id, ran = str(decision.id), decision.outcome == Outcome.ALLOW
+            if cause := self._cause(decision):
+                report.unreplayed.append(Unreplayed(decision, agent, cause))
+                if ran:
+                    old = old.after_unknown_call(decision.tool, frozenset(decision.labels), id)
+                    new = new.after_unknown_call(decision.tool, self._relabelled(decision.tool, decision.labels), id)
+                continue
+            as_is, as_changed = examined[decision.sequence]
+            before = engine.decide(as_is, thread.facts(decision, as_is, old))
+            after = engine.decide(as_changed, thread.facts(decision, as_changed, new))
+            cause = (
+                _lacking(thread, decision, as_is, old, before)
+                or _lacking(thread, decision, as_changed, new, after)
+                or _learnt_later(thread, decision, as_is, old, before)
+            )
             if cause:
                 report.unreplayed.append(Unreplayed(decision, agent, cause))
-                if decision.outcome == Outcome.ALLOW:
-                    # It ran, so the calls after it count on what it read.
-                    old = sources_after(old, {decision.tool: frozenset(decision.labels)}, str(decision.id))
-                    labels = self._relabelled(decision.tool, decision.labels)
-                    new = sources_after(new, {decision.tool: labels}, str(decision.id))
-                continue
-            report.replayed += 1
-            report.unlike_log += before.outcome != decision.outcome
-            if before.outcome is not after.outcome:
-                report.flips.append(Flip(decision, agent, before, after))
-            old, new = _after_call(old, before, decision), _after_call(new, after, decision)
+            else:
+                report.replayed += 1
+                report.unlike_log += before.outcome != decision.outcome
+                if before.outcome is not after.outcome:
+                    report.flips.append(Flip(decision, agent, before, after))
+            # Where the replay cannot tell, the log says whether the calls after it count on what it read.
+            if ran if cause else before.outcome is Outcome.ALLOW:
+                old = old.after_call(as_is, before.labels, id, kept)
+            if ran if cause else after.outcome is Outcome.ALLOW:
+                new = new.after_call(as_changed, after.labels, id, kept)
 
     def _cause(self, decision: Decision) -> str:
         if decision.basis.get("withheld"):
@@ -171,14 +183,31 @@ class Replay:
         return (frozenset(logged) - (before.labels - after.labels)) | (after.labels - before.labels)
 
 
-def _after_call(sources: Sources, verdict: Verdict, decision: Decision) -> Sources:
-    return sources_after(sources, verdict.labels, str(decision.id)) if verdict.outcome is Outcome.ALLOW else sources
-
-
-def _lacks_evidence(thread: Thread, decision: Decision, examination: Examination, verdict: Verdict) -> bool:
-    """Evidence only ever lets a call pass, so one that passes without it needs none."""
+def _lacking(thread: Thread, decision: Decision, examination: Examination, seen: Seen, verdict: Verdict) -> str:
+    """Why the verdict cannot be relied on. Evidence lets a call pass, so one that passes without it needs none."""
     if verdict.outcome is Outcome.ALLOW:
-        return False
+        return ""
+    if _is_placed(examination):
+        if not _doubts(verdict.stored_findings) or _doubts(decision.findings):
+            return ""
+        is_exact = seen.is_exact and not thread.conversation.lost_records
+        return "evidence_dropped" if thread.lost_evidence else "" if is_exact else "places_unknown"
     doubts = any(finding.reason is Reason.UNVOUCHED_PARTY for finding in verdict.findings)
     edits = verdict.findings and any(step.tool.settings.edits for step in examination.steps)
-    return bool(doubts or edits) and thread.needs_lost_evidence(decision, examination)
+    return "evidence_dropped" if (doubts or edits) and thread.needs_lost_evidence(decision, examination) else ""
+
+
+def _learnt_later(thread: Thread, decision: Decision, examination: Examination, seen: Seen, verdict: Verdict) -> str:
+    """Evidence carries no time. If only evidence lifts a doubt that was logged, it may have come after the call."""
+    if not (_is_placed(examination) and _doubts(decision.findings)) or _doubts(verdict.stored_findings):
+        return ""
+    bare = engine.decide(examination, thread.facts(decision, examination, seen, has_evidence=False))
+    return "places_unknown" if _doubts(bare.stored_findings) else ""
+
+
+def _is_placed(examination: Examination) -> bool:
+    return examination.context.agent.profile.flow == "provenance" and any(map(has_places, examination.steps))
+
+
+def _doubts(findings: Iterable[Mapping[str, Any]]) -> bool:
+    return any(finding["reason"] in _FLOW_DOUBTS for finding in findings)

@@ -30,7 +30,7 @@ def stale_exceptions(user: User) -> list[Unused]:
     """Among those that have gone unused the longest. A refusal is never stale: it works by being there."""
     allowing = access.exceptions_viewable(user).filter(effect=FlowException.Effect.ALLOW, revoked_at=None)
     idlest = allowing.order_by(Coalesce("last_used_at", "created_at"))
-    own = ("effect", "parties", "tool_stamp", "expires", "created_at", "last_used_at")
+    own = ("effect", "place", "sources", "parties", "tool_stamp", "expires", "created_at", "last_used_at")
     holders = ("agent__name", "agent__retired", "profile__name", "profile__retired")
     rows = idlest.select_related("tool__server", "agent", "profile").prefetch_related("tool__labels")
     rows = rows.only(*own, *holders, "tool__name", "tool__pin", "tool__active", "tool__server__name")

@@ -8,6 +8,7 @@ from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
 from gate.policy import text
+from gate.policy.places.words import words_for
 
 register = template.Library()
 
@@ -22,6 +23,12 @@ def visible(value: object) -> SafeString:
 def visible_lines(value: object) -> SafeString:
     """As `visible`, but line feeds and tabs stay as they are."""
     return _marked(str(value), keep="\n\t")
+
+
+@register.filter
+def place(key: str) -> SafeString:
+    """A place or a source, as an answer stores it, in words."""
+    return visible(words_for(key))
 
 
 @register.filter

@@ -23,20 +23,31 @@ _MEANINGS = {
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("profiles", metavar="PROFILE", nargs="*", help="only these; default: all that are not retired")
     parser.add_argument("--json", action="store_true", help="print every tool and grant as JSON")
+    parser.add_argument(
+        "--fail-on",
+        choices=["exposed", "unguarded"],
+        default="exposed",
+        help="unguarded: exit 1 only if such a profile only monitors flows, or has insiders that anyone can join",
+    )
 
 
 def run(options: argparse.Namespace) -> int:
     with operating("exposure"):
         from gate.insights.exposure import exposures_of
+        from gate.insights.live import live_counts
+        from gate.models import Conversation
         from registry.models import Profile
 
         chosen = Profile.objects.filter(**{"name__in": options.profiles} if options.profiles else {"retired": False})
         if unknown := set(options.profiles) - {profile.name for profile in chosen}:
             raise CommandError(f"There is no profile named {', '.join(sorted(unknown))}.")
-        profiles = [_profile(exposure) for exposure in exposures_of(chosen)]
+        exposures = exposures_of(chosen)
+        live = live_counts(exposures, Conversation.objects.all())
+        profiles = [_profile(exposure) | {"live": live[exposure.pk]._asdict()} for exposure in exposures]
     exposed = sum(profile["exposed"] for profile in profiles)
+    unguarded = [profile["name"] for profile in profiles if profile["unguarded"]]
     if options.json:
-        print(json.dumps({"exposed": bool(exposed), "profiles": profiles}, indent=2))
+        print(json.dumps({"exposed": bool(exposed), "unguarded": bool(unguarded), "profiles": profiles}, indent=2))
     else:
         from gate.policy.text import visible
 
@@ -45,7 +56,9 @@ def run(options: argparse.Namespace) -> int:
         print(
             f"{exposed} of {len(profiles)} {'profile' if len(profiles) == 1 else 'profiles'} can complete a trifecta."
         )
-    return 1 if exposed else 0
+        if options.fail_on == "unguarded":
+            print(f"Unguarded: {', '.join(unguarded) or 'none'}.")
+    return 1 if (unguarded if options.fail_on == "unguarded" else exposed) else 0
 
 
 def _profile(exposure: "Exposure") -> dict[str, Any]:
@@ -56,6 +69,7 @@ def _profile(exposure: "Exposure") -> dict[str, Any]:
     return {
         "name": exposure.profile.name,
         "exposed": exposure.is_complete,
+        "unguarded": any(each.is_grave for each in bypasses),
         "state": exposure.state,
         "flow": exposure.profile.flow,
         "legs": {
@@ -76,6 +90,7 @@ def _supplier(supplier: "Supplier") -> dict[str, Any]:
         "grants": list(map(_grant, supplier.grants)),
         "always_active": supplier.is_always_active,
         "when": supplier.when,
+        "places": {"reads": supplier.tool.reads, "writes": supplier.tool.writes},
         "carried_by": [carrier.name for carrier in supplier.carriers],
     }
 
@@ -93,9 +108,16 @@ def _bypass(bypass: "Bypass") -> dict[str, Any]:
         "parties": bypass.parties,
         "exceptions": [
             {"id": row.pk, "agent": row.agent and row.agent.name, "tool": row.tool.full_name, "parties": row.parties}
+            | ({"place": row.place, "sources": row.sources or []} if row.place else {})
             for row in bypass.exceptions
         ],
     }
+
+
+def _flow(exception: dict[str, Any]) -> str:
+    if "place" in exception:
+        return f"{' + '.join(exception['sources']) or 'nothing private'} to {exception['place']}"
+    return f"{exception['tool']} to {', '.join(exception['parties']) or 'nobody named'}"
 
 
 def _lines(profile: dict[str, Any]) -> Iterator[str]:
@@ -105,8 +127,10 @@ def _lines(profile: dict[str, Any]) -> Iterator[str]:
     for name, leg in profile["legs"].items():
         sources = [*(["assumed by the profile"] if leg["assumed"] else []), *(tool["name"] for tool in leg["tools"])]
         yield f"  {name:<10} {listing(sources, 6) or 'nothing'}"
+    if (live := profile["live"])["conversations"]:
+        yield "  Live conversations: {conversations} ({private_and_untrusted} private and untrusted)".format(**live)
     for bypass in profile["openings"]:
-        flows = [f"{each['tool']} to {', '.join(each['parties']) or 'nobody named'}" for each in bypass["exceptions"]]
+        flows = list(map(_flow, bypass["exceptions"]))
         yield f"  ! {bypass['says']} {listing([*bypass['tools'], *bypass['parties'], *flows])}".rstrip()
     if profile["cuts"]:
         cut = profile["cuts"][0]

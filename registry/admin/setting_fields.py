@@ -41,7 +41,7 @@ def setting_field(spec: type[Spec], name: str, *, item: str = "", **options: Any
         field, written_as = LinesField(**options), "lines"
     else:
         field, written_as = JsonField(empty=None if setting.is_optional else setting.type, **options), "json"
-    field.widget.attrs |= {"data-shape": json.dumps(shape), "data-written-as": written_as}
+    field.widget.attrs |= {"rows": 8, "data-shape": json.dumps(shape), "data-written-as": written_as}
     field.validators.append(lambda value: _validate(annotation, shape, value))
     return field
 

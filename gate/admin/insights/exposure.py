@@ -7,9 +7,11 @@ from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 
+from gate.access import conversations_viewable
 from gate.admin.insights.base import page
 from gate.insights.bypasses import Bypass, bypasses_of, exceptions_held
 from gate.insights.exposure import STATES, Exposure, Leg, exposures_of
+from gate.insights.live import Live, live_counts
 from registry import access
 from registry.admin.base import person
 from registry.admin.site import site
@@ -30,7 +32,16 @@ def overview(request: HttpRequest) -> HttpResponse:
     exposures = exposures_of(access.viewable(person(request), Profile).filter(retired=False))
     states = Counter(each.state for each in exposures)
     shown = Paginator(exposures, 50).get_page(request.GET.get("p"))
-    return page(request, "exposure", "Exposure", exposures=shown, states={state: states[state] for state in STATES})
+    live = live_counts(exposures, conversations_viewable(person(request)))
+    return page(
+        request,
+        "exposure",
+        "Exposure",
+        exposures=shown,
+        rows=[(each, live[each.pk]) for each in shown],
+        states={state: states[state] for state in STATES},
+        live=Live(*map(sum, zip(*live.values(), strict=True))),
+    )
 
 
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
@@ -45,6 +56,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         "exposure_profile",
         f"Exposure of {exposure.profile.name}",
         exposure=exposure,
+        live=live_counts(found, conversations_viewable(user))[pk],
         legs=[_leg(exposure, leg, seen) for leg in exposure.legs],
         openings=[_opening(each, seen) for each in bypasses_of(exposure, exceptions)],
         may_change=access.changeable(user, Profile).filter(pk=pk).exists(),

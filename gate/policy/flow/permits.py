@@ -73,7 +73,7 @@ def possibly_refused(parties: Iterable[Party], flow: Flow, permits: Iterable[Per
 def can_refuse(flow: Flow) -> bool:
     """Whether a lasting refusal could say what it is about."""
     if flow.place:
-        return _is_told(flow.place) and (not flow.is_chosen or all(map(_is_told, flow.seen)))
+        return is_told(flow.place) and (not flow.is_chosen or all(map(is_told, flow.seen)))
     if flow.parties:
         return all(party != UNKNOWN_PARTY and len(party.text) <= _LONGEST_BOUND for party in flow.parties)
     return _can_keep(flow.targets)
@@ -83,7 +83,7 @@ def can_allow(flow: Flow) -> bool:
     """Whether a lasting allow could name all that it covers. A privileged call must name a recipient or a target."""
     if flow.place:
         has_targets = Place.parse(flow.place).kind != TOOL or _can_keep(flow.targets)
-        return not flow.is_privileged and has_targets and all(map(_is_told, [flow.place, *flow.seen]))
+        return not flow.is_privileged and has_targets and all(map(is_told, [flow.place, *flow.seen]))
     names_something = flow.is_named or bool(flow.targets)
     return can_refuse(flow) and _can_keep(flow.targets) and (names_something or not flow.is_privileged)
 
@@ -136,7 +136,7 @@ def _fits_place(permit: Permit, flow: Flow) -> bool:
     return permit.targets is None or _holds_targets(permit.targets, flow.targets)
 
 
-def _is_told(key: str) -> bool:
+def is_told(key: str) -> bool:
     """False for a place that cannot be told. A tool's name, as a source, has no colon."""
     return ":" not in key or bool(Place.parse(key).id)
 

@@ -3,7 +3,7 @@
 from gate.policy.model import PRIVILEGED
 from gate.policy.places.crossings import Crossing
 from gate.policy.places.history import ASSUMED, Read
-from gate.policy.places.judge import Judge
+from gate.policy.places.judge import Judge, Viewers
 from gate.policy.places.knowledge import Says
 from gate.policy.places.model import PARTY, TOOL, Place
 from gate.policy.steps import Step
@@ -19,16 +19,18 @@ _SEEN_BY = {
 
 
 def exposure(step: Step, crossing: Crossing, judge: Judge) -> str:
-    sources = listing(list(dict.fromkeys(_source(read, judge) for read in crossing.exposed)))
+    sources = listing(list(dict.fromkeys(source_of(read, judge) for read in crossing.exposed)))
+    target = target_of(crossing.end.place, crossing.viewers, judge)
     return (
-        f"{sources} → {_target(crossing, judge)}: {step.tool.name} could show private data to somebody new, "
+        f"{sources} → {target}: {step.tool.name} could show private data to somebody new, "
         f"and this conversation has read text that outsiders can write ({_untrusted(judge)})."
     )
 
 
 def choice(step: Step, crossing: Crossing, judge: Judge) -> str:
     """For a crossing that is not chosen, or is privileged."""
-    target, after = _target(crossing, judge), f"has read text that outsiders can write ({_untrusted(judge)})"
+    target = target_of(crossing.end.place, crossing.viewers, judge)
+    after = f"has read text that outsiders can write ({_untrusted(judge)})"
     if PRIVILEGED in step.labels:
         where = "" if crossing.end.place.kind == TOOL else f" at {target}"
         doing = f"would spend, give access or change what runs later{where}"
@@ -58,7 +60,7 @@ def words_for(source: str) -> str:
     return named(Place.parse(source)) if ":" in source else f"what {source} returned"
 
 
-def _source(read: Read, judge: Judge) -> str:
+def source_of(read: Read, judge: Judge) -> str:
     if read.place is None:
         return words_for(read.tool)
     if not read.place.id:
@@ -68,8 +70,8 @@ def _source(read: Read, judge: Judge) -> str:
     return f"{named(judge.knowledge.holder(read.place), judge)} ({seen_by})"
 
 
-def _target(crossing: Crossing, judge: Judge) -> str:
-    place, viewers = judge.knowledge.holder(crossing.end.place), crossing.viewers
+def target_of(written: Place, viewers: Viewers, judge: Judge) -> str:
+    place = judge.knowledge.holder(written)
     if place.kind == PARTY and viewers.parties:
         return named(place)
     seen_by = [excerpt(party.key, 80) for party in viewers.parties]
@@ -78,7 +80,10 @@ def _target(crossing: Crossing, judge: Judge) -> str:
     return f"{named(place, judge)} ({listing(seen_by)})"
 
 
+def read_of(read: Read, judge: Judge | None = None) -> str:
+    return named(read.place, judge) if read.place and read.place.id else words_for(read.tool)
+
+
 def _untrusted(judge: Judge) -> str:
-    reads = [read for read in judge.history.reads if read.is_untrusted]
-    names = (named(read.place, judge) if read.place and read.place.id else words_for(read.tool) for read in reads)
+    names = (read_of(read, judge) for read in judge.history.reads if read.is_untrusted)
     return f"from {listing(list(dict.fromkeys(names)))}"

@@ -48,7 +48,7 @@
   const suggestions = make("datalist", { id: "tg-suggestions" });
 
   function input(value, ariaLabel, suggest) {
-    const node = make("input", { className: "tg-input", value, ariaLabel, spellcheck: false, autocomplete: "off" });
+    const node = make("input", { className: "tg-input", value, ariaLabel, placeholder: suggest ? "Choose or type" : "", spellcheck: false, autocomplete: "off" });
     if (suggest) {
       node.setAttribute("list", suggestions.id);
       node.onfocus = node.oninput = () =>
@@ -187,7 +187,7 @@
     ],
     kinds: [
       (_, value) => isMap(value),
-      (shape, value) => pairs(value, shape.item, (kind, names) => [input(kind, "Kind", () => [["path", "A file or a folder"]]), "is in", control(shape.of, names)]),
+      (shape, value) => pairs(value, shape.item, (kind, names) => [input(kind, "Kind", () => [["path", "A file or a folder"]]), "is named by", control(shape.of, names)]),
     ],
     conditions: [
       (_, value) => isMap(value) && Object.entries(value).every(([path, each]) => isLine(path) && [each].flat().every(isPlain)),

@@ -118,10 +118,16 @@ def suggested(tab):
 @pytest.mark.live
 @pytest.mark.browser
 def test_a_curator_sets_up_a_tool_from_its_own_arguments_by_keyboard(page, gate):  # noqa: F811
+    def fill(*typed):
+        for number, text in enumerate(typed):
+            if number:
+                page.keyboard.press("Tab")
+            page.keyboard.type(text)
+
     def press(name, *typed):
         """Presses a button, and types into the controls that follow from where that leaves the focus."""
         page.get_by_role("button", name=name, exact=True).last.press("Enter")
-        page.keyboard.type("\t".join(typed))
+        fill(*typed)
 
     visit(page, gate, "git/push")
     press("Add a destination", "owner")
@@ -131,10 +137,10 @@ def test_a_curator_sets_up_a_tool_from_its_own_arguments_by_keyboard(page, gate)
     page.get_by_label("Set places").press("Space")
     press("Add a place written", "", "{owner}/")
     assert "{owner}/{repo}" in suggested(page)
-    page.keyboard.type("{repo}\tpriv")
+    fill("{repo}", "priv")
     press("Add an override")
     page.keyboard.press("Enter")
-    page.keyboard.type("state\t1")
+    fill("state", "1")
     assert suggested(page) == ["open", "1"]
     page.get_by_role("group", name="Override 1", exact=True).get_by_label("Reach").select_option("public")
     page.get_by_label("Set carries").check()
@@ -167,11 +173,11 @@ def test_a_curator_sets_up_a_tool_from_its_own_arguments_by_keyboard(page, gate)
 # Shows each text with the controls, edits the last of them, and returns what the box then holds.
 REDRAWN = """cases => cases.map(([name, text]) => {
     const box = document.getElementById(`id_${name}`), controls = box.previousElementSibling;
-    if (box.hidden) box.nextElementSibling.click();
-    box.value = text;
+    Object.assign(box, {hidden: false, value: text});
     box.nextElementSibling.click();
     if (!box.hidden) return [text, "text"];
-    const last = [...controls.querySelectorAll("input.tg-input")].findLast(each => each.value);
+    const inputs = [...controls.querySelectorAll("input.tg-input")];
+    const last = inputs.findLast(each => /^(?!true|false)[a-z]/.test(each.value));
     if (last) last.value += "EDITED";
     controls.dispatchEvent(new Event("input"));
     return [box.value, controls.querySelector("textarea") ? "partly text" : "controls"];
@@ -199,5 +205,7 @@ def test_the_controls_show_all_of_the_catalog_and_an_edit_loses_nothing_else(pag
 
     for (name, value, drawn_as), (text, found) in zip(cases, redrawn, strict=True):
         written = fields[name].read(text.replace("EDITED", ""))
-        assert (written, found) == (value, drawn_as)
+        assert found == drawn_as, value
+        # A single word that stands for a list is written as the list once it has been edited.
+        assert written == value or ToolSettings(**{name: written}) == ToolSettings(**{name: value})
     assert sum("EDITED" in text for text, _ in redrawn) > len(cases) / 2
