@@ -208,12 +208,15 @@
     optional: [
       () => true,
       (shape, value, label) => {
-        const inner = control(shape.of, value, null);
+        const inner = control(shape.of, value ?? undefined, null);
         const isSet = make("input", { type: "checkbox", checked: value != null });
         isSet.oninput = () => (inner.node.hidden = !isSet.checked);
         isSet.oninput();
         const toggle = make("label", { className: "tg-row" }, isSet, `Set ${label.toLowerCase()}`);
-        return { node: make("div", { className: "tg-list" }, toggle, inner.node), read: () => (isSet.checked ? inner.read() : null) };
+        // The server takes a mapping with no key as not set.
+        const [first] = shape.of.keys ?? [];
+        const read = () => (first && isEmpty(inner.read()) ? { [first.name]: first.shape.type === "list" ? [] : "" } : inner.read());
+        return { node: make("div", { className: "tg-list" }, toggle, inner.node), read: () => (isSet.checked ? read() : null) };
       },
     ],
     json: [

@@ -5,6 +5,7 @@ import pytest
 import yaml
 from playwright.sync_api import expect
 
+from gate.policy.arguments import texts_in
 from registry.admin.setting_fields import setting_field
 from registry.admin.setting_words import WORDS
 from registry.admin.tool_forms import ToolForm
@@ -135,6 +136,7 @@ def test_a_curator_sets_up_a_tool_from_its_own_arguments_by_keyboard(page, gate)
     expect(page.locator("#tg-suggestions option").first).to_have_text(MARKUP)
     press("Add a kind of target", "path", "files[].path")
     page.get_by_label("Set places").press("Space")
+    assert json.loads(page.locator("#id_places").input_value()) == {"reads": []}
     press("Add a place written", "", "{owner}/")
     assert "{owner}/{repo}" in suggested(page)
     fill("{repo}", "priv")
@@ -197,7 +199,11 @@ def test_the_controls_show_all_of_the_catalog_and_an_edit_loses_nothing_else(pag
         ("overrides", [{"when": {"n": 2**63 + 1}, "reach": "self"}], "text"),
         ("overrides", [{"when": {"__proto__": ["1", 1, MARKUP]}, "labels": []}], "controls"),
     ]
-    cases = [*{repr(case): (*case, "controls") for case in plain}.values(), *odd]
+    distinct = {repr(case): case for case in plain}.values()
+    cases = [
+        (*case, "partly text" if any("\n" in text for text in texts_in(case[1])) else "controls") for case in distinct
+    ]
+    cases += odd
     fields = ToolForm.declared_fields
     visit(page, gate, "git/other")
 
