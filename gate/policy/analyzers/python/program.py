@@ -4,6 +4,7 @@ It passes if it uses only listed modules, and then the files that it names give 
 """
 
 import ast
+import posixpath
 import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
@@ -28,17 +29,21 @@ _LOCAL = re.compile(
 )
 # Through these, the libraries above run code, delete files or use the network.
 _UNCHECKED = re.compile(
-    r"\*|getattr|eval|query|unlink|rmdir|rmtree|system|popen|\w*(pickle|sql|gbq|clipboard|urlopen|subprocess)\w*|common|joblib"
-    r"|DataSource|ctypes\w*|f2py|distutils|testing|memmap|datasets|load_dataset|fetch_\w+|storage_options"
+    r"\*|_[^\W_]\w*|getattr|(\w+_)?eval|query|(from_)?formula|import\w*_\w+|importlib|system|popen|joblib|f2py|distutils"
+    r"|\w*(pickle|sql|gbq|clipboard|urlopen|urlretrieve|subprocess|memmap|ctypes)\w*|common|compat|cbook|testing|rc_\w*file"
+    r"|unlink|rmdir|rmtree|l?chmod|\w*link_to|(move|copy)_into|shutil|tempfile|ZipFile|zipfile|tarfile|socket|etree"
+    r"|DataSource|datasets|load_dataset|fetch_\w+|storage_options"
 )
+# An interpreter that keeps its state may have these from an earlier script that passed.
+_KEPT = ast.parse("import os, sys, pathlib\nfrom pathlib import Path").body
 # These take a URL as readily as a path.
-_READERS = re.compile(r"read_(?!text|bytes)\w+|loadtxt|genfromtxt|fromregex|imread|ExcelFile")
+_READERS = re.compile(r"read_(?!text|bytes)\w+|loadtxt|genfromtxt|fromregex|imread|ExcelFile|use")
 _WRITERS = re.compile(
-    r"to_(csv|excel|json|parquet|html|markdown|latex|feather|xml|hdf|stata|orc)|save\w*|imsave|tofile|ExcelWriter"
-    r"|PdfPages|HDFStore|makedirs"
+    r"to_(csv|excel|json|parquet|html|markdown|latex|string|typst|feather|xml|hdf|stata|orc)|save\w*|imsave|tofile"
+    r"|print_(figure|png|pdf|svg|jpg|ps|raw)|(mm)?write|dump|ExcelWriter|PdfPages|HDFStore|makedirs"
 )
 _PATH_METHODS = ("write_text", "write_bytes", "mkdir")
-_PATH_KEYWORDS = re.compile(r"\w*(path|file|buf|name|writer)\w*|io|fp")
+_PATH_KEYWORDS = re.compile(r"\w*(path|file|buf|writer|stream)\w*|f?name|io|fp|fid|style")
 _UNKNOWN = "\0"
 _MAX_PATH = 4096
 
@@ -66,18 +71,27 @@ def analyze(carrier: Carrier) -> Analysis:
 
 
 def _doubt(tree: ast.Module, carrier: Carrier) -> str:
-    uses = impure_uses(tree, names_bound_in(tree), Toolbox.of(carrier.tool, carrier.tools))
+    whole = ast.Module([*_KEPT, *tree.body], [])
+    uses = impure_uses(whole, names_bound_in(tree), Toolbox.of(carrier.tool, carrier.tools))
     found = [use for use in uses if not _LOCAL.fullmatch(use)]
     called = {node.func for node in ast.walk(tree) if isinstance(node, ast.Call)}
     for node in ast.walk(tree):
         words = _words(node)
         if not isinstance(node, ast.Name | ast.Constant) or words == ["getattr"]:
             found += filter(_UNCHECKED.fullmatch, words)
+        if isinstance(node, ast.Call) and _may_move_a_file(node):
+            found += _words(node.func)
         # Under another name, its path would go unseen. An interpreter keeps that name for the next call too.
         is_renamed = bool(node.asname) if isinstance(node, ast.alias) else node not in called
         if is_renamed and not isinstance(node, ast.keyword) and not isinstance(getattr(node, "ctx", 0), ast.Store):
             found += [f"{word} under another name" for word in words[-1:] if _takes_a_path(word, node)]
     return f"it uses {listing([excerpt(each, 50) for each in dict.fromkeys(found)])}" if found else ""
+
+
+def _may_move_a_file(call: ast.Call) -> bool:
+    """A Path's method takes one target, where a string's takes two texts and a table's takes a mapping."""
+    given = [*call.args, *(each.value for each in call.keywords if each.arg in ("target", None))]
+    return _words(call.func) in (["rename"], ["replace"]) and len(given) == 1 and not isinstance(given[0], ast.Dict)
 
 
 def _words(node: ast.AST) -> list[str]:
@@ -100,11 +114,15 @@ def _takes_a_path(word: str, node: ast.AST) -> bool:
 
 
 def _find_files(tree: ast.Module, files: _Files) -> None:
-    constants = _constants(tree)
+    constants, streams = _constants(tree), _streams(tree)
     for call in (node for node in ast.walk(tree) if isinstance(node, ast.Call)):
         name = "".join(_words(call.func))
+        # A PDF writes and an array dumps itself to a path, unlike an open file and `json.dump`.
+        is_of_a_stream = getattr(call.func, "value", None) in streams
+        if (name == "write" and is_of_a_stream) or (name == "dump" and len(call.args) > 1):
+            continue
         named = [each.value for each in call.keywords if each.arg is None or _PATH_KEYWORDS.fullmatch(each.arg)]
-        given = call.args[:1] or named[:1]
+        given = call.args[:1] or named
         # A Path's own methods take no path, but `os.mkdir` and `Image.open` do.
         is_of_a_path = name in (*_PATH_METHODS, "open") and isinstance(call.func, ast.Attribute)
         if isinstance(call.func, ast.Attribute) and is_of_a_path and _words(call.func.value) not in (["os"], ["Image"]):
@@ -114,7 +132,7 @@ def _find_files(tree: ast.Module, files: _Files) -> None:
         modes += [each.value for each in call.keywords if each.arg in ("mode", None)]
         modes += [each for each in call.args if isinstance(each, ast.Starred)]
         only_reads = all(set(_text(mode, constants)) <= set("rbt") for mode in modes)
-        for path in (_text(node, constants) for node in given):
+        for path in (_text(node, constants) for node in given if node not in streams):
             if name in _PATH_METHODS or _WRITERS.fullmatch(name) or (name == "open" and not only_reads):
                 files.written.append(path.replace(_UNKNOWN, "_"))
                 files.has_unknown |= _UNKNOWN in path or "://" in path
@@ -124,14 +142,27 @@ def _find_files(tree: ast.Module, files: _Files) -> None:
                 files.has_unknown |= bool(may_be_url and _READERS.fullmatch(name))
 
 
+def _streams(tree: ast.Module) -> set[ast.AST]:
+    """The expressions that stand for an open file, whose path is judged where it is opened."""
+    nodes = list(ast.walk(tree))
+    streams: set[ast.AST] = {node for node in nodes if isinstance(node, ast.Call) and _words(node.func) == ["open"]}
+    opened = {each.optional_vars for each in nodes if isinstance(each, ast.withitem) and each.context_expr in streams}
+    rebound = {name for node in nodes if node not in opened for name in _bound_by(node)}
+    for block in (node for node in nodes if isinstance(node, ast.With)):
+        names = {item.optional_vars.id for item in block.items if isinstance(item.optional_vars, ast.Name)} - rebound
+        streams |= {node for node in ast.walk(block) if isinstance(node, ast.Name) and node.id in names}
+    return set() if "open" in rebound else streams
+
+
+def _bound_by(node: ast.AST) -> list[str]:
+    if isinstance(getattr(node, "ctx", None), ast.Load) or isinstance(node, ast.keyword):
+        return []
+    return [name for key in ("id", "arg", "name", "asname", "rest") if (name := getattr(node, key, None))]
+
+
 def _constants(tree: ast.Module) -> dict[str, str]:
     """The texts of the names that are bound once, by an assignment at the top level, before any use."""
-    bound = Counter(
-        name
-        for node in ast.walk(tree)
-        if not isinstance(getattr(node, "ctx", None), ast.Load) and not isinstance(node, ast.keyword)
-        for name in (getattr(node, key, None) for key in ("id", "arg", "name", "asname", "rest"))
-    )
+    bound = Counter(name for node in ast.walk(tree) for name in _bound_by(node))
     names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
     first = {node.id: node for node in sorted(names, key=lambda node: (node.lineno, node.col_offset), reverse=True)}
     constants: dict[str, str] = {}
@@ -145,7 +176,7 @@ def _constants(tree: ast.Module) -> dict[str, str]:
 
 def _text(node: ast.expr, constants: dict[str, str], depth: int = 0) -> str:
     """With a NUL for each part that is known only once the script runs."""
-    separator = ""
+    is_path = False
     match node:
         case ast.Constant(value=str(text)):
             return text
@@ -156,14 +187,16 @@ def _text(node: ast.expr, constants: dict[str, str], depth: int = 0) -> str:
         case ast.JoinedStr(values=values):
             parts = values
         case ast.BinOp(op=ast.Add() | ast.Div() as operator, left=left, right=right):
-            parts, separator = [left, right], "/" if isinstance(operator, ast.Div) else ""
+            parts, is_path = [left, right], isinstance(operator, ast.Div)
         case ast.Call(func=ast.Name(id="Path") | ast.Attribute(attr="Path"), args=arguments):
-            parts, separator = arguments, "/"
+            parts, is_path = arguments, True
         case ast.Call(func=ast.Attribute(attr="join", value=ast.Attribute(attr="path")), args=arguments):
-            parts, separator = arguments, "/"
+            parts, is_path = arguments, True
         case _:
             return _UNKNOWN
-    text = separator.join(_text(part, constants, depth + 1) if depth < 20 else _UNKNOWN for part in parts)
+    texts = [_text(part, constants, depth + 1) if depth < 20 else _UNKNOWN for part in parts]
+    # Joining an absolute path discards what came before it.
+    text = posixpath.join("", *texts) if is_path else "".join(texts)
     return text if len(text) <= _MAX_PATH else _UNKNOWN
 
 
