@@ -20,10 +20,12 @@ _DEFAULT_SCHEMAS = {"postgres": "public", "redshift": "public", "sqlite": "main"
 _TRANSACTION_WORDS = words_of("BEGIN START COMMIT END ROLLBACK TRANSACTION TRAN WORK IMMEDIATE DEFERRED READ ONLY")
 _EXPLAIN_WORDS = words_of("EXPLAIN ANALYZE ANALYSE VERBOSE QUERY PLAN")
 _LISTING_PRAGMAS = words_of("TABLE_INFO TABLE_XINFO TABLE_LIST INDEX_LIST INDEX_INFO FOREIGN_KEY_LIST DATABASE_LIST")
-_SHOWN = words_of("TABLES DATABASES SCHEMAS COLUMNS FIELDS INDEX INDEXES KEYS VIEWS FULL CREATE")
+_SHOWN = words_of("TABLES DATABASES SCHEMAS COLUMNS FIELDS INDEX INDEXES KEYS VIEWS TABLE VIEW")
 _GIVE_ACCESS = words_of("USER ROLE LOGIN POLICY RULE PUBLICATION SUBSCRIPTION SERVER EXTENSION SHARE SYSTEM")
 _CHANGE_ROWS = (exp.Insert, exp.Update, exp.Delete, exp.Merge)
 _PLAIN_KINDS = ("TABLE", "VIEW", "INDEX")
+_PLAIN_OPTIONS = (exp.TemporaryProperty, exp.CharacterSetProperty, exp.CollateProperty, exp.SchemaCommentProperty)
+_START_A_CHANGE = words_of("DELETE INSERT UPDATE MERGE EXEC EXECUTE SHUTDOWN")
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,7 +107,8 @@ def _lists_definitions(statement: Statement) -> bool:
         return second in _LISTING_PRAGMAS and len(statement.words) <= 5
     if first in ("DESCRIBE", "DESC"):
         return statement.name_end(1 + (second == "TABLE")) == len(statement.words)
-    return first == "SHOW" and second in _SHOWN and "(" not in statement.words
+    shown = statement.word(2) if second in ("FULL", "CREATE") else second
+    return first == "SHOW" and shown in _SHOWN and "(" not in statement.words
 
 
 def _holds_only_values(insert: Statement) -> bool:
@@ -136,9 +139,14 @@ def _is_plain(tree: exp.Expr) -> bool:
         return False
     if isinstance(tree, exp.Create | exp.Drop | exp.Alter):
         # A table with a location, an engine or a parent keeps its rows elsewhere, and a new name takes another's place.
-        options = (each for each in tree.find_all(exp.Property) if not isinstance(each, exp.TemporaryProperty))
+        options = (each for each in tree.find_all(exp.Property) if not _is_plain_option(each))
         return tree.args.get("kind") in _PLAIN_KINDS and not any(options) and not tree.find(exp.AlterRename)
     return isinstance(tree, (exp.Query, exp.Values, exp.TruncateTable, *_CHANGE_ROWS))
+
+
+def _is_plain_option(option: exp.Property) -> bool:
+    is_own_engine = isinstance(option, exp.EngineProperty) and option.name.upper() in ("INNODB", "MYISAM")
+    return is_own_engine or isinstance(option, _PLAIN_OPTIONS)
 
 
 def _targets(write: exp.Expr) -> Iterator[exp.Table]:
@@ -200,6 +208,10 @@ def _hides_a_table(node: exp.Expr, grammar: str) -> bool:
         case exp.In():
             # SQLite and ClickHouse take a table's bare name after IN.
             return isinstance(node.args.get("field"), exp.Column)
+        case exp.Alias() | exp.TableAlias():
+            # SQL Server needs no semicolon, so it runs `SELECT 1 DELETE FROM t` as two statements.
+            name = node.args.get("alias") or node.this
+            return isinstance(name, exp.Identifier) and not name.quoted and name.name.upper() in _START_A_CHANGE
         case exp.Returning():
             return bool(node.args.get("into"))
     return isinstance(node, exp.Directory | exp.NextValueFor | exp.Command | exp.TableFromRows)

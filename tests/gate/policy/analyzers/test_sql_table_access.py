@@ -63,7 +63,15 @@ def test_a_write_through_a_join_or_an_alias_is_not_missed(dialect, text, written
     assert written <= found.written or not found.is_exact
 
 
-@pytest.mark.parametrize("text", ["show tables", "describe shop.orders", "pragma table_info(orders)"])
+def test_mysqls_usual_table_options_keep_the_rows_in_the_table():
+    text = "create table s (id int) engine = InnoDB default charset = utf8mb4 collate = utf8mb4_bin comment = 'a'"
+
+    assert said(text, "mysql") == ("", "s", "s")
+
+
+@pytest.mark.parametrize(
+    "text", ["show tables", "show create table a", "describe shop.orders", "pragma table_info(orders)"]
+)
 def test_a_listing_of_definitions_touches_no_rows(text):
     assert said(text, None) == ("", "", "")
 
@@ -91,6 +99,11 @@ def test_a_listing_of_definitions_touches_no_rows(text):
         ("mysql", "select * from keys_ into outfile '/tmp/x'"),
         ("duckdb", "select * from 'keys.csv'"),
         ("duckdb", "select * from read_csv('https://example.net/x')"),
+        ("duckdb", "select * from json_execute_serialized_sql(json_serialize_sql('from keys'))"),
+        ("tsql", "select 1 delete from replies where id = 1"),
+        ("mysql", "show create user root"),
+        ("mysql", "show full processlist"),
+        ("mysql", "create table mine (id int) engine = federated"),
         ("snowflake", "select * from identifier('keys')"),
         ("snowflake", "select * from table('keys')"),
         ("sqlite", "select 'a' in keys"),
