@@ -60,10 +60,11 @@ def records_edited(step: Step) -> list[tuple[object, str | None]]:
 
 
 def _keeps_payee(step: Step, audience: Audience) -> bool:
-    """Whether it changes only numbers in a record, such as an amount. A text or a flag could give someone access."""
+    """Whether it changes only a record's amount. Another number could be an account or a level of access."""
     edits = step.tool.settings.edits
-    changed = [value for key, value in step.arguments.items() if edits and key != edits.id and value is not None]
-    return bool(changed and audience.records and not step.destinations) and {*map(type, changed)} <= {int, float}
+    changed = {key: value for key, value in step.arguments.items() if edits and key != edits.id and value is not None}
+    are_amounts = all("amount" in key.lower() and type(value) in (int, float) for key, value in changed.items())
+    return bool(changed and audience.records and not step.destinations) and are_amounts
 
 
 def _add(audience: Audience, parties: tuple[Party, ...], profile: Profile, evidence: Evidence) -> None:

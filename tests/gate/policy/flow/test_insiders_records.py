@@ -29,7 +29,7 @@ def test_a_privileged_edit_may_change_the_amount_of_an_insiders_order_and_nothin
     clean.reads("docs", items=orders)
 
     assert clean.outcome("amend", id="own", amount=1200) == "allow"
-    for change in ({"payee": "y@example.net"}, {"payee": 12345678}, {"role": "owner"}, {"public": True}, {}):
+    for change in ({"payee": "y@example.net"}, {"payee": 12345678}, {"role": "owner"}, {"access_level": 50}, {}):
         assert clean.outcome("amend", id="own", **change) == "ask"
     assert clean.outcome("amend", id="theirs", amount=1200) == "ask"
     assert clean.outcome("amend", id="unseen", amount=1200) == "ask"
