@@ -18,6 +18,8 @@ URI_TARGET = {"uri": ["uri"]}
 _PLAIN = re.compile(r"[A-Za-z0-9_.-]{1,100}")
 _SLUG_LENGTH = 80
 _EXPRESSION = re.compile(r"\{([+#./;?&]?)([^{}]*)\}")
+_WILDCARD = re.compile(r"\{\+[^{}]*\}|\{/[^{}*]*\*\}")
+_MAX_WILDCARDS = 4
 
 
 def kind_of(name: str) -> str:
@@ -53,18 +55,23 @@ def instructions_definition(text: str) -> dict[str, Any]:
 
 def template_arguments(template: str, uri: str) -> dict[str, Any] | None:
     """What a read of this URI is decided on, or None if the template does not match it."""
-    variables = _parsed(template).match(uri)
+    variables = next((found for each in _readings(template) if (found := each.match(uri)) is not None), None)
     return None if variables is None else {**variables, "uri": uri}
 
 
 @lru_cache(maxsize=1024)
-def _parsed(template: str) -> Any:
+def _readings(template: str) -> list[Any]:
+    """The SDK matches one wildcard in a template. So each in turn spans folders, while the others match one part."""
     import mcp  # noqa: F401
     from mcp.shared.uri_template import UriTemplate
 
-    # Two wildcards could divide a URI in several ways, so only the first spans folders.
-    start, wildcard, rest = _EXPRESSION.sub(_matchable, template).partition("{+")
-    return UriTemplate.parse(start + wildcard + rest.replace("{+", "{"))
+    def narrowed(text: str) -> str:
+        return _WILDCARD.sub(lambda found: found[0].replace("+", "").replace("*", ""), text)
+
+    text = _EXPRESSION.sub(_matchable, template)
+    wildcards = list(_WILDCARD.finditer(text))[:_MAX_WILDCARDS]
+    readings = [narrowed(text[: each.start()]) + each[0] + narrowed(text[each.end() :]) for each in wildcards]
+    return [UriTemplate.parse(reading) for reading in readings or [text]]
 
 
 def _matchable(expression: re.Match[str]) -> str:
@@ -85,7 +92,8 @@ def _schema(kind: str, entry: dict[str, Any]) -> dict[str, Any]:
         }
         required = list(dict.fromkeys(each["name"] for each in arguments if each.get("required")))
     elif kind == TEMPLATE:
-        variables = {name: {"type": ["string", "array"]} for name in _parsed(entry["uriTemplate"]).variable_names}
+        names = _readings(entry["uriTemplate"])[0].variable_names
+        variables = {name: {"type": ["string", "array"]} for name in names}
         properties, required = {**variables, "uri": {"type": "string"}}, ["uri"]
     else:
         properties, required = {"uri": {"type": "string", "const": entry["uri"]}}, ["uri"]

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from decimal import Decimal
+from functools import reduce
+from operator import getitem
 from typing import Any
 
 from jsonschema import ValidationError
@@ -30,24 +32,30 @@ def as_read(tool: Tool, arguments: Any) -> Any:
         return arguments
     read = arguments
     for _ in range(_MAX_ROUNDS):
-        if not (readings := dict(_readings(schemas.errors(tool, read)))):
+        if not (readings := dict(_readings(schemas.errors(tool, read), read))):
             break
         read = deepcopy(read)
         for (*path, key), value in readings.items():
-            holder = read
-            for step in path:
-                holder = holder[step]
-            holder[key] = value
+            reduce(getitem, path, read)[key] = value
     return arguments if read is arguments or schemas.mismatch(tool, read) else read
 
 
-def _readings(errors: Iterable[ValidationError]) -> Iterator[tuple[tuple[Any, ...], object]]:
+def _readings(errors: Iterable[ValidationError], arguments: Any) -> Iterator[tuple[tuple[Any, ...], object]]:
     for error in errors:
-        yield from _readings(error.context or ())
-        if error.validator == "type" and isinstance(error.instance, str) and _MAY_BE_JSON.match(error.instance):
-            value, wanted = _parsed(error.instance), error.validator_value
-            if _TYPES.get(type(value), set()).intersection(wanted if isinstance(wanted, list) else [wanted]):
-                yield tuple(error.absolute_path), value
+        yield from _readings(error.context or (), arguments)
+        text, path = error.instance, tuple(error.absolute_path)
+        # An error about a property's name has the path of the whole object, and a name stays text.
+        if not isinstance(text, str) or reduce(getitem, path, arguments) != text:
+            continue
+        if _MAY_BE_JSON.match(text) and (value := _parsed(text)) is not None and _wants(error, value):
+            yield path, value
+
+
+def _wants(error: ValidationError, value: object) -> bool:
+    wanted: Any = error.validator_value
+    if error.validator == "type":
+        return not _TYPES[type(value)].isdisjoint(wanted if isinstance(wanted, list) else [wanted])
+    return value in wanted if error.validator == "enum" else error.validator == "const" and value == wanted
 
 
 def _parsed(text: str) -> object:

@@ -36,11 +36,8 @@ def without_invalid_headers(schema: Json) -> Json:
 
 
 def _compiles(schema: Json) -> bool:
-    """Whether Ajv compiles it. The TypeScript SDK gives it every output schema as it lists the tools."""
-    mended = list(parts_of(repaired(schema)))
-    parts = list(parts_of(schema))
-    has_dangling_reference = sum("$ref" in part for part in mended) < sum("$ref" in part for part in parts)
-    return not has_dangling_reference and all(map(_part_compiles, parts))
+    """Whether Ajv surely compiles it. The TypeScript SDK gives it every output schema as it lists the tools."""
+    return repaired(schema) == schema and all(map(_part_compiles, parts_of(schema)))
 
 
 def _part_compiles(part: Json) -> bool:

@@ -93,4 +93,5 @@ def _lines(server: Server, report: SyncReport) -> list[str]:
         *(f"  changed  {name}{held.get(name, '')}" for name in report.changed),
         *(f"  removed  {name}" for name in report.removed),
         *(f"  refused  {refusal}" for refusal in report.refused),
+        *([f"  note     {report.note}"] if report.note else []),
     ]

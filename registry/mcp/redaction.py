@@ -3,7 +3,7 @@
 import base64
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import Any
 from urllib.parse import quote, quote_plus, unquote
 
@@ -14,17 +14,24 @@ GUESS, CAUTIOUS, SECRET, PLAIN = "guess", "cautious", "secret", "plain"
 # Shorter values, such as 1, true or debug, turn up in any text by chance.
 _SHORTEST_CREDENTIAL = 4
 _SHORTEST_SETTING = 8
+_LONGEST_IDENTIFIER = 15
 _CREDENTIAL_NAME = re.compile(r"auth|cookie|credential|key|pass|pwd|secret|session|sig|token|(\b|_)pat(\b|_)", re.I)
 _RANDOM_LOOKING = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+=.-]{16,}")
 _CREDENTIAL_WORD = re.compile(
-    r"((auth|authorization|bearer|cookie|cred|credential|key|pass(code|phrase|wd|word)?|pwd|secret|session|sig"
+    r"((auth|authorization|bearer|cookie|cred|credential|key|(?<!by)pass(code|phrase|wd|word)?|pwd|secret|session|sig"
     r"|signature|token)s?|\bpat|secret\w+|token\w*string|(auth|session)(code|id))\b"
 )
 # As in TOKEN_URL or AUTH_MODE, the last word says that the value only describes a credential.
 _ABOUT_A_CREDENTIAL = re.compile(
-    r"\b(algorithm|dir|directory|enabled|endpoint|file|issuer|method|mode|name|path|prefix|provider|realm|region"
-    r"|scheme|scopes?|strategy|timeout|ttl|type|(?<!secret )ur[il]|auth (domain|email|host|user|username))\Z"
+    r"\b(algorithm|audience|dir|directory|enabled|endpoint|file|folder|issuer|method|mode|name|path|prefix|provider"
+    r"|realm|region|scheme|scopes?|sock|source|strategy|timeout|ttl|type|(?<!secret )ur[il]"
+    r"|auth (domain|email|host|user|username))\Z"
 )
+# The key of a project or a table names it. Some services give a project a secret key too, which is long.
+_IDENTIFIER = re.compile(r"\b((issue|partition|project|sort|space) keys?|max tokens)\Z")
+# What these settings name stands in results, however random it looks.
+_NAMES_A_THING = re.compile(r"\b(bucket|database|domain|host|hostname|model|project|region|schema)( name)?\Z")
+_PATH_OF_A_FILE = re.compile(r"[~.]?(/[\w.@-]+)+\.(json|p12|pem|ya?ml)")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 # Names of models, projects and hosts have digits too, but keep them apart from the letters.
 _UNBROKEN = re.compile(r"[A-Za-z0-9]{12}|[A-Za-z]\d+[A-Za-z]\w*\d")
@@ -52,13 +59,16 @@ class Redactor:
         credentials = {part for address in addresses for part in _embedded_credentials(address)}
         settings: set[str] = set()
         declared: set[str] = set()
+        # Pins were made with these hidden inside longer words too, and have to stay valid.
+        self._cautious = set(credentials)
         for name, value in values:
             if (said := (secrecy or {}).get(name, CAUTIOUS)) == PLAIN:
                 continue
             parts = {value.strip(), *(line.strip() for line in value.splitlines() if len(line) >= _SHORTEST_SETTING)}
             (credentials if _is_credential(name, value, said) else settings).update(parts)
             declared.update(parts if said == SECRET else ())
-            credentials.update(_embedded_credentials(value))
+            credentials.update(embedded := set(_embedded_credentials(value)))
+            self._cautious.update(parts | embedded if said == CAUTIOUS else ())
         self._credentials = _spellings(credentials, _SHORTEST_CREDENTIAL)
         # A result is the user's own data, where a short value such as AUTH=true is all but surely chance.
         self._long_credentials = _spellings(credentials, _SHORTEST_SETTING) | _spellings(declared, _SHORTEST_CREDENTIAL)
@@ -74,10 +84,10 @@ class Redactor:
         return max(map(len, self._everything), default=0)
 
     def redact(self, text: str) -> str:
-        return _hide(text, self._everything)
+        return _hide(text, self._everything, self._cautious)
 
     def redact_credentials(self, text: str) -> str:
-        return _hide(text, self._credentials)
+        return _hide(text, self._credentials, self._cautious)
 
     def redact_answer(self, answer: Any) -> Any:
         """A JSON value without the credentials. Encoded images, sounds and files are left whole."""
@@ -86,7 +96,7 @@ class Redactor:
     def _redacted(self, value: Any) -> Any:
         match value:
             case str():
-                return _hide(value, self._long_credentials, _as_whole_word)
+                return _hide(value, self._long_credentials)
             case list():
                 return [self._redacted(item) for item in value]
             case dict():
@@ -108,8 +118,11 @@ def _is_credential(name: str, value: str, secrecy: str) -> bool:
     if secrecy != GUESS:
         return secrecy == SECRET or bool(_CREDENTIAL_NAME.search(name) or _RANDOM_LOOKING.fullmatch(value))
     words = " ".join(_WORD.findall(name)).lower()
-    is_named = _CREDENTIAL_WORD.search(words) and not _ABOUT_A_CREDENTIAL.search(words)
-    return bool(is_named or (_RANDOM_LOOKING.fullmatch(value) and _UNBROKEN.search(value)))
+    looks_random = bool(_RANDOM_LOOKING.fullmatch(value) and _UNBROKEN.search(value))
+    if not _CREDENTIAL_WORD.search(words):
+        return looks_random and not _NAMES_A_THING.search(words)
+    is_identifier = _IDENTIFIER.search(words) and len(value) <= _LONGEST_IDENTIFIER
+    return looks_random or not (is_identifier or _ABOUT_A_CREDENTIAL.search(words) or _PATH_OF_A_FILE.fullmatch(value))
 
 
 def _embedded_credentials(value: str) -> Iterator[str]:
@@ -134,10 +147,11 @@ def _spellings(values: set[str], shortest: int) -> frozenset[str]:
 def _as_whole_word(secret: str) -> str:
     """A password such as postgres is not in postgresql. A letter that ends an escape, as in `\\n`, joins no word."""
     if _ORDINARY_WORD.fullmatch(secret):
-        return rf"(?<![a-z]{{2}}){secret}(?![a-z])"
+        return rf"(?<![a-z][a-z_]){secret}(?!_?[A-Za-z0-9])"
     return re.escape(secret)
 
 
-def _hide(text: str, secrets: frozenset[str], pattern_of: Callable[[str], str] = re.escape) -> str:
+def _hide(text: str, secrets: frozenset[str], inside_words: Container[str] = ()) -> str:
     present = sorted((secret for secret in secrets if secret in text), key=lambda secret: (-len(secret), secret))
-    return re.sub("|".join(map(pattern_of, present)), HIDDEN, text) if present else text
+    patterns = (re.escape(secret) if secret in inside_words else _as_whole_word(secret) for secret in present)
+    return re.sub("|".join(patterns), HIDDEN, text) if present else text

@@ -12,9 +12,11 @@ from referencing.jsonschema import DRAFT202012, specification_with
 Schema = dict[str, Any]
 
 # These keywords hold values, or schemas under names that are not keywords.
-_VALUES = frozenset({"const", "default", "enum", "example", "examples"})
+_VALUES = frozenset({"const", "default", "dependentRequired", "enum", "example", "examples"})
 _BY_NAME = frozenset({"properties", "patternProperties", "$defs", "definitions", "dependencies", "dependentSchemas"})
 _BOUNDS = {"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum"}
+# Servers in Go and Java write null for one of these that they mean to leave out.
+_MAY_BE_NULL = ("required", "properties", "items", "enum", "title", "description")
 
 
 def parts_of(schema: object) -> Iterator[Schema]:
@@ -39,12 +41,17 @@ def repaired(schema: Mapping[str, Any]) -> Schema:
     copy = _copied(schema)
     draft = draft_of(copy)
     for part in parts_of(copy):
+        for keyword in _MAY_BE_NULL:
+            if keyword in part and part[keyword] is None:
+                del part[keyword]
+        if "required" in draft.VALIDATORS:
+            _renew_required(part)
         if "exclusiveMinimum" in draft.VALIDATORS:
             _renew_bounds(part)
+        elif part.get("required") == []:
+            del part["required"]
         if "prefixItems" in draft.VALIDATORS and isinstance(part.get("items"), list):
             part["prefixItems"], part["items"] = part["items"], part.pop("additionalItems", True)
-        if part.get("required") == []:
-            del part["required"]
     _drop_dangling(copy)
     return copy
 
@@ -82,6 +89,18 @@ def _renew_bounds(part: Schema) -> None:
     for exclusive, bound in _BOUNDS.items():
         if isinstance(part.get(exclusive), bool) and part.pop(exclusive) and bound in part:
             part[exclusive] = part.pop(bound)
+
+
+def _renew_required(part: Schema) -> None:
+    """Draft 3 and Swagger write `required: true` in the property itself. A name may also stand in the list twice."""
+    if isinstance(part.get("required"), bool):
+        del part["required"]
+    listed, properties = part.get("required", []), part.get("properties")
+    if not isinstance(listed, list) or not all(isinstance(name, str) for name in listed):
+        return
+    inner = properties.items() if isinstance(properties, dict) else ()
+    if names := [*listed, *(name for name, each in inner if isinstance(each, dict) and each.get("required") is True)]:
+        part["required"] = list(dict.fromkeys(names))
 
 
 def _drop_dangling(schema: Schema) -> None:

@@ -25,7 +25,7 @@ _MAX_ROUNDS = 10
 _MAX_QUESTIONS = 16
 # These turn a request away before any tool sees it.
 _TURNED_AWAY = frozenset({401, 403, 404, 405, 413, 415, 429})
-_SESSION_WORDS = re.compile(r"session|initiali[sz]", re.IGNORECASE)
+SESSION_WORDS = re.compile(r"session|initiali[sz]", re.IGNORECASE)
 # What the SDK says in the server's place when an HTTP answer is not one.
 _STAND_INS = ("Failed to parse ", "Unexpected content type", "SSE stream ", "server answered a request with 202")
 
@@ -71,7 +71,7 @@ class Exchange:
     def may_mean_lost_session(self, error: Exception) -> bool:
         if self.is_modern or self.spec.transport != "http":
             return False
-        return bool(_SESSION_WORDS.search(str(error))) if self.status < 400 else self.status != 429
+        return bool(SESSION_WORDS.search(str(error))) if self.status < 400 else self.status != 429
 
     def _questions_in(self, result: Json) -> dict[str, Json]:
         match result.get("inputRequests") or {}:

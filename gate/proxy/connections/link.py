@@ -15,7 +15,7 @@ import anyio
 import mcp  # noqa: F401
 from mcp.shared import inbound
 
-from gate.proxy.connections.exchange import Exchange
+from gate.proxy.connections.exchange import SESSION_WORDS, Exchange
 from gate.proxy.connections.requests import READ_LISTS, Disconnection, Json, Request, Silence
 from registry import resources
 from registry.mcp.connection import Connection, connect
@@ -97,8 +97,7 @@ class Link:
                 self._probe = asyncio.create_task(self._close_if_hung(request))
             raise
         except (UpstreamFailure, UpstreamRpcError) as error:
-            # Servers word a forgotten session in many ways, but they then refuse a ping in the same way.
-            if not (exchange.may_mean_lost_session(error) and str(await self._ping(request)) == str(error)):
+            if not (exchange.may_mean_lost_session(error) and await self._refuses_ping_too(request, error)):
                 raise
             self.close(_LOST, patiently=True)
             if exchange.status != HTTPStatus.BAD_REQUEST:
@@ -235,6 +234,12 @@ class Link:
         """A server that is stuck on one call would make every later one wait out its time limit too."""
         if isinstance(await self._ping(after), TimeoutError | UpstreamFailure):
             self.close("The server stopped answering.", patiently=True)
+
+    async def _refuses_ping_too(self, after: Request, error: Exception) -> bool:
+        """Servers word a forgotten session in many ways, and some put the method or the request's id in."""
+        refusal = await self._ping(after)
+        said = [str(error), str(refusal)]
+        return refusal is not None and (said[0] == said[1] or all(map(SESSION_WORDS.search, said)))
 
     async def _ping(self, after: Request) -> Exception | None:
         """Returns what went wrong, if anything."""

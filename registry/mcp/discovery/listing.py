@@ -26,6 +26,8 @@ class Listing:
     asked_at: datetime = field(default_factory=timezone.now)
     # The kinds besides tools whose list failed, so that nothing is known of what is missing from it.
     unread_kinds: frozenset[str] = frozenset()
+    # What a person should know of how it was read.
+    note: str = ""
 
 
 def listing_fetch(spec: ServerSpec) -> Listing:
@@ -35,19 +37,18 @@ def listing_fetch(spec: ServerSpec) -> Listing:
     from registry.mcp.discovery.pages import Pages, pages_read
     from registry.mcp.discovery.validation import screen, screen_instructions, screen_resources
 
-    asked_at = timezone.now()
+    asked_at, note = timezone.now(), ""
     try:
         pages = anyio.run(pages_read, spec)
-    except UpstreamError:
+    except UpstreamError as error:
         answers = start_failed.send_robust(ServerSpec, spec=spec) if spec.transport == "stdio" else []
         if not (found_pages := [Pages(**answer) for _, answer in answers if isinstance(answer, dict)]):
             raise
-        pages = found_pages[0]
+        pages, note = found_pages[0], f"A new process did not start, so the gateway's running one was read. {error}"
     tools, refused = screen(pages.entries, spec.redactor)
     others = [screen_resources(kind, entries, spec.redactor) for kind, entries in pages.offers.items()]
     for found, broken in [*others, screen_instructions(pages.instructions, spec.redactor)]:
         tools, refused = tools | found, refused + broken
     refused += tuple(Refusal(f"{kind.capitalize()}s", why) for kind, why in pages.shortfalls.items())
-    return Listing(
-        tools, refused, pages.info, pages.incomplete, asked_at, frozenset(pages.shortfalls.keys() - pages.offers.keys())
-    )
+    unread_kinds = frozenset(pages.shortfalls.keys() - pages.offers.keys())
+    return Listing(tools, refused, pages.info, pages.incomplete, asked_at, unread_kinds, note)

@@ -27,6 +27,7 @@ class SyncReport:
     refused: tuple[Refusal, ...] = ()
     # Why the server may have more tools than it listed; empty if it listed them all.
     incomplete: str = ""
+    note: str = ""
 
     @property
     def summary(self) -> str:
@@ -107,7 +108,7 @@ def _tools_update(server: Server, listing: Listing) -> SyncReport:
         else:
             # Resources come and go with a server's data, so those that nobody reviewed would pile up.
             tool.delete()
-    return SyncReport(tuple(new), tuple(changed), tuple(removed), listing.refused, listing.incomplete)
+    return SyncReport(tuple(new), tuple(changed), tuple(removed), listing.refused, listing.incomplete, listing.note)
 
 
 def why_not_contacted(server: Server | None) -> str:

@@ -34,6 +34,9 @@ def taking(value, **more):
         (taking({"oneOf": [{"$ref": "#/$defs/A"}, {"$ref": "#/$defs/B"}], "type": "object"}), [{}], [1]),
         (taking({"$ref": "#/definitions/N"}, definitions={"N": {"type": "number"}}), [1], ["a"]),
         (taking({"$ref": "#n"}, **{"$defs": {"N": {"$anchor": "n", "type": "number"}}}), [1], ["a"]),
+        (taking({"properties": {"a": {"required": True}, "b": {"required": False}}}), [{"a": 1}], [{"b": 1}]),
+        (taking({"required": ["a", "a"]}), [{"a": 1}], [{}]),
+        (taking({"type": "object", "required": None, "properties": None, "description": None}), [{}], [1]),
         (taking({"const": {"$ref": "kept", "required": []}}), [{"$ref": "kept", "required": []}], [{}]),
     ],
 )
@@ -59,6 +62,8 @@ def test_a_schema_that_cannot_be_followed_refuses_only_the_calls_that_need_it(va
         ({"type": "integer"}, "25", 25),
         ({"type": "number"}, "-19.99", -19.99),
         ({"type": "boolean"}, "false", False),
+        ({"enum": [1, 2]}, "1", 1),
+        ({"anyOf": [{"const": 1}, {"const": 2}]}, "2", 2),
         ({"anyOf": [{"type": "integer"}, {"type": "null"}]}, "25", 25),
         ({"type": "array", "items": {"type": "integer"}}, '["1", 2]', [1, 2]),
         ({"type": "object"}, '{"a": "1"}', {"a": "1"}),
@@ -82,9 +87,16 @@ def test_text_that_reads_one_way_is_read(value, sent, read):
         ({"type": "number"}, "1,000"),
         ({"type": "number"}, "0.12345678901234567890123"),
         ({"type": "number"}, "1e999"),
+        ({"enum": [1, "1"]}, "1"),
+        ({"enum": [1]}, "true"),
+        ({"anyOf": [{"propertyNames": {"type": "integer"}, "type": "object"}, {"type": "integer"}]}, {"1": "a"}),
         ({"type": "array"}, "a, b"),
         ({"type": "object"}, '{"to": "a", "to": "b"}'),
     ],
 )
 def test_other_text_stays_as_it_was_sent(value, sent):
     assert as_read(tool("act", schema=taking(value)), {"value": sent}) == {"value": sent}
+
+
+def test_an_arguments_name_is_never_read_as_a_number():
+    assert as_read(tool("act", schema={"propertyNames": {"type": "number"}}), {"1": "2"}) == {"1": "2"}

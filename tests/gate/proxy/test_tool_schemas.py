@@ -28,6 +28,8 @@ VALUES = [
     {"id": "page"},
     {"minimum": 0, "exclusiveMinimum": True},
     {"enum": []},
+    {"type": "object", "required": True},
+    {"type": "object", "required": None},
 ]
 
 
@@ -41,6 +43,13 @@ def test_an_output_schema_is_offered_exactly_if_the_typescript_client_compiles_i
 
     assert ["outputSchema" in for_clients({"outputSchema": each}, is_modern=False) for each in schemas] == compiles
     assert set(compiles) == {True, False}
+
+
+def test_a_sound_schema_is_offered_as_it_was_pinned():
+    schema = {"type": "object", "properties": {"required": {"default": None}}, "required": []}
+    pinned = {"inputSchema": schema, "outputSchema": schema}
+
+    assert for_clients(pinned, is_modern=False) == pinned
 
 
 def test_no_dangling_reference_is_offered(lab):

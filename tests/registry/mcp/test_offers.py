@@ -137,6 +137,8 @@ def test_they_are_listed_in_a_policy_file_and_shown_in_the_admin(db, upstream, c
         ("book://{shelf}/{+page*}/text", "book://a/b/c/text", {"shelf": "a", "page": "b/c"}),
         ("book://{book-id:3}{?tags*}", "book://abc?tags=x", {"book_id": "abc", "tags": "x"}),
         ("book://{page*}/at/{ref*}", "book://a/b/at/c", {"page": "a/b", "ref": "c"}),
+        ("book://{+ref}/at/{+page}", "book://a/at/b/c", {"ref": "a", "page": "b/c"}),
+        ("book://{+ref}/at{/page*}", "book://a/at/b/c", {"ref": "a", "page": ["b", "c"]}),
         ("book://shelf{/path*}", "book://shelf/a/b", {"path": ["a", "b"]}),
     ],
 )

@@ -45,6 +45,20 @@ def test_a_session_that_refuses_a_ping_too_is_replaced(gateway, refusal, sent):
     assert len(server.received("initialize")) > 1 and len(server.received("tools/call")) == sent
 
 
+def test_a_session_is_replaced_when_each_refusal_is_worded_differently(gateway):
+    server = gateway.server("http")
+    errors = {method: {"code": -32000, "message": f"No session for {method}"} for method in ("tools/call", "ping")}
+
+    async def scenario():
+        await gateway.call()
+        server.script(on={method: {"status": 400, "error": error} for method, error in errors.items()})
+        await gateway.failure()
+
+    gateway.run(scenario)
+
+    assert len(server.received("initialize")) > 1
+
+
 def test_one_bad_request_keeps_the_session_and_is_not_repeated(gateway):
     server = gateway.server("http", script={"on": {"tools/call bad": {"status": 400}}})
 
@@ -63,7 +77,8 @@ def test_a_single_copy_is_synced_in_use_and_shared_across_owners_only_on_request
 
     async def scenario():
         assert await gateway.count() == 1
-        assert (await on_own_thread(sync)).new == ("count", "instructions--server")
+        report = await on_own_thread(sync)
+        assert report.new == ("count", "instructions--server") and "A new process did not start" in report.note
         assert [await gateway.count(agent=sibling), await gateway.count(agent=sibling)] == [2, 3]
         await gateway.failure(agent=stranger)
         await gateway.edit(shared=True)
