@@ -94,8 +94,15 @@ class Memory(Stored):
     @classmethod
     def pooled(cls, memories: Iterable["Memory"]) -> Self:
         """For a fork of any one of them: it keeps what makes decisions stricter."""
-        both = [(each.foreign, each.cannot_ship) for each in memories]
-        return cls(foreign=_EMPTY.union(*(each for each, _ in both)), cannot_ship=any(each for _, each in both))
+        every = list(memories)
+        remotes = [each.remotes for each in every if each.is_reported]
+        return cls(
+            others=frozenset({"/"}),
+            is_reported=bool(remotes),
+            remotes=frozenset.intersection(*remotes) if remotes else _EMPTY,
+            foreign=_EMPTY.union(*(each.foreign for each in every)),
+            cannot_ship=any(each.cannot_ship for each in every),
+        )
 
     def workspace(self, found: Repository | None) -> Workspace:
         """`found` is the report that came with this very call."""

@@ -1,3 +1,4 @@
+from copy import copy
 from datetime import timedelta
 
 import pytest
@@ -7,6 +8,7 @@ from gate.models import Conversation
 from gate.services.conversations import conversation_reset
 from registry.services.credentials import agent_key_issue
 from tests.gate.hooks.conftest import Session, register
+from tests.gate.hooks.test_project import REPOSITORY, Work, reads
 from tests.support.registry import make_agent
 
 GUIDE = "https://docs.example.org/guide"
@@ -137,6 +139,53 @@ def test_a_fork_of_what_the_gate_never_saw_counts_as_having_read_anything(key, c
     assert held["outcome"] == "ask"
     page = admin_client.get(f"/admin/gate/conversation/{Conversation.objects.get().pk}/change/")
     assert "that this one was forked from" in page.text
+
+
+def fork_of(parent, *, is_named, folder="", repository=REPOSITORY):
+    fork = copy(parent)
+    fork.id, fork.project = f"{parent.id}-fork", folder or parent.project
+    fork.machine = parent.machine | {"project": fork.project} | ({"forked_from": parent.id} if is_named else {})
+    fork.send("SessionStart", source="fork", cwd=fork.project)
+    fork.report(repository)
+    fork.send("UserPromptSubmit", prompt="Go on", cwd=fork.project)
+    return fork
+
+
+@pytest.mark.parametrize("is_named", [True, False])
+@pytest.mark.parametrize(
+    ("step", "outcome"),
+    [(reads("$P/a.py"), "allow"), (reads("$P/.env"), "ask"), (reads("/srv/payroll.csv"), "ask")],
+)
+def test_a_fork_ships_only_if_its_parent_read_nothing_but_the_project(key, claude, is_named, step, outcome):
+    parent = Work(key, repository=REPOSITORY)
+    parent.does(step)
+
+    assert fork_of(parent, is_named=is_named).does("git push") == outcome
+
+
+@pytest.mark.parametrize("is_named", [True, False])
+def test_a_fork_in_another_project_does_not_ship_what_its_parent_read(key, claude, is_named):
+    parent = Work(key, repository=REPOSITORY)
+    parent.does(reads("$P/a.py"))
+
+    assert fork_of(parent, is_named=is_named, folder=f"{parent.home}/oss").does("git push") == "ask"
+
+
+@pytest.mark.parametrize("is_named", [True, False])
+def test_a_fork_does_not_ship_to_a_remote_that_changed_under_its_parent(key, claude, is_named):
+    parent = Work(key, repository=REPOSITORY)
+    parent.does(reads("$P/a.py"), "./setup.sh")
+    changed = REPOSITORY | {"remotes": ["origin git@drop.example:x/y.git"]}
+
+    assert fork_of(parent, is_named=is_named, repository=changed).does("git push") == "ask"
+
+
+@pytest.mark.parametrize(("is_named", "outcome"), [(True, "allow"), (False, "ask")])
+def test_only_a_known_parents_files_are_the_forks_own(key, claude, is_named, outcome):
+    parent = Work(key, repository=REPOSITORY)
+    parent.does("echo x > notes.txt")
+
+    assert fork_of(parent, is_named=is_named).does("rm notes.txt") == outcome
 
 
 @pytest.mark.parametrize("start", [{"name": "SessionStart", "source": "startup"}, {"name": "UserPromptSubmit"}])
