@@ -130,7 +130,8 @@ def _connect(request: HttpRequest) -> HttpResponse:
         grant_add(profile, server.name)
     key = agent_key_issue(agent=agent)
     words = ["trigate", "connect", client, "--write", "--url", settings.TRIGATE_PUBLIC_URL]
-    words += ["--no-hooks"] if hooked and not has_hook else []
+    if hooked and has_hook != hooked.is_hooked_by_default:
+        words.append("--hooks" if has_hook else "--no-hooks")
     return _page(
         request,
         "connected",

@@ -28,7 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     action.add_argument("--write", action="store_true", help="edit the client's settings, after making a backup")
     action.add_argument("--undo", action="store_true", help="take that edit back, and keep any made since")
     parser.add_argument("--project", action="store_true", help="for the project in this folder, not for the user")
-    parser.add_argument("--no-hooks", action="store_true", help="only the gateway: leave the client's own tools alone")
+    hooks = parser.add_mutually_exclusive_group()
+    hooks.add_argument("--hooks", action="store_true", help="also the hook, which only vscode does not get by default")
+    hooks.add_argument("--no-hooks", action="store_true", help="only the gateway: leave the client's own tools alone")
     parser.add_argument("--agent", metavar="NAME", help="issue a key for this agent; needs the gate's state here")
     parser.add_argument("--url", help="the gate's address (default: TRIGATE_URL, else the one last used here)")
 
@@ -52,11 +54,18 @@ def run(options: argparse.Namespace) -> None:
     key_file = Path(settings.key_file).absolute() if settings.key_file and not options.write else installation.key_file
     launch = Launch(own_command(), settings.url, key_file, os.environ.get("TRIGATE_TIMEOUT", ""))
     edits, notes = gateway_edits(adapter, machine, project, launch), []
-    hooked = adapter if isinstance(adapter, HookAdapter) and not options.no_hooks else None
-    if hooked:
-        edits += hook_edits(hooked, machine, project, launch)
-        notes += _hook_notes(hooked)
-    notes += bypass_notes(adapter, machine, project, settings.url, is_hooked=bool(hooked))
+    is_hooked = False
+    if isinstance(adapter, HookAdapter) and not options.no_hooks:
+        for_hook = hook_edits(adapter, machine, project, launch)
+        # A hook that is there already has to follow a new address.
+        is_hooked = options.hooks or adapter.is_hooked_by_default or installation.has_made_any(for_hook)
+        edits += for_hook if is_hooked else []
+        notes += (
+            _hook_notes(adapter) if is_hooked else [f"{adapter.title}'s own tools bypass the gate without --hooks."]
+        )
+    elif options.hooks:
+        raise CommandError(f"{adapter.title} has no hooks. Leave --hooks out.")
+    notes += bypass_notes(adapter, machine, project, settings.url, is_hooked=is_hooked)
     if project:
         notes.append(f"The file names paths on this machine, so think before committing it. {adapter.project_note}")
     if settings.url.startswith("http:") and not settings.is_local:

@@ -66,7 +66,8 @@ def _client(client: Client, machine: Machine, *, is_local: bool) -> Iterator[Fin
     again = f"Run `trigate {mend}`."
     has_key = yield from _key(client, again)
     if isinstance(adapter, HookAdapter):
-        yield _hook(client, adapter, machine, again)
+        flag = "" if installation.is_from_init or adapter.is_hooked_by_default else " --hooks"
+        yield _hook(client, adapter, machine, f"Run `trigate {mend}{flag}`.")
     launch = launch_for(client, machine, installation.url)
     if client.has_gateway and installation.rehearse(gateway_edits(adapter, machine, None, launch)):
         yield Finding(Level.WRONG, f"Its entry {GATEWAY_ENTRY}, for the gateway, is missing or out of date. {again}")
@@ -98,7 +99,7 @@ def _key(client: Client, again: str) -> Generator[Finding, None, bool]:
 def _hook(client: Client, adapter: HookAdapter, machine: Machine, again: str) -> Finding:
     edits = hook_edits(adapter, machine, None, launch_for(client, machine, client.installation.url))
     file = edits[0].file
-    if not any(client.installation.has_edited(file, edit.where) for edit in edits):
+    if not client.installation.has_made_any(edits):
         return Finding(Level.NOTE, f"It has no hook, so its own tools bypass the gate. {again}")
     if client.installation.rehearse(edits):
         return Finding(Level.WRONG, f"The hook in {file} is missing, changed or out of date. {again}")

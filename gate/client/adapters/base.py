@@ -64,6 +64,8 @@ class HookAdapter(Adapter):
     folder_variable = ""
     home_variable = ""
     project_variable = ""
+    # Whether `trigate connect` sets the hook up without --hooks.
+    is_hooked_by_default = True
     # What `trigate connect` also tells the user when it sets the hook up.
     hook_note = ""
     # The other clients that run the hook in these settings, and the setting, if there is one, that stops every hook.

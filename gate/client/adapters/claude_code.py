@@ -25,7 +25,10 @@ class ClaudeCode(HookAdapter):
     hook_files = ("settings.json", "settings.local.json")
     # No hook is asked about the commands that a skill or a custom command runs while it is being expanded.
     hook_file_fields = {"disableSkillShellExecution": True}
-    hook_note = "Skills' inline commands skip hooks, so disableSkillShellExecution turns them off."
+    hook_note = (
+        "The set-up sets disableSkillShellExecution, since no hook sees the !`commands` inside skills and custom "
+        "commands. They no longer run by themselves. --undo takes the setting back."
+    )
     also_run_by = ("cursor", "vscode")
     hooks_off_key = "disableAllHooks"
     folder_variable = "CLAUDE_CONFIG_DIR"

@@ -21,6 +21,8 @@ class VsCode(HookAdapter):
     hook_folder = ".copilot/hooks"
     project_hook_folder = ".github/hooks"
     hook_files = ("trigate.json",)
+    # A script that ran `connect vscode` before it had a hook grants no built-in tool, and would have them all denied.
+    is_hooked_by_default = False
     hook_note = "VS Code also runs the hook in Claude Code's settings. With `connect`, give both the same agent."
 
     underscored = "."

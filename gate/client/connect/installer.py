@@ -77,6 +77,9 @@ class Installation:
     def has_edited(self, file: Path, where: tuple[str, ...]) -> bool:
         return any(tuple(made.where) == where for made in self._files.get(str(file), _FileReceipt()).edits)
 
+    def has_made_any(self, edits: Sequence[Edit]) -> bool:
+        return any(self.has_edited(edit.file, edit.where) for edit in edits)
+
     def rehearse(self, edits: Sequence[AnyEdit]) -> list[Path]:
         """The files that installing would change. It raises what installing would, and writes nothing."""
         return [config.path for config, _ in self._planned(edits) if config.is_changed]

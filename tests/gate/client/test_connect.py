@@ -82,6 +82,31 @@ def test_what_is_printed_is_what_is_installed_and_the_key_is_in_neither(connect,
     assert [path for path in home.parent.rglob("*") if path.is_file()] == []
 
 
+def test_vs_code_gets_the_hook_only_on_request(connect, home):
+    hook = home / ".copilot/hooks/trigate.json"
+
+    assert "without --hooks" in connect("vscode", "--write")
+    assert not hook.exists()
+    assert "a grant of vscode/*" in connect("vscode", "--write", "--hooks")
+    assert "PreToolUse" in hook.read_text()
+    assert "has no hooks" in connect("claude-desktop", "--hooks", status=1)
+
+
+@pytest.mark.parametrize("own", [{}, {"disableSkillShellExecution": False}, {"disableSkillShellExecution": True}])
+def test_switching_off_skills_commands_is_said_and_undone(connect, home, own):
+    file = home / ".claude/settings.json"
+    file.parent.mkdir()
+    file.write_text(json.dumps(own))
+
+    assert "sets disableSkillShellExecution" in connect("claude-code", "--write")
+    settings = json.loads(file.read_text())
+    assert settings["disableSkillShellExecution"] is True
+    file.write_text(json.dumps(settings | {"model": "mine"}))
+    connect("claude-code", "--undo")
+
+    assert json.loads(file.read_text()) == own | {"model": "mine"}
+
+
 def test_a_project_is_set_up_apart_from_the_user(connect, file):
     connect("cursor", "--write")
     connect("cursor", "--write", "--project", stdin="tgk_other")

@@ -101,7 +101,7 @@ def test_the_installed_hook_answers_in_the_clients_own_form(hook, gate, connect,
     file = home / hooks.hook_folder / hooks.hook_files[0]
     file.parent.mkdir()
     file.write_text(theirs := json.dumps({"hooks": {hooks.before_events[0]: [{"command": "mine"}]}}))
-    connect(client, "--write", "--url", f"{gate.url}/old")
+    connect(client, "--write", "--hooks", "--url", f"{gate.url}/old")
     connect(client, "--write", "--url", gate.url)
     mine, ours = json.loads(file.read_text())["hooks"][hooks.before_events[0]]
     handler = ours.get("hooks", [ours])[0]
