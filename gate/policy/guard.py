@@ -96,12 +96,13 @@ def _own_arguments(program: str, arguments: list[str]) -> list[str]:
 
 
 def _guarded(call: Call) -> tuple[str, ...]:
-    """With the folder that is kept for keys: copying or searching it reads them."""
+    """With the folder that is kept for keys: copying or searching it reads them. Git Bash spells `C:` as `/c`."""
     folders = (name.rpartition("/")[0] for name in call.guarded if name.endswith(".key"))
-    return (
+    guarded = (
         *call.guarded,
         *(each for each in folders if each.endswith(("/trigate", "/trigate/clients")) and each != call.folders.project),
     )
+    return (*guarded, *(f"/{name[0]}{paths.normalize(name)[2:]}" for name in guarded if paths.DRIVE.match(name)))
 
 
 def _could_be(name: str, written: str) -> bool:

@@ -1,5 +1,6 @@
 """The analyzer of shell commands."""
 
+import re
 import shlex
 from functools import partial
 
@@ -12,6 +13,9 @@ from gate.policy.paths import DRIVE
 from gate.policy.project.sources import root_of
 from gate.policy.verdict import Loss, Reason, Refusal
 
+# What bash runs and PowerShell takes for text: an assignment before a command, an input, and a command in backticks.
+_BASH_SYNTAX = re.compile(r"""(?m)(?:^|[;&|(]|\bexport )[ \t]*+\w++=\S|\s<[<\s(]|`[a-z]++ [^`\n]{1,500}+`(?!\w)""")
+
 
 def analyze(carrier: Carrier) -> Analysis:
     analysis = Analysis()
@@ -21,7 +25,11 @@ def analyze(carrier: Carrier) -> Analysis:
             walks.append(walked := walk(command, carrier.folder, _language(carrier)))
             if walked.is_malformed and carrier.tool.works_in_project:
                 raise Refusal(Reason.INVALID_ARGUMENTS, f"The command {walked.unread[-1]}, as bash reads it.")
-            analysis.losses += _losses(walked, carrier)
+            losses = _losses(walked, carrier)
+            if as_bash := _as_git_bash(command, carrier):
+                walks.append(as_bash)
+                losses += _losses(as_bash, carrier)
+            analysis.losses += dict.fromkeys(losses)
         else:
             walks.append(None)
             analysis.losses.append(unreadable("a command", carrier.why_unreadable(command), "shell/unreadable"))
@@ -39,6 +47,14 @@ def _language(carrier: Carrier) -> str:
     path = carrier.carries.argument
     values = [] if path.endswith("[]") else whole_values_at(carrier.arguments, path, carrier.tool.schema)
     return "bash" if any(isinstance(value, list) and value[1:] for value in values) else "powershell"
+
+
+def _as_git_bash(command: str, carrier: Carrier) -> Walk | None:
+    """A client on Windows may have been set to use Git Bash, which its events do not say."""
+    if carrier.carries.dialect != "platform" or _language(carrier) == "bash" or not _BASH_SYNTAX.search(command):
+        return None
+    walked = walk(command, carrier.folder)
+    return None if walked.is_malformed else walked
 
 
 def _losses(walked: Walk, carrier: Carrier) -> list[Loss]:

@@ -42,6 +42,7 @@ class DisposablePaths:
         self, rules: Rules, project: str, made: set[str], home: str = "", known: Workspace | None = None
     ) -> None:
         self.rules, self.project, self.made, self.home = rules, project, set(made), home
+        self.scratch = (*rules.scratch, *(at_home(each, home) + "/" for each in rules.scratch if each[0] == "~"))
         self.known = known
         """What earlier calls of the conversation made, and what git can bring back."""
         self.copied: set[str] = set()
@@ -155,7 +156,7 @@ class DisposablePaths:
 
     def _is_scratch(self, path: str) -> bool:
         text = shown(path)
-        for folder in self.rules.scratch if text.startswith(self.rules.scratch) else ():
+        for folder in self.scratch if text.startswith(self.scratch) else ():
             # The scratch folder itself is not disposable, nor is a glob or a variable that could cover all of it.
             if text.startswith(folder) and text[len(folder) :][:1] not in "*?[{$…":
                 # A project may itself lie in a scratch folder.

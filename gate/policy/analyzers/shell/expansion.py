@@ -22,9 +22,14 @@ class Scope:
     variables: dict[str, list[str]]
     """Every variable is stored as an array. `@` holds the positional parameters."""
     exported: frozenset[str] = frozenset()
+    is_powershell: bool = False
 
     def copy(self) -> "Scope":
-        return Scope(self.folder, self.remote, self.variables.copy(), self.exported)
+        return Scope(self.folder, self.remote, self.variables.copy(), self.exported, self.is_powershell)
+
+    def subshell(self) -> "Scope":
+        """For a pipeline's stage or a substitution. In PowerShell, what they change outlasts them."""
+        return self if self.is_powershell else self.copy()
 
     def forget_changes_since(self, before: "Scope") -> bool:
         """Makes unknown whatever was changed by commands that may not have run, since it now has one of two values.

@@ -82,7 +82,7 @@ class CommandWalker(Expander):
         """Follows a call to one of the script's own functions. Returns None if the words name no function."""
 
     def output_of(self, script: Script, scope: Scope) -> str:
-        return self.run(script, scope.copy(), None)
+        return self.run(script, scope.subshell(), None)
 
     def descend(self) -> None:
         self.depth += 1
@@ -175,7 +175,7 @@ class CommandWalker(Expander):
     ) -> str:
         """Records and follows a command, and returns what it prints. In a pipeline, it cannot change the scope."""
         if words:
-            words, stdin = equivalent(words, stdin)
+            words, stdin = equivalent(words, stdin, is_powershell=scope.is_powershell)
         name = words[0] if words else ""
         program, may_run_more = _program_named(name[-255:])
         written = self._written(words, scope) if self.file_names else _NOTHING
@@ -290,7 +290,10 @@ class CommandWalker(Expander):
         except Unreadable as problem:
             self.walk.unread.append(str(problem))
             return UNKNOWN
-        return self.run(script, scope, stdin)
+        outer, scope.is_powershell = scope.is_powershell, language == "powershell"
+        output = self.run(script, scope, stdin)
+        scope.is_powershell = outer
+        return output
 
 
 def _change(command: Command, scope: Scope) -> None:

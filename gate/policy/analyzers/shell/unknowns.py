@@ -24,6 +24,7 @@ TEARDOWN = "\0.destroy\0"
 
 MAX_CHARACTERS = 256_000
 MAX_DEPTH = 32
+_GIT_BASH_DRIVE = re.compile(r"/[A-Za-z]/")
 
 
 class Unreadable(Exception):
@@ -60,6 +61,8 @@ def located(path: str, folder: str) -> str:
     """Resolves a path against a folder. A path that starts with an unknown part could be anywhere, and stays so."""
     if not path.startswith(("/", "~", "\0")) and not DRIVE.match(path):
         path = f"{folder}/{path}"
+    elif DRIVE.match(folder) and _GIT_BASH_DRIVE.match(path):
+        path = f"{path[1]}:/{path[3:]}"
     if DRIVE.match(path):
         return path[:2].upper() + located("/" + path[2:].replace("\\", "/").lstrip("/"), "")
     if ".." in path and (path[0] == "~" or "\0" in path) and ".." in path.split("/"):

@@ -48,7 +48,7 @@ def walk(command: str, cwd: str = "", language: str = "bash") -> Walk:
             raise Unreadable(f"is longer than {MAX_CHARACTERS:,} characters")
         if _NOT_TEXT.search(command):
             raise Unreadable("holds a NUL or is not valid Unicode")
-        scope = Scope(start_folder(cwd), "", {})
+        scope = Scope(start_folder(cwd), "", {}, is_powershell=language == "powershell")
         walker.run(PARSERS[language](command.replace("\r\n", "\n"), 0), scope, None)
         walker.visit_uncalled(scope)
     except Unreadable as problem:
@@ -120,7 +120,7 @@ class _Walker(CommandWalker):
                 if isinstance(stage, Plain):
                     stdin = self.plain(stage, scope, stdin, True)
                 else:
-                    stdin = self._visit(stage, scope.copy(), stdin)
+                    stdin = self._visit(stage, scope.subshell(), stdin)
             return stdin or ""
         if isinstance(statement, Chain):
             return self._chain(statement, scope, stdin)

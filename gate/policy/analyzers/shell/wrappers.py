@@ -66,8 +66,9 @@ def _powershell(arguments: Sequence[str], stdin: str | None) -> Iterator[InnerCo
 
 def _cmd(arguments: Sequence[str], stdin: str | None) -> Iterator[InnerCommand]:
     # Git Bash needs the slash doubled.
-    at = next((at for at, word in enumerate(arguments) if re.fullmatch("//?[cCkK]", word)), len(arguments))
-    words = arguments[at + 1 :]
+    at = next((at for at, word in enumerate(arguments) if re.match("(?i)//?[ckr]", word)), len(arguments))
+    # The line may follow the switch without a space.
+    words = [*filter(None, (word.lstrip("/")[1:] for word in arguments[at : at + 1])), *arguments[at + 1 :]]
     line = " ".join(f'"{word}"' if " " in word and words[1:] else word for word in words)
     yield InnerCommand(code=line or stdin or "", language="cmd")
 
@@ -282,7 +283,7 @@ WRAPPERS: dict[str, Unwrap] = {
     "concurrently": each_operand("-n --names -c --prefix-colors -p --prefix -s --success -m --max-processes"),
     "hyperfine": either(code_in(_AROUND_A_RUN), each_operand(f"{_AROUND_A_RUN} -w --warmup -r --runs -n -S --shell")),
     "xargs": xargs,
-    "parallel": parallel,
+    **dict.fromkeys(["parallel", "env_parallel", "sem"], parallel),
     "java": _jar,
     "pwsh": _powershell,
     "powershell": _powershell,

@@ -55,7 +55,8 @@ def _filled(words: Sequence[str], slot: str, value: str) -> list[str]:
 _PARALLEL = syntax(
     "-j --jobs -P -n -N -L -a --arg-file -I -S --sshlogin -d --delimiter -C --colsep --joblog --results --timeout "
     "--delay --halt --retries --tmpdir --workdir --wd --env --max-args --load --memfree --tagstring "
-    "--max-procs --max-lines --block --sshloginfile --slf --basefile --return --nice --header --tag-string"
+    "--max-procs --max-lines --block --sshloginfile --slf --basefile --return --nice --header --tag-string "
+    "--termseq --id --semaphorename --semaphoretimeout --recstart --recend --trim --trc --transferfile --ssh --limit"
 )
 
 
@@ -75,7 +76,7 @@ def parallel(arguments: Sequence[str], stdin: str | None) -> Iterator[InnerComma
         # An input is code where it is the whole command, and otherwise one quoted word.
         whole = re.sub(rf"(?<!\S){re.escape(slot)}(?!\S)", shlex.quote(value).replace("\\", "\\\\"), code)
         filled = value if code == slot else _filled([whole], slot, value)[0]
-        yield InnerCommand(code=filled, remote=read.last("-S", "--sshlogin"))
+        yield InnerCommand(code=filled, folder=read.last("--wd", "--workdir"), remote=read.last("-S", "--sshlogin"))
 
 
 def find(arguments: Sequence[str], stdin: str | None) -> Iterator[InnerCommand]:

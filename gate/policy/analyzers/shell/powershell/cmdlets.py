@@ -71,6 +71,7 @@ _SAME_AS = {
 _SWITCHES = word_set("force recurse whatif append file directory confirm")
 _PARAMETER = re.compile(r"-([A-Za-z]+)(?::(.*))?", re.DOTALL)
 _OTHER_CMDLET = re.compile(r"(?:remove|clear|unregister)-\w+|format-volume|initialize-disk")
+_CHANGES_FOLDER = re.compile(r"[a-z]:|cd[./]+")
 _CURL_OPTIONS = {"method": "-X", "body": "--data-raw", "form": "-F", "infile": "-T", "outfile": "-o", "proxy": "-x"}
 _CURL_OPTIONS |= {"headers": "-H", "useragent": "-A", "token": "--oauth2-bearer"}
 
@@ -81,14 +82,16 @@ def cmdlet_named(name: str) -> str:
     return _NAMED.get(name) or (name if _OTHER_CMDLET.fullmatch(name) else "")
 
 
-def equivalent(words: list[str], stdin: str | None) -> tuple[list[str], str | None]:
+def equivalent(words: list[str], stdin: str | None, *, is_powershell: bool) -> tuple[list[str], str | None]:
     """Returns the words and the input of the command that stands for this one, which is itself if it is no cmdlet."""
     name = words[0].lower()
+    if name.endswith((":", ".", "/")) and _CHANGES_FOLDER.fullmatch(name):
+        return ["cd", UNKNOWN], stdin
     if name in ("curl", "wget") and any(word.lower() in ("-uri", "-method", "-outfile", "-body") for word in words):
         # In Windows PowerShell these names are aliases.
         name = "invoke-webrequest"
-    elif "-" not in name or not words[0][0].isupper():
-        # The scanner spells a cmdlet as `Remove-Item`, which tells it from a program such as `clear-cache`.
+    elif not (is_powershell or ("-" in name and words[0][0].isupper())):
+        # In a tool that is declared as bash, the capital tells `Remove-Item` from a program such as `clear-cache`.
         return words, stdin
     if not (cmdlet := cmdlet_named(name)):
         return words, stdin

@@ -105,11 +105,12 @@ class _Tree:
     def _compound(self, node: Node) -> Script:
         kind, children = node.type, node.named_children
         if kind == "foreach_statement":
-            return [For(self._name(children[-3]) or "_", [self._value(children[-2])], self.inside(children[-1]))]
+            name, *_ = self._names(children[-3]) or ["_"]
+            return [For(name, [self._value(children[-2])], self.inside(children[-1]))]
         if kind == "function_statement":
             return [Function(_text(children[0]), Group(self.inside(node), False))]
         if kind == "script_parameter":
-            names = [self._name(child) for child in children if child.type == "variable"]
+            names = [name for child in children if child.type == "variable" for name in self._names(child)]
             return [Pattern([[Substitution(self.inside(node), True)]]), Simple(["unset", *names], [])]
         if kind in _LOOPS:
             return [While([], [Simple(["unset", "_"], [])] * (kind == "switch_statement") + self.inside(node))]
@@ -119,17 +120,16 @@ class _Tree:
             raise Unreadable("defines a type in PowerShell")
         return self.inside(node)
 
-    def _name(self, node: Node) -> str:
-        """The name of the variable that an assignment to this node changes, if any."""
-        found = re.search(r"\$v(\d+)", _text(node))
-        part = self.outline.values[int(found[1])][0] if found else None
-        return part.name if isinstance(part, Parameter) else ""
+    def _names(self, node: Node) -> list[str]:
+        """The variables that an assignment to this node may change."""
+        parts = (self.outline.values[int(number)][0] for number in re.findall(r"\$v(\d+)", _text(node)))
+        return [part.name for part in parts if isinstance(part, Parameter)]
 
     def _assignment(self, target: Node, operator: str, value: list[Part]) -> Script:
-        name = self._name(target)
-        if name and operator == "=" and re.fullmatch(r"(?:\[\S*\])?\s*\$v\d+", _text(target)):
-            return [Simple([*["export"] * name.isupper(), [f"{name}=", *value]], [])]
-        return [Pattern([value, self._value(target)]), Simple(["unset", name], [])]
+        names = self._names(target)
+        if names and operator == "=" and re.fullmatch(r"(?:\[\S*\])?\s*\$v\d+", _text(target)):
+            return [Simple([*["export"] * names[0].isupper(), [f"{names[0]}=", *value]], [])]
+        return [Pattern([value, self._value(target)]), Simple(["unset", *names], [])]
 
     def _value(self, node: Node) -> list[Part]:
         node = _innermost(node)

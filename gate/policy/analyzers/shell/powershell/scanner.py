@@ -42,6 +42,8 @@ _TOKEN = re.compile(r"\[[A-Za-z][\w.]*+(?:\[[\w.,]*+\])?\]|[$@]\(|@\{|&&|\|\||[-
 _BEFORE_A_COMMAND = frozenset({"\n", ";", "|", "&&", "||", "(", "$(", "@(", "{", "}", "=", "+=", "in", "return"})
 _NAME = re.compile(r"""['"]?(?:(?i:microsoft)\.[\w.]+\\)?([\w%?-]+)['"]?""")
 _ACCESS = re.compile(r"\.\w|::|\[")
+_LIST_ASSIGNMENT = re.compile(r"""\$(\w++)\s*+\+?=\s*+(?:@\(|(?:'[^'\n]{0,200}+'|"[^"\n]{0,200}+")\s*+,)""")
+_WHOLE_VARIABLE = re.compile(r"([$@])(\w++)(?=[\s;|)}]|\Z)")
 _REDIRECT = re.compile(r"([1-6*]?)(>>?)(&\d)?[ \t]*+")
 _COMMAND_END = re.compile(r"[\n;|)}&]|\Z")
 _BARE = re.compile(r"""(?:@\{[\w.-]*+\}|[^\s;|(){}&,'"`$])++|\$""")
@@ -89,6 +91,7 @@ def variable(name: str) -> list[Part]:
 class Scanner:
     def __init__(self, text: str, depth: int, structure: Callable[[Outline], Script]) -> None:
         self.text, self.depth, self.structure, self.at = text, depth, structure, 0
+        self.lists = set(_LIST_ASSIGNMENT.findall(text.lower()))
 
     def script(self, closer: str = "", *, one_value: bool = False) -> Script:
         """Reads up to and past the closer, or else one value with its members, such as `(Get-Date).Year`."""
@@ -187,7 +190,7 @@ class Scanner:
                 words.append(self._word(cmdlet))
                 if not words[1:] and (name := _NAME.fullmatch(self.text, start, self.at)):
                     cmdlet = cmdlet_named(name[1])
-                    words[0] = cmdlet.title() or name[1].lower()
+                    words[0] = cmdlet or name[1].lower()
         if not blocks:
             return Simple(words, redirects)
         each = While([Plain(["read", "_"], 6)], [*blocks])
@@ -206,9 +209,15 @@ class Scanner:
         start, parts = self.at, list[Part]()
         name = _VARIABLE.match(self.text, start)
         if self.text.startswith(("(", "@(", "@{"), start) or (name and _ACCESS.match(self.text, name.end())):
-            return [Substitution(self.script(one_value=True), True)]
-        if cmdlet and re.match(r"@\w", self.text[start : start + 2]):
-            raise Unreadable(f"gives {cmdlet} its parameters in a variable")
+            is_split = not cmdlet and self.text.startswith("@(", start)
+            return [Substitution(self.script(one_value=True), not is_split)]
+        if whole := _WHOLE_VARIABLE.match(self.text, start):
+            if cmdlet and whole[1] == "@":
+                raise Unreadable(f"gives {cmdlet} its parameters in a variable")
+            if not cmdlet and (whole[1] == "@" or whole[2].lower() in self.lists):
+                # A program gets each item of a list as an argument of its own.
+                self.at = whole.end()
+                return [Parameter(whole[2].lower(), False)]
         while True:
             if (more := self._string() or self._expansion()) and _STRING.match(self.text, start) and not parts:
                 # A string that starts an argument also ends it.
