@@ -21,7 +21,7 @@ class Seen:
 
     def after_call(self, examination: Examination, labels: Labels, decision: str, kept: History) -> "Seen":
         """`kept` is the live conversation's history, which alone knows the places that results named."""
-        steps = examination.steps
+        steps = [step for step in examination.steps if step.tool.name in labels]
         is_steered = UNTRUSTED in self.sources or UNTRUSTED in examination.context.agent.profile.assume
         places = history.after_call(self.places, self.sources, steps, labels, decision, is_steered=is_steered)
         if any(read.awaits == decision for read in places.reads):

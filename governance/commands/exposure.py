@@ -11,6 +11,7 @@ from governance.commands._operator import operating
 if TYPE_CHECKING:
     from gate.insights.bypasses import Bypass
     from gate.insights.exposure import Exposure, Supplier
+    from gate.insights.live import Live
     from gate.policy.model import Grant
 
 _MEANINGS = {
@@ -43,7 +44,7 @@ def run(options: argparse.Namespace) -> int:
             raise CommandError(f"There is no profile named {', '.join(sorted(unknown))}.")
         exposures = exposures_of(chosen)
         live = live_counts(exposures, Conversation.objects.all())
-        profiles = [_profile(exposure) | {"live": live[exposure.pk]._asdict()} for exposure in exposures]
+        profiles = [_profile(exposure, live[exposure.pk]) for exposure in exposures]
     exposed = sum(profile["exposed"] for profile in profiles)
     unguarded = [profile["name"] for profile in profiles if profile["unguarded"]]
     if options.json:
@@ -61,7 +62,7 @@ def run(options: argparse.Namespace) -> int:
     return 1 if (unguarded if options.fail_on == "unguarded" else exposed) else 0
 
 
-def _profile(exposure: "Exposure") -> dict[str, Any]:
+def _profile(exposure: "Exposure", live: "Live") -> dict[str, Any]:
     from gate.insights.bypasses import bypasses_of, exceptions_held
     from registry.models import FlowException
 
@@ -76,6 +77,7 @@ def _profile(exposure: "Exposure") -> dict[str, Any]:
             leg.name: {"assumed": leg.is_assumed, "tools": list(map(_supplier, exposure.suppliers(leg)))}
             for leg in exposure.legs
         },
+        "live": live._asdict(),
         "openings": list(map(_bypass, bypasses)),
         "cuts": [
             {"leg": cut.leg, "grants": list(map(_grant, cut.grants)), "tools_lost": cut.tools_lost}

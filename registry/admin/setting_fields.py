@@ -18,7 +18,10 @@ from registry.spec.tools import CARRIED_KINDS, SQL_DIALECTS, Carries
 
 Shape = dict[str, Any]
 
-_CHOSEN_FROM = {(Carries, "kind"): tuple(CARRIED_KINDS), (Carries, "dialect"): SQL_DIALECTS}
+_CHOSEN_FROM: dict[tuple[type[Spec], str], Sequence[str]] = {
+    (Carries, "kind"): tuple(CARRIED_KINDS),
+    (Carries, "dialect"): SQL_DIALECTS,
+}
 _MISSING = re.compile(r"The key '(\w+)' is missing\.")
 
 
@@ -102,7 +105,8 @@ def _validate(annotation: Any, shape: Shape, value: Any) -> None:
 def _problems(error: SpecError, whole: Shape) -> Iterator[str]:
     """Each mistake, after the page's own words for where it is."""
     for each in error.errors():
-        shape, where = whole["of"] if whole["type"] == "optional" else whole, []
+        shape = whole["of"] if whole["type"] == "optional" else whole
+        where: list[str] = []
         for step in each["loc"]:
             key = _key(shape, step)
             if isinstance(step, int):

@@ -9,13 +9,11 @@ from django.utils.html import strip_tags
 from gate.insights.learning import offers_for, proposal_apply
 from gate.models import Conversation, Decision
 from gate.services.conversations import conversation_reset
-from registry.models import FlowException
+from registry.models import FlowException, Tool
 from registry.policyfile import policy_export
 from tests.gate.insights.test_what_if import flips, simulate  # noqa: F401
 from tests.gate.policy.places.conftest import work  # noqa: F401
-from tests.registry.admin.world import url
-
-pytestmark = pytest.mark.once
+from tests.registry.admin.world import form_data, url
 
 
 @pytest.fixture
@@ -57,6 +55,16 @@ def test_a_change_to_who_sees_a_place_flips_what_it_would_have(task, replay):
     issue["places"]["reads"][0]["visibility"] = "public"
 
     assert replay(policy) == ([("lab/push", "ask", "allow")], 0, [])
+
+
+def test_preview_shows_the_same_from_the_tools_page(task, root):
+    task("docs").call("push", repo="oss")
+    address = url(Tool.objects.get(name="issue"))
+    public = {"reads": [{"kind": "repo", "id": "repo", "visibility": "public"}]}
+
+    page = root.post(address, form_data(root, address) | {"_preview": "1", "places": json.dumps(public)})
+
+    assert "1 of 3 recent decisions would flip" in words(page)
 
 
 def test_a_replay_does_not_guess_what_it_cannot_know_of_places(task, owner, replay):
