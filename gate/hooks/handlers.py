@@ -1,5 +1,6 @@
 """Reads an event with its client's adapter, and hands the prompt, call or result in it to a service."""
 
+import json
 import re
 import uuid
 from dataclasses import dataclass, replace
@@ -9,6 +10,7 @@ from gate.client.adapters.base import GATEWAY_ENTRY, EventError, HookAdapter, Js
 from gate.hooks import guarded, names
 from gate.models import Decision
 from gate.policy.arguments import texts_in
+from gate.policy.coercion import as_read
 from gate.policy.flow.extraction import Result
 from gate.policy.model import Call
 from gate.policy.project.memory import Repository
@@ -20,6 +22,7 @@ from gate.services.decisions import DecisionRequest, decision_make
 from gate.services.locations import at_hook
 from gate.services.results import prompt_report, result_report
 from gate.services.unregistered import review_advice, tool_seen
+from registry.models import Server
 
 # A hook that is set up for both the user and the project asks twice at once. Some model providers reuse call ids,
 # so a later repeat is a new call.
@@ -99,7 +102,7 @@ def _before(caller: Caller, report: HookReport, conversation: str, use: ToolUse)
         return Answer()
     tool = names.registered_name(caller.policy, report.adapter, use)
     cwd, project = _folders(report)
-    call = Call(tool, use.arguments, cwd=cwd, project=project, home=report.home, guarded=report.guarded)
+    call = Call(tool, _arguments(caller, tool, use), cwd=cwd, project=project, home=report.home, guarded=report.guarded)
     call = at_hook(call, caller.policy, is_mcp=use.is_mcp)
     if not use.is_mcp:
         call = replace(call, readable=guarded.settings_among(report.guarded))
@@ -125,7 +128,8 @@ def _after(caller: Caller, report: HookReport, conversation: str, use: ToolUse) 
         # The gateway has seen the result itself.
         hooks.call_withdraw(caller=caller, conversation=conversation, call=done)
         return
-    call = hooks.Named(names.registered_name(caller.policy, report.adapter, use), use.arguments, use.call_id)
+    tool = names.registered_name(caller.policy, report.adapter, use)
+    call = hooks.Named(tool, _arguments(caller, tool, use), use.call_id)
     decision, is_exact = hooks.decision_behind(caller=caller, conversation=conversation, call=call)
     if decision:
         if use.is_mcp:
@@ -140,6 +144,19 @@ def _after(caller: Caller, report: HookReport, conversation: str, use: ToolUse) 
             workspaces.changes_confirm(
                 caller=caller, conversation=conversation, decision=decision, result=result, is_new=is_new
             )
+
+
+def _arguments(caller: Caller, name: str, use: ToolUse) -> object:
+    """With numbers that came as text read as `trigate wrap` will read them.
+
+    Nothing else is read: the client may start the server without `wrap`, and it could take "false" for true.
+    """
+    tool = caller.policy.get(name) if use.is_mcp else None
+    if not tool or (read := as_read(tool, use.arguments)) is use.arguments:
+        return use.arguments
+    one, other = (json.loads(json.dumps(each), parse_int=str, parse_float=str) for each in (read, use.arguments))
+    is_wrapped = Server.objects.filter(name=tool.server, transport=Server.Transport.WRAPPED).exists()
+    return read if is_wrapped and one == other else use.arguments
 
 
 def _gateway_call(caller: Caller, report: HookReport, use: ToolUse) -> hooks.Named | None:

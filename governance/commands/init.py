@@ -90,7 +90,7 @@ def _survey(named: list[Adapter], machine: Machine, url: str, kept: list[str]) -
             client = survey.client(adapter)
             if (other := client.installation.url) and not Settings(url=other).is_local:
                 raise ClientError(f"It uses the gate at {other}. `trigate connect {adapter.name} --undo` ends that.")
-            client.installation.is_from_init = True
+            client.installation.take_over()
             client.installation.rehearse(edits_for(client, machine, url))
             clients.append(client)
         except ClientError as error:
@@ -193,6 +193,7 @@ def _undo_client(adapter: Adapter, installation: Installation) -> list[str]:
         keys.append(Settings(key_file=str(installation.key_file)).key())
     for line in installation.restore_files():
         print(line)
-    installation.discard()
+    if in_use := installation.hand_back():
+        print(f"Put back what `trigate connect` had set up, for the gate at {installation.url}")
     print(f"Restart {adapter.title}.")
-    return keys
+    return [key for key in keys if key != in_use]

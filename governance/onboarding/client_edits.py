@@ -2,14 +2,17 @@
 
 import os
 import re
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
 
 from gate.client.adapters.base import HookAdapter
-from gate.client.connect.edits import Launch, gateway_edits, hook_edits, own_command
+from gate.client.connect.edits import Edit, Launch, gateway_edits, hook_edits, own_command
 from gate.client.connect.installer import AnyEdit, Removal
 from gate.client.connect.wrapping import Wrap
 from gate.client.files import home_folder
 from gate.client.machine import Machine
-from governance.onboarding.survey import Client, Found, Route
+from governance.onboarding.survey import OFF_IN_PROJECT, Client, Found, Route
 from governance.service.managers import manager_for
 from registry.importing.server_entries import command_words
 
@@ -31,12 +34,43 @@ def edits_for(client: Client, machine: Machine, url: str) -> list[AnyEdit]:
         if found.route is Route.GATEWAY:
             edits.append(Removal(found.file, found.where))
         elif found.route is Route.WRAP:
-            name, command = found.name or found.key, command_words(found.entry)
-            if client.is_hooked and needs_new_key(found):
-                edits.append(Wrap(found.file, (*found.where[:-1], name), name, command, launch, found.key))
-            else:
-                edits.append(Wrap(found.file, found.where, name, command, launch))
+            edits.append(_wrap(found, _final_key(client, found), launch))
+    if projects := client.adapter.projects_key:
+        file = client.adapter.user_file(machine)
+        for project, key in dict.fromkeys(uncovered(client)):
+            edits.append(Edit(file, (projects, project, OFF_IN_PROJECT), key, in_list=True))
     return edits
+
+
+def _wrap(found: Found, key: str, launch: Launch) -> Wrap:
+    if found.entry.env.keys() & {"PYTHONPATH", "PYTHONHOME"}:
+        # `wrap` gets the entry's variables too, and with these it would import the server's modules as its own.
+        launch = replace(launch, command=[sys.executable, "-EP", "-m", "governance"])
+    where, former_key = (*found.where[:-1], key), "" if key == found.key else found.key
+    return Wrap(found.file, where, found.name or found.key, command_words(found.entry), launch, former_key)
+
+
+def uncovered(client: Client) -> Iterator[tuple[str, str]]:
+    """Each project, with the key of an entry that was hidden or switched off there under a name that now changes."""
+    for found in client.servers:
+        key = _final_key(client, found)
+        if key != found.key:
+            yield from ((project, key) for project in found.off_in)
+        for other in client.servers:
+            if _hides(other, found) and _final_key(client, other) != key:
+                yield other.entry.project, key
+
+
+def _hides(upper: Found, lower: Found) -> bool:
+    """A project's file hides the user's entry, and what the user's settings say for that project hides both."""
+    if upper.key != lower.key or not upper.entry.project:
+        return False
+    is_same_project = lower.entry.project == upper.entry.project
+    return not lower.entry.project or (is_same_project and len(upper.where) > len(lower.where))
+
+
+def _final_key(client: Client, found: Found) -> str:
+    return found.name if found.route is Route.WRAP and client.is_hooked and needs_new_key(found) else found.key
 
 
 def needs_new_key(found: Found) -> bool:

@@ -10,6 +10,7 @@ from registry.importing.imported import ImportedServer
 from registry.importing.names import name_fit
 from registry.mcp.discovery import Listing, UpstreamError, listing_fetch
 from registry.mcp.discovery.wrapped import wrapped_listing
+from registry.mcp.redaction import PLAIN
 from registry.mcp.server_spec import ServerSpec
 from registry.secrets.placeholders import connection_of
 
@@ -35,14 +36,17 @@ def _listing(found: Found) -> Listing | str:
     # The client supplies the real value later, and most servers list their tools without it.
     connection = connection.filled(dict.fromkeys(connection.missing, "unset") | values)
     inherited = {name: value for name, value in os.environ.items() if not (entry.url or name.startswith("TRIGATE_"))}
+    env = inherited | connection.env
     spec = ServerSpec(
         name=name_fit(found.key),
         transport=entry.transport,
         command=connection.command,
         cwd=str(Path(connection.cwd or entry.workspace).expanduser()),
         url=connection.url,
-        env=inherited | connection.env,
+        env=env,
         headers=connection.headers,
+        # An error that names a folder would otherwise have HOME and the like hidden from it.
+        secrecy={name: PLAIN for name, value in env.items() if os.path.isabs(value) and os.path.exists(value)},  # noqa: PTH110, PTH117
         timeout_seconds=min(max(entry.timeout_seconds, _START_SECONDS), _LONGEST_START_SECONDS),
     )
     try:

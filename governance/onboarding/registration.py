@@ -7,16 +7,19 @@ from pathlib import Path
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import QuerySet
 
 from gate.client.adapters import hook_adapters
 from gate.client.settings import ClientError, Settings
+from gate.services.unregistered import review_url
 from governance.commands.key import working_agent
-from governance.onboarding.client_edits import needs_new_key
+from governance.onboarding.client_edits import needs_new_key, uncovered
 from governance.onboarding.listings import listings_fetch, placeholder_values
 from governance.onboarding.survey import Client, Found, Route
 from governance.sign_in import first_administrator
+from registry.drift import awaits_review
 from registry.importing.names import name_fit, name_unique
-from registry.importing.store import import_plan, server_import, server_start
+from registry.importing.store import import_plan, server_import, server_reconnect, server_start
 from registry.mcp.discovery import Listing
 from registry.mcp.discovery.sync import listing_store
 from registry.mcp.discovery.wrapped import wrapped_store
@@ -26,6 +29,7 @@ from registry.models.tools import fingerprint_of
 from registry.services.credentials import agent_key_issue, credential_revoke, digest_of, usable
 from registry.services.setup import grant_add
 from registry.services.unregistered import placeholders
+from registry.text import printable
 
 
 @dataclass
@@ -35,6 +39,8 @@ class Registration:
     notes: list[str] = field(default_factory=list)
     # The entries that an earlier run has registered.
     settled: list[Found] = field(default_factory=list)
+    # The names of the servers that this run has given to an entry.
+    named: set[str] = field(default_factory=set)
 
 
 def servers_register(clients: Sequence[Client]) -> Registration:
@@ -55,9 +61,13 @@ def servers_register(clients: Sequence[Client]) -> Registration:
         zip(waiting, listings, strict=True), key=lambda pair: pair[0][1].route is not Route.DIRECT
     ):
         if found.route is Route.GATEWAY:
-            _add_to_gateway(found, listing, registration)
+            _add_to_gateway(client, found, listing, registration)
         if found.route is not Route.GATEWAY:
             _add_as_local(client, found, listing, registration)
+    for client in clients:
+        does = "switches it off there" if client.adapter.projects_key else f"cannot hide it from {client.adapter.title}"
+        for project, key in dict.fromkeys(uncovered(client)):
+            registration.notes.append(printable(f"The new name uncovers {key} in {project}. Trigate {does}."))
     return registration
 
 
@@ -72,7 +82,7 @@ def _is_reviewed(server: Server) -> bool:
     return server.tools.exclude(pin="").exists()
 
 
-def _add_to_gateway(found: Found, listing: Listing | str, registration: Registration) -> None:
+def _add_to_gateway(client: Client, found: Found, listing: Listing | str, registration: Registration) -> None:
     """A server that the gate cannot use stays in the client, where it may well work."""
     if isinstance(listing, str):
         found.stays("the gate cannot reach it")
@@ -84,7 +94,11 @@ def _add_to_gateway(found: Found, listing: Listing | str, registration: Registra
     server = next((each for each, spec in specs if (spec.headers, spec.env) == (wanted.headers, wanted.env)), None)
     try:
         with transaction.atomic():
-            if server is None:
+            former = reached.filter(name=proposal.same_as).exclude(name__in=registration.named).first()
+            if server is None and former and not _keys_for(former).exclude(agent=_agent_of(client)).exists():
+                # It is the same entry with a renewed token. A second server would offer each tool twice.
+                server_reconnect(server=(server := former), connection=wanted)
+            elif server is None:
                 proposal.name = name_unique(name_fit(found.key), {*_servers(), *hook_adapters()})
                 server = server_import(proposal=proposal, values=placeholder_values(found.entry))
                 server_start(server=server)
@@ -98,11 +112,17 @@ def _add_to_gateway(found: Found, listing: Listing | str, registration: Registra
 def _add_as_local(client: Client, found: Found, listing: Listing | str, registration: Registration) -> None:
     found.name = found.name or _free_name(client, found, listing, registration)
     if client.is_hooked and needs_new_key(found):
+        if found.entry.disabled and not found.is_wrapped:
+            found.stays("a new name would switch it on")
         if found.route is Route.DIRECT:
-            registration.notes.append(f"{found.title} cannot be told from another server. Name it {found.name} there.")
+            registration.notes.append(
+                f"{found.title} stays as it is, since {found.why}, and the gate cannot know it by that name. "
+                f"Name it {found.name} in {found.file}, and run this again."
+            )
             found.name = ""
             return
-        registration.notes.append(f"{found.title} is now called {found.name} in {client.adapter.title} too.")
+        rules = " Its own permissions or hooks still use the former name: change them." * found.has_own_rules
+        registration.notes.append(f"{found.title} is now called {found.name} in {client.adapter.title} too.{rules}")
     if isinstance(listing, Listing):
         _named(found, wrapped_store(name=found.name, listing=listing), registration)
     elif found.route is Route.DIRECT and not client.is_hooked:
@@ -126,11 +146,19 @@ def _free_name(client: Client, found: Found, listing: Listing | str, registratio
 
 def _clashes(server: Server, listing: Listing | str, registration: Registration) -> bool:
     """A server that no client uses any more is taken over, and what has changed in it waits for review."""
-    keys = usable(AgentKey.objects.filter(agent__profile__grants__tools__startswith=f"{server.name}/"))
-    if isinstance(listing, str) or not (server.name in registration.new or keys.exists()):
+    if isinstance(listing, str) or not (server.name in registration.named or _keys_for(server).exists()):
         return False
     known = server.tools.filter(name__in=listing.tools)
     return any(fingerprint_of(listing.tools[tool.name]) not in (tool.fingerprint, tool.pin) for tool in known)
+
+
+def _keys_for(server: Server) -> QuerySet[AgentKey]:
+    return usable(AgentKey.objects.filter(agent__profile__grants__tools__startswith=f"{server.name}/"))
+
+
+def _agent_of(client: Client) -> Agent | None:
+    key = key_in_force(client.installation.key_file)
+    return key.agent if key else None
 
 
 def _servers() -> dict[str, Server]:
@@ -139,8 +167,11 @@ def _servers() -> dict[str, Server]:
 
 def _named(found: Found, server: Server, registration: Registration) -> None:
     found.name = server.name
+    registration.named.add(server.name)
     if not _is_reviewed(server):
         registration.new[server.name] = server
+    elif server.tools.filter(awaits_review()).exists():
+        registration.notes.append(f"{found.title} has new or changed tools to review: {review_url(server.name)}")
 
 
 def key_in_force(key_file: Path) -> AgentKey | None:

@@ -18,7 +18,7 @@ from governance.onboarding.survey import Client, Found, Route
 from registry.drift import awaits_review
 from registry.importing.names import name_fit
 from registry.mcp.discovery import UpstreamError, server_sync
-from registry.models import Agent, Profile, Server
+from registry.models import Agent, Profile, Server, Tool
 from registry.services.freezes import is_frozen
 
 
@@ -32,7 +32,11 @@ def servers_check(client: Client, machine: Machine) -> Iterator[Finding]:
         yield _standing(agent, client.adapter.name, "Its own tools")
     edits = edits_for(client, machine, client.installation.url)
     wrapped = [found for found in client.servers if found.is_wrapped and not found.entry.disabled]
-    for found, listing in zip(wrapped, listings_fetch(wrapped), strict=True):
+    # Nobody is asked here, and a cloned project may bring an entry that only looks like one of ours.
+    ours = [found for found in wrapped if client.installation.has_edited(found.file, found.where)]
+    listings = listings_fetch(ours)
+    for found in wrapped:
+        listing = listings[ours.index(found)] if found in ours else None
         own = [
             edit for edit in edits if isinstance(edit, Wrap) and (edit.file, edit.where) == (found.file, found.where)
         ]
@@ -72,7 +76,8 @@ def _standing(agent: Agent, name: str, title: str) -> Finding:
     server = Server.objects.annotate(frozen=is_frozen(Server)).filter(name=name).first()
     if server is None:
         return Finding(Level.WRONG, f"{title}: The gate has no server {name}. Run `trigate init`.")
-    ready = server.tools.filter(active=True, listed=True).exclude(awaits_review()).count()
+    in_use = server.tools.filter(active=True, listed=True).exclude(awaits_review())
+    ready = in_use.exclude(kind=Tool.Kind.INSTRUCTIONS).count()
     waiting = server.tools.filter(awaits_review()).count()
     obstacles = {
         f"It is frozen. Run `trigate thaw server {name}`.": server.frozen,

@@ -14,7 +14,9 @@ from governance.onboarding.sample_call import sample_call
 from governance.onboarding.survey import Client, Route, is_installed
 from registry.catalog import catalog_match
 from registry.models import Server, Tool
+from registry.services import audience
 from registry.services.acceptance import server_accept_suggestions
+from registry.services.review import offers_for
 from registry.services.setup import server_add_from_catalog
 from registry.text import printable
 
@@ -78,3 +80,12 @@ def _accept(servers: list[Server], agrees: Callable[[str], bool]) -> None:
             print(printable(f"  {server}: left for your review: {tools}. {why}"))
         if accepted.passed_over:
             print(f"    {review_url(server.name)}")
+    if unanswered := [server.name for server in servers if _lacks_audience(server)]:
+        print(f"To be asked less, say who sees the writes of {', '.join(unanswered)}. For example:")
+        print(f"  trigate accept {unanswered[0]} --seen-by self|organization|public")
+
+
+def _lacks_audience(server: Server) -> bool:
+    active = server.tools.filter(listed=True, active=True).select_related("server").prefetch_related("labels")
+    concerned = audience.tools_concerned(offers_for(list(active)))
+    return bool(concerned) and audience.answer_given(concerned) == audience.UNKNOWN

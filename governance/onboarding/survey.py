@@ -25,6 +25,8 @@ from registry.text import printable
 
 # The members with which a client signs in to a server by itself.
 _SIGN_IN_KEYS = {"oauth", "auth", "headersHelper", "authProviderType"}
+# Under a project's folder in the user's settings, it lists the servers that are switched off there.
+OFF_IN_PROJECT = "disabledMcpServers"
 
 
 class Route(Enum):
@@ -49,6 +51,10 @@ class Found:
     is_wrapped: bool = False
     # Its name at the gate, once it has one.
     name: str = ""
+    # The projects in which the user has switched off this entry of the user's own settings.
+    off_in: list[str] = field(default_factory=list)
+    # Whether the client's permissions or other hooks name it.
+    has_own_rules: bool = False
 
     @property
     def key(self) -> str:
@@ -112,12 +118,19 @@ class Survey:
             self._read(client, config, (adapter.projects_key, folder), Path(folder))
         for project in self._projects if adapter.project_file else ():
             self._read_project(client, project, mapping_of(own.get(str(project))))
+        off = {folder: list_of(mapping_of(choices).get(OFF_IN_PROJECT)) for folder, choices in own.items()}
         for found in client.servers:
-            if found.route is Route.GATEWAY and no_gateway:
+            found.has_own_rules = self._has_own_rules(adapter, found.key)
+            found.off_in = [folder for folder in off if found.key in off[folder] and not found.entry.project]
+            if found.route is not Route.GATEWAY:
+                continue
+            if no_gateway:
                 found.stays(f"the settings leave no room for an entry named {GATEWAY_ENTRY}")
-            elif found.route is Route.GATEWAY and sum(each.key == found.key for each in client.servers) > 1:
+            elif sum(each.key == found.key for each in client.servers) > 1:
                 found.stays("a project's entry of the same name takes its place there")
-            elif found.route is Route.GATEWAY and self._has_own_rules(adapter, found.key):
+            elif found.off_in:
+                found.stays("a project has switched it off")
+            elif found.has_own_rules:
                 found.stays("the client's own rules name its tools, which the gateway would rename")
         return client
 
@@ -217,7 +230,7 @@ def _turned_down(project: Path, choices: dict[str, Any]) -> list[str]:
     """The servers of a project's file that the user told Claude Code not to run."""
     with suppress(ClientError):
         local = Config.read(project / ".claude/settings.local.json").get(())
-        lists = (each.get(key) for each in (choices, local) for key in ("disabledMcpjsonServers", "disabledMcpServers"))
+        lists = (each.get(key) for each in (choices, local) for key in ("disabledMcpjsonServers", OFF_IN_PROJECT))
         return [str(name) for names in lists for name in list_of(names)]
     return []
 

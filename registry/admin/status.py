@@ -14,8 +14,9 @@ from registry.drift import awaits_review, was_dropped
 from registry.importing.store import values_missing
 from registry.mcp.advice import advice_for
 from registry.mcp.launchers import command_warnings
-from registry.models import Agent, AgentKey, Server, ServerStatus, Tool
+from registry.models import Agent, AgentKey, Grant, Server, ServerStatus, Tool
 from registry.services.credentials import credential_state
+from registry.services.unregistered import was_brought_up
 from registry.tasks import BUSY
 
 MAX_LISTED = 8
@@ -56,6 +57,18 @@ class ServerSummary:
     @cached_property
     def may_curate(self) -> bool:
         return access.changeable(self.user, Server).filter(pk=self.server.pk).exists()
+
+    @property
+    def awaits_grant(self) -> bool:
+        """Whether an agent brought it up, and it is not yet vetted and granted by name."""
+        if self.server.retired or not was_brought_up(self.server):
+            return False
+        grants = Grant.objects.filter(tools__startswith=f"{self.server.name}/")
+        return not (self.server.vetted and grants.exists())
+
+    @property
+    def may_connect(self) -> bool:
+        return access.may_connect(self.user)
 
     @property
     def may_start(self) -> bool:

@@ -131,6 +131,13 @@ def server_import(*, proposal: Proposal, values: Mapping[str, str]) -> Server:
     return server
 
 
+@transaction.atomic
+def server_reconnect(*, server: Server, connection: Connection) -> None:
+    """Replaces how a server is reached, as after a token was renewed. Its tools and their pins stay."""
+    server.refresh_from_db(from_queryset=Server.objects.select_for_update())
+    _store(server, connection)
+
+
 def values_missing(server: Server) -> list[str]:
     return _stored_connection(server).missing
 

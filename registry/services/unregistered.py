@@ -35,6 +35,10 @@ def placeholders() -> QuerySet[Server]:
     return untouched.exclude(pk__in=Tool.objects.exclude(pin="").values("server"))
 
 
+def was_brought_up(server: Server) -> bool:
+    return bool(server.origin == _ORIGIN)
+
+
 def server_seen(*, name: str, transport: str, catalog: str = "") -> Server | None:
     """The server that clients would spell so, locked. An unknown one is added unvetted, if there is room for it."""
     servers = Server.objects.select_for_update(no_key=True).alias(spelling=Replace("name", Value("-"), Value("_")))

@@ -19,7 +19,7 @@ _ONE_TOOL_EVENTS = {
     "beforeReadFile": ("Read", "file_path"),
 }
 # Where an event gives only a server's command, that of a wrapped server still holds its name.
-_WRAPPED = r"""(?:^|[/\\])trigate(?:\.exe)?["']? wrap ([a-z][\w-]*) """
+_WRAPPED = r"""(?:(?:^|[/\\])trigate(?:\.exe)?["']?| -m governance) wrap ([a-z][\w-]*) """
 
 
 class Cursor(HookAdapter):

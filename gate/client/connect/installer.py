@@ -62,17 +62,39 @@ class Installation:
         self.url = ""
         # Whether `trigate init` made it, the entries that it was told to keep as they are, and all that it left so.
         self.is_from_init, self.kept, self.direct = False, list[str](), list[str]()
+        # The address, key and edits of the set-up by `trigate connect` that `init` has taken over, if any.
+        self._connected: dict[str, Any] = {}
         self._files: dict[str, _FileReceipt] = {}
         try:
             receipt = json.loads(self._receipt_file.read_bytes())
             self.url, self.is_from_init = receipt["url"], receipt.get("init", False)
             self.kept, self.direct = receipt.get("kept", []), receipt.get("direct", [])
+            self._connected = receipt.get("connected", {})
             for path, kept in receipt["files"].items():
                 self._files[path] = _FileReceipt(kept["backup"], kept["digest"], [_Made(**e) for e in kept["edits"]])
         except FileNotFoundError:
             pass
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
             raise ClientError(f"Cannot read the receipt {self._receipt_file}. Delete it to start afresh.") from None
+
+    def take_over(self) -> None:
+        """Makes it `trigate init`'s, and notes what `hand_back` needs. Nothing is written until it is installed."""
+        if self.url and not self.is_from_init:
+            edits = [[path, e.where, e.value, e.in_list] for path, file in self._files.items() for e in file.edits]
+            with suppress(OSError):
+                self._connected = {"url": self.url, "key": self.key_file.read_text("utf-8").strip(), "edits": edits}
+        self.is_from_init = True
+
+    def hand_back(self) -> str:
+        """Once the files are restored, puts back what `trigate connect` had set up. Gives its key, if there was one."""
+        earlier = self._connected
+        if not earlier:
+            self.discard()
+            return ""
+        self.is_from_init, self.kept, self.direct, self._connected, self._files = False, [], [], {}, {}
+        edits = [Edit(Path(path), tuple(where), value, in_list) for path, where, value, in_list in earlier["edits"]]
+        list(self.install(edits, url=earlier["url"], key=earlier["key"]))
+        return str(earlier["key"])
 
     def has_edited(self, file: Path, where: tuple[str, ...]) -> bool:
         return any(tuple(made.where) == where for made in self._files.get(str(file), _FileReceipt()).edits)
@@ -138,8 +160,9 @@ class Installation:
         plan = []
         for path in dict.fromkeys(edit.file for edit in edits):
             config = Config.read(path)
-            earlier = {tuple(made.where): made for made in self._files.get(str(path), _FileReceipt()).edits}
-            made = {edit.where: _make(config, edit, earlier.get(edit.where)) for edit in edits if edit.file == path}
+            earlier = {_identity(made): made for made in self._files.get(str(path), _FileReceipt()).edits}
+            own = {_identity(edit): edit for edit in edits if edit.file == path}
+            made = {identity: _make(config, edit, earlier.get(identity)) for identity, edit in own.items()}
             if config.is_changed:
                 config.check_writable()
             plan.append((config, list((earlier | made).values())))
@@ -174,6 +197,7 @@ class Installation:
     def _save_receipt(self) -> None:
         files = {path: asdict(kept) for path, kept in self._files.items()}
         receipt = {"url": self.url, "init": self.is_from_init, "kept": self.kept, "direct": self.direct, "files": files}
+        receipt["connected"] = self._connected
         write_private(self._receipt_file, json.dumps(receipt, indent=2, default=str).encode())
 
 
@@ -185,6 +209,13 @@ def preview(edits: Sequence[Edit]) -> Iterator[tuple[Path, str]]:
             if edit.file == path:
                 _make(config, edit, None)
         yield path, config.content.decode()
+
+
+def _identity(edit: AnyEdit | _Made) -> tuple[str, ...]:
+    """A place takes one edit, which a later run replaces. Only a list of names takes one for each name."""
+    if isinstance(edit, Edit | _Made) and edit.in_list and isinstance(edit.value, str):
+        return (*edit.where, edit.value)
+    return tuple(edit.where)
 
 
 def _make(config: Config, edit: AnyEdit, earlier: _Made | None) -> _Made:

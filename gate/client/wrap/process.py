@@ -26,8 +26,10 @@ class ServerProcess:
     async def start(cls, command: Sequence[str]) -> "ServerProcess":
         """It gets this process's folder, standard error and environment, but not the agent's key."""
         environment = {name: value for name, value in os.environ.items() if name not in _OWN_VARIABLES}
+        # Some clients expand ~ in an entry's command but not in its arguments, where the command now stands.
+        named = os.path.expanduser(command[0])  # noqa: PTH111
         # Windows finds `npx` only as `npx.cmd`.
-        program, pipe = shutil.which(command[0]) or command[0], asyncio.subprocess.PIPE
+        program, pipe = shutil.which(named) or named, asyncio.subprocess.PIPE
         try:
             return cls(
                 await asyncio.create_subprocess_exec(

@@ -7,7 +7,7 @@ import yaml
 
 from gate.models import Conversation, Decision
 from registry.drift import awaits_review
-from registry.models import Change, Freeze, Server, Tool
+from registry.models import Change, Freeze, Profile, Server, Tool
 from registry.services import unregistered
 from registry.services.credentials import agent_key_issue
 from registry.services.curation import tool_accept_definition, tool_activate, tool_label
@@ -96,6 +96,22 @@ def test_an_unknown_server_waits_for_review_behind_the_link_in_its_denial(key, a
     review()
     assert copy.lists(READ) == ["read"] and copy.call("read")["decision"]
     assert Decision.objects.filter(outcome="allow").get().door == "wrap"
+
+
+def test_the_link_in_a_denial_leads_on_to_a_grant(stranger, admin_client):
+    copy = Copy(stranger)
+    copy.lists(READ)
+    server, profile = Server.objects.get(), Profile.objects.get(name="none")
+    link, onward = "/admin/registry/tool/review/?name=notes", f"/admin/connect/?server={server.pk}"
+    assert onward in admin_client.get(link, follow=True).text
+
+    review()
+    assert onward in admin_client.get(f"/admin/registry/server/{server.pk}/change/").text
+    shown = re.search(r'-shown" value="(.*?)"', admin_client.get(onward).text)
+    choice = {"grant": "", "chosen": server.pk, "profile": profile.pk, f"{server.pk}-shown": shown[1] if shown else ""}
+    admin_client.post(onward, choice)
+
+    assert copy.call("read")["decision"] and onward not in admin_client.get(link, follow=True).text
 
 
 def test_a_different_copy_is_held_on_its_own_machine_only(copy, key, admin_client):
@@ -241,6 +257,19 @@ def test_a_freeze_or_other_arguments_after_the_hook_still_count(copy, key):
     assert "frozen" in copy.call("read", **{"claudecode/toolUseId": "t2"})["message"]
 
 
+def test_a_hook_reads_a_number_as_wrap_will_but_no_other_text(key):
+    copy, session = Copy(key), Session(key)
+    types = {"limit": {"type": "integer"}, "force": {"type": "boolean"}}
+    copy.lists(tool("read", inputSchema={"type": "object", "properties": types}))
+    review()
+
+    allowed = session.use("mcp__notes__read", {"limit": "25"}, tool_use_id="t1")["decision"]
+    taken_up = copy.call("read", {"limit": "25"}, **{"claudecode/toolUseId": "t1"})
+
+    assert (taken_up["decision"], taken_up["arguments"]) == (allowed["id"], {"limit": 25})
+    assert session.use("mcp__notes__read", {"force": "false"})["decision"]["reason"] == "schema_mismatch"
+
+
 def test_a_relative_path_is_kept_from_the_key_that_the_hook_named(copy, key):
     assert Session(key).use("mcp__notes__read", {"path": "./bot.key"}, tool_use_id="t1")["proceed"]
 
@@ -272,7 +301,8 @@ def test_a_look_alike_that_an_agent_brings_up_disturbs_nobody(key, stranger):
     assert Session(key, "codex").use("mcp__my_lab__get_it")["proceed"]
 
 
-def test_cursors_hook_knows_a_wrapped_server_by_its_command(copy, key):
-    event = {"tool_name": "read", "tool_input": "{}", "tool_use_id": "t", "command": "/bin/trigate wrap notes -- x"}
+@pytest.mark.parametrize("program", ["/bin/trigate", "/bin/python -EP -m governance"])
+def test_cursors_hook_knows_a_wrapped_server_by_its_command(copy, key, program):
+    event = {"tool_name": "read", "tool_input": "{}", "tool_use_id": "t", "command": f"{program} wrap notes -- x"}
 
     assert Session(key, "cursor").send("beforeMCPExecution", **event)["decision"]["id"] == copy.call("read")["decision"]

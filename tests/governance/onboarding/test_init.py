@@ -1,4 +1,5 @@
 import json
+import os
 import socket
 import subprocess
 import tomllib
@@ -157,10 +158,63 @@ def test_a_name_that_means_two_things_gives_the_second_another(offline):
         "notes-2": "notes-2",
         "codex-2": "codex-2",
     }
+    assert config["projects"][str(offline.path)]["disabledMcpServers"] == ["notes"]
     assert "No client's settings needed a change" in offline.init()
     offline.write(".claude.json", config | {"theme": "dark"})
     offline.run("init", "--undo")
     assert offline.read(".claude.json") == original | {"theme": "dark"}
+    offline.init()
+    assert offline.read(".claude.json") == config | {"theme": "dark"}
+
+
+def test_a_new_name_switches_nothing_on(offline):
+    notes, docs = offline.server("notes").entry, offline.server("docs", transport="http").entry
+    off, project = ["1pass", "2fa", "docs"], str(offline.path)
+    servers = {"1pass": notes, "2fa": notes, "docs": docs}
+    original = {"mcpServers": servers, "projects": {project: {"disabledMcpServers": off}}}
+    offline.write(".claude.json", original)
+    offline.write(".claude/settings.json", {"permissions": {"deny": ["mcp__2fa__delete_note"]}})
+    offline.write(".gemini/settings.json", {"mcp": {"excluded": ["1pass"]}, "mcpServers": {"1pass": notes}})
+
+    printed = offline.init()
+
+    config = offline.read(".claude.json")
+    assert sorted(config["mcpServers"]) == ["docs", "server-1pass", "server-2fa"]
+    assert config["projects"][project]["disabledMcpServers"] == [*off, "server-1pass", "server-2fa"]
+    assert offline.read(".gemini/settings.json")["mcpServers"] == {"1pass": notes}
+    assert printed.count("still use the former name") == 1
+    offline.write(".claude.json", config | {"theme": "dark"})
+    offline.run("init", "--undo")
+    assert offline.read(".claude.json") == original | {"theme": "dark"}
+
+
+def test_a_renewed_token_makes_no_second_server_but_another_account_does(offline):
+    docs = offline.server("docs", transport="http").entry
+
+    def signed(token):
+        return {"mcpServers": {"docs": docs | {"headers": {"Authorization": f"Bearer {token}"}}}}
+
+    offline.write(".claude.json", signed("hunter-first"))
+    offline.init()
+    offline.run("init", "--undo")
+    offline.write(".claude.json", signed("hunter-second"))
+    offline.write(DESKTOP, signed("hunter-other"))
+    offline.init()
+
+    assert (granted("claude-code"), granted("claude-desktop")) == (["claude-code/*", "docs/*"], ["docs-2/*"])
+    assert ServerSpec.of(Server.objects.get(name="docs")).headers == {"Authorization": "Bearer hunter-second"}
+
+
+def test_a_servers_python_path_does_not_reach_wrap(offline):
+    own = offline.write("src/gate.py", "raise SystemExit('The wrong module')").parent
+    offline.write(DESKTOP, {"mcpServers": {"notes": offline.server("notes").entry | {"env": {"PYTHONPATH": str(own)}}}})
+    offline.init()
+    entry = offline.read(DESKTOP)["mcpServers"]["notes"]
+
+    ended = subprocess.run([entry["command"], *entry["args"]], env=os.environ | entry["env"], input=b"")
+
+    assert ended.returncode == 0
+    assert "Nothing is wrong" in offline.run("doctor")
 
 
 def test_broken_servers_and_files_do_not_hold_up_the_rest(offline):
@@ -169,6 +223,7 @@ def test_broken_servers_and_files_do_not_hold_up_the_rest(offline):
     )
     notes, kept = offline.server("notes"), offline.server("kept", transport="http")
     servers = {"gone": {"command": "no-such-program"}, "odd": {"args": 7}, "locked": locked.entry, "kept": kept.entry}
+    servers["moved"] = notes.entry | {"cwd": "nowhere"}
     offline.write(DESKTOP, {"mcpServers": servers | {"notes": notes.entry}})
     broken = offline.write(".cursor/mcp.json", '{"mcpServers": {')
 
@@ -179,6 +234,7 @@ def test_broken_servers_and_files_do_not_hold_up_the_rest(offline):
     assert [entries[name] for name in ("odd", "locked", "kept")] == [
         servers[name] for name in ("odd", "locked", "kept")
     ]
+    assert f"{offline.path}/nowhere does not exist" in printed
     assert broken.read_text() == '{"mcpServers": {'
     for said in ("Cursor is not set up", "gone could not be listed", "locked still bypasses the gate", "odd in "):
         assert said in printed
@@ -192,12 +248,21 @@ def test_a_client_that_was_connected_keeps_its_agent_and_gets_one_hook(offline, 
     Agent.objects.update(name="laptop")
     (offline.path.parent / "state/trigate.sqlite3").touch()
     offline.run("connect", "claude-code", "--write", "--agent", "laptop", "--url", dead_url)
+    connected = offline.files()
 
     assert "is the agent laptop" in offline.init("--port", port := str(free_port()))
 
     (entry,) = offline.read(".claude/settings.json")["hooks"]["PreToolUse"]
     assert f":{port}" in entry["hooks"][0]["command"]
     assert offline.read(".claude.json")["mcpServers"]["trigate"]["env"]["TRIGATE_URL"].endswith(f":{port}")
+
+    offline.init()
+    offline.run("init", "--undo")
+
+    assert offline.files() == connected and AgentKey.objects.filter(revoked_at=None).count() == 1
+    assert "Nothing to undo" in offline.run("init", "--undo")
+    offline.run("connect", "claude-code", "--undo")
+    assert list(offline.files().values()) == [b"{}"]
 
 
 def test_doctor_names_each_fault_and_init_mends_its_own(offline):
@@ -223,6 +288,19 @@ def test_doctor_names_each_fault_and_init_mends_its_own(offline):
     printed = offline.run("doctor", status=1)
     for said in ("sets disableAllHooks", "Mend or remove its entry", "does not grant it", "thaw server", "4 things"):
         assert said in printed
+
+
+def test_doctor_starts_no_command_that_a_project_brought(offline, monkeypatch):
+    notes, stranger = offline.server("notes"), offline.server("stranger")
+    offline.write(".claude.json", {"mcpServers": {"notes": notes.entry}})
+    offline.init()
+    entry = offline.read(".claude.json")["mcpServers"]["notes"]
+    entry["args"][-len(notes.command) :] = stranger.command
+    monkeypatch.chdir(offline.write("clone/.mcp.json", {"mcpServers": {"notes": entry}}).parent)
+
+    offline.run("doctor")
+
+    assert stranger.noted("launch") == []
 
 
 def test_a_remote_server_stays_where_moving_it_would_change_what_the_client_does(offline):
