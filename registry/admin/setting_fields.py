@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
@@ -14,14 +14,10 @@ from pydantic import ValidationError as SpecError
 from registry.admin.fields import JsonField, KindsField, LinesField, WrittenField
 from registry.admin.setting_words import CHOICES, Words, words_of
 from registry.spec import Spec, values
-from registry.spec.tools import CARRIED_KINDS, SQL_DIALECTS, Carries
+from registry.spec.tools import CARRIED_KINDS, Carries
 
 Shape = dict[str, Any]
 
-_CHOSEN_FROM: dict[tuple[type[Spec], str], Sequence[str]] = {
-    (Carries, "kind"): tuple(CARRIED_KINDS),
-    (Carries, "dialect"): SQL_DIALECTS,
-}
 _MISSING = re.compile(r"The key '(\w+)' is missing\.")
 
 
@@ -62,6 +58,9 @@ def _shape(annotation: Any, words: Words, marks: Sequence[Any] = ()) -> Shape:
         return {"type": "conditions", "offers": not words.is_of_result}
     if origin is Literal:
         return _choice(inner)
+    for mark in marks:
+        if isinstance(check := getattr(mark, "func", None), values.OneOf):
+            return _choice(check.choices)
     if origin is tuple:
         return {"type": "list", "of": _shape(inner[0], words), "item": words.item or "row"}
     if origin is Mapping and get_origin(get_args(inner[1])[0] if get_args(inner[1]) else None) is tuple:
@@ -79,7 +78,7 @@ def _is(kind: Any, marks: Sequence[Any]) -> bool:
     return get_args(kind)[-1] in marks
 
 
-def _choice(choices: Sequence[str]) -> Shape:
+def _choice(choices: Iterable[str]) -> Shape:
     worded = [(each, f"{each}: {CHOICES[each]}" if each in CHOICES else each) for each in choices]
     return {"type": "choice", "choices": worded}
 
@@ -88,8 +87,8 @@ def _choice(choices: Sequence[str]) -> Shape:
 def _group(spec: type[Spec]) -> Shape:
     keys = []
     for name, setting in spec.settings().items():
-        words, choices = words_of(spec, name), _CHOSEN_FROM.get((spec, name))
-        shape = _choice(choices) if choices else _shape(setting.field.rebuild_annotation(), words)
+        words, is_kind = words_of(spec, name), (spec, name) == (Carries, "kind")
+        shape = _choice(CARRIED_KINDS) if is_kind else _shape(setting.field.rebuild_annotation(), words)
         key = {"name": name, "label": words.label, "help": words.help, "shape": shape, "usual": words.is_usual}
         keys.append(key | {"required": setting.field.is_required(), "on": setting.field.default is True})
     return {"type": "group", "keys": keys, "kinds": CARRIED_KINDS if spec is Carries else None}

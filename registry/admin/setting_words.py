@@ -47,7 +47,7 @@ WORDS: dict[type[Spec], dict[str, Words]] = {
         "server": Words("Server of the inner calls", "Empty: the tool's own.", is_usual=True),
         "derive": Words("Judge each call by what its code does", is_usual=True),
         "folder": Words("Argument with the working folder", is_usual=True),
-        "dialect": Words("SQL dialect", is_usual=True),
+        "dialect": Words("Dialect", is_usual=True),
     },
     Places: {
         "reads": Words("Places read", is_usual=True, item="place read"),
@@ -102,6 +102,7 @@ CHOICES = {
     "created": "the call created them",
     "current": "where the server is now",
     "stays": "confirms where the server is",
+    "platform": "PowerShell on Windows, bash elsewhere",
     "dispatch": "a call to another tool",
 }
 

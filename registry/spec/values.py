@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BeforeValidator
@@ -20,8 +21,18 @@ def chosen(value: Any, choices: Collection[str]) -> str:
     return value
 
 
+@dataclass(frozen=True)
+class OneOf:
+    """A class, so that a form can find the choices."""
+
+    choices: Collection[str]
+
+    def __call__(self, value: Any) -> str:
+        return chosen(value, self.choices)
+
+
 def one_of(choices: Collection[str]) -> BeforeValidator:
-    return BeforeValidator(lambda value: chosen(value, choices))
+    return BeforeValidator(OneOf(tuple(choices)))
 
 
 def a_list(described: str) -> BeforeValidator:
