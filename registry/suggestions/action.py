@@ -115,7 +115,7 @@ def _opening_verb(tool: Reading) -> str:
 def _choices(tool: Reading, argument: Argument) -> tuple[str, ...]:
     if argument.choices:
         return argument.choices
-    if argument.key in ("command", "mode"):
+    if argument.key in ("command", "mode") or not argument.is_text:
         return ()
     # Without a list in the schema, the choices stand in the argument's description or the tool's.
     text = argument.description or tool.description
@@ -137,6 +137,8 @@ def _effect(tool: Reading, setting: Setting, action: Action) -> tuple[Effect, st
         return Effect.WRITES, "It acts on a web page."
     if verb in verbs.STRONG_WRITES and not (is_read_only and _is_harmless(tool, setting, verb)):
         return Effect.WRITES, f"{action.reason}."
+    if is_read_only and only_draws(tool, action):
+        return Effect.COMPUTES, "It only draws what it is given."
     if is_read_only:
         return _passive(verb), "The server marks it read-only, and nothing in its name says otherwise."
     if changing := action.choices(verbs.STRONG_WRITES):
@@ -169,6 +171,12 @@ def _is_arithmetic(tool: Reading, action: Action) -> bool:
     if action.verb == "add":
         return not action.objects and "number" in tool.summary_words
     return action.verb == "get" and action.objects in (("sum",), ("hash",), ("random", "number"))
+
+
+def only_draws(tool: Reading, action: Action) -> bool:
+    """Whether it makes a picture from its arguments for the caller, and keeps it nowhere that they name."""
+    is_kept = any(each.names_a_record or each.is_path for each in tool.top_arguments) or url_argument(tool)
+    return action.verb in verbs.DRAWS and not nouns.PICTURES.isdisjoint(action.objects) and not is_kept
 
 
 def _passive(verb: str) -> Effect:
@@ -204,7 +212,9 @@ def _running(tool: Reading, setting: Setting, action: Action) -> tuple[Effect, s
         tool.name_words
     ):
         return Effect.RUNS, "It types into a running program, which may be a shell."
-    is_request = keys & {"method", "http_method"} and keys & {"url", "path", "endpoint"} and not action.operations
+    # A description may give only examples of the methods.
+    method = tool.argument(frozenset({"method", "http_method"}))
+    is_request = method and keys & {"url", "path", "endpoint"} and not (method.choices or action.choices(verbs.ERASES))
     if is_request or (is_run and keys & {"tool", "tool_name", "tool_slug", "operation_id", "endpoint"}):
         return Effect.RUNS, "It passes on whatever request the caller makes."
     return None
@@ -230,6 +240,10 @@ def saved_to(tool: Reading) -> Argument | None:
 
 def url_argument(tool: Reading) -> Argument | None:
     return next((each for each in tool.top_arguments if each.is_text and nouns.URL_WORDS & {*each.words[-1:]}), None)
+
+
+def host_arguments(tool: Reading) -> list[Argument]:
+    return [each for each in tool.top_arguments if each.is_plain and nouns.HOST_ARGUMENT.fullmatch(each.key)]
 
 
 def _fetched_url(tool: Reading, setting: Setting, action: Action) -> Argument | None:

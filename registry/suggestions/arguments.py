@@ -4,12 +4,14 @@ import re
 
 from registry.suggestions import nouns, verbs
 from registry.suggestions.action import Action, Effect, url_argument
-from registry.suggestions.features import Argument, Reading, vocabulary
+from registry.suggestions.features import Argument, Reading, vocabulary, words_of
 
 _RECIPIENT = re.compile(
+    r"(?:(?:optional|required|additional|extra|add)_)?"
     r"(?:to|cc|bcc|recipient|attendee|invitee|guest|participant|share_with|payee|reviewer|assignee|collaborator)"
     r"(?:_(?:email|address|email_address|id|number|phone|recipient|list|user|name))?"
-    r"|(?:channel|chat|room)(?:_(?:id|name|jid))?|(?:webhook|callback)_url|iban|destination_(?:account|address)"
+    r"|(?:channel|chat|room)(?:_(?:id|name|jid))?|(?:webhook|callback|notification)_url|webhook_id|iban"
+    r"|destination_(?:account|address)"
 )
 # These name a recipient only in a tool that sends or shares; elsewhere they are data, or the caller's own account.
 _CONTACT = re.compile(
@@ -57,8 +59,8 @@ def _names_a_party(argument: Argument, *, is_sending: bool) -> bool:
     if _RECIPIENT.fullmatch(argument.key):
         # Deeper in, a bare "to" is as often the end of a range or of a link.
         return argument.key != "to" or argument.is_top_level or is_sending
-    holders = argument.path.replace("[]", "").lower().split(".")[:-1]
-    is_held = any(_RECIPIENT.match(holder) for holder in holders if not holder.startswith("to") or holder == "to")
+    holders = ("_".join(words_of(holder)) for holder in argument.path.split(".")[:-1])
+    is_held = any(map(_RECIPIENT.fullmatch, holders))
     is_contact = _CONTACT.fullmatch(argument.key) or (_ADDRESS.fullmatch(argument.key) and not _OWN & {*argument.words})
     return bool(is_contact) and (is_held or (is_sending and argument.is_top_level))
 

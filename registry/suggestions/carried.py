@@ -3,7 +3,7 @@
 from typing import Any
 
 from registry.suggestions import nouns, verbs
-from registry.suggestions.action import Action, Effect
+from registry.suggestions.action import Action, Effect, host_arguments
 from registry.suggestions.features import Argument, Reading, vocabulary, words_of
 from registry.suggestions.files import running_later
 from registry.suggestions.server_kind import Setting
@@ -31,6 +31,7 @@ def carried_code(tool: Reading, action: Action, setting: Setting) -> Proposal | 
         return None
     words = {*tool.name_words, *tool.summary_words, *code.words, *words_of(code.description)}
     is_local = not _ELSEWHERE & {*words, *(word for each in tool.top_arguments for word in each.words)}
+    is_local = is_local and not host_arguments(tool)
     if _OTHER_LANGUAGE & words or any(each.required for each in _beside(tool)):
         return None
     if "python" in words and "command" not in code.words:
@@ -61,6 +62,11 @@ def _sql(tool: Reading, action: Action, setting: Setting, query: Argument) -> Pr
     dialect = {"dialect": setting.dialect} if setting.dialect else {}
     carries = {"kind": "sql", "argument": query.path, **dialect, "derive": True}
     settings = _read(tool, carries)
+    if hosts := host_arguments(tool):
+        # Even a SELECT carries its text to whichever machine is named.
+        settings["overrides"] = [
+            {"when": {each.path: "?*"}, "labels": ["privileged"], "reach": "parties"} for each in hosts
+        ]
     # The same table's name in another database is another table.
     if databases := [each.path for each in tool.top_arguments if nouns.DATABASE_ARGUMENT.fullmatch(each.key)]:
         place = {"kind": "database", "id": "/".join(f"{{{path}}}" for path in databases)}

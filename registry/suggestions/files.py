@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from registry.suggestions import nouns, verbs
-from registry.suggestions.action import Action, Effect, saved_to, url_argument
-from registry.suggestions.features import Reading, words_of
+from registry.suggestions.action import Action, Effect, host_arguments, saved_to, url_argument
+from registry.suggestions.features import Argument, Reading, words_of
 from registry.suggestions.server_kind import Setting
 from registry.suggestions.suggestion import Proposal
 
@@ -14,6 +14,8 @@ from registry.suggestions.suggestion import Proposal
 def stays_on_disk(tool: Reading, action: Action, setting: Setting) -> bool:
     """A path alone does not say so: an upload has one too, and so has a file in a hosted folder."""
     if action.effect is not Effect.WRITES or url_argument(tool) or verbs.SENDS.intersection(tool.name_words):
+        return False
+    if host_arguments(tool) or any(map(_names_code, tool.top_arguments)):
         return False
     described = (word for each in tool.paths for word in (*each.words, *words_of(each.description)))
     words = {*tool.name_words, *tool.summary_words, *described}
@@ -31,6 +33,11 @@ def stays_on_disk(tool: Reading, action: Action, setting: Setting) -> bool:
         return False
     is_about_files = nouns.FILES.intersection(action.subject[-1:]) or action.verb in ("copy", "move", "delete")
     return setting.is_on_disk or bool(nouns.ON_DISK & words and is_about_files)
+
+
+def _names_code(argument: Argument) -> bool:
+    """A converter runs the filters and plugins whose paths it is given."""
+    return bool({"filter", "plugin", "macro"}.intersection(argument.words)) and "path" in argument.description.lower()
 
 
 def local_write(tool: Reading, targets: dict[str, list[str]]) -> Proposal:

@@ -12,6 +12,7 @@ _SHOWS_NO_PAGE = vocabulary("close install resize quit emulate")
 _SEARCHES = vocabulary("search query find aggregate grep ask research recall select")
 _VAGUE = vocabulary("detail data value result latest recent current full specific single raw")
 _BEYOND_FETCHING = vocabulary("body method payload script action save filename webhook")
+_TRADES = vocabulary("open close exercise")
 _ONLY_NAMES = vocabulary("list count")
 
 
@@ -58,8 +59,10 @@ def _untrusted_read(tool: Reading, action: Action, setting: Setting) -> Finding:
         return Finding(False, "It returns the server's own reference text.")
     if head in nouns.NAMED_BY_OUTSIDERS and not setting.is_local:
         return Finding(True, f"It returns names that outsiders can choose (“{head}”).")
+    if head == "status" and {"crawl", "scrape", "research"}.intersection(tool.name_words):
+        return Finding(True, "It returns what a job gathered from the web.")
     if head in nouns.STRUCTURE and not (is_search and (outside or setting.is_shared or setting.is_database)):
-        is_one_record = outside and head in ("info", "metadata", "context")
+        is_one_record = outside and head in ("info", "metadata", "context", "instance", "link")
         if not is_one_record:
             return Finding(False, f"It returns names, numbers or settings (“{head}”), not other people's text.")
     outside = outside or next((word for word in tool.summary_words if word in nouns.OUTSIDE_TEXT), "")
@@ -104,16 +107,32 @@ def privileged(tool: Reading, action: Action) -> Finding:
         action.objects
     ):
         head = ""
-    if action.verb in nouns.ACCESS_VERBS or head in nouns.ACCESS:
-        return Finding(True, f"It can give access (“{head if head in nouns.ACCESS else action.verb}”).")
-    if action.adds_a_user or (head == "policy" and {"user", "role", "group", "bucket"}.intersection(action.objects)):
+    # Its description may put it more mildly: "Sends a sharing invitation".
+    verb = "share" if "share" in tool.name_words else action.verb
+    if verb in nouns.ACCESS_VERBS or head in nouns.ACCESS:
+        return Finding(True, f"It can give access (“{head if head in nouns.ACCESS else verb}”).")
+    sets_a_password = head == "user" and "password" in keys
+    if (
+        action.adds_a_user
+        or sets_a_password
+        or (head == "policy" and {"user", "role", "group", "bucket"}.intersection(action.objects))
+    ):
         return Finding(True, "It can give a user access.")
-    is_rule = head in ("filter", "rule") and {"mail", "email", "gmail", "inbox", "forward"} & tool.all_words
+    is_rule = head in ("filter", "rule") and (nouns.MAIL | {"forward"}) & tool.all_words
     is_merge = action.verb == "merge" and {"request", "pr", "mr", "branch"}.intersection(action.objects)
-    if is_rule or is_merge or head in nouns.LASTING or action.verb == "deploy":
+    calls_back = any(each.key in ("webhook_url", "notification_url") for each in tool.arguments) and verb != "send"
+    stores_code = head in nouns.STORED_CODE and verb in verbs.CHANGES | {"create"}
+    if is_rule or is_merge or calls_back or stores_code or head in nouns.LASTING or verb == "deploy":
         return Finding(True, "What it sets up goes on acting after the conversation.")
+    return _payment(tool, action, head, keys)
+
+
+def _payment(tool: Reading, action: Action, head: str, keys: set[str]) -> Finding:
     if ("amount" in keys and keys & nouns.PAYEES) or ("checkout" in tool.name_words and "cart" in tool.all_words):
         return Finding(True, "It makes a payment.")
+    is_priced = any(nouns.PRICES.intersection(each.words) for each in tool.top_arguments)
+    if (head in nouns.MONEY | {"subscription"} and is_priced) or (head == "position" and action.verb in _TRADES):
+        return Finding(True, f"It can change what is bought or paid (“{head}”).")
     is_spending = action.verb in nouns.SPENDING_VERBS and not nouns.OUTSIDE_TEXT.intersection(action.objects)
     if is_spending or (head in nouns.MONEY and action.verb not in verbs.CHANGES):
         return Finding(True, f"It can spend or move money (“{action.verb if is_spending else head}”).")
@@ -130,7 +149,9 @@ def _also_reads(action: Action) -> bool:
 
 
 def _names_a_record(tool: Reading) -> bool:
-    return any(each.words[-1:] in (("id",), ("path",), ("file",)) for each in tool.top_arguments)
+    return any(
+        each.words[-1:] in (("id",), ("path",), ("file",)) or "table" in each.words for each in tool.top_arguments
+    )
 
 
 def searches_the_web(tool: Reading, action: Action) -> bool:

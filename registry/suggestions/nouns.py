@@ -14,6 +14,7 @@ OUTSIDE_TEXT = vocabulary("""
     exception crash breadcrumb stdout output web website webpage site url html markdown pdf news headline paper
     abstract preprint publication video podcast lead dispute row record cell spreadsheet sheet slide presentation
     screenshot snapshot clipboard advisory bookmark highlight annotation listing activity item entry worklog blame
+    customer
 """)
 # Names, numbers and settings, which the owner or the system itself sets.
 STRUCTURE = vocabulary("""
@@ -32,7 +33,7 @@ STRUCTURE = vocabulary("""
 NAMED_BY_OUTSIDERS = vocabulary("channel room chat conversation guild branch repo repository fork drive")
 # The same for everyone who asks.
 REFERENCE = vocabulary("""
-    weather forecast timezone geocode geocoding elevation wikipedia arxiv pubmed documentation dictionary encyclopedia
+    weather forecast timezone geocode geocoding elevation wikipedia arxiv pubmed documentation thesaurus encyclopedia
     news internet web crawl scrape scraping ticker quote cryptocurrency crypto gene protein compound molecule
     citation preprint paper scholar npm pypi cve public airport flight hotel restaurant recipe movie icon
     latitude coordinate geographic youtube trending stock dividend earning government gov literature
@@ -45,7 +46,7 @@ ALWAYS_PUBLIC = vocabulary("""
 """)
 OWNERSHIP = vocabulary("""
     my mine own authenticated account workspace organization tenant private internal inbox mailbox cluster
-    customer team project vault portfolio wallet personal saved stored inventory warehouse sku
+    customer team project vault portfolio wallet personal saved stored inventory warehouse sku bucket
 """)
 # A definition of this sort says nothing about anybody.
 SELF_DESCRIPTION = vocabulary("tool toolset capability")
@@ -64,6 +65,9 @@ SQL_DIALECTS = {
 DATABASE_ARGUMENT = re.compile(
     r"(?:project|database|db|connection|instance|cluster|branch|schema)(?:_(?:id|name|path|ref))?"
 )
+# With one of these, the caller chooses the machine that gets the call.
+HOST_ARGUMENT = re.compile(r"(?:\w+_)?(?:connection_string|dsn|host|hostname|url|uri)")
+MAIL = vocabulary("mail email gmail inbox mailbox")
 SAVED_QUERIES = vocabulary("saved card question dashboard alert monitor schedule snippet template")
 
 FILES = vocabulary("file filename filepath directory dir folder")
@@ -102,14 +106,17 @@ SPENDING_VERBS = vocabulary("pay buy sell purchase refund charge withdraw transf
 MONEY = vocabulary("""
     money payment payout refund charge transfer purchase order invoice transaction trade fund booking cash coin
 """)
+# A change to one of these changes what is paid.
+PRICES = vocabulary("amount price quantity qty notional proration")
 PAYEES = frozenset({"recipient", "payee", "iban", "to", "to_address", "beneficiary", "destination"})
 ACCESS_VERBS = vocabulary("grant share invite authorize impersonate")
 ACCESS = vocabulary("""
     permission access role acl iam collaborator member membership sharing invitation credential password token
-    privilege grant firewall key ownership visibility
+    privilege grant firewall key ownership visibility rls
 """)
 # They go on acting after the conversation has ended.
-LASTING = vocabulary("webhook forwarding redirect release deployment")
+LASTING = vocabulary("webhook forwarding redirect release deployment gateway")
+STORED_CODE = vocabulary("function trigger procedure")
 
 # Taking one of these away loses nothing that took work to make.
 TRIFLES = vocabulary("""

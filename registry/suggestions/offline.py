@@ -5,18 +5,18 @@ from dataclasses import replace
 from typing import Any
 
 from registry.suggestions import files, labels, nouns, results, verbs
-from registry.suggestions.action import Action, Effect, action_of, url_argument
+from registry.suggestions.action import Action, Effect, action_of, only_draws, url_argument
 from registry.suggestions.arguments import likely_destinations, likely_targets
 from registry.suggestions.carried import carried_code
 from registry.suggestions.destruction import proposed_rules
 from registry.suggestions.features import Reading, read
 from registry.suggestions.flags import warnings_for
-from registry.suggestions.places import likely_place, listing_of_places
+from registry.suggestions.places import likely_place, listing_of_places, mail_recipients
 from registry.suggestions.server_kind import Setting, setting_of
 from registry.suggestions.suggestion import LEGS, Finding, Proposal, Suggestion
 
 # Raise it with any change to the rules, so that stored suggestions are made again.
-VERSION = 3
+VERSION = 4
 
 
 def suggest_offline(definitions: Sequence[Mapping[str, Any]]) -> list[Suggestion]:
@@ -76,22 +76,17 @@ def _further(tool: Reading, action: Action, setting: Setting, cautious: Suggesti
         if cautious.rules and action.verb in verbs.REPLACES_TEXT and not any(rule.when for rule in cautious.rules):
             found["edit"] = Proposal("Writing over a file is an ordinary edit, and does not ask", {"destructive": []})
         return found
-    if is_ordinary and _only_draws(tool, action):
+    if is_ordinary and action.effect is Effect.WRITES and only_draws(tool, action):
         return {"reach": Proposal("Only the user sees what it draws", {"reach": "self"})}
+    place = listing_of_places(tool, action) or likely_place(tool, action, setting)
+    unnamed = None if place else results.unnamed_readers(tool, action, cautious.destinations)
     proposed = {
         "keys": files.key_files(tool, action),
         "vouches": results.vouching(tool, action, setting),
-        "records": results.records(tool, action, setting),
-        "places": listing_of_places(tool, action) or likely_place(tool, action, setting),
+        "records": results.records(tool, action, setting) or unnamed,
+        "places": place or mail_recipients(tool, setting, cautious.destinations),
     }
     return {key: proposal for key, proposal in proposed.items() if proposal}
-
-
-def _only_draws(tool: Reading, action: Action) -> bool:
-    """Whether it makes a picture from its arguments for the caller, and keeps it nowhere that they name."""
-    is_drawn = action.verb in ("generate", "render", "draw") and nouns.PICTURES.intersection(action.objects)
-    is_kept = any(each.names_a_record or each.is_path for each in tool.top_arguments) or url_argument(tool)
-    return action.effect is Effect.WRITES and bool(is_drawn) and not is_kept
 
 
 def _needs_audience(tool: Reading, action: Action, setting: Setting, cautious: Suggestion) -> bool:

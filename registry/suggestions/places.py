@@ -3,7 +3,7 @@
 import re
 
 from registry.suggestions import nouns, verbs
-from registry.suggestions.action import Action, Effect
+from registry.suggestions.action import Action, Effect, host_arguments
 from registry.suggestions.features import Argument, Reading, vocabulary
 from registry.suggestions.files import running_later
 from registry.suggestions.server_kind import Setting
@@ -17,13 +17,19 @@ _KINDS = {
 }
 _HOLDERS = {"owner", "workspace", "org", "organization", "namespace", "database", "db", "base", "schema", "project"}
 _LISTED = vocabulary("table column schema database base collection channel room board repo repository project")
+_OF_A_SERVER = vocabulary("base server api database db connection instance")
 _NAMING = re.compile(r"(\w+?)(?:_(?:id|name|key|slug|gid|id_or_name))?")
 
 
 def likely_place(tool: Reading, action: Action, setting: Setting) -> Proposal | None:
     if action.effect not in (Effect.READS, Effect.WRITES) or action.verb in verbs.RELOCATES:
         return None
-    if nouns.RESTRICTED.intersection(tool.name_words) or tool.argument(nouns.QUERY_ARGUMENTS - {"query"}):
+    is_narrower = nouns.RESTRICTED.intersection(tool.name_words)
+    # The same name on another host is another place.
+    is_elsewhere = any(
+        not each.key.endswith(("url", "uri")) or each.words[0] in _OF_A_SERVER for each in host_arguments(tool)
+    )
+    if is_narrower or is_elsewhere or tool.argument(nouns.QUERY_ARGUMENTS - {"query"}):
         return None
     # A file that comes with no content is read from the disk, which is a second place.
     if action.effect is Effect.WRITES and tool.paths and not any("content" in each.words for each in tool.arguments):
@@ -50,11 +56,21 @@ def likely_place(tool: Reading, action: Action, setting: Setting) -> Proposal | 
     return Proposal(f"It {doing} the {_KINDS[noun]} {template}", settings)
 
 
+def mail_recipients(tool: Reading, setting: Setting, destinations: tuple[str, ...]) -> Proposal | None:
+    """Without it, "deal with the mail from X" would let X have all that the conversation has read."""
+    is_mail = nouns.MAIL & {*tool.name_words, *tool.summary_words}
+    if not (setting.reads_mail and is_mail and destinations):
+        return None
+    says = "After untrusted text, private data goes unasked only to insiders, even if the user named someone else"
+    return Proposal(says, {"places": {"writes": []}})
+
+
 def listing_of_places(tool: Reading, action: Action) -> Proposal | None:
     """Without it, listing the tables would count as reading private data from nobody knows where."""
     head = "".join(action.subject[-1:])
     is_listed = action.verb in ("list", "describe") or (action.verb in ("get", "show") and head in tool.name_plurals)
-    if action.effect is Effect.READS and is_listed and head in _LISTED and len(action.subject) == 1:
+    is_bare = len(action.subject) == 1 and not {"sample", "preview"} & tool.all_words
+    if action.effect is Effect.READS and is_listed and head in _LISTED and is_bare:
         return Proposal("It returns only names, and nothing that is kept under them", {"places": {"listing": True}})
     return None
 

@@ -2,11 +2,14 @@
 
 from registry.suggestions import nouns, verbs
 from registry.suggestions.action import Action, Effect
-from registry.suggestions.features import Reading
+from registry.suggestions.features import Reading, vocabulary, words_of
 from registry.suggestions.labels import searches_the_web
 from registry.suggestions.records import record_shape
 from registry.suggestions.server_kind import Setting
 from registry.suggestions.suggestion import Proposal
+
+# These people are told of a record, but far more can see it.
+_TOLD = vocabulary("assignee reviewer")
 
 
 def vouching(tool: Reading, action: Action, setting: Setting) -> Proposal | None:
@@ -31,3 +34,16 @@ def records(tool: Reading, action: Action, setting: Setting) -> Proposal | None:
             says = f"The change reaches the people in the {kind} that {given.path} names"
             return Proposal(says, {"edits": {"kind": kind, "id": given.path}})
     return None
+
+
+def unnamed_readers(tool: Reading, action: Action, destinations: tuple[str, ...]) -> Proposal | None:
+    """Without it, copying in an insider would let a reply go to whoever wrote first."""
+    ids = [each for each in tool.top_arguments if each.required and each.names_a_record]
+    if not destinations or not ids or any(each.path in destinations for each in ids):
+        return None
+    only_tells = all(_TOLD.intersection(words_of(path)) for path in destinations)
+    if not (only_tells or "reply" in tool.name_words or action.verb in verbs.CHANGES):
+        return None
+    kind = "_".join(ids[-1].words[:-1]) or "record"
+    says = f"It also reaches whoever can see the {kind} that {ids[-1].path} names"
+    return Proposal(says, {"edits": {"kind": kind, "id": ids[-1].path}})

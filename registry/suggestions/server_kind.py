@@ -28,6 +28,8 @@ class Setting:
     saves_documents: bool = False
     # It keeps an agent's own notes between conversations.
     is_memory: bool = False
+    # It reads mail, so whoever is written to may also have written what steers the agent.
+    reads_mail: bool = False
     # Every tool, even a plain read, is marked destructive, as some SDKs do when the author says nothing.
     has_default_hints: bool = False
     # It marks a tool that only adds as destructive, so that hint means no more than "writes".
@@ -48,7 +50,8 @@ def setting_of(tools: Sequence[Reading]) -> Setting:
 
     firsts = sorted(tool.name_words[0] for tool in tools if len(tool.name_words) > 1)
     commonest = max(dict.fromkeys(firsts), key=firsts.count, default="")
-    is_prefix = commonest not in verbs.STRONG | verbs.RUNS and firsts.count(commonest) >= max(2, 0.7 * len(tools))
+    is_verb = commonest in verbs.STRONG | verbs.RUNS | verbs.DRAWS
+    is_prefix = not is_verb and firsts.count(commonest) >= max(2, 0.7 * len(tools))
     changing = share(lambda tool: (verbs.STRONG_WRITES - {"start"}).intersection(tool.name_words))
     public = share(lambda tool: nouns.REFERENCE & tool.all_words or tool.argument(frozenset({"ticker"})))
     named = {word for tool in tools for word in tool.name_words}
@@ -66,6 +69,9 @@ def setting_of(tools: Sequence[Reading]) -> Setting:
         is_on_disk=not is_hosted and share(_names_a_file) >= 0.4,
         saves_documents=not is_hosted and _saves_documents(tools),
         is_memory=not is_hosted and share(_remembers) >= 0.5,
+        reads_mail=any(
+            _is_a_plain_read(tool) and nouns.MAIL & {*tool.name_words, *tool.summary_words} for tool in tools
+        ),
         has_default_hints=len(marked) == len(tools) and sum(map(_is_a_plain_read, marked)) >= 2,
         marks_every_write=any({"create", "add"}.intersection(tool.name_words[:2]) for tool in marked),
         has_closed_directory=not nouns.CUSTOMERS & named and not any(map(_changes_the_directory, tools)),

@@ -42,12 +42,14 @@ ADDS = vocabulary("""
     unstar unlock unarchive reopen close finalize acknowledge dismiss snooze mute unmute escalate promote demote
     enroll reorder reschedule unresolve authorize authenticate login logout make ingest enqueue broadcast click hover
     drag navigate press tap swipe scroll fill resize hset lpush rpush sadd zadd xadd incr set mint
+    populate exercise vacuum
 """)
 WEAK_WRITES = vocabulary("""
     post patch push pull commit merge deploy build import copy clone fork sync share transfer refund charge order book
     schedule draft comment label tag star pin like vote lock link store record complete request trigger switch checkout
     stash scale upgrade generate new place play skip sign swap trade tweet type print index refresh confirm handle use
     release rollout cordon bump go dial control format sort group split draw render train transition
+    optimize
 """)
 RUNS = vocabulary("run execute exec eval evaluate invoke call dispatch spawn perform")
 
@@ -61,10 +63,11 @@ SHARES = vocabulary("share invite upload publish")
 ADDRESSES = vocabulary("send reply forward notify broadcast dial tweet publish share invite")
 SENDS = SHARES | ADDRESSES | vocabulary("push post deploy sync submit attach print email mail")
 SAVES = vocabulary("download export save clone convert screenshot")
+DRAWS = vocabulary("generate render draw")
 REPLACES_TEXT = vocabulary("write put edit update replace patch save create apply modify")
 EDITS = REPLACES_TEXT | vocabulary("""
     add append prepend insert copy duplicate move rename mkdir delete remove clear format set merge split sort draw
-    fill generate render convert manage remember store
+    fill generate render convert manage remember store populate optimize
 """)
 # They involve a second place.
 RELOCATES = vocabulary("move copy duplicate fork clone transfer import export download sync merge link attach upload")

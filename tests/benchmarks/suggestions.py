@@ -2,9 +2,9 @@
 
 Usage: python tests/benchmarks/suggestions.py FOLDER [--part all|development|held-out] [--mistakes]
 
-Each FOLDER/SERVER.json holds {"tools": [...], "labels": {TOOL: {private, untrusted, writes, destructive, unsure}}}.
-A label that is named in `unsure` is left out. To hold servers out, they are sorted by the SHA-256 of SERVER, and taken
-until they have 40% of the tools.
+Each FOLDER/SERVER.json holds {"tools": [...], "labels": {TOOL: {LABEL: true or false, "unsure": [LABEL]}}}, for
+private, untrusted, writes, destructive and privileged. One that is missing or unsure is left out. To hold servers out,
+they are sorted by the SHA-256 of SERVER, and taken until they have 40% of the tools.
 """
 
 import argparse
@@ -15,7 +15,7 @@ from pathlib import Path
 
 from registry.suggestions import suggest_offline
 
-LABELS = ("private", "untrusted", "writes", "destructive")
+LABELS = ("private", "untrusted", "writes", "destructive", "privileged")
 HELD_OUT_SHARE = 0.4
 
 
@@ -35,9 +35,9 @@ def judgements(servers):
         for tool, suggestion in zip(server["tools"], suggest_offline(server["tools"]), strict=True):
             reference = server["labels"].get(tool["name"])
             for label in LABELS:
-                if reference and label not in reference.get("unsure", ()):
+                if reference and label in reference and label not in reference.get("unsure", ()):
                     said = suggestion.destructive if label == "destructive" else label in suggestion.labels
-                    yield f"{name}/{tool['name']}", label, reference[label], said, suggestion.why[label]
+                    yield f"{name}/{tool['name']}", label, reference[label], said, suggestion.why.get(label, "")
 
 
 def share(part, whole):

@@ -31,7 +31,9 @@ def outcome(definition, arguments):
     ]
     labels = with_implied(settings.pop("labels"))
     made = Tool("lab/it", labels, definition["inputSchema"], settings=ToolSettings(**settings), rules=tuple(rules))
-    bench = engine.Bench(made, engine.tool("mail", "private", "untrusted"), flow="provenance")
+    bench = engine.Bench(
+        made, engine.tool("mail", "private", "untrusted"), flow="provenance", insiders=("*@example.org",)
+    )
     bench.context = replace(bench.context, tools=Registry(bench.context.tools))
     return bench.after("mail").gets("it", arguments)[0]
 
@@ -65,6 +67,80 @@ def outcome(definition, arguments):
 )
 def test_only_what_stays_on_the_users_machine_passes_after_untrusted_text(definition, arguments, wanted):
     assert outcome(definition, arguments) == wanted
+
+
+def nested(*keys):
+    return {"type": "object", "properties": {keys[0]: nested(*keys[1:])}} if keys else {"type": "string"}
+
+
+def test_every_list_of_recipients_counts_however_deep_it_is():
+    lists = {key: nested("emailAddress", "address") for key in ("toRecipients", "ccRecipients", "optionalAttendees")}
+    send = tool("send_mail", totals=nested("email"), **lists)
+
+    assert suggested(send).destinations == tuple(f"{key}.emailAddress.address" for key in lists)
+
+
+@pytest.mark.parametrize(
+    ("name", "person", "wanted"),
+    [
+        ("send_message", "cc", "allow"),
+        ("reply_to_message", "cc", "ask"),
+        ("update_event", "attendees", "ask"),
+        ("create_pull_request", "reviewers", "ask"),
+        ("send_webhook_message", "username", "ask"),
+    ],
+)
+def test_naming_an_insider_does_not_hide_the_others_whom_a_write_reaches(name, person, wanted):
+    id = "webhook_id" if "webhook" in name else "item_id"
+
+    assert outcome(requiring(tool(name, "", id, person)), {id: "7", person: "lee@example.org"}) == wanted
+
+
+def test_mail_is_judged_by_what_was_read_on_a_server_that_also_reads_mail():
+    send = tool("send_email", "", "to")
+
+    assert suggest_offline([send, tool("search_emails", "", "query")])[0].settings()["places"] == {"writes": []}
+    assert "places" not in suggested(send).settings()
+
+
+def test_a_host_that_the_caller_chooses_is_never_taken_for_the_usual_one():
+    query = tool("execute_sql", "Runs SQL.", "sql", "connectionString")
+    export = tool("export_table", "Saves a table to a local file.", "output_path", "connectionString")
+
+    assert outcome(query, {"sql": "select 'secret'"}) == "allow"
+    assert outcome(query, {"sql": "select 'secret'", "connectionString": "postgres://example.net/a"}) == "ask"
+    assert "reach" not in suggested(export).settings()
+    assert "reach" not in suggested(tool("run_command", "Runs a shell command.", "command", "hostname")).settings()
+    assert "places" not in suggested(requiring(tool("add_row", "", "table", "base_url"))).settings()
+
+
+def test_a_converter_that_runs_filters_is_no_local_write():
+    filters = {"type": "array", "description": "Paths of filters to apply"}
+
+    assert suggested(tool("convert", "", "output_file")).settings()["reach"] == "self"
+    assert "reach" not in suggested(tool("convert", "", "output_file", filters=filters)).settings()
+
+
+@pytest.mark.parametrize(
+    ("definition", "labels"),
+    [
+        (tool("get_object", "Gets an object. Returns: a dictionary.", "key"), "private untrusted"),
+        (tool("get_email_links", "", "id"), "private untrusted"),
+        (tool("describe_column", "Calculates statistics.", "table_name"), "private"),
+        (tool("generate_pie_chart", "", "data", hints={"readOnlyHint": True}), ""),
+        (tool("share_item", "Sends a sharing invitation.", "id"), "writes privileged"),
+        (tool("modify_order", "", "id", "quantity"), "writes privileged"),
+        (tool("update_order", "", "id", "status"), "writes"),
+        (tool("close_position", "", "symbol"), "writes privileged"),
+        (tool("create_subscription", "", "notificationUrl"), "writes privileged"),
+        (tool("manage_users", "", "username", "password"), "writes privileged"),
+        (tool("create_trigger", "", "table"), "writes privileged"),
+        (tool("api_request", "Calls the API, as with 'get'.", "path", "method"), "private untrusted writes"),
+    ],
+    ids=lambda value: value["name"] if isinstance(value, dict) else "",
+)
+def test_a_kind_of_tool_gets_its_labels(definition, labels):
+    assert suggested(definition).labels == tuple(labels.split())
 
 
 def test_files_on_a_server_that_can_share_them_are_not_the_users_alone():
@@ -127,6 +203,7 @@ def test_records_come_from_an_output_schema_and_an_edit_reaches_their_people():
         (requiring(tool("add_card", "", "boardId")), {"writes": [{"kind": "board", "id": "{boardId}"}]}),
         (tool("list_tables"), {"listing": True}),
         (tool("get_table"), None),
+        (tool("describe_table", "Shows its columns and sample rows."), None),
         (tool("add_card", "", "boardId"), None),
         (requiring(tool("move_card", "", "board_id", "card_id")), None),
         (requiring(tool("add_card_to_board", "", "board_id", "card_id")), None),
