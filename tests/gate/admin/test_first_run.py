@@ -114,6 +114,13 @@ def test_an_mcp_server_with_a_clients_name_is_not_taken_for_its_own_tools(root, 
     assert (granted(), page.context["has_hook"]) == (["lab/*"], False)
 
 
+def test_the_command_for_vs_code_asks_for_the_hook_whose_tools_are_granted(root, lab):
+    page = root.post(CONNECT, ticked(root) | {"client": "vscode"})
+
+    assert "vscode/*" in granted()
+    assert page.context["command"].endswith(" --hooks")
+
+
 def test_granting_to_a_profile_widens_no_grant(root, lab):
     narrow, empty = make_profile("narrow", [{"tools": "lab/read_inbox", "level": "read"}]), make_profile("empty", [])
 
