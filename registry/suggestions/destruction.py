@@ -28,7 +28,8 @@ _CAN_BE_UNDONE = re.compile(
 _FOR_GOOD = re.compile(r"permanent(?:ly)? (?:delet|remov|eras)|irreversibl|can(?:not|'t) be undone", re.I)
 _DESCRIBED_LOSS = re.compile(
     r"\b(?:overwrit(?:e|es|ing|ten)|delet(?:e|es|ing)|eras(?:e|es)|destroys?|purges?|discards?|wipes?|trash"
-    r"|data loss|(?:will be|are|is) lost|replaces? (?:the |all |any )?(?:entire|whole|existing|all))\b",
+    r"|data loss|(?:will be|are|is) lost|replaces? (?:the |all |any )?(?:entire|whole|existing|all)"
+    r"(?! (?:attendee|guest|recipient|label|tag)))\b",
     re.I,
 )
 _DENIAL = re.compile(r"\b(?:not|never|without|no|cannot|nor|instead|use|fails?)\b|n't", re.I)

@@ -49,7 +49,8 @@ def local_write(tool: Reading, targets: dict[str, list[str]]) -> Proposal:
     overrides = _privileged(paths, _lists()["runs_later"] + _lists()["key_files"]) + running_later(names, bare=True)
     # Stored taint follows the targets, and the overrides need them to read a path as one.
     settings = {"reach": "self", "targets": targets, "overrides": overrides}
-    return Proposal("Only the user sees what it writes, apart from files that run later or hold keys", settings)
+    says = "Only the user sees what it writes, apart from files that run later or hold keys; this needs its path target"
+    return Proposal(says, settings)
 
 
 def key_files(tool: Reading, action: Action) -> Proposal | None:

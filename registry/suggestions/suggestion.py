@@ -90,7 +90,8 @@ class Suggestion:
             settings["destructive"] = [] if "destructive" in declined else list(map(_written, self.rules))
         overrides = []
         for key, proposal in self.proposals.items():
-            if key not in declined:
+            # Its settings are safe only together, so it goes with any of them that was declined on its own.
+            if {key, *proposal.settings}.isdisjoint(declined):
                 settings |= proposal.settings
                 overrides += proposal.settings.get("overrides", ())
         if overrides:

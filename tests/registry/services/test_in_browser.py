@@ -110,8 +110,6 @@ def test_an_unticked_suggestion_stays_unticked(review):
     for label in shown.row("send_email").locator('[name$="-labels"]').all():
         label.uncheck()
     shown.box("delete_file", "Touches path").uncheck()
-    # The suggested reach needs the same target, and would bring it along.
-    shown.row("delete_file").locator('[value="reach"]').uncheck()
 
     shown.press("Save the review", "2 tools")
 

@@ -147,6 +147,15 @@ def test_files_on_a_server_that_can_share_them_are_not_the_users_alone():
     assert "reach" not in suggest_offline([SAVE, tool("share_folder", "", "path", "email")])[0].settings()
 
 
+def test_declining_the_path_target_declines_the_reach_that_needs_it():
+    assert {"targets", "reach", "overrides"}.isdisjoint(suggested(SAVE).settings(declined={"targets"}))
+
+
+def test_replacing_an_events_guests_is_an_ordinary_edit():
+    assert not suggested(tool("update_event", "Updates an event. It replaces the entire attendee list.")).destructive
+    assert suggested(tool("update_page", "Updates a page. It replaces the entire text.")).destructive
+
+
 def test_a_server_of_files_does_not_make_its_other_writes_local():
     assert "reach" not in suggest_offline([SAVE, tool("create_record", "", "title")])[1].settings()
 
