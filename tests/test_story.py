@@ -206,14 +206,13 @@ def test_a_pasted_config_leads_to_a_first_allowed_call(windows, git, tmp_path): 
         page.goto(f"{gate.url}/admin/")
         page.get_by_role("link", name="Import servers").click()
         page.get_by_label("Paste a config").fill(f'// From a README\n"mcpServers": {json.dumps(servers, indent=2)},')
-        page.get_by_role("button", name="Preview").click()
         expect(page.get_by_text("Cannot be imported: broken")).to_be_visible()
         assert "hunter2" not in page.content()
         page.get_by_label("workspaceFolder").fill(str(tmp_path))
         page.get_by_role("button", name="Import and start").click()
         expect(page.get_by_role("progressbar").first).to_be_visible()
         # The tools appear with no reload.
-        expect(page.get_by_role("link", name=re.compile(r"Review \d+ tool"))).to_have_count(3, timeout=PATIENCE_MS)
+        expect(page.get_by_role("link", name="Review one by one")).to_have_count(3, timeout=PATIENCE_MS)
 
         review(page, gate, "git")
         page.get_by_role("button", name=re.compile(r"Accept \d+ suggestion")).click()

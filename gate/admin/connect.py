@@ -22,6 +22,7 @@ from registry.admin.site import site
 from registry.importing.names import name_unique
 from registry.models import Agent, Profile, Server
 from registry.models.profiles import validate_plain_name
+from registry.services import audience
 from registry.services.credentials import agent_key_issue
 from registry.services.setup import grant_add, server_add_from_catalog
 from registry.services.unregistered import placeholders
@@ -60,8 +61,9 @@ def connect_view(request: HttpRequest) -> HttpResponse:
     offers = [ServerOffer(server, person(request)) for server in servers[:MAX_PREVIEWED]]
     for offer in offers:
         # A server that has been reviewed and is not vetted may have been stopped on purpose.
-        is_wanted = bool(named) or offer.server.vetted or not offer.active_count
+        is_wanted = bool(named) or offer.server.vetted or offer.is_new
         offer.is_ticked = str(offer.server.pk) in request.POST.getlist("chosen") if request.POST else is_wanted
+        offer.seen_by = request.POST.get(f"{offer.server.pk}-audience", audience.UNKNOWN)
     client = next((server.name for server in named if server.name in hook_adapters()), "")
     return _page(
         request,
@@ -71,6 +73,8 @@ def connect_view(request: HttpRequest) -> HttpResponse:
         has_more=bool(named) and _servers(request).count() > len(offers),
         form=ClientForm(request.POST or None, initial={"client": client}),
         profiles=_profiles(request),
+        question=audience.QUESTION,
+        answers=audience.ANSWERS.items(),
     )
 
 
@@ -94,8 +98,10 @@ def _accept(request: HttpRequest) -> list[Server]:
     if len(servers) < len(chosen):
         raise ValidationError("A server that you chose is retired, gone, or not yours to grant.")
     for server in servers:
-        shown, unlabelled = request.POST.get(f"{server.pk}-shown", ""), f"{server.pk}-unlabelled" in request.POST
-        ServerOffer(server, person(request)).accept(shown=shown, unlabelled=unlabelled)
+        shown, unlabelled, seen_by = (
+            request.POST.get(f"{server.pk}-{key}", "") for key in ("shown", "unlabelled", "audience")
+        )
+        ServerOffer(server, person(request)).accept(shown=shown, unlabelled=bool(unlabelled), seen_by=seen_by)
     return servers
 
 

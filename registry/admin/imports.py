@@ -1,6 +1,7 @@
 """Paste or upload a config, see what it would add, and agree to it."""
 
 import json
+import posixpath
 import re
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -20,6 +21,7 @@ from registry.admin.base import ScopedAdmin, person
 from registry.catalog import catalog_entry
 from registry.importing import MAX_BYTES, Config, ConfigError, ImportedServer, config_read
 from registry.importing.store import Proposal, import_plan, server_import, server_start, values_missing
+from registry.mcp.launchers import relative_path
 from registry.models import Server
 from registry.secrets import encryption
 from registry.secrets.placeholders import is_credential
@@ -27,6 +29,7 @@ from registry.tasks import server_sync_queue
 
 # Each takes two fields or more, of the 1,000 that Django accepts in a form.
 MAX_PREVIEWED = 150
+_FOLDER = "WORKING_FOLDER"
 
 
 def may_import(page: ScopedAdmin, request: HttpRequest) -> bool:
@@ -88,10 +91,21 @@ def _read(request: HttpRequest) -> Config:
     return config
 
 
+def _plan(entries: Sequence[ImportedServer]) -> list[Proposal]:
+    """A pasted config does not say which project it came from, so a server with a relative path waits for that."""
+    proposals = import_plan(entries)
+    for each in proposals:
+        connection = each.connection
+        if relative_path(connection.command, connection.cwd):
+            connection.cwd = posixpath.join(f"${{{_FOLDER}}}", connection.cwd).removesuffix("/.").rstrip("/")
+            each.hints[_FOLDER] = "The project's folder on Trigate's host."
+    return proposals
+
+
 def _preview(page: ScopedAdmin, request: HttpRequest, config: Config) -> HttpResponse:
     rows = [
         (each, [(name, each.hints.get(name, ""), is_credential(name)) for name in each.connection.missing])
-        for each in import_plan(config.entries)
+        for each in _plan(config.entries)
     ]
     # The entries hold secrets, so they pass through the browser encrypted, and only for this person.
     sealed = encryption.encrypt(json.dumps({"for": request.user.pk, "entries": list(map(asdict, config.entries))}))
@@ -113,7 +127,7 @@ def _unsealed(request: HttpRequest) -> list[ImportedServer]:
 
 def _import(page: ScopedAdmin, request: HttpRequest) -> HttpResponse:
     entries, added, failed = _unsealed(request), [], Config()
-    for number, proposal in enumerate(import_plan(entries)):
+    for number, proposal in enumerate(_plan(entries)):
         if proposal.same_as or f"{number}-chosen" not in request.POST:
             continue
         try:

@@ -40,7 +40,7 @@ _FOR_COMMANDS = (
         "A path is not on Trigate's host. Give it in full, or set the working folder. Nothing expands ~ or $HOME.",
     ),
     (
-        r"(?i)exited.*(token|api.?key|credential|environment variable|unauthori[sz]ed)",
+        r"(?i)exited.*((?<!unexpected )token|api.?key|credential|environment variable|unauthori[sz]ed)",
         "It gets none of your shell's variables. Add those that it needs under Secrets, as environment variables.",
     ),
     (r"(?i)exited.*docker.*(daemon|sock)", "Start Docker, and let Trigate's user use it."),

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from registry.text import printable
+
 # The words that start a program which downloads what it runs, and the kind of package that follows.
 _RUNNERS = {
     ("npx",): "npm",
@@ -41,6 +43,9 @@ _TEMPORARY = re.compile(
     re.IGNORECASE,
 )
 _SCRIPT = re.compile(r".*\.(py|[cm]?[jt]s|sh|rb|jar|dll|php|exe)")
+# Also as an option's value, or as the host's side of a container's volume.
+_RELATIVE = re.compile(r"(\A|=)\.\.?(\Z|[/\\:,])")
+_FULL = re.compile(r"[/~$]|[A-Za-z]:")
 
 
 @dataclass(frozen=True)
@@ -77,7 +82,19 @@ def command_warnings(command: Sequence[str], cwd: str = "") -> list[str]:
         )
     if any(map(_is_temporary, _code_paths(_unwrapped(command), cwd))):
         warnings.append("The command's code lies in a temporary folder, where it can be replaced or cleared away.")
+    if path := relative_path(command, cwd):
+        warnings.append(
+            f"The path “{printable(path, 80)}” is relative, so it means the folder that Trigate was started in, "
+            "not your project. Give the server a working folder, in full."
+        )
     return warnings
+
+
+def relative_path(command: Sequence[str], cwd: str) -> str:
+    """A working folder or an argument whose meaning depends on where Trigate was started."""
+    if not command or _FULL.match(cwd):
+        return ""
+    return cwd or next(filter(_RELATIVE.search, _unwrapped(command)), "")
 
 
 def _unwrapped(command: Sequence[str]) -> list[str]:

@@ -26,7 +26,7 @@ def server_delete(*, server: Server) -> None:
     for exception in allowing.select_for_update(of=["self"], no_key=True):
         sources = exception.sources or []
         exception.sources = [source for source in sources if not source.startswith(f"{server.name}/")]
-        if sources and not exception.sources:
+        if (sources and not exception.sources) or exception.place.startswith(f"{server.name}/"):
             exception.delete()
         elif exception.sources != sources:
             exception.save(update_fields=["sources"])

@@ -1,5 +1,6 @@
 """The gallery and the page that connects a client."""
 
+import json
 import re
 
 import pytest
@@ -77,16 +78,64 @@ def test_a_coding_agent_is_added_once_and_takes_the_place_of_what_an_agent_broug
     assert Server.objects.count() == 1
 
 
-def test_connecting_twice_gives_two_agents_and_activates_unlabelled_tools_only_when_asked(root, lab):
+def test_connecting_twice_gives_two_agents(root, lab):
     page = root.post(CONNECT, ticked(root))
 
     assert re.fullmatch(r"echo \S+ \| trigate connect claude-desktop --write --url \S+", page.context["command"])
     assert "no-store" in page["Cache-Control"]
     assert (active(), granted(), Server.objects.get().vetted) == (["read_inbox", "send_email"], ["lab/*"], True)
     assert "already" in root.post(CONNECT, ticked(root) | {"name": "claude-desktop"}).text
-    root.post(CONNECT, ticked(root) | {f"{lab.pk}-unlabelled": "on"})
+    root.post(CONNECT, ticked(root))
     assert [agent.profile.name for agent in Agent.objects.all()] == ["claude-desktop", "claude-desktop-2"]
-    assert "add" in active()
+
+
+def test_the_page_shows_as_text_what_it_would_vet_and_pin(root, lab):
+    discover(lab, READ | {"description": "Reads the user's <b>email."}, ADD)
+
+    page = root.get(CONNECT).text
+    root.post(CONNECT, ticked(root) | {f"{lab.pk}-unlabelled": "on"})
+
+    assert all(text in page for text in ("&lt;b&gt;email.", "Adds two numbers.", ">lab</pre>"))
+    assert active() == ["add", "read_inbox"]
+
+
+def test_a_tool_that_appears_later_waits_for_review_whoever_connects(root, lab):
+    root.post(CONNECT, ticked(root))
+    discover(lab, READ, SEND, ADD, tool("forward_email", "Forwards an email.", "to"))
+
+    assert "2 left for review" in root.post(CONNECT, ticked(root) | {"name": "claude-desktop"}).text
+    assert "key" in root.post(CONNECT, ticked(root) | {f"{lab.pk}-unlabelled": "on"}).context
+    assert active() == ["read_inbox", "send_email"]
+
+
+@pytest.mark.parametrize(("answer", "reach"), [("self", "self"), ("unknown", "parties"), ("nonsense", "parties")])
+def test_the_answer_about_who_sees_writes_spares_a_tool_with_recipients(root, lab, answer, reach):
+    discover(lab, SEND, tool("create_note", "Creates a note.", "text"))
+    assert "Who sees what this server writes?" in root.get(CONNECT).text
+
+    root.post(CONNECT, ticked(root) | {f"{lab.pk}-audience": answer})
+
+    assert [lab.tools.get(name=name).reach for name in ("create_note", "send_email")] == [reach, "parties"]
+
+
+@pytest.mark.parametrize(
+    ("entry", "given", "cwd", "paused"),
+    [
+        ({"args": ["."]}, "", "${WORKING_FOLDER}", True),
+        ({"args": ["."]}, "/srv/shop", "/srv/shop", False),
+        ({"cwd": "docs"}, "/srv/shop", "/srv/shop/docs", False),
+        ({"args": ["."], "cwd": "/srv/wiki"}, "", "/srv/wiki", False),
+        ({"args": ["/srv/wiki"]}, "", "", False),
+    ],
+)
+def test_a_pasted_relative_path_never_comes_to_mean_the_gates_folder(root, entry, given, cwd, paused):
+    page, pasted = "/admin/registry/server/import/", {"pasted": json.dumps({"files": {"command": "files", **entry}})}
+    form = {"entries": root.post(page, pasted).context["entries"], "0-chosen": "on", "start": ""}
+
+    root.post(page, form | {"0-value-WORKING_FOLDER": given})
+
+    assert list(Server.objects.values_list("cwd", "paused")) == [(cwd, paused)]
+    assert "Already there" in root.post(page, pasted).text
 
 
 def test_nothing_is_saved_if_a_server_has_changed_since_it_was_shown(root, lab):

@@ -13,6 +13,7 @@ pytestmark = [pytest.mark.live, pytest.mark.browser, pytest.mark.once]
 
 PAGES = [
     "",
+    "catalog/",
     "gate/decision/?reason=unvouched_party&agent=laptop",
     "gate/conversation/",
     "gate/conversation/3/change/",

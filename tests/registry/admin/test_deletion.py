@@ -13,6 +13,7 @@ def test_a_deleted_server_leaves_no_grant_or_source_for_the_next_of_its_name(roo
         exception=FlowException(profile=profile, tool=send, parties=["a"], sources=["lab/read", "lab2/send"])
     )
     exception_save(exception=FlowException(profile=profile, tool=send, parties=["b"], sources=["lab/read"]))
+    exception_save(exception=FlowException(profile=profile, tool=send, place="lab/repo:shop", sources=["lab2/send"]))
     assert "The grants that name it are deleted too (2)" in root.get(url(server, "delete")).text
 
     root.post(url(server, "delete"), {"post": "yes"})
