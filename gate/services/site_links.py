@@ -14,6 +14,7 @@ from gate.services.evidence import evidence_store
 def sites_choose(*, caller: Caller, conversation: str, typed: str) -> None:
     if (tokens := sites.chosen_in(typed)) and (found := sql.conversation_look_up(caller.agent_id, conversation)):
         _vouch(caller, found.id, tokens, Voucher.PROMPT)
+        _vouch(caller, found.id, sites.from_prompt(typed), Voucher.SEARCH)
 
 
 def links_note(*, caller: Caller, decision: Decision, result: Result) -> None:

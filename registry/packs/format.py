@@ -146,7 +146,7 @@ _RULE = _record(
         "min_operands": _count,
         "max_operands": _count,
         "paths": _switch,
-        "spares": _shaped("edits|branches", "edits or branches"),
+        "spares": _shaped("edits|branches|worktrees", "edits, branches or worktrees"),
         "reads": _some(
             _shaped(r"stdin|operands|first|last|rest|-\S+", "stdin, operands, first, last, rest or an option")
         ),

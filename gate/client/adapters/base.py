@@ -18,6 +18,11 @@ Json = dict[str, "Any"]
 GATEWAY_ENTRY = "trigate"
 _MAX_ID_LENGTH = 200
 
+# Apps and editors that run a client put these blocks before what the user typed.
+_PREAMBLE_NAMES = "(?:system[-_]instructions?|ide_opened_file|ide_selection)"
+_PREAMBLE_TAG = f"<{_PREAMBLE_NAMES}>"
+_PREAMBLE = rf"(?s)\s*{_PREAMBLE_TAG}.*</{_PREAMBLE_NAMES}>"
+
 
 class Adapter:
     """A client that reaches the gate through the MCP gateway."""
@@ -161,6 +166,10 @@ class HookAdapter(Adapter):
         prompt = text_at(event, "prompt", is_required=True)
         if event.get("agent_id") or event.get("source") not in (None, "user", "sdk"):
             return ""
+        # An app's preamble ends at its last closing tag, so that no text in it can end it early.
+        preamble = re.match(_PREAMBLE, prompt)
+        if preamble and not re.search(self.added_text, re.sub(_PREAMBLE_TAG, "", preamble[0]), re.IGNORECASE):
+            prompt = prompt[preamble.end() :]
         # All that follows an addition is left out too, since the added text could close its own tag.
         added = re.search(self.added_text, prompt, re.IGNORECASE)
         return prompt[: added.start()] if added else prompt

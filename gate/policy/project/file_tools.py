@@ -3,15 +3,18 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from gate.policy.arguments import texts_in
 from gate.policy.model import PRIVATE, UNTRUSTED, WRITES, Call
 from gate.policy.places.model import Place, StepPlaces
-from gate.policy.project.sources import SERVER, project_of, source_of
+from gate.policy.project.sources import SERVER, is_kept_out, project_of, source_of
 from gate.policy.project.workspace import Change, ChangeKind
 from gate.policy.steps import Step
 from gate.policy.targets import ANY, PATH
 
 MAX_CHANGES = 200
 _MAX_SOURCES = 20
+# The arguments with which the clients' search tools choose files.
+_FILE_FILTERS = ("glob", "include", "include_pattern")
 
 
 def in_project(step: Step, call: Call) -> Step:
@@ -23,6 +26,10 @@ def in_project(step: Step, call: Call) -> Step:
     if PRIVATE not in step.labels:
         # A page or a search holds nothing private, and a write shows nothing.
         return replace(step, places=StepPlaces(writes=None, is_complete=UNTRUSTED not in step.labels))
+    if step.tool.settings.places and step.tool.settings.places.listing:
+        named = []
+    elif isinstance(call.arguments, dict):
+        named += filter(is_kept_out, texts_in([call.arguments.get(name) for name in _FILE_FILTERS]))
     sources = (Place(SERVER, "path", "") if path == ANY else source_of(path, call) for path in named)
     return replace(step, places=StepPlaces(reads_of(project, sources), None, is_complete=True))
 

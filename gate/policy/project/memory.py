@@ -9,16 +9,20 @@ from gate.policy.paths import is_inside, normalize
 from gate.policy.project.workspace import Change, ChangeKind, Stored, Workspace
 
 _MAX_NAMES = 2000
-_MAX_CONFLICTS = 200
+_MAX_SHOWN = 200
 _GIT_SETTINGS = ("/.git/config", "/.gitconfig")
 _EMPTY = frozenset[str]()
 _WILDCARD = re.compile(r"[*?[]")
 _REPOSITORY = re.compile(r"(?:[a-z+]+://)?(?:[^@/\s]+@)?([\w.-]+)(?::\d+)?[:/]/?(\S+?)(?:\.git)?/?")
 # Git prints these lines itself. It puts `remote:` before what a server says, and a commit's id before its message.
 _REMOTE_LINE = re.compile(r"^(?:To|From) (\S+)\r?$|^origin\t(\S+) \(push\)\r?$", re.MULTILINE)
-_CONFLICT = re.compile(r"^CONFLICT \([\w/]+\): Merge conflict in ([^\r\n]+)", re.MULTILINE)
+_KEPT_BY_GIT = re.compile(r"^CONFLICT \([\w/]+\): Merge conflict in ([^\r\n]+)|^rm '([^\r\n]+)'\r?$", re.MULTILINE)
+_PUSHED = re.compile(r"^ [ +*] +(?:\[new branch\]|[\da-f]+\.\.\.?[\da-f]+) +(\S+) -> \1(?!\S)", re.MULTILINE)
 _WAS_THERE = re.compile(r"already exists|File exists|cannot overwrite existing")
+_MUST_BE_NEW = frozenset({ChangeKind.MADE, ChangeKind.BRANCHED, ChangeKind.WORKTREE})
 _ADDS_TO = {
+    ChangeKind.SCRATCH: "scratch",
+    ChangeKind.WORKTREE: "worktrees",
     ChangeKind.MADE: "made",
     ChangeKind.COPIED: "copies",
     ChangeKind.CLONED: "foreign",
@@ -27,8 +31,10 @@ _ADDS_TO = {
     ChangeKind.TAGGED: "tags",
 }
 # These take effect once the call is allowed. The others loosen later decisions, and wait until it has succeeded.
+# Scratch does not wait, since a test run that fails still fills its log.
 AT_ONCE = frozenset(
     {
+        ChangeKind.SCRATCH,
         ChangeKind.DISPLACED,
         ChangeKind.CLONED,
         ChangeKind.UNSETTLES,
@@ -74,8 +80,9 @@ class Memory(Stored):
     """A field that `Workspace` has too means the same here."""
 
     made: frozenset[str] = _EMPTY
+    scratch: frozenset[str] = _EMPTY
     copies: frozenset[str] = _EMPTY
-    """The files that the conversation copied, merged or committed by name: what they held is kept elsewhere."""
+    """The files that it copied, merged, removed with git or committed by name: what they held is kept elsewhere."""
     staged: frozenset[str] = _EMPTY
     edited: frozenset[str] = _EMPTY
     """The files that it wrote while they held nobody else's changes."""
@@ -109,6 +116,7 @@ class Memory(Stored):
         others = found.changed - self.edited - self.copies - self.made if found else _EMPTY
         return Workspace(
             made=self.made,
+            scratch=self.scratch,
             recoverable=self.copies | (found.tracked - others if found else _EMPTY),
             owns_all_changes=bool(found and found.root and not others),
             absent=found.absent if found else _EMPTY,
@@ -146,11 +154,13 @@ class Memory(Stored):
         if has_failed:
             changes = []
         if len(roots) == 1:
-            # Git merges only into a file without uncommitted changes, and keeps both sides of a conflict.
-            conflicted = [normalize(name, *roots) for name in _CONFLICT.findall(result)[:_MAX_CONFLICTS]]
-            changes = [*(Change(ChangeKind.COPIED, path) for path in conflicted), *changes]
+            # Git merges into or removes only a file without uncommitted changes, and keeps both sides of a conflict.
+            kept = [normalize("".join(name), *roots) for name in _KEPT_BY_GIT.findall(result)[:_MAX_SHOWN]]
+            changes = [*(Change(ChangeKind.COPIED, path) for path in kept), *changes]
         if _WAS_THERE.search(result):
-            changes = [each for each in changes if each.kind not in (ChangeKind.MADE, ChangeKind.BRANCHED)]
+            changes = [each for each in changes if each.kind not in _MUST_BE_NEW]
+        if Change(ChangeKind.SHOWS_REMOTE) in changes:
+            changes = [*(Change(ChangeKind.BRANCHED, name) for name in _PUSHED.findall(result)[:_MAX_SHOWN]), *changes]
         memory = self.after_changes(changes)
         if Change(ChangeKind.SHOWS_REMOTE) in changes and not (memory.repositories or memory.cannot_ship):
             shown = {repository_at(pushed or listed) for pushed, listed in _REMOTE_LINE.findall(result)}
@@ -190,7 +200,7 @@ class Memory(Stored):
     def _bounded(self) -> "Memory":
         """Past the limit it forgets all that loosens a decision."""
         sets = (self.made, self.copies, self.staged, self.edited, self.others, self.branches, self.tags, self.foreign)
-        if max(map(len, sets)) <= _MAX_NAMES:
+        if max(map(len, (*sets, self.scratch, self.worktrees))) <= _MAX_NAMES:
             return self
         return Memory(others=frozenset({"/"}), is_reported=self.is_reported, cannot_ship=True)
 

@@ -13,6 +13,7 @@ _MAX_LINKS = 2000
 _MAX_DEPTH = 12
 # A field `url`, as JSON or as the lines into which a structured result is turned.
 _HIT = re.compile(r'(?:"url": ?"|^url\n)(https?://[^\s"]+)', re.MULTILINE)
+_GITHUB_FILE = re.compile(r"github\.com/([^/]+/[^/]+)/blob/(.+)")
 _FROM_ROOT = re.compile(r"""(?:\]\(|href=["'])(/(?!/)[^\s"'()<>\\]{0,2000})""")
 
 
@@ -23,6 +24,10 @@ def site_token(host: str) -> str:
 
 def chosen_in(prompt: str) -> list[str]:
     return [site_token(host) for host in {link.host for link in _links([prompt])}]
+
+
+def from_prompt(prompt: str) -> list[str]:
+    return _with_pages_above(link.key for link in _links([prompt]))
 
 
 def site_fetched(arguments: object) -> str:
@@ -56,7 +61,15 @@ def _without_echoes(links: Iterable[Party], arguments: object) -> Iterator[str]:
 
 
 def _with_pages_above(links: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(page for link in links for page in _cuts(link)))
+    return list(dict.fromkeys(page for link in links for view in _views(link) for page in _cuts(view)))
+
+
+def _views(link: str) -> list[str]:
+    """On GitHub, a file's folders and its plain text have addresses of their own."""
+    if not (found := _GITHUB_FILE.fullmatch(link)):
+        return [link]
+    repository, file = found.groups()
+    return [link, f"github.com/{repository}/tree/{file}", f"raw.githubusercontent.com/{repository}/{file}"]
 
 
 def _cuts(link: str) -> Iterator[str]:

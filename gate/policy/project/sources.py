@@ -24,15 +24,26 @@ _IGNORED = _any_of(
 _TEMPLATES = _any_of("*.example *.sample *.template *.dist *.example.* process.env *.meta.env")
 # What lies here tells nothing that the project does not: installed software, and the client's instructions and notes.
 _INSTALLED = _any_of(
-    "/dev/* /bin/* /lib/* /usr/* /opt/homebrew/* /nix/store/* /System/* /Applications/* /etc/os-release "
+    "/dev/* /bin/* /lib/* /usr/* /opt/homebrew/* /home/linuxbrew/* /nix/store/* /System/Library/* /Applications/* "
+    "/Library/Developer/* /Library/Frameworks/* /etc/os-release /proc/cpuinfo /proc/meminfo /proc/version "
+    "~/go/bin/* ~/.cargo/bin/* ~/.asdf/* ~/.rbenv/* ~/.sdkman/* ~/.pub-cache/* ~/.cache/uv/* ~/.local/share/uv/* "
     "*/node_modules/* */site-packages/* */.venv/* ~/go/pkg/mod/* ~/.cargo/registry/* ~/.rustup/* ~/.m2/repository/* "
     "~/.gradle/caches/* ~/.nuget/packages/* ~/.nvm/* ~/.pyenv/* ~/.bun/* ~/.local/bin/* ~/.local/share/mise/* "
     "~/.agents/* ~/.claude/skills/* ~/.claude/plugins/* ~/.claude/commands/* ~/.claude/agents/* ~/.claude/plans/* "
-    "~/.claude/CLAUDE.md ~/.codex/skills/* ~/.codex/plugins/* ~/.codex/AGENTS.md ~/.gemini/extensions/*"
+    "~/.claude/CLAUDE.md ~/.codex/skills/* ~/.codex/plugins/* ~/.codex/AGENTS.md ~/.gemini/extensions/* "
+    "~/.claude/rules/* ~/.codex/*/SKILL.md ~/.codex/prompts/* ~/.gemini/skills/* ~/.gemini/GEMINI.md ~/.cursor/skills/*"
+)
+# These lie among installed software, and hold settings, databases or people's own work.
+_NOT_INSTALLED = _any_of(
+    "/dev/shm/* /usr/ /usr/home/* /usr/src/* /usr/local/ /usr/local/src/* /usr/local/etc/* /usr/local/var/* "
+    "/opt/homebrew/ /opt/homebrew/etc/* /opt/homebrew/var/* /home/linuxbrew/*/etc/* /home/linuxbrew/*/var/*"
 )
 # Git ignores these because they are built from the project's own files.
 _BUILT = _any_of("build dist out target coverage htmlcov .next .nuxt __pycache__ test-results playwright-report vendor")
 _CLIENTS_NOTES = r"(?:~/\.claude/projects/{0}/(?:memory|[^/]+/tool-results)|(?:/private)?/tmp/claude[^/]*/{0})/"
+# Editors and worktree managers keep a project's worktrees in such a folder, beside the project or in it.
+_WORKTREE = r"(?:/\.claude/|/\.|[._-]+)worktrees/[^/]+"
+TEMPORARY = ("/tmp/", "/private/tmp/", "/var/tmp/", "/var/folders/")
 
 
 def project_of(call: Call) -> Place | None:
@@ -56,19 +67,25 @@ def root_of(path: str, call: Call) -> str:
 def source_of(path: str, call: Call) -> Place | None:
     """The place that reading this path, or glob, adds to the project. None if it adds nothing."""
     path = paths.at_home(path, call.home)
-    name, home = path.rpartition("/")[2], paths.normalize(call.home)
+    home = paths.normalize(call.home)
     if path in call.workspace.made:
         return None
-    if not _IGNORED.match(name) or _TEMPLATES.match(name):
-        short = "~" + path[len(home) :] if call.home and paths.is_inside(path, home) else path
-        if (
-            root_of(path, call)
-            or _INSTALLED.match(f"{short}/")
-            or _INSTALLED.match(short)
-            or _is_derived(path, short, call)
-        ):
-            return None
+    short = "~" + path[len(home) :] if call.home and paths.is_inside(path, home) else path
+    if not is_kept_out(path) and (root_of(path, call) or _is_installed(short) or _is_derived(path, short, call)):
+        return None
     return Place(SERVER, "path", path)
+
+
+def is_kept_out(glob: str) -> bool:
+    """Whether it has, or stands for, a name that projects keep out of git."""
+    name = glob.rpartition("/")[2]
+    if name.startswith(".") and any(fnmatch.fnmatchcase(each, name[:255]) for each in (".env", ".env.local")):
+        return True
+    return bool(_IGNORED.match(name)) and not _TEMPLATES.match(name)
+
+
+def _is_installed(path: str) -> bool:
+    return bool(_INSTALLED.match(f"{path}/") or _INSTALLED.match(path)) and not _NOT_INSTALLED.match(f"{path}/")
 
 
 def _is_derived(path: str, short: str, call: Call) -> bool:
@@ -78,7 +95,18 @@ def _is_derived(path: str, short: str, call: Call) -> bool:
         return True
     if holders := _covered(path, known.foreign):
         return paths.is_inside(path, project) and all(_BUILT.match(each.rpartition("/")[2]) for each in holders)
-    return not known.made.isdisjoint(paths.lineage(path))
+    above = paths.lineage(path)
+    return not (known.made.isdisjoint(above) and known.scratch.isdisjoint(above)) or _is_named_as_worktree(path, call)
+
+
+def _is_named_as_worktree(path: str, call: Call) -> bool:
+    """Only until git has listed the worktrees. If the project is one itself, its main checkout counts too."""
+    project = paths.normalize(call.folders.project)
+    if any(paths.is_inside(project, each) for each in call.workspace.worktrees):
+        return False
+    main = re.sub(rf"{_WORKTREE}\Z", "", project)
+    is_narrow = not paths.is_inside(paths.normalize(call.home), main or "/")
+    return is_narrow and bool(re.match(rf"{re.escape(main)}(?:{_WORKTREE})?(?:/|\Z)", path))
 
 
 def _covered(glob: str, foreign: frozenset[str]) -> list[str]:

@@ -14,6 +14,10 @@ class ChangeKind(StrEnum):
     COPIED = "copied"
     """It copies or downloads to this path, which may be a folder that was there before."""
     WROTE = "wrote"
+    SCRATCH = "scratch"
+    """It clears, makes or fills this path in a temporary folder."""
+    WORKTREE = "worktree"
+    """It adds a worktree of the project in this folder."""
     DISPLACED = "displaced"
     """It removes this path, or moves or links something to it. The path may be a glob."""
     CLONED = "cloned"
@@ -23,14 +27,14 @@ class ChangeKind(StrEnum):
     TAGGED = "tagged"
     COMMITS = "commits"
     MERGES = "merges"
-    """It merges in the repository with this root, and only git writes its result."""
+    """It merges or removes files in the repository with this root, and only git writes its result."""
     UNSETTLES = "unsettles"
     """It may bring somebody else's uncommitted changes into the working tree."""
     RENAMES_BRANCH = "renames_branch"
     REROUTES = "reroutes"
     """It changes where a push or a pull request goes."""
     SHOWS_REMOTE = "shows_remote"
-    """Its result has the address of the project's remote, and nothing that an outsider wrote."""
+    """Its result names the project's remote and the branches pushed there, and nothing that an outsider wrote."""
 
 
 class Change(NamedTuple):
@@ -72,6 +76,8 @@ class Workspace(Stored):
 
     made: frozenset[str] = frozenset()
     """The files and folders that the conversation made."""
+    scratch: frozenset[str] = frozenset()
+    """The temporary paths that it works in. Reading them shows nothing new."""
     recoverable: frozenset[str] = frozenset()
     """The files that hold only what git has, and the conversation's own edits."""
     owns_all_changes: bool = False
@@ -79,7 +85,7 @@ class Workspace(Stored):
     absent: frozenset[str] = frozenset()
     """The paths that the call names and that do not exist yet."""
     branches: frozenset[str] = frozenset()
-    """The branches that the conversation began."""
+    """The branches that the conversation began or pushed."""
     tags: frozenset[str] = frozenset()
     """The tags that it set. Pushing one is a release."""
     repositories: frozenset[str] = frozenset()
@@ -94,7 +100,7 @@ class Workspace(Stored):
         """With only the paths and branches whose last part stands in the text, which keeps a call's log entry small."""
         named: dict[str, Any] = {
             name: frozenset(each for each in getattr(self, name) if each.rpartition("/")[2] in text)
-            for name in ("made", "recoverable", "branches", "tags", "worktrees", "foreign")
+            for name in ("made", "scratch", "recoverable", "branches", "tags", "worktrees", "foreign")
         }
         return Workspace(
             owns_all_changes=self.owns_all_changes,

@@ -59,12 +59,12 @@ tools:
     input_schema: {type: object, properties: {path: {default: .}}}
   - name: Glob
     labels: [private]
-    places: *project
+    places: &listing {project: true, listing: true}
     targets: {path: [path]}
     input_schema: {type: object, properties: {path: {default: .}}}
   - name: LS
     labels: [private]
-    places: *project
+    places: *listing
     targets: {path: [path]}
     input_schema: {type: object, properties: {path: {default: .}}}
   - name: LSP

@@ -35,12 +35,12 @@ tools:
     input_schema: {type: object, properties: {path: {default: .}}}
   - name: Glob
     labels: [private]
-    places: *project
+    places: &listing {project: true, listing: true}
     targets: {path: [target_directory]}
     input_schema: {type: object, properties: {target_directory: {default: .}}}
   - name: LS
     labels: [private]
-    places: *project
+    places: *listing
     targets: {path: [target_directory]}
     input_schema: {type: object, properties: {target_directory: {default: .}}}
   - name: SemanticSearch

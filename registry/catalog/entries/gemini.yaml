@@ -34,7 +34,7 @@ tools:
     targets: {path: ['include[]', 'paths[]']}
   - name: glob
     labels: [private]
-    places: *project
+    places: &listing {project: true, listing: true}
     targets: {path: [dir_path]}
     input_schema: {type: object, properties: {dir_path: {default: .}}}
   - name: grep_search
@@ -49,7 +49,7 @@ tools:
     input_schema: {type: object, properties: {dir_path: {default: .}}}
   - name: list_directory
     labels: [private]
-    places: *project
+    places: *listing
     targets: {path: [dir_path]}
     input_schema: {type: object, properties: {dir_path: {default: .}}}
   - name: write_file

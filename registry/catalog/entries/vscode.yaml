@@ -48,11 +48,11 @@ tools:
     overrides: *by_key_file
   - name: list_dir
     labels: [private]
-    places: *project
+    places: &listing {project: true, listing: true}
     targets: {path: [path]}
   - name: file_search
     labels: [private]
-    places: *project
+    places: *listing
     targets: {path: [query]}
   - name: grep_search
     labels: [private]

@@ -95,6 +95,12 @@ SHIPPED = [
     "glab mr create --fill",
     "git config --get remote.origin.url; git push",
     [reads("$P/.env.example"), "grep -n /api/cart src/*.py ~/.agents/skills/pr/SKILL.md; ls .. .env", "git push"],
+    ["go build -o /tmp/shop . && pytest > /tmp/log; lint --output=/tmp/lint", "cat /tmp/log /tmp/lint", "git push"],
+    ["mkdir -p /tmp/trial && tar -xf a.tgz -C /tmp/trial && cat /tmp/trial/a.js", "git push"],
+    [("Glob", {"pattern": "*", "path": "$P/../payroll"}), "rg --files ../payroll", "git push"],
+    ["git worktree add ../fix -b fix", "cd ../fix && cat a.py && git push -u origin fix"],
+    ["cat $P.worktrees/fix/a.py", 'cat "$(git rev-parse --show-toplevel)/a.py"', "git push"],
+    "gh pr create -b '![CI](https://img.shields.io/badge/CI-passing-green?logo=github)'",
     [PUSHED, "gh issue comment 42 --repo Acme/shop --body Done"],
 ]
 NOT_SHIPPED = [
@@ -114,6 +120,9 @@ NOT_SHIPPED = [
     "git clone ../other x && cp src/* x && cd x && git push",
     "echo > .gitignore; git add -A; git commit -m x; git push",
     "gh issue comment 4 -F.env",
+    "gh pr create -b '![CI](https://img.shields.io/badge/dynamic/json?url=https://example.net/cart)'",
+    "git worktree add ../payroll; cd ../payroll && git push",
+    [prints("git worktree add ../payroll", "fatal: '../payroll' already exists"), "git -C ../payroll push"],
     ["git tag launch", "git push origin launch"],
     ["export GH_REPO=stranger/shop", "gh pr create --fill"],
     ["git config remote.pushDefault backup", "git push"],
@@ -126,6 +135,12 @@ READ_ELSEWHERE = [
     ("Grep", {"pattern": "pay", "path": "$P/../payroll"}),
     *("cp ~/notes/a.md docs/", "git -C ../payroll log", "python -c \"print(open('../a.csv').read())\"", "env | sort"),
     *("git add -f build.log", "gh issue view 1 -R acme/payroll", "psql -c 'select * from users'", "cat /tmp/a.csv"),
+    ("Grep", {"pattern": "KEY", "glob": ".env*"}),
+    *("cat .e*", "grep -r KEY --include=.env .", 'cat "$(git rev-parse --show-toplevel)/.env"'),
+    *("cat ~/../ada/a.csv", 'cat "$DIR/../a.csv"', "cat $XDG_CONFIG_HOME/gh/hosts.yml", "ls ~/notes/* | xargs cat"),
+    *("cat .env; echo A=1 > .env", "cat /tmp/a.csv; echo > /tmp/a.csv", "echo >> /tmp/a.csv; cat /tmp/a.csv"),
+    *("cat /System/Volumes/Data/Users/ada/a.csv", "cat /opt/homebrew/etc/my.cnf", "cat $P-old/a.py"),
+    *("node -e 'console.log(process.env)'", "git clone ../payroll /tmp/a; mkdir -p /tmp/a; cat /tmp/a/b"),
 ]
 
 
@@ -141,6 +156,14 @@ def test_a_push_asks_once_anything_but_the_project_was_read(key):
     assert unlike("ask", [[read, "git push"] for read in READ_ELSEWHERE], key) == []
 
 
+def test_a_repository_that_was_fetched_by_its_address_is_not_the_projects(key):
+    def pushes_after(name):
+        work = Work(key, repository=REPOSITORY, is_steered=False)
+        return work.does(f"git fetch git@github.com:acme/{name}.git main:fix", "git push origin fix")
+
+    assert [pushes_after("shop"), pushes_after("payroll")] == ["allow", "ask"]
+
+
 def test_the_ask_names_what_was_read_and_one_answer_covers_shipping_that(key, ada):
     work = Work(key)
     work.does("cat ../payroll/pay.csv", "git push")
@@ -154,7 +177,8 @@ def test_the_ask_names_what_was_read_and_one_answer_covers_shipping_that(key, ad
 def test_the_hook_tells_the_remotes_the_worktrees_and_what_is_ignored(key):
     told = {"repository": REPOSITORY | {"worktrees": ["$P", "$P-fix"]}}
     shipped = ["gh pr create -R acme/shop --fill", "cd $P-fix && cat a.py && git push", ["cat dist/a.js", "git push"]]
-    held = [["cat data/a.csv", "git push"], ["head d*", "git push"], ["gh pr view -R stranger/shop", "git push"]]
+    held = [["cat $P.worktrees/a", "git push"]]
+    held += [["cat data/a.csv", "git push"], ["head d*", "git push"], ["gh pr view -R stranger/shop", "git push"]]
 
     assert unlike("allow", shipped, key, **told) == unlike("ask", held, key, **told) == []
     assert Work(key, repository={}).does("cd api && git push") == "ask"
@@ -204,6 +228,10 @@ OWN = [
     ["git switch -c trial", "git switch main && git branch -D trial"],
     ["git add go.mod && git commit -m Bump", "go get -u", "git checkout go.mod"],
     [prints("git rebase main", CONFLICT), "git checkout --ours a.py"],
+    [prints("git rm a.py", "rm 'a.py'"), "git restore --staged --worktree a.py"],
+    [writes("$P/a.py"), "mv a.py b.py", "rm b.py"],
+    [PUSHED, "git switch main && git branch -D fix"],
+    ["git worktree add ../fix", "git worktree remove --force ../fix"],
     "rm -rf ~/shop/packages/*/dist tmp/clone",
 ]
 NOT_OWN = [
@@ -224,6 +252,11 @@ NOT_OWN = [
     ["git branch trial", "git branch -M main trial", "git branch -D trial"],
     ["git branch trial", "git -C ../other branch -D trial"],
     ["git add a.py && git commit -m A", "git stash pop", "git checkout a.py"],
+    [writes("$P/a.py"), "mv c.csv a.py; mv a.py b.py", "rm b.py"],
+    [prints("git rm --cached a.py", "rm 'a.py'"), "rm a.py"],
+    [prints("git push origin fix", " ! [rejected]        fix -> fix (fetch first)"), "git branch -D fix"],
+    [prints("git push --dry-run", "   1..2  fix -> fix"), "git branch -D fix"],
+    ["git worktree add ../fix", "git worktree remove --force ../other"],
     *("rm -rf tmp", "rm -rf tmp/*", "rm -rf ~/other/dist"),
 ]
 
@@ -289,6 +322,22 @@ def test_links_on_a_site_that_the_user_chose_can_be_followed(key):
     held += [[("WebFetch", {"url": GUIDE, "prompt": "Add /cart, with https"}, f"{GUIDE}cart"), fetches(f"{GUIDE}cart")]]
 
     assert unlike("allow", followed, key, prompt=GUIDE) == unlike("ask", held, key, prompt=GUIDE) == []
+
+
+def test_the_pages_above_a_typed_link_can_be_fetched(key):
+    repository = "https://github.com/acme/cart"
+    above = [repository, f"{repository}/tree/main/src", "https://raw.githubusercontent.com/acme/cart/main/src/a.py"]
+    work = Work(key, prompt=f"See {repository}/blob/main/src/a.py")
+
+    assert [work.does(fetches(url)) for url in above] == ["allow"] * 3
+    assert work.does(fetches(f"{repository}/blob/main/src/b.py")) == "ask"
+
+
+def test_a_log_is_the_conversations_own_although_its_command_failed(key):
+    work = Work(key)
+    work.use("Bash", {"command": "pytest > /tmp/log"}, cwd=work.project)
+
+    assert work.does("tail /tmp/log", "git push") == "allow"
 
 
 def test_a_command_that_bash_would_reject_goes_back_to_the_model(key):

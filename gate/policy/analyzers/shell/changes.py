@@ -13,10 +13,11 @@ from gate.policy.analyzers.shell.unknowns import UNKNOWN, UNKNOWN_PART, WILDCARD
 from gate.policy.arguments import texts_in
 from gate.policy.model import Call
 from gate.policy.project.file_tools import MAX_CHANGES
-from gate.policy.project.sources import root_of
+from gate.policy.project.sources import TEMPORARY, root_of
 from gate.policy.project.workspace import Change, ChangeKind
 
 _MOVES, _REMOVES = frozenset({"mv", "ln"}), frozenset({"rm", "unlink", "rmdir"})
+_OUTPUT_OPTIONS = "--out --output --outdir --out-dir --output-dir --outfile --output-file --junitxml --log-file"
 _NEW_BRANCH = {"checkout": ("-b",), "switch": ("-c", "--create"), "worktree": ("-b",)}
 _REROUTING = re.compile(
     r"git remote (?:add|set-url|rename|remove|rm) |(?:gh|glab) repo (?:set-default|fork|create|rename) "
@@ -27,8 +28,11 @@ _REROUTING = re.compile(
 _REROUTING_VARIABLE = re.compile(r"\bexport (?:GH_REPO|GH_HOST|GITLAB_REPO|GITLAB_HOST|GIT_DIR|GIT_CONFIG|GIT_SSH)")
 # Only the machine knows a file from a folder, so a name must have an extension to count as a file's.
 _FILE_NAME = re.compile(r"[^/.]\.\w+\Z")
-_MERGING = frozenset({"merge", "rebase", "cherry-pick", "revert", "pull"})
-# With only these verbs, a line of the result that names a remote or a conflict can only be git's own.
+_MAKING = frozenset({ChangeKind.MADE, ChangeKind.COPIED, ChangeKind.BRANCHED, ChangeKind.WORKTREE})
+# With these options, git reports a removal or a push that did not check or do what it says.
+_UNCHECKED = {"rm": ("-f", "--force", "--cached", "-n", "--dry-run"), "push": ("-n", "--dry-run")}
+_MERGING = frozenset({"merge", "rebase", "cherry-pick", "revert", "pull", "rm"})
+# With only these verbs, a line of the result that names a remote, a branch or a file can only be git's own.
 _QUIET_VERBS = _MERGING | frozenset(
     {"add", "commit", "push", "fetch", "remote", "status", "switch", "checkout", "branch"}
 )
@@ -42,10 +46,26 @@ def changes_of(walk: Walk, call: Call) -> list[Change]:
         return [*doubts, *(Change(ChangeKind.REROUTES) for each in found if each.kind is ChangeKind.REROUTES)][:4]
     if walk.has_branches:
         # Nothing tells whether the part that makes a file or a branch was run.
-        found = [each for each in found if each.kind not in (ChangeKind.MADE, ChangeKind.COPIED, ChangeKind.BRANCHED)]
+        found = [each for each in found if each.kind not in _MAKING]
     if any(map(_REROUTING_VARIABLE.search, texts_in(call.arguments))):
         found.append(Change(ChangeKind.REROUTES))
-    return [*found, *_told_by_git(walk, call)]
+    scratch = [Change(ChangeKind.SCRATCH, path) for command in local for path in scratch_of(command, call)]
+    return [*found, *scratch[:MAX_CHANGES], *_told_by_git(walk, call)]
+
+
+def scratch_of(command: Command, call: Call) -> Iterator[str]:
+    """The paths in a temporary folder that the command clears, makes or fills."""
+    named = [each.path for each in command.redirections if each.writes and ">>" not in each.operator]
+    read = read_arguments(command.arguments, syntax(_OUTPUT_OPTIONS))
+    named += read.values(*_OUTPUT_OPTIONS.split())
+    if command.program in ("rm", "mkdir") or (command.program == "tee" and not read.options):
+        named += read.operands
+    elif command.program in CREATES_FILES - _MOVES:
+        named += made_by(command)
+    for path in [] if command.remote else (located(each, command.folder) for each in named if each):
+        is_exact = is_known(path) and not WILDCARD.search(path)
+        if is_exact and path.startswith(TEMPORARY) and not paths.is_inside(call.folders.project, path):
+            yield path
 
 
 def _changes(command: Command, walk: Walk, call: Call) -> Iterator[Change]:
@@ -61,6 +81,9 @@ def _changes(command: Command, walk: Walk, call: Call) -> Iterator[Change]:
     elif program in _MOVES or program in _REMOVES:
         operands = read_arguments(command.arguments, syntax("")).operands
         yield from (Change(ChangeKind.DISPLACED, placed(path)) for path in _displaced(command, operands, written, call))
+        is_renamed = program == "mv" and len(command.arguments) == len(operands) == 2
+        if is_renamed and placed(operands[0]) in call.workspace.made and not _moves_before(command, walk):
+            yield from exact(ChangeKind.COPIED, list(filter(_FILE_NAME.search, operands[1:])))
         return
     for path in written:
         is_new = located(path, command.folder) in walk.made or placed(path) in call.workspace.absent
@@ -79,6 +102,11 @@ def _changes(command: Command, walk: Walk, call: Call) -> Iterator[Change]:
     words = [git.verb, *git.operands] if (git := git_command(command)) else command.arguments
     if _REROUTING.match(" ".join([program, *words[:8], ""])[:1000]):
         yield Change(ChangeKind.REROUTES)
+
+
+def _moves_before(command: Command, walk: Walk) -> bool:
+    """An earlier part of the script may have put another file under the name that this one moves."""
+    return next(each for each in walk.commands if each.program in (*_MOVES, "git")) is not command
 
 
 def _displaced(command: Command, operands: list[str], written: list[str], call: Call) -> list[str]:
@@ -109,10 +137,14 @@ def _of_git(git: GitCommand, command: Command, call: Call) -> Iterator[Change]:
         yield from (Change(ChangeKind.TAGGED, name) for name in operands[:1] if not read.has("-l", "--list"))
     elif git.renames_branch:
         yield Change(ChangeKind.RENAMES_BRANCH)
-    elif not command.redirections:
+    elif not (command.redirections or git.is_redirected):
         is_plain = git.verb == "branch" and not read.options.keys() - {"-t", "--track", "--no-track"}
         named = operands[:1] if is_plain else read.values(*_NEW_BRANCH.get(git.verb, ()))
-        yield from (Change(ChangeKind.BRANCHED, name) for name in named if name and "\0" not in name)
+        yield from (Change(ChangeKind.BRANCHED, name) for name in named if name and is_known(name))
+        if git.verb == "worktree" and operands[1:] and operands[0] == "add":
+            path = paths.at_home(located(operands[1], git.folder), call.home)
+            if is_known(path) and not WILDCARD.search(path):
+                yield from (Change(ChangeKind.MADE, path), Change(ChangeKind.WORKTREE, path))
 
 
 def _cloned(words: list[str], folder: str, call: Call) -> Iterator[Change]:
@@ -135,9 +167,11 @@ def _told_by_git(walk: Walk, call: Call) -> Iterator[Change]:
         return
     if not all(_prints_no_text(each, walk) for each in walk.commands if each.program != "git"):
         return
+    if any(git.read.has(*_UNCHECKED.get(git.verb, ())) for git in gits):
+        return
     yield from (Change(ChangeKind.MERGES, root_of(git.folder, call)) for git in gits if git.verb in _MERGING)
     asked = [git.operands[:1] for git in gits if git.verb in ("push", "fetch", "pull", "remote")]
-    if asked and all(remote in ([], ["origin"]) for remote in asked) and not call.workspace.repositories:
+    if asked and all(remote in ([], ["origin"]) for remote in asked):
         yield Change(ChangeKind.SHOWS_REMOTE)
 
 

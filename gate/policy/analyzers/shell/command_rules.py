@@ -107,6 +107,8 @@ class Matcher:
             operands = [word for word in operands if rule.operands.match(word)]
         if rule.excepted:
             operands = [word for word in operands if not rule.excepted.match(word)]
+        if rule.spares == "worktrees" and operands:
+            return self.disposable.others_folders(operands, case.command) or None
         if rule.spares == "branches" and operands:
             return self.disposable.others_branches(operands, case.command) or None
         if (

@@ -100,6 +100,12 @@ class DisposablePaths:
         own = self.known.branches if self.known and self._in_project(command) else ()
         return [name for name in names if name not in own]
 
+    def others_folders(self, names: list[str], command: Command) -> list[str]:
+        self._read_pending()
+        placed = ((name, located(name, git.folder)) for name in names if (git := git_command(command)))
+        own = {name for name, path in placed if not command.remote and self._was_made(path) and self._is_own(path)}
+        return [name for name in names if name not in own]
+
     def _in_project(self, command: Command) -> GitCommand | None:
         git = git_command(command)
         if not (git and self.known) or git.is_redirected or command.remote:

@@ -8,8 +8,9 @@ from gate.policy import guard, paths
 from gate.policy.analyzers.shell import files
 from gate.policy.analyzers.shell.commands import Command, Walk
 from gate.policy.analyzers.shell.guarded import check_script
-from gate.policy.analyzers.shell.in_project import Followed, with_project
+from gate.policy.analyzers.shell.in_project import with_project
 from gate.policy.analyzers.shell.network import Traffic, traffic_of
+from gate.policy.analyzers.shell.reading import Followed
 from gate.policy.analyzers.shell.unknowns import UNKNOWN_PART, WILDCARD, located
 from gate.policy.flow.parties import UNKNOWN_PARTY
 from gate.policy.model import FETCHES, PRIVATE, UNTRUSTED, WRITES, Call, Reach, Tool
@@ -92,7 +93,7 @@ def _follow(activity: _Activity, walked: Walk | None, call: Call) -> None:
     for command in walked.commands:
         traffic = traffic_of(command)
         activity.traffic += traffic
-        activity.followed.append((command, traffic, walked))
+        activity.followed.append((command, traffic))
         is_filter = command.program in _FILTERS and (
             command.stdin is not None or command.program in ("timeout", "sleep")
         )

@@ -20,8 +20,12 @@ _PLAIN_PUSH = word_set(
 )
 # A tag is a release, and a push from one branch onto the main line is a merge.
 _NOT_A_BRANCH = re.compile(
-    r"tag$|(?:refs/)?tags/|(?:.*[@/-])?v\d+(?:\.\d+)+(?:-(?:rc|alpha|beta)[\w.]*)?$|v?\d+(?:\.\d+|$)|.*@\d|[+:]|.*[*\0]"
-    r"|(?!(.+):\1$).*:(?:refs/(?!heads/)|(?:refs/heads/)?(?:main|master|trunk|develop|prod\w*|release.*|gh-pages)$)"
+    r"""tag$ | (?:refs/)?tags/
+    | v?\d+(?:\.\d+|$) | .*@\d | (?:.*[@/-])?v\d+(?:\.\d+)+(?:-(?:rc|alpha|beta)[\w.]*)?$  # A version.
+    | [+:] | .*[*\0]  # Forced, deleted, or not one known name.
+    | (?!(.+):\1$).*:(?:refs/(?!heads/)|(?:refs/heads/)?(?:main|master|trunk|develop|prod\w*|release.*|gh-pages)$)
+    """,
+    re.VERBOSE,
 )
 _ORDINARY = {
     "pr": "create new edit comment review ready close reopen",
@@ -42,6 +46,8 @@ _THREAD_MUTATIONS = re.compile(
 _GRAPHQL_REPOSITORY = re.compile(r"repository\s*\(\s*owner\s*:\s*\"?([$\w.-]+)\"?[\s,]*name\s*:\s*\"?([$\w.-]+)")
 # A code host fetches an image by itself, and so delivers whatever its address holds.
 _IMAGE = re.compile(r"!\[[^\]\n]{0,200}\](?!\((?![\s<]*(?:\w+:|//)))|<(?:img|source|video|picture)\b", re.IGNORECASE)
+# A static badge is drawn from its address alone, which goes no further.
+_BADGE = re.compile(r"!\[[^\]\n]{0,200}\]\(https://img\.shields\.io/badge/[\w%-]++(?:\.svg)?(?:\?[\w=&-]*+)?\)")
 _ENVIRONMENT_VARIABLE = re.compile(r"\0[A-Z][A-Z\d]*_[A-Z\d_]+\0")
 # The other endpoints with a single word, such as `user` and `rate_limit`, show nothing private.
 _PRIVATE_COLLECTIONS = frozenset({"issues", "gists", "notifications", "events", "projects", "groups", "snippets"})
@@ -106,7 +112,7 @@ def ships(command: Command, call: Call) -> bool:
     host = host_command(command)
     if host is None or not all(host.is_own(each, call) for each in host.repositories):
         return False
-    texts = [*command.arguments, command.stdin or "", *command.written.values()]
+    texts = [_BADGE.sub("badge", text) for text in [*command.arguments, command.stdin or "", *command.written.values()]]
     return _is_ordinary(host) and not any(_IMAGE.search(text) or _ENVIRONMENT_VARIABLE.search(text) for text in texts)
 
 
