@@ -13,6 +13,7 @@ from gate.policy.analyzers.shell.unknowns import UNKNOWN, UNKNOWN_PART, WILDCARD
 from gate.policy.arguments import texts_in
 from gate.policy.model import Call
 from gate.policy.project.file_tools import MAX_CHANGES
+from gate.policy.project.memory import repository_at
 from gate.policy.project.sources import TEMPORARY, root_of
 from gate.policy.project.workspace import Change, ChangeKind
 
@@ -131,6 +132,10 @@ def _of_git(git: GitCommand, command: Command, call: Call) -> Iterator[Change]:
     elif git.verb == "add" and not read.options.keys() - {"--", "-C", "-A", "-v"}:
         named = [paths.at_home(located(path, git.folder), call.home) for path in operands]
         yield from (Change(ChangeKind.STAGED, path) for path in named if _FILE_NAME.search(path) and is_known(path))
+    elif git.verb in ("fetch", "pull") and operands and re.match(r".*://|[^/]+[.@][^/]+:", operands[0][:300]):
+        # This brings another repository's commits in, as adding a remote does.
+        if repository_at(operands[0]) not in call.workspace.repositories:
+            yield Change(ChangeKind.REROUTES)
     elif git.verb == "commit":
         yield Change(ChangeKind.COMMITS)
     elif git.verb == "tag":

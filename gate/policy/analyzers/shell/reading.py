@@ -15,7 +15,6 @@ from gate.policy.analyzers.shell.shipping import HostCommand, host_command
 from gate.policy.analyzers.shell.unknowns import UNKNOWN_PART, located, shown
 from gate.policy.model import Call
 from gate.policy.places.model import Place
-from gate.policy.project.memory import repository_at
 from gate.policy.project.sources import SERVER, TEMPORARY, is_kept_out, root_of, source_of
 
 # These print nothing of what a file holds. A shell's code is followed as commands of its own.
@@ -74,10 +73,7 @@ def _sources(command: Command, traffic: list[Traffic], call: Call) -> Iterator[P
     if command.remote:
         return
     yield from filter(None, (_source(path, call) for path in _files(command, call)))
-    if (git := git_command(command)) and git.verb in ("fetch", "pull"):
-        fetched = {repository_at(address) for address in git.operands[:1] if ":" in address}
-        yield from (Place(SERVER, "repository", shown(each)) for each in fetched - call.workspace.repositories)
-    if git and git.verb in ("add", "stage") and git.read.has("-f", "--force"):
+    if (git := git_command(command)) and git.verb in ("add", "stage") and git.read.has("-f", "--force"):
         yield from (Place(SERVER, "path", shown(located(path, git.folder))) for path in git.operands or ["."])
 
 
