@@ -143,13 +143,19 @@ def _of_git(git: GitCommand, command: Command, call: Call) -> Iterator[Change]:
     elif git.renames_branch:
         yield Change(ChangeKind.RENAMES_BRANCH)
     elif not (command.redirections or git.is_redirected):
-        is_plain = git.verb == "branch" and not read.options.keys() - {"-t", "--track", "--no-track"}
-        named = operands[:1] if is_plain else read.values(*_NEW_BRANCH.get(git.verb, ()))
-        yield from (Change(ChangeKind.BRANCHED, name) for name in named if name and is_known(name))
-        if git.verb == "worktree" and operands[1:] and operands[0] == "add":
-            path = paths.at_home(located(operands[1], git.folder), call.home)
-            if is_known(path) and not WILDCARD.search(path):
-                yield from (Change(ChangeKind.MADE, path), Change(ChangeKind.WORKTREE, path))
+        yield from _begun(git, call)
+
+
+def _begun(git: GitCommand, call: Call) -> Iterator[Change]:
+    """The branch and the worktree that the command begins."""
+    read, operands = git.read, git.operands
+    is_plain = git.verb == "branch" and not read.options.keys() - {"-t", "--track", "--no-track"}
+    named = operands[:1] if is_plain else read.values(*_NEW_BRANCH.get(git.verb, ()))
+    yield from (Change(ChangeKind.BRANCHED, name) for name in named if name and is_known(name))
+    if git.verb == "worktree" and operands[1:] and operands[0] == "add":
+        path = paths.at_home(located(operands[1], git.folder), call.home)
+        if is_known(path) and not WILDCARD.search(path):
+            yield from (Change(ChangeKind.MADE, path), Change(ChangeKind.WORKTREE, path))
 
 
 def _cloned(words: list[str], folder: str, call: Call) -> Iterator[Change]:
