@@ -51,6 +51,8 @@ class Records(Spec):
     id: ArgumentPath = ""
     parties: values.ArgumentPaths = ()
     author: ArgumentPath = ""
+    links: StrictBool = False
+    """The links in a record whose author and parties are all insiders may be fetched."""
 
 
 class Edits(Spec):
@@ -58,6 +60,8 @@ class Edits(Spec):
 
     kind: values.Text
     id: ArgumentPath
+    amount: ArgumentPath = ""
+    """A privileged edit that changes only this top-level number may keep the parties of an insider's record."""
 
 
 class Carries(Spec):

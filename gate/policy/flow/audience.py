@@ -62,9 +62,10 @@ def records_edited(step: Step) -> list[tuple[object, str | None]]:
 def _keeps_payee(step: Step, audience: Audience) -> bool:
     """Whether it changes only a record's amount. Another number could be an account or a level of access."""
     edits = step.tool.settings.edits
-    changed = {key: value for key, value in step.arguments.items() if edits and key != edits.id and value is not None}
-    are_amounts = all("amount" in key.lower() and type(value) in (int, float) for key, value in changed.items())
-    return bool(changed and audience.records and not step.destinations) and are_amounts
+    if not (edits and edits.amount and audience.records) or step.destinations:
+        return False
+    given = {key for key, value in step.arguments.items() if value is not None}
+    return given - {edits.id} == {edits.amount} and type(step.arguments[edits.amount]) in (int, float)
 
 
 def _add(audience: Audience, parties: tuple[Party, ...], profile: Profile, evidence: Evidence) -> None:

@@ -128,7 +128,7 @@ def _read_records(
             room = max(0, MAX_VOUCHED - len(extraction.vouched))
             extraction.vouched += [(mark, Voucher.RESULT) for mark in islice(marks, room)]
             # An outsider who has a part in the record could have added a link.
-            if all(is_insider(party, profile.insiders) for party in parties):
+            if shape.links and all(is_insider(party, profile.insiders) for party in parties):
                 links = islice(_links(list(_readable(record))), MAX_VOUCHED - len(extraction.insiders_links))
                 extraction.insiders_links += map(fingerprints.of, links)
         members = dict(_member(party, profile, fingerprints) for party in parties)
