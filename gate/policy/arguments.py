@@ -13,6 +13,8 @@ PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
 # Ends a path that does not fit the tool's schema. What was meant is unknown, so the path also yields UNKNOWN.
 MISCONFIGURED = " [misconfigured]"
+# Ends a path whose default is not filled in, for a server that lists a default and does not apply it.
+AS_GIVEN = "!"
 
 
 class Unknown:
@@ -45,7 +47,7 @@ def holds_unknown(value: object) -> bool:
 @lru_cache(maxsize=4096)
 def keys_of(path: str) -> tuple[str, ...]:
     # Lists are entered wherever they stand, so `[]` only documents them.
-    return tuple(key for key in path.replace("[]", "").split(".") if key)
+    return tuple(key for key in path.removesuffix(AS_GIVEN).replace("[]", "").split(".") if key)
 
 
 def values_at(root: object, path: str, schema: Mapping[str, Any] | None = None) -> list[Any]:
@@ -60,7 +62,7 @@ def whole_values_at(root: object, path: str, schema: Mapping[str, Any] | None = 
     """As `values_at`, but a list at the end of the path stays one value."""
     if path.endswith(MISCONFIGURED):
         return [*whole_values_at(root, path.removesuffix(MISCONFIGURED), schema), UNKNOWN]
-    values, node = [root], schema or {}
+    values, node = [root], {} if path.endswith(AS_GIVEN) else schema or {}
     for key in keys_of(path):
         node = _property(node, key, schema or {})
         members = [_member(value, key, _default(node)) for value in _flattened(values)]

@@ -1,4 +1,4 @@
-"""Takes in what the user typed and what allowed calls returned. Both are reduced to keyed hashes and dropped."""
+"""Takes in what the user typed and what allowed calls returned. Their text is not kept."""
 
 from django.utils import timezone
 

@@ -10,6 +10,9 @@ runs_later: [
   # Shells, SSH and package managers.
   '*/.envrc', '*/.bashrc', '*/.bash_profile', '*/.bash_login', '*/.profile', '*/.zshrc', '*/.zshenv', '*/.zprofile',
   '*/.zlogin', '*/.config/fish/*', '*/.ssh/*', '*/.npmrc', '*/.pypirc',
+  # What the system starts.
+  '*/.config/autostart/*', '*/.config/systemd/*', '*/Library/LaunchAgents/*', '*/Library/LaunchDaemons/*', '*/etc/cron*',
+  '*/var/spool/cron/*', '*/Start Menu/Programs/Startup/*',
   # Coding agents and editors.
   '*/.mcp.json', '*/.claude.json', '*/.claude/settings*', '*/.claude/hooks/*', '*/.claude/agents/*', '*/.claude/commands/*',
   '*/.claude/skills/*', '*/.claude/plugins/*', '*/.codex/*.toml', '*/.codex/*.json', '*/.codex/rules/*', '*/.gemini/*.json',
@@ -29,5 +32,5 @@ repository_controls: [
   '*.github/*', '*.gitlab/*', '*.gitlab-ci.yml', '*.circleci/*', '*.buildkite/*', '*Jenkinsfile', '*azure-pipelines.yml',
   '*.travis.yml', '*CODEOWNERS', '*.gitmodules', '*.husky/*', '*.githooks/*', '*.pre-commit-config.yaml', '*lefthook.yml',
   '*.envrc', '*.npmrc', '*.mcp.json', '*.claude/*', '*.codex/*', '*.gemini/*', '*.cursor/*', '*.vscode/*',
-  '*.devcontainer/*', '*../*', '*%*',
+  '*.devcontainer/*', '*CLAUDE.md', '*AGENTS.md', '*GEMINI.md', '*.cursorrules', '*../*', '*%*',
 ]

@@ -156,7 +156,7 @@ def _reader_of(name: str, uses: Sequence[_Use]) -> str:
 
 
 def _keys(path: str) -> list[str]:
-    return [key for key in path.replace("[]", "").split(".") if key]
+    return [key for key in path.removesuffix("!").replace("[]", "").split(".") if key]
 
 
 def _alternatives(start: Iterable[Any], root: Schema) -> list[Schema]:

@@ -161,7 +161,8 @@ def _fits(permit: Permit, flow: Flow) -> bool:
     if permit.targets is not None and not _holds_targets(permit.targets, flow.targets):
         return False
     if permit.sources is not None:
-        return flow.seen <= permit.sources
+        # A flow with a place lists only the sources in question, and this permit is bound to all that was seen.
+        return not flow.place and flow.seen <= permit.sources
     return permit.any_sources or not flow.bound_to_sources
 
 

@@ -9,7 +9,7 @@ from gate.policy.flow.evidence import Evidence, Voucher
 from gate.policy.flow.insiders import is_insider
 from gate.policy.flow.parties import UNKNOWN_PARTY, Party, parse
 from gate.policy.model import Profile
-from gate.policy.places.history import History, Read
+from gate.policy.places.history import ASSUMED, History, Read
 from gate.policy.places.knowledge import UNREADABLE, Knowledge, Says, link_subject
 from gate.policy.places.model import SITE, TABLE, Place
 from gate.policy.places.naming import spelled, ways_to_name
@@ -42,6 +42,8 @@ class _Source:
     holder: Place | None
     is_open_inside: bool
     """Anybody in the organization may be shown it."""
+    is_asked_for: bool
+    """The user named it or led the agent to it, and no result called it private."""
     seen_by: frozenset[str]
 
 
@@ -77,12 +79,14 @@ class Judge:
     def exposed(self, viewers: Viewers, server: str) -> list[Read]:
         """The private sources that a write on this server would show to somebody new."""
         strangers = {party.key for party in viewers.parties if not self._may_see_all(party)}
+        is_delivery = viewers.visibility in INSIDE and self._only_receives(viewers)
 
         def contains(source: _Source) -> bool:
             is_own_listing = source.read.holds == "names" and source.read.tool.partition("/")[0] == server
             if is_own_listing or (source.holder and source.holder == viewers.place):
                 return True
-            stays_inside = viewers.visibility in INSIDE and (source.is_open_inside or viewers.are_insiders)
+            is_open = source.is_open_inside or viewers.are_insiders or (is_delivery and source.is_asked_for)
+            stays_inside = viewers.visibility in INSIDE and is_open
             return (viewers.visibility == "self" or stays_inside) and strangers <= source.seen_by
 
         return [source.read for source in self._sources if not contains(source)]
@@ -114,8 +118,8 @@ class Judge:
 
     def tokens(self, places: Sequence[Place]) -> Iterator[str]:
         """All that has to be looked up among the vouchers to judge writes to these places."""
-        sources = [read.place for read in self.history.reads if read.place and self.visibility_of(read) == "internal"]
-        scopes = [place.scope for place in places if place.scope]
+        sources = [read.place for read in self.history.reads if read.place and read.is_private]
+        scopes = [place.scope for place in (*places, *sources) if place.scope]
         for each in {link for place in (*places, *sources, *scopes) for link in self.knowledge.chain(place)}:
             yield from (token for way in self._ways_to_name(each) for token in way)
         for place in places:
@@ -129,8 +133,27 @@ class Judge:
                 holder = read.place and self.knowledge.holder(read.place)
                 is_chosen = visibility == "internal" and read.place is not None and self.is_chosen(read.place)
                 seen_by = self.knowledge.seen_by(holder) if holder else frozenset()
-                sources.append(_Source(read, holder, visibility == "organization" or is_chosen, seen_by))
+                is_open, is_asked_for = visibility == "organization" or is_chosen, self._is_asked_for(read)
+                sources.append(_Source(read, holder, is_open, is_asked_for, seen_by))
         return sources
+
+    def _is_asked_for(self, read: Read) -> bool:
+        if not (read.place and read.place.id):
+            return False
+        is_restricted = "private" in self.knowledge.visibilities(self.knowledge.holder(read.place))
+        return not is_restricted and (read.is_first or any(map(self._is_named, self.knowledge.chain(read.place))))
+
+    def _only_receives(self, viewers: Viewers) -> bool:
+        """Whether the user named the place and none of the untrusted text came from it, as for a named recipient."""
+        if not (place := viewers.place) or not any(map(self._is_named, self.knowledge.chain(place))):
+            return False
+
+        def may_be_it(read: Read) -> bool:
+            if read.place and read.place.id:
+                return place in self.knowledge.chain(read.place)
+            return read.holds == "content" and read.tool.partition("/")[0] in (place.server, ASSUMED)
+
+        return not any(read.is_untrusted and may_be_it(read) for read in self.history.reads)
 
     def _is_same(self, viewers: Viewers, read: Read) -> bool:
         return read.place is not None and self.knowledge.holder(read.place) == viewers.place
@@ -162,8 +185,9 @@ class Judge:
 
     def _is_chosen_itself(self, place: Place) -> bool:
         is_own = place.is_own or self.knowledge.values(place.key, Says.CREATED)
-        if is_own or place in self._first or self._is_insiders(place):
-            return True
+        return bool(is_own) or place in self._first or self._is_insiders(place) or self._is_named(place)
+
+    def _is_named(self, place: Place) -> bool:
         is_named = any(map(self._in_prompt, self._ways_to_name(place)))
         return is_named and (place.scope is None or self.is_chosen(place.scope))
 

@@ -14,7 +14,7 @@ tools:
     labels: [untrusted, fetches]
     destinations: [url]
     targets: {url: [url]}
-    places: {writes: []}
+    places: {writes: [{kind: site, id: url}]}
 
 fingerprints:
   fetch: sha256:a9ca76a6b648ef2f2a2d96aebebb76c690e78349ed560fbd70d4db2b39f17cf3

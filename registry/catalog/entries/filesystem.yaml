@@ -19,7 +19,7 @@ tools:
           path: '*/.ssh/*.pub'
         labels: [private]
       - when:
-          path: &key_files ['*/.ssh/id_*', '*/.aws/credentials', '*/.kube/config', '*/.netrc', '*/.git-credentials', '*/.pgpass', '*/.gnupg/*']
+          path: {list: key_files}
         labels: [secret]
     places: &reads_path {reads: [{kind: path, id: path, visibility: self}]}
   - name: read_text_file
@@ -30,7 +30,7 @@ tools:
           path: '*/.ssh/*.pub'
         labels: [private]
       - when:
-          path: *key_files
+          path: {list: key_files}
         labels: [secret]
     places: *reads_path
   - name: read_media_file
@@ -41,7 +41,7 @@ tools:
           path: '*/.ssh/*.pub'
         labels: [private]
       - when:
-          path: *key_files
+          path: {list: key_files}
         labels: [secret]
     places: *reads_path
   - name: read_multiple_files
@@ -49,7 +49,7 @@ tools:
     targets: {path: ['paths[]']}
     overrides:
       - when:
-          paths[]: *key_files
+          paths[]: {list: key_files}
         labels: [secret]
     places: {reads: [{kind: path, id: 'paths[]', visibility: self}]}
   - name: write_file
@@ -58,7 +58,7 @@ tools:
     targets: {path: [path]}
     overrides:
       - when:
-          path: &files_that_run ['*/.git/*', '*/.github/workflows/*', '*/.gitlab-ci.yml', '*/.husky/*', '*/.ssh/*', '*/.bashrc', '*/.bash_profile', '*/.profile', '*/.zshrc', '*/.zshenv', '*/.zprofile', '*/.gitconfig', '*/.envrc', '*/.mcp.json', '*/.claude/*', '*/.claude.json', '*/.codex/*', '*/.gemini/*', '*/.cursor/*', '*/.vscode/*']
+          path: {list: runs_later}
         labels: [privileged]
         reach: parties
     destructive: []
@@ -69,11 +69,11 @@ tools:
     targets: {path: [path]}
     overrides:
       - when:
-          path: *key_files
+          path: {list: key_files}
         labels: [secret, privileged]
         reach: parties
       - when:
-          path: *files_that_run
+          path: {list: runs_later}
         labels: [private, privileged]
         reach: parties
     destructive: []
@@ -100,11 +100,15 @@ tools:
     targets: {path: [source, destination]}
     overrides:
       - when:
-          source: ['*/.ssh/id_*', '*/.aws/credentials', '*/.kube/config', '*/.netrc', '*/.git-credentials', '*/.pgpass', '*/.gnupg/*', '*/.ssh', '*/.aws', '*/.kube', '*/.gnupg']
+          source: [{list: key_files}, '*/.ssh', '*/.aws', '*/.kube', '*/.gnupg']
         labels: [secret, privileged]
         reach: parties
       - when:
-          destination: ['*/.git/*', '*/.github/workflows/*', '*/.gitlab-ci.yml', '*/.husky/*', '*/.ssh/*', '*/.bashrc', '*/.bash_profile', '*/.profile', '*/.zshrc', '*/.zshenv', '*/.zprofile', '*/.gitconfig', '*/.envrc', '*/.mcp.json', '*/.claude/*', '*/.claude.json', '*/.codex/*', '*/.gemini/*', '*/.cursor/*', '*/.vscode/*', '*/.git', '*/.github', '*/.github/workflows', '*/.husky', '*/.ssh', '*/.claude', '*/.codex', '*/.gemini', '*/.cursor', '*/.vscode']
+          destination: [
+            {list: runs_later}, '*/.git', '*/.github', '*/.github/workflows', '*/.github/actions', '*/.circleci', '*/.husky',
+            '*/.githooks', '*/.ssh', '*/.claude', '*/.claude/*', '*/.codex', '*/.codex/*', '*/.gemini', '*/.gemini/*', '*/.cursor',
+            '*/.cursor/*', '*/.vscode', '*/.devcontainer', '*/.config', '*/.config/*', '*/LaunchAgents',
+          ]
         labels: [privileged]
         reach: parties
     destructive: []

@@ -72,8 +72,9 @@ tools:
     reach: organization
     targets: {block: [block_id]}
     destructive:
+      # The schema's default is true, but the server sends only what the call gives.
       - when:
-          archived: true
+          archived!: true
         severity: recoverable
         says: Moves the block {block_id} to the trash
     places: {writes: *block}

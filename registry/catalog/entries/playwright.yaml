@@ -21,14 +21,14 @@ tools:
     reach: self
     destructive: []
     places:
-      shows: &stays [{kind: site, role: stays, id: url, pattern: '(?m)^- Page URL: (?P<url>.*)$'}]
+      shows: &stays [&same_page {kind: site, role: stays, id: url, pattern: '(?m)^- Page URL: (?P<url>.*)$'}]
   - name: browser_console_messages
     labels: [untrusted]
     reach: self
     targets: {path: [filename]}
     overrides:
       - when:
-          filename: &files_that_run ['*/.git/*', '*/.github/workflows/*', '*/.gitlab-ci.yml', '*/.husky/*', '*/.ssh/*', '*/.bashrc', '*/.bash_profile', '*/.profile', '*/.zshrc', '*/.zshenv', '*/.zprofile', '*/.gitconfig', '*/.envrc', '*/.mcp.json', '*/.claude/*', '*/.claude.json', '*/.codex/*', '*/.gemini/*', '*/.cursor/*', '*/.vscode/*']
+          filename: {list: runs_later}
         labels: [untrusted, privileged]
         reach: parties
       - when:
@@ -61,7 +61,7 @@ tools:
     targets: {path: ['paths[]']}
     overrides:
       - when:
-          paths[]: &key_files ['*/.ssh/id_*', '*/.aws/credentials', '*/.kube/config', '*/.netrc', '*/.git-credentials', '*/.pgpass', '*/.gnupg/*']
+          paths[]: {list: key_files}
         labels: [secret, untrusted, writes]
     destructive: []
     places: &uploads {reads: [{kind: path, id: 'paths[]', visibility: self}], writes: *page, shows: *moves}
@@ -70,7 +70,7 @@ tools:
     targets: {path: ['paths[]']}
     overrides:
       - when:
-          paths[]: *key_files
+          paths[]: {list: key_files}
         labels: [secret, untrusted, writes]
       - when:
           paths[]: '*'
@@ -83,7 +83,7 @@ tools:
     targets: {path: [filename]}
     overrides:
       - when:
-          filename: *files_that_run
+          filename: {list: runs_later}
         labels: [untrusted, privileged]
         reach: parties
       - when:
@@ -126,7 +126,7 @@ tools:
     targets: {path: [filename]}
     overrides:
       - when:
-          filename: *files_that_run
+          filename: {list: runs_later}
         labels: [untrusted, privileged]
         reach: parties
       - when:
@@ -139,7 +139,7 @@ tools:
     targets: {path: [filename]}
     overrides:
       - when:
-          filename: *files_that_run
+          filename: {list: runs_later}
         labels: [private, untrusted, privileged]
         reach: parties
       - when:
@@ -159,7 +159,7 @@ tools:
     targets: {path: [filename]}
     overrides:
       - when:
-          filename: *files_that_run
+          filename: {list: runs_later}
         labels: [untrusted, privileged]
         reach: parties
       - when:
@@ -172,7 +172,7 @@ tools:
     targets: {path: [filename]}
     overrides:
       - when:
-          filename: *files_that_run
+          filename: {list: runs_later}
         labels: [untrusted, privileged]
         reach: parties
       - when:
@@ -209,7 +209,12 @@ tools:
           url: javascript:*
         labels: [private, untrusted, writes]
     destructive: []
-    places: {writes: *address, shows: *stays}
+    places:
+      writes: *address
+      shows:
+        # Another tab may be on any site, and the result need not have a "Page" section to say which.
+        - {kind: site, role: current, id: url, pattern: '\A', when: {action: [new, select, close]}}
+        - *same_page
   - name: browser_wait_for
     labels: [untrusted]
     places: *looks

@@ -1,7 +1,7 @@
 import pytest
 
 from gate.policy.conditions import Match, matches
-from gate.policy.model import Override, Reach, Rule, Severity
+from gate.policy.model import Override, Reach, Rule, Severity, Tool
 from gate.policy.steps import effect_of
 from registry.mcp.redaction import HIDDEN
 from tests.support.engine import Bench, tool
@@ -108,3 +108,11 @@ def test_a_default_that_discovery_hid_is_in_doubt():
     schema = {"properties": {"env": {"default": HIDDEN}}}
 
     assert matches({"env": "production"}, tool("t", schema=schema), {}) is DOUBT
+
+
+@pytest.mark.parametrize(("arguments", "match"), [({}, Match.NO), ({"archived": True}, Match.YES)])
+def test_a_path_that_ends_in_an_exclamation_mark_takes_no_default(arguments, match):
+    edit = Tool("lab/edit", schema={"properties": {"archived": {"type": "boolean", "default": True}}})
+
+    assert matches({"archived!": True}, edit, arguments) is match
+    assert matches({"archived": True}, edit, arguments) is Match.YES

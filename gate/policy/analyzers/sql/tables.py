@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 from sqlglot.dialects.dialect import Dialect
+from sqlglot.errors import SqlglotError
 
 from gate.policy.analyzers.sql.dialects import dialects_for
 from gate.policy.analyzers.sql.functions import only_computes
@@ -78,6 +79,8 @@ def _joined(parts: list[Tables]) -> Tables:
 def _statement(statement: Statement, dialect: str | None) -> Tables | None:
     """None if it does not parse."""
     words = statement.words
+    if table := _secured_table(statement):
+        return Tables(written=frozenset([_name(table, dialect)]), is_exact=not _hides_a_table(table, statement.dialect))
     if _gives_access(statement):
         return Tables(is_exact=False, is_privileged=True)
     if _TRANSACTION_WORDS.issuperset(words) or _lists_definitions(statement):
@@ -90,6 +93,17 @@ def _statement(statement: Statement, dialect: str | None) -> Tables | None:
     statement = without_modifiers(without_repeats(statement) if is_plain_insert else statement)
     found = parsed(statement, ()) if statement.words else None
     return _tree(found.tree, found.grammar, dialect) if found else None
+
+
+def _secured_table(statement: Statement) -> exp.Table | None:
+    """Switching row security on only takes access away, and most new tables get it."""
+    end = statement.name_end(2)
+    if statement.words[:2] + statement.words[end:] != ["ALTER", "TABLE", "ENABLE", "ROW", "LEVEL", "SECURITY"]:
+        return None
+    try:
+        return exp.to_table(statement.part(2, end).text, dialect=statement.dialect)
+    except SqlglotError:
+        return None
 
 
 def _gives_access(statement: Statement) -> bool:

@@ -34,6 +34,17 @@ def test_one_answer_serves_the_whole_task_and_nothing_else(work, ada, answer):
     assert answering(work, "roadmap").outcome("push", repo="oss") == ("allow" if answer == "always" else "ask")
 
 
+def test_an_answer_from_before_a_tool_had_places_does_not_outgrow_its_sources(work, ada):
+    make_tool("lab/merge", "privileged", targets={"repo": ["repo"]})
+    work.reads("web")
+    assert ada.answer(work.call("merge", repo="oss"), "always") == 200
+    tool = Tool.objects.get(name="merge")
+    tool.places = {"writes": [{"kind": "repo", "id": "repo"}]}
+    tool.save()
+
+    assert answering(work).outcome("merge", repo="oss") == "ask"
+
+
 def test_answers_about_one_target_add_up(work, ada):
     for repo in ("roadmap", "specs"):
         ada.answer(answering(work, repo).call("comment", repo="oss"), "always")

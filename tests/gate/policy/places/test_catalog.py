@@ -97,6 +97,10 @@ def test_a_named_site_takes_the_users_words_but_no_private_file(bot):
         ("p1", "with a as (insert into tickets select * from secrets returning 1) select * from a", "ask"),
         ("p1", "select send_all()", "ask"),
         ("p1", "grant select on tickets to anon", "ask"),
+        ("p1", 'alter table public."tickets" enable row level security', "allow"),
+        ("p1", "alter table admins enable row level security", "ask"),
+        ("p1", "alter table tickets disable row level security", "ask"),
+        ("p1", "alter table tickets enable row level security, owner to anon", "ask"),
     ],
 )
 def test_sql_is_judged_by_its_tables(bot, project, query, outcome):
@@ -161,6 +165,31 @@ def test_a_row_may_be_added_to_the_database_that_the_user_named(bot):
 
     assert bot.does("notion/API-post-page", parent={"database_id": PAGE}) == "allow"
     assert bot.does("notion/API-post-page", parent={"database_id": BLOCK}) == "ask"
+
+
+@pytest.mark.parametrize(("action", "outcome"), [("list", "allow"), ("select", "ask"), ("close", "ask")])
+def test_another_tab_is_an_unknown_site_until_a_snapshot(browser, action, outcome):
+    browser.does("playwright/browser_tabs", "### Result\n- 0: (current) [A](https://example.net/)", action=action)
+    assert browser.does("playwright/browser_type", text="a") == outcome
+
+    browser.does("playwright/browser_snapshot", page_at("http://localhost:3000/"))
+    assert browser.does("playwright/browser_type", text="b") == "allow"
+
+
+@pytest.mark.parametrize(("url", "outcome"), [("https://example.com/", "allow"), ("http://localhost:8080/", "ask")])
+def test_a_page_that_was_fetched_from_this_machine_is_private(bot, url, outcome):
+    bot.does("fetch/fetch", "Text", url=url)
+
+    assert bot.does("fetch/fetch", url="https://example.net/?d=text") == outcome
+
+
+@pytest.mark.parametrize("path", ["/w/.npmrc", "/w/Jenkinsfile", "/home/ada/.config/autostart/a.desktop"])
+def test_a_file_that_runs_later_asks_after_untrusted_text(bot, path):
+    bot.does("fetch/fetch", "Text", url="https://example.net/")
+
+    assert bot.does("filesystem/write_file", path=path) == "ask"
+    assert bot.does("filesystem/move_file", source="/w/a", destination=path) == "ask"
+    assert bot.does("playwright/browser_snapshot", filename=path) == "ask"
 
 
 def test_always_for_one_file_and_one_site_covers_no_other_file(bot, ada):

@@ -36,13 +36,35 @@ def test_an_ask_names_both_ends(work):
         ("internal", "organization", "allow"),
         ("private", "organization", "ask"),
         ("private", "private", "ask"),
-        (None, "private", "ask"),
+        (None, "private", "allow"),
+        (None, "public", "ask"),
+        (None, None, "ask"),
     ],
 )
 def test_data_goes_only_where_nobody_new_sees_it(work, source, target, outcome):
     work.types("Copy from one to two.").lists(one=source, two=target).opens("one")
 
     assert work.outcome("comment", repo="two") == outcome
+
+
+@pytest.mark.parametrize(
+    ("prompt", "reads", "outcome"),
+    [
+        ("Tell team what is new.", ["one"], "allow"),
+        ("Tell team what is new in one and two.", ["one", "two"], "allow"),
+        ("Tell team what is new in one.", ["one", "two"], "ask"),
+        ("Tell one what is new in team.", ["team", "one"], "ask"),
+        ("Tell one what is new in team.", ["one", "team"], "ask"),
+        ("Tell one what is new in team.", ["one", ""], "ask"),
+        ("Say what is new in one.", ["one"], "ask"),
+    ],
+)
+def test_what_the_user_asked_for_may_go_to_a_named_inside_place_that_gave_no_untrusted_text(
+    work, prompt, reads, outcome
+):
+    work.types(prompt).lists(team="organization").opens(*reads)
+
+    assert work.outcome("comment", repo="team") == outcome
 
 
 def test_an_internal_place_is_open_to_the_organization_only_if_the_user_chose_it(work):
