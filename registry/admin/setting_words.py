@@ -34,10 +34,12 @@ WORDS: dict[type[Spec], dict[str, Words]] = {
         "id": _field("Field with the id", is_usual=True),
         "parties": _field("Fields with its parties", is_usual=True),
         "author": _field("Field with its author", is_usual=True),
+        "links": Words("Its links may be fetched", "If the author and all the parties are insiders."),
     },
     Edits: {
         "kind": Words("Kind of record", "As a reading tool's Records calls it."),
         "id": Words("Argument with its id"),
+        "amount": Words("Argument with an amount", "A privileged edit of only this number may keep its payee."),
     },
     Carries: {
         "kind": Words("What it carries"),

@@ -118,7 +118,9 @@ class Judge:
 
     def tokens(self, places: Sequence[Place]) -> Iterator[str]:
         """All that has to be looked up among the vouchers to judge writes to these places."""
-        sources = [read.place for read in self.history.reads if read.place and read.is_private]
+        # Who named a source matters only for a write that stays inside.
+        stays_inside = any(self.viewers(place).visibility in INSIDE for place in places)
+        sources = [read.place for read in self.history.reads if stays_inside and read.place and read.is_private]
         scopes = [place.scope for place in (*places, *sources) if place.scope]
         for each in {link for place in (*places, *sources, *scopes) for link in self.knowledge.chain(place)}:
             yield from (token for way in self._ways_to_name(each) for token in way)

@@ -48,7 +48,8 @@ def named(place: Place, judge: Judge | None = None) -> str:
         return (
             "a recipient that cannot be read" if place.kind == PARTY else f"an unknown {place.kind} of {place.server}"
         )
-    name = min(judge.knowledge.values(place.key, Says.NAME), default="") if judge else ""
+    name = min(judge.knowledge.values((place.scope or place).key, Says.NAME), default="") if judge else ""
+    name = f"{name}/{place.name}" if name and place.scope else name
     kind = "" if place.kind == PARTY else place.kind
     return " ".join(filter(None, [kind, name and f"“{excerpt(name, 60)}”", excerpt(place.id)]))
 

@@ -112,6 +112,14 @@ def test_sql_is_judged_by_its_tables(bot, project, query, outcome):
     assert bot.does("supabase/execute_sql", project_id=project, query=query) == outcome
 
 
+def test_an_ask_names_a_table_by_its_databases_name(bot):
+    bot.does("supabase/list_projects", {"projects": [{"id": "p1", "name": "helpdesk"}]})
+    bot.does("supabase/execute_sql", "[]", project_id="p1", query="select * from secrets")
+    bot.does("supabase/execute_sql", project_id="p1", query="insert into tickets values ('a')")
+
+    assert "table “helpdesk/secrets” p1/secrets (taken to be private) → table “helpdesk/tickets”" in bot.last["message"]
+
+
 def test_a_question_about_a_table_does_not_choose_it_for_a_write(bot):
     bot.types("How did signups go in p1?")
     bot.does("supabase/execute_sql", "[]", project_id="p1", query="select * from users")
