@@ -57,7 +57,7 @@ def _paths(exposure: Exposure, exceptions: Iterable[FlowException]) -> Iterator[
     says = "A write passes to the parties of an insider's record, as these tools return it."
     yield Bypass("records", says, [item for item in granted if item.has_authors and profile.insiders])
     placed = [item for item in exposure.inventory.among(writes) if item.writes and PRIVILEGED not in item.labels]
-    says = "These write to a place that the user chose, if that shows no private place to anybody new."
+    says = "These write to a place that the user chose, or reply, if that shows no private place to anybody new."
     yield Bypass("places", says, placed)
     unplaced = (item for item in exposure.inventory.among(writes) if not item.writes)
     inward = [item for item in unplaced if item.reach in ("self", "organization")]

@@ -11,7 +11,7 @@ from gate.policy import engine
 from gate.policy.engine import Examination
 from gate.policy.facts import LASTING_LABELS, Facts, sources_after
 from gate.policy.messages import message_for
-from gate.policy.model import SECRET, UNTRUSTED, WRITES, Call, with_implied
+from gate.policy.model import FETCHES, SECRET, UNTRUSTED, WRITES, Call, with_implied
 from gate.policy.places import words
 from gate.policy.places.crossings import ends_of, viewers_of
 from gate.policy.places.rule import has_places, judge_of
@@ -157,6 +157,8 @@ def _why_it_flows(examination: Examination, facts: Facts) -> str:
         return "The conversation has not seen both private and untrusted data."
     if not profile.assume.union(facts.sources) & {UNTRUSTED, SECRET}:
         return "The conversation has seen nothing untrusted."
+    if any(has_places(step) and FETCHES in step.labels for step in examination.steps):
+        return "Its address is vouched for, or it shows no private place to anybody new."
     if any(map(has_places, examination.steps)):
         return "It writes only where the user chose, and shows no private place to anybody new."
     return "It carries nothing to a party that is in doubt."

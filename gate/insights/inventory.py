@@ -14,7 +14,7 @@ from django.db.models.functions import Cast
 from pydantic import ValidationError
 
 from gate.policy.admission import level_needed
-from gate.policy.model import PRIVATE, UNTRUSTED, WRITES, Grant, Level, with_implied
+from gate.policy.model import FETCHES, PRIVATE, UNTRUSTED, WRITES, Grant, Level, with_implied
 from registry import resources
 from registry.models import DestructiveRule, Tool, TrifectaLabel
 from registry.spec import Carries
@@ -69,16 +69,19 @@ class Inventory:
             active=True, listed=True, pin=F("fingerprint"), server__vetted=True, server__retired=False
         )
         # As text: most tools share the same few values, which are then parsed once.
-        texts = [Cast(name, TextField()) for name in ("overrides", "targets", "records", "carries", "places")]
+        settings = ("overrides", "targets", "records", "carries", "places", "destinations")
+        texts = [Cast(name, TextField()) for name in settings]
         plain = ("pk", "server__name", "name", "kind", "always_active", "reach", "vouches")
         for pk, server, name, kind, is_always, reach, vouches, *rest in callable_tools.values_list(*plain, *texts):
             bit, own = 1 << len(self.items), labels.get(pk, ())
-            targets, records, carries = _parsed(rest[1]), _parsed(rest[2]), _carries(rest[3])
-            ways = _ways(own, rest[0], pk in destructive, bool(carries and carries.derive))
+            text = dict(zip(settings, rest, strict=True))
+            targets, records, carries = _parsed(text["targets"]), _parsed(text["records"]), _carries(text["carries"])
+            ways = _ways(own, text["overrides"], pk in destructive, bool(carries and carries.derive))
             self._by_server[server].append(len(self.items))
             self._by_name[f"{server}/{name}"] = len(self.items)
             has_authors = bool(records and records.get("author"))
-            places = _places(rest[4], bool(carries and carries.derive and carries.kind == "sql"))
+            addressee = ("site" if FETCHES in own else "recipient") if _parsed(text["destinations"]) else ""
+            places = _places(text["places"], bool(carries and carries.derive and carries.kind == "sql"), addressee)
             item = Item(pk, f"{server}/{name}", _implied(own), ways, reach, vouches, has_authors, carries, *places)
             self.items.append(item)
             self.always_active |= bit if is_always else 0
@@ -168,8 +171,8 @@ def _carries(text: str | None) -> Carries | None:
 
 
 @lru_cache(maxsize=1024)
-def _places(text: str | None, derives_tables: bool) -> tuple[tuple[str, ...], ...]:
-    """The kinds of place that a tool reads, and those that it writes."""
+def _places(text: str | None, derives_tables: bool, addressee: str) -> tuple[tuple[str, ...], ...]:
+    """The kinds of place that a tool reads, and those that it writes. `addressee` is what its destinations name."""
     try:
         places = Places.model_validate(_parsed(text) or {})
     except ValidationError:
@@ -181,4 +184,5 @@ def _places(text: str | None, derives_tables: bool) -> tuple[tuple[str, ...], ..
         for entries in (places.reads, places.writes)
     )
     reads += [reader.kind for reader in places.shows if reader.role == "read"]
+    writes += [addressee] if addressee and _parsed(text) else []
     return tuple(dict.fromkeys(reads)), tuple(dict.fromkeys(writes))

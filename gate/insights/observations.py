@@ -1,7 +1,7 @@
 """What people allowed, what monitor mode recorded, and what people refused."""
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -49,6 +49,8 @@ class Observation:
     routes: tuple[Route, ...]
     approval: str = ""
     decision: int = 0
+    names: Mapping[str, str] = field(default_factory=dict)
+    """Its places, as the ask worded them."""
 
 
 def observations_for(user: User) -> list[Observation]:
@@ -57,14 +59,16 @@ def observations_for(user: User) -> list[Observation]:
     allowed = allowed.filter(revoked_by=None)
     held = allowed.order_by("-created_at").values_list("pk", "agent", "conversation", "created_at", "flows")
     found = [
-        Observation(agent, conversation, at, _routes(flows), approval=str(pk))
+        Observation(agent, conversation, at, _routes(flows), approval=str(pk), names=_names(flows))
         for pk, agent, conversation, at, flows in held[:MAX_READ]
         if flows and all(_can_last(flow) for flow in flows)
     ]
     monitored = recent(access.decisions_viewable(user)).filter(outcome="allow", basis__contains='"flows":[')
     # Identical calls would have shared one approval.
     calls = {
-        (conversation, digest): Observation(agent, conversation, at, _routes(basis["flows"]), decision=sequence)
+        (conversation, digest): Observation(
+            agent, conversation, at, _routes(basis["flows"]), decision=sequence, names=_names(basis["flows"])
+        )
         for sequence, agent, conversation, digest, at, basis in monitored.values_list(
             "sequence", "agent", "conversation", "digest", "at", "basis"
         )[:MAX_READ]
@@ -110,6 +114,10 @@ def _can_last(flow: dict[str, Any]) -> bool:
         return not flow["privileged"] and all(map(is_told, [flow["place"], *flow["sources"]]))
     targets = flow.get("targets", {})
     return targets is not None and bool(targets or flow["sources"] is None or not flow.get("privileged"))
+
+
+def _names(flows: list[dict[str, Any]]) -> dict[str, str]:
+    return {key: name for flow in flows for key, name in flow.get("names", {}).items()}
 
 
 def _routes(flows: list[dict[str, Any]]) -> tuple[Route, ...]:

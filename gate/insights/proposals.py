@@ -15,6 +15,7 @@ from gate.policy.flow.insiders import is_insider
 from gate.policy.flow.parties import HIDDEN_PREFIX, Kind, Party, parse
 from gate.policy.model import Agent, Permit, Profile
 from gate.policy.places.model import PARTY, TOOL, Place
+from gate.policy.places.words import words_for
 from gate.policy.verdict import Flow
 
 FEWEST_ASKS = 3
@@ -44,6 +45,19 @@ class Proposal:
         return hashlib.sha256(ascii((self.profile_id, self.agent_id, self.route, self.pattern)).encode()).hexdigest()[
             :32
         ]
+
+    @property
+    def place(self) -> str:
+        """In words, for an exception that is bound to one."""
+        return self._worded(self.route.place) if self.route and self.route.place else ""
+
+    @property
+    def sources(self) -> list[str]:
+        return [self._worded(key) for key in self.route.sources or ()] if self.route else []
+
+    def _worded(self, key: str) -> str:
+        """An id such as a channel's says little, so it goes by the name that the latest ask gave it."""
+        return next((each.names[key] for each in self.saves if key in each.names), words_for(key))
 
     @property
     def approved(self) -> int:

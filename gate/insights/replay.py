@@ -12,7 +12,7 @@ from gate.insights.history import Thread, evidence_attach, threads_of
 from gate.insights.seen import Seen
 from gate.insights.snapshots import Snapshot
 from gate.models import Decision
-from gate.policy import engine
+from gate.policy import engine, model
 from gate.policy.admission import Context
 from gate.policy.engine import Examination
 from gate.policy.facts import Sources, sources_after
@@ -21,6 +21,7 @@ from gate.policy.verdict import Outcome, Reason, Verdict
 from gate.services.places import history_from
 from gate.services.records import call_logged
 from registry.models import Profile, Tool
+from registry.spec.places import Places
 
 WHY_NOT = {
     "arguments_erased": "The arguments have been erased.",
@@ -73,6 +74,8 @@ class ReplayReport:
     """Decisions that today's policy already makes otherwise than they were logged."""
     begun_earlier: int = 0
     """Conversations that start with the labels which they had gathered before the first replayed call."""
+    read_otherwise: list[str] = field(default_factory=list)
+    """Tools whose results the change would have read in another way. Results are not kept, so no flip shows it."""
 
     @property
     def changes(self) -> list[tuple[str, str, int]]:
@@ -110,6 +113,9 @@ class Replay:
         report = ReplayReport(conversations=len(self._threads), since=since)
         for thread in self._threads:
             self._follow(thread, examined, report)
+        report.read_otherwise = sorted(
+            name for name in self._tools if _reading(self._before.get(name)) != _reading(self._after.get(name))
+        )
         report.flips.sort(key=lambda flip: -flip.decision.sequence)
         report.unreplayed.sort(key=lambda each: -each.decision.sequence)
         return report
@@ -121,6 +127,7 @@ class Replay:
         earlier, kept = thread.earlier_sources, history_from(thread.conversation.places)
         old, new = Seen(earlier, is_exact=not earlier), Seen(self._relabelled_sources(earlier), is_exact=not earlier)
         report.begun_earlier += bool(earlier)
+        is_affected = self._affects(thread, examined)
         for decision in thread.decisions:
             id, ran = str(decision.id), decision.outcome == Outcome.ALLOW
             if cause := self._cause(decision):
@@ -132,9 +139,11 @@ class Replay:
             as_is, as_changed = examined[decision.sequence]
             before = engine.decide(as_is, thread.facts(decision, as_is, old))
             after = engine.decide(as_changed, thread.facts(decision, as_changed, new))
+            # The log bears out a doubt under today's policy, but not that the change would have left it.
+            may_hide_flip = (is_affected or old != new) and before.outcome is after.outcome
             cause = (
-                _lacking(thread, decision, as_is, old, before)
-                or _lacking(thread, decision, as_changed, new, after)
+                _lacking(thread, decision, as_is, old, before, trusts_log=True)
+                or _lacking(thread, decision, as_changed, new, after, trusts_log=not may_hide_flip)
                 or _learnt_later(thread, decision, as_is, old, before)
             )
             if cause:
@@ -149,6 +158,19 @@ class Replay:
                 old = old.after_call(as_is, before.labels, id, kept)
             if ran if cause else after.outcome is Outcome.ALLOW:
                 new = new.after_call(as_changed, after.labels, id, kept)
+
+    def _affects(self, thread: Thread, examined: dict[int, tuple[Examination, Examination]]) -> bool:
+        """Whether the change is to anything that the flow rule goes by in this conversation."""
+        examinations = (each for decision in thread.decisions for each in examined.get(decision.sequence, ()))
+        names = {step.tool.name for each in examinations for step in each.steps}
+        names.update((decision.tool for decision in thread.decisions), *thread.earlier_sources.values())
+
+        def inputs(policy: Snapshot) -> tuple[object, ...]:
+            agent = policy.agents[thread.conversation.agent_id]
+            tools = [(tool.labels, tool.settings) for tool in map(policy.get, names) if tool]
+            return agent.profile.assume, agent.profile.insiders, agent.exceptions, tools
+
+        return inputs(self._before) != inputs(self._after)
 
     def _cause(self, decision: Decision) -> str:
         if decision.basis.get("withheld"):
@@ -183,12 +205,21 @@ class Replay:
         return (frozenset(logged) - (before.labels - after.labels)) | (after.labels - before.labels)
 
 
-def _lacking(thread: Thread, decision: Decision, examination: Examination, seen: Seen, verdict: Verdict) -> str:
+def _reading(tool: model.Tool | None) -> tuple[object, ...]:
+    """The settings that say what is taken from a result."""
+    settings = (tool or model.Tool("")).settings
+    places = settings.places or Places()
+    return settings.vouches, settings.records, places.shows, places.quotable_links, places.ids_only
+
+
+def _lacking(
+    thread: Thread, decision: Decision, examination: Examination, seen: Seen, verdict: Verdict, *, trusts_log: bool
+) -> str:
     """Why the verdict cannot be relied on. Evidence lets a call pass, so one that passes without it needs none."""
     if verdict.outcome is Outcome.ALLOW:
         return ""
     if _is_placed(examination):
-        if not _doubts(verdict.stored_findings) or _doubts(decision.findings):
+        if not _doubts(verdict.stored_findings) or (trusts_log and _doubts(decision.findings)):
             return ""
         is_exact = seen.is_exact and not thread.conversation.lost_records
         return "evidence_dropped" if thread.lost_evidence else "" if is_exact else "places_unknown"

@@ -54,6 +54,7 @@ def _as_json(report: "ReplayReport") -> dict[str, Any]:
         "conversations": report.conversations,
         "unlike_log": report.unlike_log,
         "begun_earlier": report.begun_earlier,
+        "read_otherwise": report.read_otherwise,
         "flips": [
             _call(flip) | {"before": _verdict(flip.before), "after": _verdict(flip.after), "why": flip.why}
             for flip in report.flips
@@ -78,7 +79,7 @@ def _verdict(verdict: "Verdict") -> dict[str, str]:
 
 
 def _lines(report: "ReplayReport") -> Iterator[str]:
-    from gate.policy.text import visible
+    from gate.policy.text import listing, visible
 
     for flip in report.flips:
         change = f"{flip.before.outcome} -> {flip.after.outcome} ({flip.after.reason})"
@@ -88,6 +89,9 @@ def _lines(report: "ReplayReport") -> Iterator[str]:
     for why, count in Counter(each.why for each in report.unreplayed).items():
         ids = [str(each.decision.id) for each in report.unreplayed if each.why == why]
         yield f"Not replayed ({count:,}): {why} {', '.join(ids[:3])}{'; --json lists all' if count > 3 else ''}"
+    if report.read_otherwise:
+        tools = visible(listing(report.read_otherwise, 6))
+        yield f"More may change than this shows: the results of {tools} would be read in another way, and are not kept."
     if report.unlike_log:
         yield f"Flips count against today's policy, which decides {report.unlike_log:,} otherwise than logged."
     decisions = "1 decision" if report.replayed == 1 else f"{report.replayed:,} decisions"

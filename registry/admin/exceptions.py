@@ -1,9 +1,11 @@
 from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.contrib.auth.models import User
 from django.http import HttpRequest
 from django.utils import timezone
+from unfold.widgets import UnfoldAdminTextInputWidget
 
 from registry import access
 from registry.admin import display
@@ -23,11 +25,33 @@ class ExceptionForm(ScopedForm):
         help_text="Addresses, URLs or names, one on each line. For a tool that fetches, a URL stands for its host. "
         "A refusal also takes patterns, such as *@example.net.",
     )
+    place = forms.CharField(
+        required=False,
+        widget=UnfoldAdminTextInputWidget({"placeholder": "github/repo:acme/sdk"}),
+        help_text="Instead of parties, as server/kind:id. It is then about every ordinary write of the tool's server "
+        "to that place. Write the id in lower case if the tool's places ignore case.",
+    )
+    sources = LinesField(
+        example="github/repo:acme/roadmap\nnotes/search",
+        help_text="With a place: the places, and tools without places, whose data may go there, one on each line. "
+        "A refusal holds once any of them has been read, or always if there are none.",
+    )
+
+    def clean_sources(self) -> list[str] | None:
+        return self.cleaned_data["sources"] or None
 
     def clean(self) -> dict[str, Any]:
         given = super().clean() or {}
         if FlowException(effect=given.get("effect", ""), parties=given.get("parties", [])).wildcards:
             self.add_error("parties", WILDCARD_ADVICE)
+        place, tool, sources = given.get("place"), given.get("tool"), given.get("sources") or ()
+        if place and tool and not place.startswith(f"{tool.server.name}/"):
+            self.add_error("place", f"Write a place of this tool's server, as {tool.server.name}/kind:id.")
+        if sources and not place:
+            self.add_error("sources", "Sources go with a place.")
+        # "assumed" stands for what the profile assumes.
+        if odd := next((each for each in sources if "/" not in each.partition(":")[0] and each != "assumed"), None):
+            self.add_error("sources", f"“{odd}” needs its server: write server/kind:id or server/tool.")
         return given
 
     class Meta:
@@ -43,7 +67,7 @@ class ExceptionAdmin(ScopedAdmin):
     select_related = ["tool__server", "agent", "profile", "author"]
     autocomplete_fields = ["tool"]
     # Another flow is another exception, so the log's references keep their meaning.
-    fixed_fields = ["effect", "profile", "agent", "tool", "parties"]
+    fixed_fields = ["effect", "profile", "agent", "tool", "parties", "place", "sources"]
     readonly_fields = ["state", "holder", "to", "on", "bound_to", "written_by", "created_at", "use_count", "last_used"]
     add_fieldsets = [(None, {"fields": [*fixed_fields, "expires"]})]
     fieldsets = [
@@ -52,7 +76,7 @@ class ExceptionAdmin(ScopedAdmin):
     ]
     list_display = ["tool", "state", "verdict", "holder", "to", "written_by", "expires", "use_count", "last_used"]
     list_filter = ["effect", ("profile", ScopedFilter), ("agent", ScopedFilter)]
-    search_fields = ["tool__name", "tool__server__name", "agent__name", "profile__name"]
+    search_fields = ["tool__name", "tool__server__name", "agent__name", "profile__name", "place"]
     operations = [
         Operation(
             "revoke",
@@ -127,7 +151,8 @@ class ExceptionAdmin(ScopedAdmin):
 
     @admin.display(description="Only after")
     def bound_to(self, exception: FlowException) -> str:
-        holds_always = exception.sources is None or exception.effect == FlowException.Effect.REFUSE
+        is_unbound = exception.sources is None and not exception.place
+        holds_always = is_unbound or exception.effect == FlowException.Effect.REFUSE
         return display.lines(map(display.text, exception.sources or ["Any tools" if holds_always else "No tools"]))
 
     @admin.display(description="Author")

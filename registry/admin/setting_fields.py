@@ -41,6 +41,8 @@ def setting_field(spec: type[Spec], name: str, *, item: str = "", **options: Any
     else:
         field, written_as = JsonField(empty=None if setting.is_optional else setting.type, **options), "json"
     field.widget.attrs |= {"rows": 8, "data-shape": json.dumps(shape), "data-written-as": written_as}
+    # On going back, a browser would put an abandoned edit into the hidden box, behind controls that do not show it.
+    field.widget.attrs["autocomplete"] = "off"
     field.validators.append(lambda value: _validate(annotation, shape, value))
     return field
 

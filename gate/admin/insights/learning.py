@@ -9,7 +9,6 @@ from gate.insights.learning import offers_for, proposal_apply
 from gate.insights.observations import MAX_READ
 from gate.insights.proposals import FEWEST_ASKS
 from gate.insights.window import SPAN, window_start
-from gate.policy.places.words import words_for
 from registry import access
 from registry.admin.base import person
 from registry.services.curation import exception_revoke
@@ -50,11 +49,7 @@ def apply(request: HttpRequest) -> HttpResponse:
         proposal = offer.proposal
         if proposal.route:
             holder = offer.agent or proposal.profile
-            about = (
-                f"to write to {words_for(proposal.route.place)}"
-                if proposal.route.place
-                else f"on {proposal.route.tool}"
-            )
+            about = f"to write to {proposal.place}" if proposal.place else f"on {proposal.route.tool}"
             messages.success(request, f"Added an exception for {holder} {about}, for {offer.days} days.")
         else:
             messages.success(request, f"Added {proposal.pattern} to the insiders of {proposal.profile}.")

@@ -12,6 +12,7 @@
 
   function make(tag, properties, ...children) {
     const node = Object.assign(document.createElement(tag), properties);
+    if (node.matches("input, select, textarea")) node.autocomplete = "off";
     node.append(...children);
     return node;
   }
@@ -48,7 +49,7 @@
   const suggestions = make("datalist", { id: "tg-suggestions" });
 
   function input(value, ariaLabel, suggest) {
-    const node = make("input", { className: "tg-input", value, ariaLabel, placeholder: suggest ? "Choose or type" : "", spellcheck: false, autocomplete: "off" });
+    const node = make("input", { className: "tg-input", value, ariaLabel, placeholder: suggest ? "Choose or type" : "", spellcheck: false });
     if (suggest) {
       node.setAttribute("list", suggestions.id);
       node.onfocus = node.oninput = () =>

@@ -13,7 +13,7 @@ from registry.models import FlowException, Tool
 from registry.policyfile import policy_export
 from tests.gate.insights.test_what_if import flips, simulate  # noqa: F401
 from tests.gate.policy.places.conftest import work  # noqa: F401
-from tests.registry.admin.world import form_data, url
+from tests.registry.admin.world import errors, form_data, submit, url
 
 
 @pytest.fixture
@@ -67,6 +67,58 @@ def test_preview_shows_the_same_from_the_tools_page(task, root):
     assert "1 of 3 recent decisions would flip" in words(page)
 
 
+def test_a_change_that_may_have_lifted_an_ask_is_not_counted_as_no_flip(task, owner, replay):
+    chat = task("docs")
+    assert chat.outcome("push", repo="site") == "ask"
+    assert chat.types("Push to site.").outcome("push", repo="site", text="Named.") == "ask"
+    policy = policy_export()
+    issue = next(tool for tool in policy["servers"][0]["tools"] if tool["name"] == "issue")
+    issue["places"]["reads"][0]["visibility"] = "public"
+    assert ("lab/push", "ask", "allow") in replay(policy)[0]
+
+    conversation_reset(conversation=Conversation.objects.get(name=chat.conversation), user=owner)
+
+    assert (replay(), replay(policy)) == (([], 0, []), ([], 0, ["evidence_dropped"] * 2))
+
+
+def test_a_change_to_a_result_reader_comes_with_a_warning(task, root, simulate):  # noqa: F811
+    assert task("docs").lists(docs="private").outcome("push", repo="oss") == "ask"
+    address = url(Tool.objects.get(name="repos"))
+    policy = policy_export()
+    assert simulate(policy)["read_otherwise"] == []
+    places = next(tool for tool in policy["servers"][0]["tools"] if tool["name"] == "repos")["places"]
+    places["shows"][0]["visibility"] = "public"
+
+    page = root.post(address, form_data(root, address) | {"_preview": "1", "places": json.dumps(places)})
+
+    assert "More may change than this shows. The results of lab/repos would be read" in words(page)
+    assert simulate(policy)["read_otherwise"] == ["lab/repos"]
+
+
+def test_a_curator_writes_an_exception_for_a_place(task, root):
+    chat = task("roadmap")
+    assert chat.outcome("push", repo="oss") == "ask"
+    given = {"profile": chat.agent.profile_id, "tool": Tool.objects.get(name="push").pk, "place": "lab/repo:oss"}
+    address = url(FlowException, "add")
+    for mistake, says in [
+        ({"place": "hub/repo:oss"}, "as lab/kind:id"),
+        ({"place": "lab/oss"}, "Write server/kind:id"),
+        ({"sources": "repo:acme/roadmap"}, "needs its server"),
+        ({"place": "", "sources": "lab/issue"}, "Sources go with a place"),
+        ({"parties": "eve@evil.test"}, "either parties or a place"),
+    ]:
+        assert says in errors(submit(root, address, **given | mistake))
+
+    submit(root, address, **given)
+    assert "Only after No tools" in words(root.get(url(FlowException.objects.get())))
+    assert chat.outcome("push", repo="oss") == "ask"
+    submit(root, address, **given, sources="lab/repo:roadmap")
+    submit(root, url(FlowException.objects.latest("pk")), place="lab/repo:docs", sources="lab/repo:payroll")
+
+    assert [chat.outcome("comment", repo="oss"), chat.outcome("push", repo="docs")] == ["allow", "ask"]
+    assert chat.opens("payroll").outcome("push", repo="oss") == "ask"
+
+
 def test_a_replay_does_not_guess_what_it_cannot_know_of_places(task, owner, replay):
     ended = task().lists(oss="public", docs="public")
     assert ended.outcome("push", repo="docs") == "allow"
@@ -102,6 +154,15 @@ def test_learning_proposes_an_exception_from_those_sources_to_that_place_alone(t
     chat = task("roadmap")
     assert [chat.outcome("push", repo="oss"), chat.outcome("push", repo="docs")] == ["allow", "ask"]
     assert [chat.outcome("invite", repo="oss"), chat.opens("payroll").outcome("push", repo="oss")] == ["ask", "ask"]
+
+
+def test_learning_calls_a_place_by_its_name_and_shows_it_to_no_outsider(task, ada, owner, outsider, client):
+    for _ in range(3):
+        ada.answer(task().lists({"id": "r7", "name": "<i>wiki</i>"}).call("push", repo="r7"), "once")
+    client.force_login(owner)
+
+    assert "write to repo “&lt;i&gt;wiki&lt;/i&gt;” r7" in client.get("/admin/learning/").text
+    assert offers_for(outsider) == []
 
 
 def test_learning_proposes_nothing_privileged_or_unknown_and_no_place_that_was_denied(task, ada, owner):
@@ -149,7 +210,9 @@ def test_what_if_and_the_drawing_name_both_ends(task, root):
 def test_exposure_names_places_and_counts_live_conversations(task, ada, root, trigate):
     ada.answer(task("roadmap").call("comment", repo="oss"), "always")
     idle = task().conversation
-    task().new_conversation().reads("web")
+    chat = task().new_conversation()
+    chat.call("send", to="ada@example.org")
+    chat.reads("web")
     Conversation.objects.filter(name=idle).update(active_at=timezone.now() - timedelta(days=30))
     profile = Conversation.objects.get(name=idle).agent.profile
 
@@ -158,9 +221,10 @@ def test_exposure_names_places_and_counts_live_conversations(task, ada, root, tr
 
     for said in ("repo roadmap → repo oss", "Reads from: repo.", "Writes to: repo.", "3 live conversations, 2 with"):
         assert said in page
+    assert "Writes to: thread, recipient." in page
     assert "3 live conversations, 2 with" in words(root.get("/admin/exposure/"))
     assert report["live"] == {"conversations": 3, "private_and_untrusted": 2}
-    assert {each["kind"]: each["tools"] for each in report["openings"]}["places"] == ["lab/comment"]
+    assert {each["kind"]: each["tools"] for each in report["openings"]}["places"] == ["lab/comment", "lab/send"]
     assert "lab/repo:roadmap to lab/repo:oss" in trigate("exposure")[1]
 
 
