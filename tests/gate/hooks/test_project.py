@@ -224,7 +224,7 @@ CONFLICT = "CONFLICT (content): Merge conflict in a.py"
 OWN = [
     [writes("$P/probe.py"), edits("$P/probe.py"), "rm -rf $P/probe.py"],
     ["echo 1 > a.txt; cp b.py b.py.bak", "rm a.txt b.py.bak"],
-    ["mkdir trial", "rm trial/a", "rm -r trial"],
+    ["mkdir trial", writes("$P/trial/a"), "rm trial/a", "rm -r trial"],
     ["git switch -c trial", "git switch main && git branch -D trial"],
     ["git add go.mod && git commit -m Bump", "go get -u", "git checkout go.mod"],
     [prints("git rebase main", CONFLICT), "git checkout --ours a.py"],

@@ -115,7 +115,8 @@ def _displaced(command: Command, operands: list[str], written: list[str], call: 
         # A folder that the conversation made is still its own when something in it is removed.
         known = call.workspace.made | call.workspace.recoverable
         removed = (paths.at_home(located(path, command.folder), call.home) for path in operands)
-        return [path for path in removed if path in known or path.endswith("/.gitignore")]
+        outermost = (path for path in removed if call.workspace.made.isdisjoint(paths.lineage(path)[1:]))
+        return [path for path in outermost if path in known or path.endswith("/.gitignore")]
     # Moving a file into the working folder displaces only that file's name there.
     return [path for path in [*operands[:-1], *written] if path.rstrip("/_") not in (".", "..", command.folder)]
 
