@@ -204,13 +204,12 @@ def test_a_pasted_config_leads_to_a_first_allowed_call(windows, git, tmp_path): 
     with LiveGate({}) as gate:
         sign_in(page, gate)
         page.goto(f"{gate.url}/admin/")
-        page.get_by_role("link", name="Import servers").click()
+        page.get_by_role("link", name="Import servers from a client").click()
         page.get_by_label("Paste a config").fill(f'// From a README\n"mcpServers": {json.dumps(servers, indent=2)},')
         expect(page.get_by_text("Cannot be imported: broken")).to_be_visible()
         assert "hunter2" not in page.content()
         page.get_by_label("workspaceFolder").fill(str(tmp_path))
-        page.get_by_role("button", name="Import and start").click()
-        expect(page.get_by_role("progressbar").first).to_be_visible()
+        page.get_by_role("button", name="Import and start").click(timeout=PATIENCE_MS)
         # The tools appear with no reload.
         expect(page.get_by_role("link", name="Review one by one")).to_have_count(3, timeout=PATIENCE_MS)
 

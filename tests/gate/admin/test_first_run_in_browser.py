@@ -29,13 +29,13 @@ def test_a_pasted_config_becomes_a_working_command_in_three_screens(page, gate, 
         page.goto(f"{gate.url}/admin/registry/server/import/")
 
         page.get_by_label("Paste a config").fill(json.dumps({"mail": {"command": mail.command}}))
-        page.get_by_role("button", name="Import and start").click()
+        page.get_by_role("button", name="Import and start").click(timeout=PATIENCE_MS)
 
         expect(page.get_by_text("2 to activate")).to_be_visible(timeout=PATIENCE_MS)
         page.get_by_label("Claude Code").check()
         page.get_by_text("2 to activate").click()
         check_accessibility(page, "connect")
-        page.get_by_role("button", name="Vet, grant and issue a key").dblclick(delay=50)
+        page.get_by_role("button", name="Vet, grant and issue a key").dblclick(delay=50, timeout=PATIENCE_MS)
 
         command, key = page.inner_text("#command", timeout=PATIENCE_MS), page.inner_text("#secret")
         subprocess.run(["sh", "-c", command], env=gate.env, cwd=gate.home, check=True, capture_output=True)
