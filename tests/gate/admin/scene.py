@@ -31,7 +31,8 @@ def make_office(owner=None):
     make_tool("crm/search", "private")
     make_tool("drive/read_file", "private")
     make_tool("mail/read_inbox", "untrusted")
-    make_tool("calendar/list_events")
+    shared = {"kind": "calendar", "id": "id", "visibility": [{"when": {"shared": True}, "visibility": "organization"}]}
+    make_tool("calendar/list_events", places={"reads": [{"kind": "calendar", "id": "calendar"}], "shows": [shared]})
     make_tool("mail/send", "writes", destinations=["to"])
     make_tool("drive/delete_folder", "writes", reach="self", destructive=[{"says": "Deletes {path} and all in it"}])
     return make_agent("laptop", owner, make_profile("analyst", flow="provenance", insiders=["*@example.org"]))

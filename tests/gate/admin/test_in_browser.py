@@ -22,7 +22,7 @@ PAGES = [
     "registry/server/1/change/",
     "registry/server/import/",
     "registry/tool/",
-    "registry/tool/5/change/",
+    "registry/tool/4/change/",
     "registry/tool/review/",
     "registry/profile/1/change/",
     "registry/profile/1/history/",
