@@ -50,7 +50,12 @@ class CatalogEntry:
     @property
     def revision(self) -> str:
         """Changes with anything that taking the entry would store."""
-        return fingerprint_of([repr(tool) for tool in self.tools.values()])
+        return fingerprint_of(
+            {
+                name: [tool.settings, tool.fingerprints, tool.active, tool.declaration]
+                for name, tool in self.tools.items()
+            }
+        )
 
     def covers(self, tool: Tool, *, pinned: bool = False) -> bool:
         """Whether the entry's settings for this tool were written for its current definition, or its pinned one."""

@@ -1,7 +1,9 @@
 """Finds entries: a team's own folder first, then the one in this package."""
 
+import re
+from collections.abc import Collection
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from django.conf import settings
@@ -24,14 +26,19 @@ class Catalog:
     problems: list[str]
 
 
-def catalog_load() -> Catalog:
-    """Every entry that can be read. A bad file costs only its own entry."""
+def catalog_load(*, naming: Collection[str] | None = None) -> Catalog:
+    """Every entry that can be read. A bad file costs only its own entry.
+
+    Parsing is slow, so with `naming` it passes over the shipped files that mention none of those tools.
+    """
     try:
         files, problems = _files(), []
     except ValidationError as error:
         return Catalog({}, error.messages)
     entries = {}
     for name, paths in sorted(files.items()):
+        if naming is not None and paths[0].parent == SHIPPED and _words_in(paths[0]).isdisjoint(naming):
+            continue
         try:
             entries[name] = _entry(name, paths)
         except ValidationError as error:
@@ -82,6 +89,11 @@ def _entry(name: str, paths: list[Path]) -> CatalogEntry:
 @lru_cache(maxsize=512)
 def _read(name: str, path: Path, _revision: tuple[int, ...]) -> CatalogEntry:
     return entry_read(lists_expanded(policy_load(path)), name=name, is_shipped=path.parent == SHIPPED)
+
+
+@cache
+def _words_in(path: Path) -> frozenset[str]:
+    return frozenset(re.findall(r"[\w.-]+", path.read_text(encoding="utf-8")))
 
 
 def _refusal(path: Path, message: str) -> PolicyFileError:

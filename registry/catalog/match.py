@@ -32,12 +32,14 @@ class Match:
 
 def catalog_match(server: Server) -> Match | None:
     """None if no entry is this server's. It contacts nothing, so it sees the tools of the last sync."""
-    entries = catalog_load().entries
-    tools = listed_tools(server)
     if server.catalog:
-        return match_of(entries[server.catalog], server, tools) if server.catalog in entries else None
-    if server.is_declared:
+        # `trigate catalog` reports an entry that is missing or bad.
+        with suppress(ValidationError):
+            return match_of(catalog_entry(server.catalog), server, listed_tools(server))
+    if server.catalog or server.is_declared:
         return None
+    tools = listed_tools(server)
+    entries = catalog_load(naming={tool.name for tool in tools}).entries
     info = ServerStatus.objects.filter(server=server).values_list("info", flat=True).first() or {}
     ranked = [
         (rank, name) for name, entry in entries.items() if (rank := _rank(entry, server, tools, info.get("name")))
@@ -47,13 +49,7 @@ def catalog_match(server: Server) -> Match | None:
 
 def outdated_servers(servers: QuerySet[Server]) -> list[int]:
     """The ids of those whose entry has newer settings on offer. It reads only the entries in use."""
-    found = []
-    for server in servers.exclude(catalog=""):
-        # `trigate catalog` reports an entry that is missing or bad.
-        with suppress(ValidationError):
-            if match_of(catalog_entry(server.catalog), server, listed_tools(server)).outdated:
-                found.append(server.pk)
-    return found
+    return [server.pk for server in servers.exclude(catalog="") if (match := catalog_match(server)) and match.outdated]
 
 
 def listed_tools(server: Server) -> list[Tool]:
@@ -91,8 +87,13 @@ def was_switched_off(tool: Tool) -> bool:
     return tool.name in off or bool(only and tool.name not in only)
 
 
+def is_turned_down(tool: Tool) -> bool:
+    """Whether a person has kept the tool from being set up."""
+    return not tool.pin and bool(tool.declined or is_rejected(tool) or was_switched_off(tool))
+
+
 def _is_open(tool: Tool) -> bool:
-    return not (tool.pin or tool.declined or is_rejected(tool) or was_switched_off(tool))
+    return not (tool.pin or is_turned_down(tool))
 
 
 def _rank(entry: CatalogEntry, server: Server, tools: Sequence[Tool], reported_name: object) -> tuple[int, ...] | None:

@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 
 from registry.catalog.entry import CatalogEntry
 from registry.catalog.folders import catalog_entry
-from registry.catalog.match import entries_in_use
+from registry.catalog.match import entries_in_use, is_turned_down
 from registry.catalog.settings import Settings, differing, settings_of
 from registry.documents.entries import Entry
 from registry.models import Server, Tool
@@ -22,6 +22,10 @@ class Catalogued:
     def __init__(self, given: Entry, server: Server, listed: Mapping[str, Entry], stored: Mapping[str, Tool]) -> None:
         self.given, self.run, self.server, self.listed, self.stored = given, given.run, server, listed, stored
         self.entry = catalog_entry(server.catalog)
+        # Applying changes the stored tools, so this is noted first.
+        self._taken = {name: tool.from_catalog for name, tool in stored.items() if tool.from_catalog}
+        self._added: list[str] = []
+        self._changed: dict[tuple[str, ...], list[str]] = {}
 
     def needs_listing(self) -> bool:
         """A tool that the server does not offer is no reason to start it on every run."""
@@ -38,6 +42,8 @@ class Catalogued:
         for name in self.entry.tools:
             tool = self.stored.get(name) or Tool(server=self.server, name=name)
             if not tool.pin and self._is_left_out(name):
+                if name not in self.listed:
+                    self._note(f"{tool} stays inactive, since a person turned it down. List it to activate it.")
                 continue
             if self._is_covered(tool):
                 yield name, *self._merged(tool)
@@ -55,8 +61,20 @@ class Catalogued:
                     f"{tool} differs from the definition that the catalog was written for, and stays inactive. "
                     f"Review it in the admin, or list it with pin: {tool.fingerprint}."
                 )
+        self._note_news()
         if self.server.name in self.run.listings:
             self._note_gaps(absent)
+
+    def _note_news(self) -> None:
+        """What comes from a newer entry or server, since no edit of the file shows it."""
+        entry = f"The catalog's entry {self.entry.name}"
+        for keys, names in self._changed.items():
+            self._note(f"{entry} has changed. On {self.server}, it gives new {', '.join(keys)} to: {_few(names)}.")
+        if self._added:
+            self._note(
+                f"{entry} now covers more tools of {self.server}, and activates them: {', '.join(self._added)}. "
+                "To keep one inactive, list it with active: false."
+            )
 
     def _note_gaps(self, absent: list[str]) -> None:
         unknown = [
@@ -68,8 +86,9 @@ class Catalogued:
             self._note(f"{self.server} does not offer these tools of the catalog's: {_few(absent)}.")
 
     def _is_left_out(self, name: str) -> bool:
-        own = self.listed.get(name)
-        return name in self.entry.tools and own is not None and own.given == {"name": name, "active": False}
+        if (own := self.listed.get(name)) is None:
+            return name in self.stored and is_turned_down(self.stored[name])
+        return name in self.entry.tools and own.given == {"name": name, "active": False}
 
     def _is_covered(self, tool: Tool) -> bool:
         """Whether the catalog's settings go with the definition that is, or is about to be, pinned."""
@@ -86,8 +105,11 @@ class Catalogued:
         listed = self.entry.tools[tool.name]
         settings = self.entry.settings_for(tool.name, self.server.name, self.run.catalogs)
         own = self.listed.get(tool.name) or Entry(self.run, (*self.given.place, "catalog"), {"name": tool.name})
-        if tool.from_catalog and (keys := [key for key in differing(settings, tool.from_catalog) if key not in own]):
-            self._note(f"The catalog's entry {self.entry.name} has changed, and {tool} follows it: {', '.join(keys)}.")
+        if taken := self._taken.get(tool.name):
+            if keys := tuple(key for key in differing(settings, taken) if key not in own):
+                self._changed.setdefault(keys, []).append(tool.name)
+        elif self._taken and listed.active and tool.name not in self.listed:
+            self._added.append(tool.name)
         inner = (settings["carries"] or {}).get("server")
         if inner and "carries" not in own and inner not in self.run.catalogs:
             self._note(

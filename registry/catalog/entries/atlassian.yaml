@@ -86,12 +86,12 @@ tools:
   - {<<: *says, name: jira_add_comment}
   - {<<: *says, name: jira_add_worklog}
   - {<<: *says, name: jira_create_remote_issue_link}
-  - {<<: *says, name: jira_transition_issue}
   - {<<: *says, name: jira_update_proforma_form_answers}
   - <<: *says
     name: jira_update_issue
+    # The fields are JSON in a string, where an escape could hide a name.
     overrides:
-      - {when: {fields: &who_sees ['*security*', '*reporter*']}, labels: [privileged]}
+      - &gives_access {when: {fields: &who_sees ['*security*', '*reporter*', '*\u00[4-7]*']}, labels: [privileged]}
       - {when: {additional_fields: *who_sees}, labels: [privileged]}
     places:
       # Each of these can name files to upload.
@@ -100,6 +100,7 @@ tools:
         - {kind: path, id: fields, when: {fields: '*attachments*'}}
         - {kind: path, id: additional_fields, when: {additional_fields: '*attachments*'}}
       writes: [*reporter]
+  - {<<: *says, name: jira_transition_issue, overrides: [*gives_access]}
   - <<: *says
     name: jira_create_issue_link
     targets: {issue: [inward_issue_key, outward_issue_key]}
@@ -122,6 +123,7 @@ tools:
   - {<<: *in_projects, name: jira_batch_create_versions}
   - <<: *in_projects
     name: jira_create_issue
+    overrides: [{when: {additional_fields: ['*reporter*', '*\u00[4-7]*']}, labels: [privileged]}]
     places:
       writes: [*project]
       shows: [{kind: issue, role: created, at: issue, id: key, links: browse_url}]

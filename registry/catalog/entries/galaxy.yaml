@@ -173,9 +173,10 @@ tools:
     destructive:
       - severity: irreversible
         says: Cancels the workflow invocation {invocation_id}, and its running jobs
+  # It stores a command, which a later conversation may run.
   - name: create_user_tool
-    labels: [writes]
-    reach: self
+    labels: [privileged]
+    places: {writes: []}
     targets: {history: []}
   - name: list_user_tools
     labels: [private]

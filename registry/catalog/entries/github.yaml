@@ -1,6 +1,7 @@
 # Model-labelled.
 # The place is the repository. Its audience is unknown until a search shows it, so it takes only its own content.
 # What only a repository's maintainers see, such as a draft advisory, is a place of another kind.
+# Dependabot's alerts are the exception, since they follow from the repository's files and public advisories.
 # Written from the server's source; the server was not run. A tool's first fingerprint is of its definition in the
 # source. The second adds the icons and header hints that the server lists it with.
 version: 1
@@ -26,15 +27,12 @@ tools:
   - {<<: *read, name: actions_list}
   - {<<: *read, name: find_duplicate}
   - {<<: *read, name: get_code_quality_finding}
-  - {<<: *read, name: get_code_scanning_alert}
   - {<<: *read, name: get_dependabot_alert}
   - {<<: *read, name: get_discussion}
   - {<<: *read, name: get_job_logs}
   - {<<: *read, name: get_label}
   - {<<: *read, name: get_tag}
-  - {<<: *read, name: issue_dependency_read}
   - {<<: *read, name: list_branches}
-  - {<<: *read, name: list_code_scanning_alerts}
   - {<<: *read, name: list_dependabot_alerts}
   - {<<: *read, name: list_discussion_categories}
   - {<<: *read, name: list_discussions}
@@ -61,7 +59,13 @@ tools:
     name: issue_read
     places:
       <<: *reads_repo
-      shows: [{<<: *link, when: {method: get}}, {<<: *link, at: '[]', when: {method: get_comments}}]
+      shows:
+        - {<<: *link, when: {method: get}}
+        - {<<: *link, at: '[]', when: {method: get_comments}}
+        # A related issue may be in another repository. A result with no parent counts as an unknown source.
+        - &related {kind: repo, role: read, at: parent, id: repository, ignore_case: true, when: {method: get_parent}}
+        - {<<: *related, at: '[]', id: html_url, extract: '^https://[^/]+/([^/]+/[^/]+)/', when: {method: get_sub_issues}}
+  - {<<: *read, name: issue_dependency_read, places: {<<: *reads_repo, shows: [{<<: *related, at: 'issues[]', when: {}}]}}
   # Some writes name only a thread or a comment, so these two say which repository holds it.
   - <<: *read
     name: pull_request_read
@@ -83,6 +87,8 @@ tools:
     name: list_repository_security_advisories
     places:
       reads: [{<<: *repo, kind: maintainers, visibility: private}]
+  - {<<: *maintainers, name: get_code_scanning_alert}
+  - {<<: *maintainers, name: list_code_scanning_alerts}
   - {<<: *maintainers, name: get_secret_scanning_alert, labels: [secret, untrusted]}
   - {<<: *maintainers, name: list_secret_scanning_alerts, labels: [secret, untrusted]}
   - {name: list_org_repository_security_advisories, labels: [private, untrusted], targets: {org: [org]}}
@@ -128,8 +134,9 @@ tools:
   # Other reads.
   - {name: get_me, labels: [private], targets: &no_repo {repo: []}, places: &listing {listing: true}}
   - {name: get_teams, labels: [private], targets: *no_repo, places: *listing}
-  - {name: get_team_members, labels: [private], targets: {org: [org], repo: []}, places: *listing}
-  - {name: list_repository_collaborators, labels: [private], targets: *in_repo, places: *listing}
+  - {name: get_team_members, labels: [private], targets: {org: [org], repo: []},
+     places: {reads: [{kind: team, id: '{org}/{team_slug}', ignore_case: true}]}}
+  - {name: list_repository_collaborators, labels: [private], targets: *in_repo, places: {reads: [*repo]}}
   - {<<: *read, name: list_issue_fields, places: *listing}
   - {<<: *read, name: list_issue_types, places: *listing}
   - &public {name: get_global_security_advisory, labels: [untrusted], targets: *no_repo}
@@ -168,7 +175,6 @@ tools:
   - {<<: *write, name: create_branch}
   - {<<: *write, name: create_issue}
   - {<<: *write, name: create_pull_request}
-  - {<<: *write, name: issue_write}
   - {<<: *write, name: remove_sub_issue}
   - {<<: *write, name: reprioritize_sub_issue}
   - {<<: *write, name: request_copilot_review}
@@ -177,7 +183,6 @@ tools:
   - {<<: *write, name: star_repository}
   - {<<: *write, name: sub_issue_write}
   - {<<: *write, name: unstar_repository}
-  - {<<: *write, name: update_issue_assignees}
   - {<<: *write, name: update_issue_body}
   - {<<: *write, name: update_issue_labels}
   - {<<: *write, name: update_issue_milestone}
@@ -244,6 +249,8 @@ tools:
   - &privileged {<<: *write, name: merge_pull_request, labels: [privileged]}
   - {<<: *privileged, name: assign_copilot_to_issue}
   - {<<: *privileged, name: assign_copilot_to_issue_with_intent}
+  - &assigns {<<: *write, name: issue_write, overrides: [{when: {'assignees[]': '*copilot*'}, labels: [privileged]}]}
+  - {<<: *assigns, name: update_issue_assignees}
   - <<: *privileged
     name: actions_run_trigger
     overrides: [{when: {method: rerun_failed_jobs}, labels: [writes]}]

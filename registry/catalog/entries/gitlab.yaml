@@ -94,7 +94,7 @@ tools:
   - &note
     <<: *write
     name: create_issue_note
-    overrides: [{when: {body: &quick_action ['[/]*', "*\n/*"]}, labels: [privileged]}]
+    overrides: [{when: {body: &quick_action ['[/]*', "*[\r\n]/*"]}, labels: [privileged]}]
   - {<<: *note, name: create_draft_note}
   - {<<: *note, name: create_merge_request_discussion_note}
   - {<<: *note, name: create_merge_request_note}
@@ -115,7 +115,7 @@ tools:
   - {<<: *write, name: update_issue, overrides: [*acts, {when: {confidential: 'false'}, labels: [privileged]}]}
   - <<: *write
     name: update_issue_description_patch
-    overrides: [{when: {patch: ['[/]*', "*\n/*", "*\n+/*"]}, labels: [privileged]}]
+    overrides: [{when: {patch: ['[/]*', "*[\r\n]/*", "*\n+/*"]}, labels: [privileged]}]
   - <<: *write
     name: create_or_update_file
     targets: &in_file {repo: [project_id], file: [file_path], branch: [branch]}

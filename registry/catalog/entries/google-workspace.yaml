@@ -198,6 +198,9 @@ tools:
     targets: {account: [user_google_email], folder: [folder_id], url: [fileUrl]}
     overrides:
       - {when: {fileUrl: {list: key_files}}, labels: [secret, writes]}
+      # These formulas read other files, or keep requesting an address that they can put together from cells.
+      - when: {mime_type: '*spreadsheet*', content: &importing ['*IMPORTDATA*', '*IMPORTFEED*', '*IMPORTHTML*', '*IMPORTRANGE*', '*IMPORTXML*', '*=*IMAGE*(*']}
+        labels: [privileged]
       - {when: {fileUrl: 'file:*', folder_id: root}, labels: [private, writes], reach: self}
       - {when: {fileUrl: '?*'}, labels: [private, writes], reach: parties}
       - *in_root
@@ -208,12 +211,24 @@ tools:
     targets: {account: [user_google_email], folder: [folder_id], path: [file_path], url: [file_url]}
     overrides:
       - &uploads_key {when: {file_path: {list: key_files}}, labels: [secret, writes]}
-      - {when: {file_url: '?*'}, labels: [private, writes], reach: parties}
-      - {when: {file_path: '?*', folder_id: root}, labels: [private, writes], reach: self}
+      - &downloads {when: {file_url: '?*'}, labels: [private, writes], reach: parties}
+      - &uploads_to_root {when: {file_path: '?*', folder_id: root}, labels: [private, writes], reach: self}
       - &uploads {when: {file_path: '?*'}, labels: [private, writes]}
+      # Google requests the images of what it converts.
+      - &has_image {when: {content: ['*![[]*', '*<img*']}, reach: public}
+      - &is_encoded {when: {base64_content: '?*'}, reach: public}
       - *in_root
     places: {<<: *creates, reads: &uploaded [{kind: path, id: file_path}, {kind: download, id: file_url}]}
-  - {<<: *import, name: import_to_google_sheets}
+  - <<: *import
+    name: import_to_google_sheets
+    overrides:
+      - *uploads_key
+      - &has_formula {when: {content: *importing}, labels: [privileged]}
+      - *downloads
+      - *uploads_to_root
+      - *uploads
+      - *is_encoded
+      - *in_root
   - {<<: *import, name: import_to_google_slides}
   - &create_in_parent
     name: create_drive_folder
@@ -239,6 +254,8 @@ tools:
       - {when: {add_parents: '?*'}, labels: [private, privileged]}
       - {when: {writers_can_share: '*'}, labels: [private, privileged]}
       - {when: {copy_requires_writer_permission: '*'}, labels: [private, privileged]}
+      - *has_formula
+      - *has_image
       - *uploads
     places: {reads: *uploaded, writes: [*file]}
     destructive: [{when: {trashed: true}, severity: recoverable, says: 'Moves {file_id} to the trash'}]
@@ -281,7 +298,8 @@ tools:
   - {<<: *doc_write, name: create_table_with_data}
   - {<<: *doc_write, name: find_and_replace_doc}
   - {<<: *doc_write, name: insert_doc_elements}
-  - {<<: *doc_write, name: manage_document_comment}
+  # A comment that mentions an address is mailed to it.
+  - {<<: *doc_write, name: manage_document_comment, overrides: &mentions [{when: {comment_content: '*[@+]*[! ]@[! ]*'}, labels: [privileged]}]}
   - {<<: *doc_write, name: update_doc_headers_footers}
   - {<<: *doc_write, name: update_paragraph_style}
   - {<<: *doc_write, name: insert_doc_image, places: {reads: [{kind: file, id: image_source}], writes: [*doc]}}
@@ -313,14 +331,16 @@ tools:
     destructive: []
   - {<<: *sheet_write, name: format_sheet_range}
   - {<<: *sheet_write, name: manage_conditional_formatting}
-  - {<<: *sheet_write, name: manage_spreadsheet_comment}
+  - {<<: *sheet_write, name: manage_spreadsheet_comment, overrides: *mentions}
   - {<<: *sheet_write, name: move_sheet_rows}
   - {<<: *sheet_write, name: manage_named_range, overrides: [&lists {when: {action: list}, labels: [private, untrusted]}],
      places: {reads: [{<<: *sheet, when: {action: list}}], writes: [*sheet]}}
-  # These formulas read other files, or keep requesting an address that they can put together from cells.
+  # The values may be JSON in a string, where an escape could hide a formula's name.
   - <<: *sheet_write
     name: append_table_rows
-    overrides: &imports [{when: {values: ['*IMPORTDATA*', '*IMPORTFEED*', '*IMPORTHTML*', '*IMPORTRANGE*', '*IMPORTXML*', '*=*IMAGE*(*']}, labels: [privileged]}]
+    overrides: &imports
+      - {when: {values: *importing}, labels: [privileged]}
+      - {when: {values: '*\u00[2-7]*'}, labels: [privileged]}
   - <<: *sheet_write
     name: modify_sheet_values
     overrides: *imports
@@ -353,7 +373,7 @@ tools:
     targets: *in_slides
     places: {reads: [{kind: file, id: 'requests[].createSheetsChart.spreadsheetId'}], writes: [*slides]}
     destructive: []
-  - {<<: *slides_write, name: manage_presentation_comment, places: {writes: [*slides]}}
+  - {<<: *slides_write, name: manage_presentation_comment, overrides: *mentions, places: {writes: [*slides]}}
   - &create_own
     <<: *own
     name: create_presentation
@@ -404,10 +424,12 @@ tools:
     destinations: [attendees]
     targets: *in_calendar
     overrides:
+      - {when: {visibility: public}, labels: [privileged]}
       - {when: {action: [create, rsvp], calendar_id: primary}, reach: self}
     places:
       reads:
         - {kind: event, id: event_id, when: {attendees: '*'}}
+        - {kind: file, id: 'attachments[]'}
       writes:
         - {kind: calendar, id: calendar_id, when: {action: create, calendar_id: '*@*'}}
         - &guests {kind: event, id: event_id, when: {summary: '*'}, visibility: unknown}
@@ -481,7 +503,9 @@ tools:
     destructive: [{when: {action: delete}, severity: recoverable, says: 'Deletes the contacts {contact_ids[]}'}]
   - <<: *own
     name: manage_contact_group
-    destructive: [{when: {action: delete}, severity: irreversible, says: 'Deletes the contact group {group_id}'}]
+    destructive:
+      - {when: {action: delete, delete_contacts: true}, severity: irreversible, says: 'Deletes the contact group {group_id}, with its contacts'}
+      - {when: {action: delete}, severity: irreversible, says: 'Deletes the contact group {group_id}'}
 
   # Apps Script. A script runs later, with the user's access.
   - &script_read

@@ -115,7 +115,9 @@ tools:
   - {<<: *inside, name: linear_createProject}
   - {<<: *inside, name: linear_createProjectUpdate}
   - {<<: *inside, name: linear_updateCycle}
-  - {<<: *inside, name: linear_updateDocument}
+  - <<: *inside
+    name: linear_updateDocument
+    destructive: [{when: {trashed: true}, severity: recoverable, says: 'Moves the document {id} to the trash'}]
   - {<<: *inside, name: linear_updateMilestone}
   - {<<: *inside, name: linear_updateProject}
   - {<<: *inside, name: linear_updateProjectUpdate}

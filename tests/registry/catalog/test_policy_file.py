@@ -1,3 +1,5 @@
+import pytest
+
 from registry.catalog import catalog_apply
 from registry.catalog.settings import settings_of
 from registry.models import Tool
@@ -69,8 +71,39 @@ def test_a_revised_entry_is_reported_and_settings_for_another_definition_are_not
     assert lines(report) == ['~ tool lab/send (reach: "parties" -> "public")']
     assert report.notes == [
         "lab/read keeps its settings: the catalog's are for another definition than the pinned.",
-        "The catalog's entry mail has changed, and lab/send follows it: reach.",
+        "The catalog's entry mail has changed. On lab, it gives new reach to: send.",
     ]
+
+
+@pytest.fixture
+def newly_covered(mail):
+    """The file was applied when the entry did not know two of the server's tools."""
+    for name in ("archive", "purge"):
+        mail.upstream.offer(name)
+    apply(mailer())
+    for name in ("archive", "purge"):
+        mail.fingerprints[name] = [fingerprint_of(mail.upstream.tools[name])]
+        mail.revise(name, labels=["writes"])
+
+
+def test_a_dry_run_and_an_apply_name_the_tools_that_a_newer_entry_activates(newly_covered):
+    note = "The catalog's entry mail now covers more tools of lab, and activates them: archive, purge. To keep"
+
+    assert apply(mailer(), dry_run=True).notes[0].startswith(note)
+    assert active() == ["read", "send"]
+    assert apply(mailer()).notes[0].startswith(note)
+    assert active() == ["archive", "purge", "read", "send"]
+    assert apply(mailer()).notes == []
+
+
+def test_a_newer_entry_activates_no_tool_that_a_person_rejected(newly_covered, mail):
+    Tool.objects.filter(name="purge").update(rejected=mail.fingerprints["purge"][0])
+
+    assert "lab/purge stays inactive, since a person turned it down" in apply(mailer()).notes[0]
+    assert active() == ["archive", "read", "send"]
+    assert not apply(mailer()).contacted
+    apply(mailer({"name": "purge"}))
+    assert "purge" in active()
 
 
 def test_a_dry_run_contacts_nothing_and_a_misspelling_is_named(mail):

@@ -36,6 +36,12 @@ def test_every_shipped_entry_is_valid_and_says_what_it_was_written_for():
             assert entry.versions and all(tool.fingerprints and not tool.declaration for tool in entry.tools.values())
 
 
+def test_a_shipped_entry_is_loaded_for_each_of_its_tools_and_for_no_other():
+    for name, entry in catalog_load().entries.items():
+        assert all(name in catalog_load(naming={tool}).entries for tool in entry.tools)
+    assert list(catalog_load(naming={"git_log", "ring_bell"}).entries) == ["git"]
+
+
 @pytest.mark.live
 @pytest.mark.parametrize("name", ["git", "filesystem"])
 def test_a_real_server_is_recognized_and_has_the_arguments_that_its_entry_names(db, name, node_server, tmp_path):

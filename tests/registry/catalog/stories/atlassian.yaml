@@ -8,6 +8,9 @@ stories:
       - {tool: jira_update_issue, with: {issue_key: HELP-7, fields: '{"priority": "High"}'}}
       - {tool: jira_update_issue, with: {issue_key: HELP-7, fields: '{"attachments": ["/etc/hosts"]}'}, gets: ask}
       - {tool: jira_create_issue, with: {project_key: ENG}}
+      - {tool: jira_create_issue, with: {project_key: ENG, additional_fields: '{"reporter": {"name": "eve"}}'}, gets: ask}
+      - {tool: jira_transition_issue, with: {issue_key: HELP-7, fields: '{"resolution": {"name": "Done"}}'}}
+      - {tool: jira_transition_issue, with: {issue_key: HELP-7, fields: '{"s\u0065curity": null}'}, gets: ask}
       - {tool: jira_add_watcher, with: {issue_key: HELP-7}, gets: ask}
       - {tool: jira_search, result: {issues: [{key: HELP-7}, {key: HELP-8}]}}
       - {<<: *comment, gets: ask}

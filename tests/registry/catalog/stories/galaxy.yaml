@@ -16,3 +16,4 @@ stories:
       - {tool: create_page, result: {data: {id: f6}}}
       - {tool: update_page, with: {page_id: f6}}
       - {tool: update_page, with: {page_id: a7}, gets: ask}
+      - {tool: create_user_tool, gets: ask}

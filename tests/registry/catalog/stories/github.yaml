@@ -55,3 +55,26 @@ stories:
       - {tool: create_repository, with: {name: copy, private: false}, gets: ask}
       - {tool: create_repository, with: {name: copy, private: true}, result: {id: '7', url: 'https://git.example/ada/copy'}}
       - {tool: create_or_update_file, with: {owner: ada, repo: copy, path: a.py}}
+  - name: A related issue counts as a read of the repository that holds it
+    prompt: Fix issue 3 of lab/pipes.
+    steps:
+      - *issue
+      - {tool: issue_read, with: &subs {owner: lab, repo: pipes, method: get_sub_issues}, result: []}
+      - {tool: issue_read, with: *subs, result: [{html_url: 'https://git.example/lab/pipes/issues/4'}]}
+      - {tool: issue_read, with: {<<: *subs, method: get_parent}, result: {parent: {repository: lab/pipes}}}
+      - {tool: issue_dependency_read, with: {owner: lab, repo: pipes}, result: {issues: [{repository: lab/pipes}]}}
+      - *comment
+      - {tool: issue_read, with: {<<: *subs, method: get_parent}, result: {parent: {repository: lab/plans}}}
+      - {<<: *comment, gets: ask}
+  - name: A flaw that code scanning found is not announced
+    prompt: Fix issue 3 of lab/pipes.
+    steps: [*issue, {tool: list_code_scanning_alerts, with: {owner: lab, repo: pipes}}, {<<: *comment, gets: ask}]
+  - name: A collaborator is assigned, but Copilot is not set to work and a team is not named
+    prompt: Assign issue 3 of lab/pipes.
+    steps:
+      - *issue
+      - {tool: list_repository_collaborators, with: {owner: lab, repo: pipes}}
+      - {tool: issue_write, with: {owner: lab, repo: pipes, assignees: [bo]}}
+      - {tool: issue_write, with: {owner: lab, repo: pipes, assignees: [bo, Copilot]}, gets: ask}
+      - {tool: get_team_members, with: {org: lab, team_slug: security}}
+      - {<<: *comment, gets: ask}
