@@ -36,6 +36,7 @@ def repository(tmp_path_factory):
 
 
 @pytest.mark.live
+@pytest.mark.once
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_trigate_serves_its_pages_and_their_files(source, repository, tmp_path):
     uv, environment = require_program("uv"), tmp_path / "environment"

@@ -11,6 +11,8 @@ from registry.services.curation import tool_activate, tool_deactivate
 from registry.services.freezes import freeze_set, freeze_thaw
 from tests.support.registry import make_tool
 
+pytestmark = pytest.mark.once
+
 NAMES = ("eve@example.net", "kim@example.net", "zed@example.net")
 
 

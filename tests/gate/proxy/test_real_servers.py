@@ -55,7 +55,7 @@ def calls(work):
             ("files", "read_text_file", {"path": f"{work}/missing.txt"}),
             ("files", "read_media_file", {"path": f"{work}/dot.png"}),
             ("files", "list_directory", {"path": str(work)}),
-            ("files", "write_file", {"path": f"{work}/dot.txt", "content": "é"}),
+            ("files", "write_file", {"path": f"{work}/out/dot.txt", "content": "é"}),
             ("git", "git_status", repo),
             ("git", "git_log", repo),
             ("git", "git_show", repo | {"revision": "nope"}),
@@ -75,7 +75,9 @@ def calls(work):
 
 @pytest.fixture(scope="module")
 def commands(work):
-    (work / "dot.txt").touch()
+    # The calls run at once, and the temporary file of a write must not show in the others' listings.
+    (work / "out").mkdir()
+    (work / "out/dot.txt").touch()
     return {
         "files": node_server("filesystem", work),
         "everything": node_server("everything"),
