@@ -1,7 +1,6 @@
 # Model-labelled.
 # The place is the repository. Its audience is unknown until a search shows it, so it takes only its own content.
 # What only a repository's maintainers see, such as a draft advisory, is a place of another kind.
-# Dependabot's alerts are the exception, since they follow from the repository's files and public advisories.
 # Written from the server's source; the server was not run. A tool's first fingerprint is of its definition in the
 # source. The second adds the icons and header hints that the server lists it with.
 version: 1
@@ -27,13 +26,11 @@ tools:
   - {<<: *read, name: actions_list}
   - {<<: *read, name: find_duplicate}
   - {<<: *read, name: get_code_quality_finding}
-  - {<<: *read, name: get_dependabot_alert}
   - {<<: *read, name: get_discussion}
   - {<<: *read, name: get_job_logs}
   - {<<: *read, name: get_label}
   - {<<: *read, name: get_tag}
   - {<<: *read, name: list_branches}
-  - {<<: *read, name: list_dependabot_alerts}
   - {<<: *read, name: list_discussion_categories}
   - {<<: *read, name: list_discussions}
   - {<<: *read, name: list_issues}
@@ -89,6 +86,8 @@ tools:
       reads: [{<<: *repo, kind: maintainers, visibility: private}]
   - {<<: *maintainers, name: get_code_scanning_alert}
   - {<<: *maintainers, name: list_code_scanning_alerts}
+  - {<<: *maintainers, name: get_dependabot_alert}
+  - {<<: *maintainers, name: list_dependabot_alerts}
   - {<<: *maintainers, name: get_secret_scanning_alert, labels: [secret, untrusted]}
   - {<<: *maintainers, name: list_secret_scanning_alerts, labels: [secret, untrusted]}
   - {name: list_org_repository_security_advisories, labels: [private, untrusted], targets: {org: [org]}}

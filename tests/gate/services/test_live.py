@@ -12,6 +12,7 @@ from tests.support.upstream import Scripted, definition
 pytestmark = pytest.mark.live
 
 
+@pytest.mark.once
 def test_the_commands_stop_and_resume_every_entry_point(tmp_path):
     with Scripted(tmp_path, "http") as lab:
         lab.script(tools=[definition("notes")])

@@ -20,22 +20,23 @@ _FALSE = frozenset({"false", "f", "no", "n", "off", "0", "0.0", "null", "none", 
 def request_losses(request: Request, rules: Rules) -> Iterator[Loss]:
     segments = list(filter(None, request.path.split("/")))
     has_address = is_known(request.host) or any(map(is_known, segments))
+    address = shown(request.host + request.path)[:_MAX_ADDRESS]
     doubts: list[Loss] = []
     is_matched = False
     for pack in rules.http_by_method.get(request.method, ()) if is_known(request.method) else rules.http:
-        found = _first_match(pack, request, segments) if has_address else None
+        found = _first_match(pack, request, segments, address) if has_address else None
         # Asking about each POST or PUT whose address is in variables would be too noisy.
         if found is None and request.method == "DELETE":
-            doubts += _unknown_address_losses(pack, request, segments)
+            doubts += _unknown_address_losses(pack, request, segments, address)
         is_matched |= bool(found)
         yield from found or ()
     if not is_matched:
         yield from doubts[:1]
 
 
-def _first_match(pack: list[HttpRule], request: Request, segments: list[str]) -> list[Loss] | None:
+def _first_match(pack: list[HttpRule], request: Request, segments: list[str], address: str) -> list[Loss] | None:
     for rule in pack:
-        if rule.keywords and rule.keywords.isdisjoint(segments):
+        if (rule.keywords and rule.keywords.isdisjoint(segments)) or (rule.address and not rule.address.match(address)):
             continue
         names = _path_values(rule, request, segments)
         if names is None or (holds := _conditions(rule, request)) is Match.NO:
@@ -48,7 +49,7 @@ def _first_match(pack: list[HttpRule], request: Request, segments: list[str]) ->
     return None
 
 
-def _unknown_address_losses(pack: list[HttpRule], request: Request, segments: list[str]) -> list[Loss]:
+def _unknown_address_losses(pack: list[HttpRule], request: Request, segments: list[str], address: str) -> list[Loss]:
     """Returns a loss for a DELETE whose address may be a rule's.
 
     Variables may hold all of the address, or all but its first segment, as in `/api/$kind/$id`.
@@ -58,18 +59,17 @@ def _unknown_address_losses(pack: list[HttpRule], request: Request, segments: li
         return []
     for rule in pack:
         fits = last is None or (
-            _host_matches(rule, request) and any(path[0] == last and path[1:] for path in rule.paths)
+            any(path[0] == last and path[1:] for path in rule.paths)
+            and _host_matches(rule, request)
+            and (not rule.address or rule.address.match(address))
         )
         if fits and rule.outcome.severity is not None and _conditions(rule, request) is not Match.NO:
-            address = request.host + request.path.rstrip("/")
-            summary = filled(_UNKNOWN_ADDRESS, {"address": [address]}.__getitem__)
+            summary = filled(_UNKNOWN_ADDRESS, {"address": [request.host + request.path.rstrip("/")]}.__getitem__)
             return [Loss(Severity.IRREVERSIBLE, summary, rule.outcome.id)]
     return []
 
 
 def _host_matches(rule: HttpRule, request: Request) -> bool:
-    if rule.address and not rule.address.match(shown(request.host + request.path)[:_MAX_ADDRESS]):
-        return False
     return not rule.host or not is_known(request.host) or bool(rule.host.match(re.sub(r":\d+$", "", request.host)))
 
 
