@@ -85,12 +85,17 @@ def spend(steps: int) -> None:
 def search(pattern: str, text: str) -> bool:
     """Servers write patterns in their own language, so a text fits if it does in JavaScript's reading or Python's."""
     found = []
-    for reading in dict.fromkeys([pattern, _JAVASCRIPT.sub(_for_python, pattern)]):
+    for reading in _readings(pattern):
         with suppress(regex.error):
             found.append(_search(reading, text))
     if not found:
         raise UnreadablePatternError
     return any(found)
+
+
+@lru_cache(maxsize=256)
+def _readings(pattern: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([pattern, _JAVASCRIPT.sub(_for_python, pattern)]))
 
 
 def _for_python(written: re.Match[str]) -> str:

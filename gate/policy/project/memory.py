@@ -159,10 +159,10 @@ class Memory(Stored):
             changes = [*(Change(ChangeKind.COPIED, path) for path in kept), *changes]
         if _WAS_THERE.search(result):
             changes = [each for each in changes if each.kind not in _MUST_BE_NEW]
-        if Change(ChangeKind.SHOWS_REMOTE) in changes:
+        if shows_remote := Change(ChangeKind.SHOWS_REMOTE) in changes:
             changes = [*(Change(ChangeKind.BRANCHED, name) for name in _PUSHED.findall(result)[:_MAX_SHOWN]), *changes]
         memory = self.after_changes(changes)
-        if Change(ChangeKind.SHOWS_REMOTE) in changes and not (memory.repositories or memory.cannot_ship):
+        if shows_remote and not (memory.repositories or memory.cannot_ship):
             shown = {repository_at(pushed or listed) for pushed, listed in _REMOTE_LINE.findall(result)}
             return replace(memory, repositories=frozenset(filter(None, shown)) if len(shown) == 1 else _EMPTY)
         return memory
